@@ -1,0 +1,10 @@
+class StudyError(Exception):
+    """A problem with a study or a file. The message names the cause and the remedy."""
+
+
+class StorageError(StudyError):
+    """The record could not be read or written. The change that was under way left no trace."""
+
+
+class OutOfTurnError(StudyError):
+    """Another writer has moved this run on, or ended it."""

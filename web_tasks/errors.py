@@ -1,0 +1,2 @@
+class WebTaskError(Exception):
+    """A task, site or browser that cannot be used. The message names the cause and the remedy."""
