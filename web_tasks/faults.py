@@ -1,0 +1,27 @@
+"""Published tasks whose checks are known to be wrong."""
+
+from web_tasks.tasks import Edition
+
+_FAULTS: dict[Edition, dict[str, list[int]]] = {
+    Edition.ORIGINAL: {
+        "its reference is reported or seen to be wrong": [
+            144,
+            247,
+            *range(293, 298),
+            386,
+            407,
+            408,
+            505,
+            584,
+        ],
+    },
+    Edition.VERIFIED: {
+        "cannot be passed": [319, 429],
+        "very likely cannot be passed": [*range(676, 681), *range(737, 742), 759, 760],
+        "passes when nothing is done": [356, 757, 758, *range(761, 768)],
+    },
+}
+
+
+def known_fault(edition: Edition, task_id: int) -> str | None:
+    return next((fault for fault, ids in _FAULTS[edition].items() if task_id in ids), None)

@@ -1,0 +1,130 @@
+"""Reading a task's evidence from the live, logged-in page."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from playwright.async_api import Dialog, Page
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import TimeoutError as PlaywrightTimeoutError
+
+from web_tasks.checks import LAST_PAGE, PageTarget, helper_call
+from web_tasks.errors import WebTaskError
+from web_tasks.grading.evidence import Evidence, Reading
+from web_tasks.grading.helpers import Helpers
+from web_tasks.grading.matching import missing_contents
+from web_tasks.placeholders import Addresses, render_text, render_url
+from web_tasks.tasks import Task
+
+PUBLIC_SHOP_ADMIN = ("admin", "admin1234")
+SETTLE_SECONDS = 3.0
+"""How long the original grader waits after each page load."""
+_TARGET_SECONDS = 90.0
+_POLL_SECONDS = 0.25
+
+
+async def collect_evidence(
+    task: Task, page: Page, addresses: Addresses, shop_admin: tuple[str, str] = PUBLIC_SHOP_ADMIN
+) -> Evidence:
+    """Read the final address and every target. This moves the page, so take the screenshot first.
+
+    A site or browser that fails is reported in `Evidence.fault`, not raised.
+    """
+    final_url = page.url
+    helpers = Helpers(page, addresses, shop_admin)
+    readings: list[Reading] = []
+    try:
+        for target in task.checks.targets if task.checks else ():
+            readings.append(await _examine(target, helpers))
+    except WebTaskError as error:
+        return Evidence(final_url=final_url, readings=tuple(readings), fault=str(error))
+    return Evidence(final_url=final_url, readings=tuple(readings))
+
+
+async def already_satisfied(
+    task: Task, page: Page, addresses: Addresses, shop_admin: tuple[str, str] = PUBLIC_SHOP_ADMIN
+) -> bool:
+    """Whether the site is in the task's final state before anyone has acted.
+
+    Moves the page, so give it one that is logged in but neither recorded nor shown. Targets that depend
+    on where the player ends up cannot be read beforehand, so a task with one is never satisfied.
+    Raises `WebTaskError` if the site cannot be read.
+    """
+    targets = task.checks.targets if task.checks and task.writes else ()
+    if not targets or targets[0].url == LAST_PAGE or any("__last_url__" in target.url for target in targets):
+        return False
+    helpers = Helpers(page, addresses, shop_admin)
+    for target in targets:
+        if missing_contents(target.required_contents, (await _examine(target, helpers)).text, addresses):
+            return False
+    return True
+
+
+async def _examine(target: PageTarget, helpers: Helpers) -> Reading:
+    page = helpers.page
+    # An unsent form asks "Leave site?", and nobody is there to say yes.
+    page.on("dialog", _accept)
+    try:
+        async with asyncio.timeout(_TARGET_SECONDS):
+            settled_at = await _open(target, helpers)
+            await _prepare(target, page)
+            text = await _read(target, helpers)
+            while time.monotonic() < settled_at and _lacks_contents(target, text, helpers):
+                await asyncio.sleep(_POLL_SECONDS)
+                text = await _read(target, helpers)
+            return Reading(url=page.url, text=text)
+    except TimeoutError:
+        raise WebTaskError(f"The page to check did not answer within {_TARGET_SECONDS:.0f} s.") from None
+    except PlaywrightError as error:
+        raise WebTaskError(f"The page to check could not be read: {error.message.splitlines()[0]}") from None
+    finally:
+        page.remove_listener("dialog", _accept)
+
+
+def _lacks_contents(target: PageTarget, text: str, helpers: Helpers) -> bool:
+    return bool(missing_contents(target.required_contents, text, helpers.addresses))
+
+
+async def _accept(dialog: Dialog) -> None:
+    with suppress(PlaywrightError):
+        await dialog.accept()
+
+
+async def _open(target: PageTarget, helpers: Helpers) -> float:
+    """Go to the target's page, and return the time until which its scripts may still be filling it."""
+    if target.url == LAST_PAGE:
+        return 0.0
+    call = helper_call(target.url)
+    url = await helpers.call(call) if call else render_url(target.url, helpers.addresses)
+    response = await helpers.page.goto(url, timeout=60_000)
+    if response and response.status >= 500:
+        raise WebTaskError(f"The site answered {response.status} for {url}.")
+    if response and "json" in response.headers.get("content-type", ""):
+        return 0.0
+    settled_at = time.monotonic() + SETTLE_SECONDS
+    if target.prep_actions:
+        # They run once, so what they click must be there by then.
+        await asyncio.sleep(SETTLE_SECONDS)
+        return settled_at + SETTLE_SECONDS
+    with suppress(PlaywrightTimeoutError):
+        await helpers.page.wait_for_load_state("networkidle", timeout=SETTLE_SECONDS * 1000)
+    return settled_at
+
+
+async def _prepare(target: PageTarget, page: Page) -> None:
+    with suppress(PlaywrightError):
+        for action in target.prep_actions:
+            await page.evaluate(f"() => {action}")
+
+
+async def _read(target: PageTarget, helpers: Helpers) -> str:
+    if call := helper_call(target.locator):
+        return await helpers.call(call)
+    if not target.locator.strip():
+        return await helpers.page.content()
+    try:
+        return str(await helpers.page.evaluate(f"() => {render_text(target.locator, helpers.addresses)}"))
+    except PlaywrightError:
+        # A missing element is the player's doing, but a dead page is not: this raises for one.
+        await helpers.page.title()
+        return ""

@@ -1,0 +1,68 @@
+"""One way to grade, whatever the edition."""
+
+import json
+from importlib import import_module
+from pathlib import Path
+
+from web_tasks.answers import Answer, StructuredAnswer, TextAnswer
+from web_tasks.errors import WebTaskError
+from web_tasks.grading.evidence import Evidence
+from web_tasks.grading.grades import Grade, Verdict, ungraded
+from web_tasks.grading.judging import Judge
+from web_tasks.grading.original import GRADER, grade_original
+from web_tasks.grading.verified import expected_response, grade_verified, grader_name, load_official_grader
+from web_tasks.placeholders import Addresses, render_text
+from web_tasks.tasks import Edition, Task
+
+
+def grade(
+    task: Task,
+    answer: Answer,
+    evidence: Evidence | None,
+    trace: Path | None,
+    addresses: Addresses,
+    judge: Judge | None = None,
+) -> Grade:
+    """Grade from what was recorded. It blocks, and what stops it is an `error` grade, not an exception."""
+    evidence = evidence or Evidence()
+    try:
+        if evidence.fault:
+            raise WebTaskError(evidence.fault)
+        if task.checks and isinstance(answer, TextAnswer):
+            intent = render_text(task.intent, addresses)
+            return grade_original(intent, task.checks, answer.submitted(), evidence, addresses, judge)
+        if task.edition is Edition.VERIFIED and isinstance(answer, StructuredAnswer):
+            return grade_verified(task, answer, trace, addresses)
+        raise WebTaskError(f"The answer does not have the form of the {task.edition} edition.")
+    except (WebTaskError, ValueError) as error:
+        checks = (ungraded("grader", str(error)),)
+        return Grade(verdict=Verdict.ERROR, checks=checks, grader=grader_version(task.edition))
+
+
+def grader_version(edition: Edition) -> str:
+    return GRADER if edition is Edition.ORIGINAL else grader_name()
+
+
+def warm_up(task: Task) -> None:
+    """Do the slow imports that grading this task needs. Call it in a thread while the player reads."""
+    if task.checks is None:
+        load_official_grader()
+    elif any(len(phrase) == 1 for phrase in task.checks.answers.must_include or ()):
+        import_module("nltk.tokenize")
+
+
+def describe_reference(task: Task) -> list[str]:
+    """What a right attempt comes to, in lines for a reviewer."""
+    if task.checks is None:
+        return [json.dumps(expected_response(task), ensure_ascii=False)]
+    checks, answers = task.checks, task.checks.answers
+    if checks.unachievable:
+        return [f"Cannot be done: {checks.string_note}"]
+    lines = [] if answers.exact_match is None else [f"Is exactly: {answers.exact_match}"]
+    lines += [f"Includes: {phrase}" for phrase in answers.must_include or ()]
+    lines += [f"Says: {point}" for point in answers.fuzzy_match or ()]
+    lines += [f"Ends on: {' or '.join(checks.urls)}"] if checks.urls else []
+    for target in checks.targets:
+        required = target.required_contents
+        lines.append(f"Page shows: {'; '.join(required.must_include or [str(required.exact_match)])}")
+    return lines

@@ -1,0 +1,58 @@
+"""A grade, with the reason for each of its checks."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Verdict(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    NEEDS_REVIEW = "needs_review"
+    ERROR = "error"
+    """No grade could be given. Never the player's failure."""
+
+
+class CheckResult(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    check: str
+    verdict: Verdict
+    reason: str
+    """May quote the reference answer, so it is not for a player in a scored run."""
+
+
+class Grade(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    verdict: Verdict
+    checks: tuple[CheckResult, ...]
+    grader: str
+    """The grader's name and version."""
+    judge: str | None = None
+    """The judge that ruled on a fuzzy answer, and the version of its prompts."""
+    form_only: bool = False
+    """A failure whose substance looks right: only the way the answer was put is at fault."""
+
+    @property
+    def reason(self) -> str:
+        """Why the deciding checks came out as they did."""
+        return " ".join(check.reason for check in self.checks if check.verdict is self.verdict)
+
+
+def outcome(check: str, passed: bool, if_passed: str, if_failed: str) -> CheckResult:
+    verdict = Verdict.PASS if passed else Verdict.FAIL
+    return CheckResult(check=check, verdict=verdict, reason=if_passed if passed else if_failed)
+
+
+def ungraded(check: str, reason: str) -> CheckResult:
+    return CheckResult(check=check, verdict=Verdict.ERROR, reason=reason)
+
+
+def overall(checks: Iterable[CheckResult]) -> Verdict:
+    """All checks must pass, so one failure settles the task whatever the open ones would say."""
+    verdicts = {check.verdict for check in checks}
+    return next(
+        (v for v in (Verdict.FAIL, Verdict.ERROR, Verdict.NEEDS_REVIEW) if v in verdicts), Verdict.PASS
+    )
