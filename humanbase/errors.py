@@ -1,2 +1,53 @@
+"""Tell the errors that users can put right from the program's own faults, and log the latter."""
+
+import os
+import re
+import traceback
+from datetime import UTC, datetime
+from pathlib import Path
+
+_SECRET_VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+
+
 class UserError(Exception):
     """Something the user can put right. The message names the cause and the remedy."""
+
+
+def is_explained(error: BaseException) -> bool:
+    """Whether the error's own message is all that a user needs."""
+    from sessions.errors import StudyError
+    from sim_core.errors import SimulationError
+    from web_tasks.errors import WebTaskError
+
+    return isinstance(error, UserError | StudyError | SimulationError | WebTaskError)
+
+
+def explain(error: BaseException) -> str:
+    """What to tell the user. An error that nobody foresaw is written to a log file first."""
+    if is_explained(error):
+        return str(error)
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return (
+            f"Cannot use {error.filename} ({error.strerror}); check the name, your rights and the free space."
+        )
+    try:
+        details = f"The details are in {_write_log(error)}."
+    except OSError:
+        details = f"No log could be written ({type(error).__name__})."
+    return (
+        "humanbase met an unexpected problem and had to stop. Every step that you saw is saved: "
+        f"start it again in the same way to carry on. {details}"
+    )
+
+
+def _write_log(error: BaseException) -> Path:
+    import platformdirs
+
+    text = "".join(traceback.format_exception(error))
+    for name, value in os.environ.items():
+        if _SECRET_VARIABLE.search(name) and len(value) >= 8:
+            text = text.replace(value, f"<{name}>")
+    folder = platformdirs.user_log_path("humanbase", appauthor=False, ensure_exists=True)
+    path = folder / f"error-{datetime.now(UTC):%Y%m%d-%H%M%S}-{os.getpid()}.log"
+    path.write_text(text, encoding="utf-8", errors="backslashreplace")
+    return path

@@ -1,0 +1,3 @@
+from humanbase.cli import main
+
+main()

@@ -1,0 +1,45 @@
+"""The `humanbase` command."""
+
+import io
+import sys
+
+import click
+
+from humanbase.cli.groups import PackageGroup
+from humanbase.cli.options import open_study, require_terminal, study_option
+
+
+@click.group(
+    "humanbase",
+    cls=PackageGroup,
+    package="humanbase.cli.commands",
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="humanbase")
+@study_option
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """Measure people on agent benchmarks, and compare them fairly with models.
+
+    With no command it opens the home screen, where you enter a study code or practise.
+    """
+    if context.invoked_subcommand is None:
+        require_terminal()
+        from humanbase.tui.home import run_home
+
+        run_home(open_study())
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Redirected output on Windows would otherwise be in a code page that lacks most characters.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        cli.main(prog_name="humanbase")
+    except Exception as error:
+        from humanbase.errors import explain
+
+        click.echo(f"Error: {explain(error)}", err=True)
+        sys.exit(1)

@@ -1,0 +1,77 @@
+"""What the commands share: the study, lists of numbers, and the need for a terminal."""
+
+from __future__ import annotations
+
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from humanbase.errors import UserError
+
+if TYPE_CHECKING:
+    from sessions import Study
+
+MAX_NUMBERS = 1_000_000
+MAX_SEED = 2**63 - 1
+SEED = click.IntRange(0, MAX_SEED)
+_STUDY = "humanbase.study"
+
+
+def _remember_study(context: click.Context, _: click.Parameter, folder: Path | None) -> None:
+    if folder is not None:
+        context.meta[_STUDY] = folder
+
+
+study_option = click.option(
+    "--study",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    expose_value=False,
+    callback=_remember_study,
+    help="The study folder. Default: HUMANBASE_STUDY, else this folder if it is a study, else your own.",
+)
+
+
+def open_study() -> Study:
+    """The study that this call is about, closed when the command ends."""
+    from sessions.location import find_study, unsafe_folder_warning
+
+    context = click.get_current_context()
+    study = context.with_resource(find_study(context.meta.get(_STUDY)))
+    if warning := unsafe_folder_warning(study.folder):
+        click.echo(f"Warning: {warning}", err=True)
+    return study
+
+
+def require_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UserError(
+            "This command is interactive and no terminal is attached; run it in a terminal window."
+        )
+
+
+class NumberRanges(click.ParamType[list[int]]):
+    """Whole numbers such as `1-50` or `3,7,10-12`, in the order given and without repeats."""
+
+    name = "numbers"
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> list[int]:
+        if isinstance(value, list):
+            return value
+        numbers: dict[int, None] = {}
+        for part in str(value).split(","):
+            match = re.fullmatch(r"\s*([0-9]{1,18})\s*(?:[-–]\s*([0-9]{1,18})\s*)?", part)
+            if match is None:
+                self.fail(
+                    f"{part.strip()!r} is no whole number or range; write it like 1-50 or 3,7.", param, ctx
+                )
+            first, last = int(match[1]), int(match[2] or match[1])
+            if last < first:
+                self.fail(f"{part.strip()} runs backwards; write {last}-{first}.", param, ctx)
+            if len(numbers) + last - first >= MAX_NUMBERS:
+                self.fail(f"That is over {MAX_NUMBERS:,} numbers; name fewer.", param, ctx)
+            numbers.update(dict.fromkeys(range(first, last + 1)))
+        return list(numbers)

@@ -1,0 +1,1 @@
+"""The one door: each benchmark joined to the record, the same for every kind of player."""

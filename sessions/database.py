@@ -1,0 +1,116 @@
+"""One SQLite connection that commits durably and explains its failures."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from sessions.errors import StorageError
+
+BUSY_SECONDS = 30.0
+
+Parameters = Sequence[object] | Mapping[str, object]
+
+_EXPLANATIONS = {
+    sqlite3.SQLITE_FULL: "The disk that holds {path} is full; free some space and try again.",
+    sqlite3.SQLITE_BUSY: "{path} is locked by another program; close that program and try again.",
+    sqlite3.SQLITE_READONLY: "{path} is read-only; allow writing to it and its folder, or work on a copy.",
+    sqlite3.SQLITE_CANTOPEN: "Cannot open {path}; check that you may read and write it and its folder.",
+    sqlite3.SQLITE_IOERR: "The disk failed while using {path}; check that it is connected and has room.",
+    sqlite3.SQLITE_CORRUPT: "{path} is damaged; keep a copy of it and restore the study from a backup.",
+    sqlite3.SQLITE_NOTADB: "{path} is damaged or is no database; restore the study from a backup.",
+}
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn SQLite's reports of trouble outside the program into a `StorageError`."""
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        explanation = _EXPLANATIONS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+        if explanation is None:
+            raise
+        raise StorageError(explanation.format(path=path)) from error
+
+
+class Database:
+    """An existing database file. Threads may share it: each transaction holds a lock."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        with explained(path):
+            self.connection = sqlite3.connect(
+                _address(path), uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            self.connection.row_factory = sqlite3.Row
+            try:
+                # Secure deletion zeroes freed space, which withdrawal relies on.
+                for setting in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = ON"):
+                    self.connection.execute(f"PRAGMA {setting}")
+            except sqlite3.Error:
+                self.connection.close()
+                raise
+
+    @contextmanager
+    def write(self) -> Iterator[sqlite3.Connection]:
+        """One transaction, durable on exit. Inside another it simply joins that one."""
+        # A deferred transaction that reads before it writes fails at once beside another writer.
+        with self._transaction("BEGIN IMMEDIATE"):
+            yield self.connection
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads inside it see one moment of the record, and block no other process."""
+        with self._transaction("BEGIN"):
+            yield
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        with self._lock, explained(self.path):
+            if self.connection.in_transaction:
+                yield
+                return
+            self.connection.execute(begin)
+            try:
+                yield
+                self.connection.commit()
+            except BaseException:
+                self.connection.rollback()
+                raise
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
+        with self._lock, explained(self.path):
+            return self.connection.execute(sql, parameters).fetchall()
+
+    def row(self, sql: str, parameters: Parameters = ()) -> sqlite3.Row | None:
+        return next(iter(self.rows(sql, parameters)), None)
+
+    def stream(self, sql: str, parameters: Parameters = ()) -> Iterator[sqlite3.Row]:
+        """Rows a batch at a time. Write nothing on this connection until the last is read."""
+        with self._lock, explained(self.path):
+            cursor = self.connection.execute(sql, parameters)
+        while True:
+            with self._lock, explained(self.path):
+                batch = cursor.fetchmany(200)
+            if not batch:
+                return
+            yield from batch
+
+    def copy_to(self, target: Path) -> None:
+        """Write one whole, self-contained copy, safely while others write."""
+        with self._lock, explained(target):
+            self.connection.execute("VACUUM INTO ?", (str(target),))
+
+    def close(self) -> None:
+        with self._lock:
+            self.connection.close()
+
+
+def _address(path: Path) -> str:
+    # WAL needs to write beside the file even to read, so a read-only folder is opened as an archive.
+    archived = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+    return path.resolve().as_uri() + ("?immutable=1" if archived else "?mode=rw")

@@ -1,0 +1,93 @@
+"""Create a record, or bring an older one up to this release's format."""
+
+import sqlite3
+from pathlib import Path
+
+from sessions import schema
+from sessions.database import Database
+from sessions.errors import StorageError
+from sessions.values import new_id, now
+
+
+def create_database(path: Path) -> None:
+    """Build the record under another name first, so that a kill never leaves half of one."""
+    draft = path.with_name(f"{path.name}.{new_id()}.new")
+    draft.touch()
+    database = Database(draft)
+    try:
+        with database.write() as connection:
+            connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+            _apply_steps(database, 0)
+            connection.execute("INSERT INTO study VALUES (?, ?)", (new_id(), now()))
+        database.rows("PRAGMA journal_mode = WAL")
+        database.close()
+        draft.rename(path)
+    finally:
+        database.close()
+        draft.unlink(missing_ok=True)
+
+
+def open_database(path: Path) -> Database:
+    database = Database(path)
+    try:
+        if _format_version(database) < len(schema.MIGRATIONS):
+            _migrate(database)
+            database.close()
+            database = Database(path)
+        _use_write_ahead_log(database)
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def _use_write_ahead_log(database: Database) -> None:
+    """A restored copy comes in SQLite's plain mode, where a long read would block every player."""
+    try:
+        database.connection.execute("PRAGMA journal_mode = WAL")
+    except sqlite3.OperationalError:
+        # A read-only copy stays as it is; any later write explains itself.
+        return
+
+
+def _format_version(database: Database) -> int:
+    application, version = database.rows("SELECT * FROM pragma_application_id, pragma_user_version")[0]
+    if application != schema.APPLICATION_ID and version <= len(schema.MIGRATIONS):
+        raise StorageError(f"{database.path} is empty or is no humanbase record; restore it from a backup.")
+    if version > len(schema.MIGRATIONS):
+        raise StorageError(
+            f"{database.path} has format {version}, newer than the {len(schema.MIGRATIONS)} that this "
+            "release reads; upgrade humanbase."
+        )
+    return int(version)
+
+
+def _migrate(database: Database) -> None:
+    # Every process that has a WAL database open holds a shared lock, so this succeeds only when alone.
+    database.rows("PRAGMA busy_timeout = 2000")
+    database.rows("PRAGMA locking_mode = EXCLUSIVE")
+    try:
+        with database.write():
+            version = _format_version(database)
+    except StorageError as error:
+        raise StorageError(f"The study needs an upgrade to this release's format, but: {error}") from error
+    if version == len(schema.MIGRATIONS):
+        return
+    backup = database.path.with_name(f"{database.path.name}.format-{version}.backup")
+    draft = backup.with_suffix(".new")
+    draft.unlink(missing_ok=True)
+    database.copy_to(draft)
+    draft.replace(backup)
+    # Rebuilding a table drops it, which would otherwise cascade into its children.
+    database.rows("PRAGMA foreign_keys = OFF")
+    with database.write():
+        _apply_steps(database, version)
+
+
+def _apply_steps(database: Database, version: int) -> None:
+    import sqlite_utils
+
+    db = sqlite_utils.Database(database.connection, execute_plugins=False)
+    for step in schema.MIGRATIONS[version:]:
+        step(db)
+    db.execute(f"PRAGMA user_version = {len(schema.MIGRATIONS)}")

@@ -1,0 +1,193 @@
+"""Runs and their events, as they are stored and read."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from sessions.clock import Times
+from sessions.database import Database
+from sessions.errors import StudyError
+from sessions.players import Player
+from sessions.values import Json, fingerprint, new_id, now, pack, to_json, unpack
+
+Benchmark = Literal["cfo", "web"]
+Purpose = Literal["scored", "practice", "pilot", "demo"]
+Status = Literal["open", "finished", "gave_up", "timed_out", "abandoned", "technical_fault"]
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """Everything that changes the task. The label is for readers and is no part of the hash."""
+
+    hash: str
+    benchmark: Benchmark
+    label: str
+    data: Json
+
+    @classmethod
+    def of(cls, benchmark: Benchmark, label: str, data: Json) -> "Conditions":
+        return cls(fingerprint([benchmark, data]), benchmark, label, data)
+
+
+@dataclass(frozen=True)
+class Run:
+    """`ordinal` counts a player's runs in the order they began, whatever the wall clock said."""
+
+    id: str
+    player_id: str
+    benchmark: Benchmark
+    item: str
+    conditions: str
+    purpose: Purpose
+    status: Status
+    ordinal: int
+    protocol_version: str | None
+    retry_of: str | None
+    provenance: Json
+    result: Json
+    started_at: str
+    last_seen_at: str
+    ended_at: str | None
+    times: Times
+
+
+@dataclass(frozen=True)
+class Event:
+    """Commands are numbered by `step`, from 1, and hold the reply that was shown."""
+
+    seq: int
+    kind: str
+    step: int | None
+    at: str
+    times: Times
+    data: Json
+    reply: Json
+
+
+class Runs:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def start(
+        self,
+        player: Player,
+        item: str,
+        conditions: Conditions,
+        purpose: Purpose,
+        *,
+        provenance: Json,
+        protocol_version: str | None = None,
+        retry_of: str | None = None,
+    ) -> Run:
+        run_id, moment = new_id(), now()
+        with self._database.write() as connection:
+            if not connection.execute(
+                "SELECT 1 FROM conditions WHERE hash = ?", (conditions.hash,)
+            ).fetchone():
+                connection.execute(
+                    "INSERT INTO conditions VALUES (?, ?, ?, ?)",
+                    (conditions.hash, conditions.benchmark, conditions.label, pack(conditions.data)),
+                )
+            (ordinal,) = connection.execute(
+                "SELECT coalesce(max(ordinal), 0) + 1 FROM runs WHERE player_id = ?", (player.id,)
+            ).fetchone()
+            row = {
+                "id": run_id,
+                "player_id": player.id,
+                "benchmark": conditions.benchmark,
+                "item": item,
+                "conditions": conditions.hash,
+                "purpose": purpose,
+                "status": "open",
+                "ordinal": ordinal,
+                "protocol_version": protocol_version,
+                "retry_of": retry_of,
+                "provenance": to_json(provenance),
+                "started_at": moment,
+                "last_seen_at": moment,
+            }
+            connection.execute(f"INSERT INTO runs ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+            return self.get(run_id)
+
+    def get(self, run_id: str) -> Run:
+        """The run with this id, or the only one whose id starts so."""
+        start = run_id.strip().lower()
+        rows = self._database.rows(
+            "SELECT * FROM runs WHERE id >= ? AND id < ? LIMIT 2", (start, start + "~")
+        )
+        if len(rows) == 1 and start:
+            return _run(rows[0])
+        problem = "Several runs start with" if rows else "This study has no run"
+        raise StudyError(f"{problem} {run_id!r}; take the id from `humanbase replay` or from the export.")
+
+    def find(
+        self,
+        *,
+        player_id: str | None = None,
+        benchmark: Benchmark | None = None,
+        item: str | None = None,
+        conditions: str | None = None,
+        purpose: Purpose | None = None,
+        status: Status | None = None,
+    ) -> list[Run]:
+        """The runs that match, each player's in the order they began."""
+        filters = {
+            "player_id": player_id,
+            "benchmark": benchmark,
+            "item": item,
+            "conditions": conditions,
+            "purpose": purpose,
+            "status": status,
+        }
+        where = " AND ".join(f"{name} = :{name}" for name, value in filters.items() if value is not None)
+        sql = f"SELECT * FROM runs WHERE {where or 'true'} ORDER BY player_id, ordinal, id"
+        return [_run(row) for row in self._database.rows(sql, filters)]
+
+    def stream(self) -> Iterator[Run]:
+        """Every run, in the order of `find`, without holding them all in memory."""
+        return map(_run, self._database.stream("SELECT * FROM runs ORDER BY player_id, ordinal, id"))
+
+    def events(self, run_id: str, kind: str | None = None) -> list[Event]:
+        sql = "SELECT * FROM events WHERE run_id = ? AND kind = coalesce(?, kind) ORDER BY seq"
+        return [_event(row) for row in self._database.rows(sql, (run_id, kind))]
+
+    def last_event(self, run_id: str, kind: str) -> Event | None:
+        sql = "SELECT * FROM events WHERE run_id = ? AND kind = ? ORDER BY seq DESC LIMIT 1"
+        row = self._database.row(sql, (run_id, kind))
+        return _event(row) if row else None
+
+    def conditions(self, conditions_hash: str) -> Conditions:
+        row = self._database.rows("SELECT * FROM conditions WHERE hash = ?", (conditions_hash,))[0]
+        return Conditions(row["hash"], row["benchmark"], row["label"], unpack(row["data"]))
+
+
+def _times(row: sqlite3.Row) -> Times:
+    return Times.from_milliseconds(row["active_ms"], row["idle_ms"], row["paused_ms"])
+
+
+def _run(row: sqlite3.Row) -> Run:
+    return Run(
+        id=row["id"],
+        player_id=row["player_id"],
+        benchmark=row["benchmark"],
+        item=row["item"],
+        conditions=row["conditions"],
+        purpose=row["purpose"],
+        status=row["status"],
+        ordinal=row["ordinal"],
+        protocol_version=row["protocol_version"],
+        retry_of=row["retry_of"],
+        provenance=json.loads(row["provenance"]),
+        result=json.loads(row["result"]),
+        started_at=row["started_at"],
+        last_seen_at=row["last_seen_at"],
+        ended_at=row["ended_at"],
+        times=_times(row),
+    )
+
+
+def _event(row: sqlite3.Row) -> Event:
+    data, reply = unpack(row["data"]), unpack(row["reply"])
+    return Event(row["seq"], row["kind"], row["step"], row["at"], _times(row), data, reply)

@@ -1,0 +1,102 @@
+"""A study: a folder with a protocol, a record and artifacts."""
+
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Self
+
+from sessions.errors import StudyError
+from sessions.migration import create_database, open_database
+from sessions.players import Player, Players
+from sessions.protocol import Protocol, read_protocol, record_version, write_starter_files
+from sessions.records import Records
+from sessions.runs import Conditions, Purpose, Run, Runs
+from sessions.values import Json
+
+PROTOCOL_FILE = "study.toml"
+DATABASE_FILE = "study.db"
+
+
+class Study:
+    """An open study. `Study(folder)` opens one that exists and `Study.create(folder)` makes one."""
+
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder).expanduser().resolve()
+        missing = [name for name in (PROTOCOL_FILE, DATABASE_FILE) if not (self.folder / name).is_file()]
+        if missing:
+            raise StudyError(
+                f"{folder} is no study (it has no {' or '.join(missing)}); "
+                "check the name, or make one with `humanbase study init`."
+            )
+        self.database = open_database(self.folder / DATABASE_FILE)
+        self.players = Players(self.database)
+        self.runs = Runs(self.database)
+        self.records = Records(self.database)
+
+    @classmethod
+    def create(cls, folder: Path | str, *, exist_ok: bool = False) -> Self:
+        """Make a study, keeping any protocol that is already in the folder."""
+        from filelock import FileLock
+
+        folder = Path(folder).expanduser()
+        try:
+            (folder / "artifacts").mkdir(parents=True, exist_ok=True)
+            with FileLock(folder / "artifacts" / ".creating"):
+                if (folder / DATABASE_FILE).exists() and (folder / PROTOCOL_FILE).exists() and not exist_ok:
+                    raise StudyError(f"{folder} is already a study; use it as it is, or name a new folder.")
+                write_starter_files(folder)
+                if not (folder / DATABASE_FILE).exists():
+                    create_database(folder / DATABASE_FILE)
+        except OSError as error:
+            raise StudyError(
+                f"Cannot make a study in {folder} ({error.strerror}); name a folder that you may write to."
+            ) from None
+        return cls(folder)
+
+    @cached_property
+    def id(self) -> str:
+        """Shared by every copy of this study."""
+        return str(self.database.rows("SELECT id FROM study")[0]["id"])
+
+    @cached_property
+    def protocol(self) -> Protocol:
+        return read_protocol(self.folder / PROTOCOL_FILE)
+
+    def artifacts(self, run_id: str) -> Path:
+        """Where a run's trace and screenshots go. The folder may not exist yet."""
+        return self.folder / "artifacts" / run_id
+
+    def start_run(
+        self,
+        player: Player,
+        item: str,
+        conditions: Conditions,
+        purpose: Purpose,
+        *,
+        provenance: Json | None = None,
+        retry_of: str | None = None,
+    ) -> Run:
+        """Add an open run under today's protocol and program version."""
+        with self.database.write():
+            return self.runs.start(
+                player,
+                item,
+                conditions,
+                purpose,
+                provenance={"program": self._program_version, **(provenance or {})},
+                protocol_version=record_version(self.records, self.protocol),
+                retry_of=retry_of,
+            )
+
+    @cached_property
+    def _program_version(self) -> str:
+        return version("humanbase")
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,86 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from sessions import Study
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_user_folders(tmp_path_factory, monkeypatch):
+    """No test touches the user's default study or logs, or sees their key."""
+    folder = tmp_path_factory.mktemp("user")
+    monkeypatch.setenv("XDG_DATA_HOME", str(folder / "data"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder / "state"))
+    for name in ("HUMANBASE_STUDY", "OPENAI_API_KEY", "OPENAI_BASE_URL"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).parents[2] / "shared"
+    if not (folder / "market").is_dir():
+        pytest.skip("the reference data is not beside this checkout")
+    return folder
+
+
+@pytest.fixture
+def study(tmp_path):
+    with Study.create(tmp_path / "study") as made:
+        yield made
+
+
+@pytest.fixture
+def cli(study):
+    """Run the real command on `study`, and check its exit code."""
+
+    def run(*arguments, expect=0, stdin="", env=None):
+        done = subprocess.run(
+            [sys.executable, "-m", "humanbase", *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            env={**os.environ, "HUMANBASE_STUDY": str(study.folder), "COLUMNS": "160", **(env or {})},
+            check=False,
+        )
+        assert done.returncode == expect, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        assert "unexpected problem" not in done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def virtual_screen():
+    for program in ("Xvfb", "xdotool"):
+        if shutil.which(program) is None:
+            stop = pytest.fail if os.environ.get("CI") else pytest.skip
+            stop(f"{program} is not installed; scripts/test installs it")
+    reader, writer = os.pipe()
+    server = subprocess.Popen(
+        ["Xvfb", "-displayfd", str(writer), "-screen", "0", "1600x1000x24", "-nolisten", "tcp", "-noreset"],
+        pass_fds=[writer],
+        stderr=subprocess.DEVNULL,
+    )
+    os.close(writer)
+    with os.fdopen(reader) as announced:
+        number = announced.readline().strip()
+    assert number, "Xvfb did not start"
+    yield f":{number}"
+    server.terminate()
+    server.wait()
+
+
+@pytest.fixture
+def display(virtual_screen, monkeypatch):
+    monkeypatch.setenv("DISPLAY", virtual_screen)
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+    return virtual_screen
