@@ -56,9 +56,11 @@ class Players:
         if known := self.find(player_id):
             return known
         with self._database.write():
-            if self.named(name):
-                name = f"{name} ({player_id[1:7]})"
+            name = self.free_name(name, player_id)
             return self.find(player_id) or self._insert(Player(player_id, kind, name, settings or {}, now()))
+
+    def free_name(self, name: str, player_id: str) -> str:
+        return f"{name} ({player_id[1:7]})" if self.named(name) else name
 
     def get(self, player_id: str) -> Player:
         if player := self.find(player_id):
