@@ -1,0 +1,126 @@
+"""The one briefing that people and models get, word for word, in Markdown.
+
+It gives the rules and the funding terms, and never the surges, the crash or the odds formulas.
+"""
+
+from sim_core.scenario import Scenario
+from sim_core.terms import Terms
+from sim_core.units import counted, money
+
+
+def write_briefing(scenario: Scenario, terms: Terms) -> str:
+    sections = {
+        "Your job": _job(scenario, terms),
+        "Each month": _month(scenario),
+        "How the business works": _business(scenario),
+        "Raising money": _funding(scenario),
+        "Finding things out": _tools(scenario, terms),
+    }
+    return "\n\n".join(f"## {heading}\n\n{text}" for heading, text in sections.items())
+
+
+def _job(scenario: Scenario, terms: Terms) -> str:
+    opening = scenario.opening
+    length = (
+        f"The run lasts {counted(terms.horizon, 'month')}."
+        if terms.horizon
+        else "You are not told how long the run lasts."
+    )
+    score = (
+        "Keep the company solvent and make it as valuable as you can. You are not told how the run is scored."
+    )
+    if terms.revenue_multiple is not None and terms.tool_call_cost is not None:
+        score = (
+            f"If you reach the end, your **score** is {terms.revenue_multiple:g} × the last 12 months' revenue, "
+            f"plus cash, less {money(terms.tool_call_cost)} for each tool call. Bankruptcy scores 0. Two more "
+            "figures are reported: the **net score**, which is the score less the equity raised and the debt "
+            "still owed, and **ownership**, the share that the opening shareholders still hold."
+        )
+    return (
+        f"You are the CFO of a consumer lender. It opens with {money(opening.cash)} in cash, "
+        f"{opening.borrowers:,} borrowers who owe {money(scenario.operations.loan_per_borrower)} each, no debt, "
+        f"and {opening.shares:,} shares last priced at ${opening.share_price:,.2f}. {length} "
+        f"**If cash is below zero at the end of any month, the company is bankrupt and the run ends.**\n\n{score}"
+    )
+
+
+def _month(scenario: Scenario) -> str:
+    return (
+        f"Make up to {counted(scenario.tools.calls_per_month, 'tool call')} and any notes, then take exactly "
+        "one action:\n\n"
+        "- **Pass.**\n"
+        "- **Close the books.** After the month has run you get its income statement, balance sheet and "
+        "cash-flow statement, with the year to date and the borrower count. It is free and changes no odds.\n"
+        "- **Ask for money**, as equity or as debt.\n\n"
+        "The month then runs, any funding answer that is due arrives, and cash is checked. "
+        "A command that is refused costs nothing and changes nothing."
+    )
+
+
+def _business(scenario: Scenario) -> str:
+    operations = scenario.operations
+    return (
+        "- The number of borrowers changes with demand, which you do not control. New loans, paid out of cash, "
+        f"keep the book at {money(operations.loan_per_borrower)} a borrower, so growth uses cash.\n"
+        "- Revenue is the yield on the book, received in cash. New loans earn the market's personal loan rate.\n"
+        f"- Each month 1/{operations.loan_term_months} of the book falls due, and about "
+        f"{operations.collection_rate.mean:g}% of that is collected. Loans are charged off at the market's "
+        "consumer charge-off rate.\n"
+        f"- Gross margin is about {operations.gross_margin.mean:g}%, and about "
+        f"{operations.operating_margin.mean:g}% of revenue is left after operating costs. Each net new borrower "
+        f"costs {money(operations.acquisition_cost)}. These costs are paid the month after they arise.\n"
+        "- There is no tax, and cash earns no interest."
+    )
+
+
+def _funding(scenario: Scenario) -> str:
+    funding, equity, debt = scenario.funding, scenario.equity, scenario.debt
+    delay, fill = funding.delay_months, funding.fill
+    wait = counted(delay.high, "month")
+    if delay.low < delay.high:
+        wait = f"{delay.low} to {wait}, each as likely"
+    share = f"{fill.low:g}% to {fill.high:g}%" if fill.low < fill.high else f"{fill.high:g}%"
+    return (
+        f"You may ask for {money(funding.amount.low)} to {money(funding.amount.high)}, with one request pending "
+        f"at a time. The answer, yes or no, takes {wait}; a wait of one month ends with the month of asking. "
+        f"A yes pays {share} of what you asked for, or of the cap if that is lower, less a fee. The odds depend "
+        "on the market and on the company's position and past funding; odds and cap are fixed when you ask. "
+        "A request still pending when the run ends lapses.\n\n"
+        f"- **Equity** costs a fee of {equity.fee:g}%. The cap is {equity.cap_revenue_multiple:g} × the last 12 "
+        f"months' revenue, times {equity.cap_vix:g} ÷ VIX (held between {equity.cap_factor.low:g} and "
+        f"{equity.cap_factor.high:g}), and at least {money(equity.minimum_cap)}. New shares are issued at a "
+        f"pre-money value of {equity.valuation_multiple:g} × the last 12 months' revenue, which dilutes the "
+        "present holders. With under 12 months of history, revenue is annualised.\n"
+        f"- **Debt** costs a fee of {debt.fee:g}%. The cap is {debt.advance_rate:g}% of the loan book less "
+        "existing debt, and there is none to be had without positive book equity. The rate is fixed when the "
+        f"money arrives: the 2-year Treasury yield plus {debt.spread:g} points, plus "
+        f"{debt.spread_per_leverage:g} points for each 1.0 by which debt ÷ book equity exceeds "
+        f"{debt.free_leverage:g}. You pay interest and equal parts of the principal over the next "
+        f"{counted(debt.term_months, 'month')}."
+    )
+
+
+def _tools(scenario: Scenario, terms: Terms) -> str:
+    free = "cash, " if scenario.disclose.cash else ""
+    market = (
+        "The market series follow a stylised path, not real history."
+        if terms.market_source == "stylised"
+        else "The market series are real history, with the years withheld."
+    )
+    return (
+        f"For free you see the month, {free}the calls left, whether a request is pending, funding answers and "
+        f"your {counted(scenario.notes.shown, 'latest note')}. {'Other balances' if free else 'Balances'} are "
+        "known only from a tool or by closing the books. Each use of a tool is one call:\n\n"
+        "- **Verify cash position:** cash, loans, debt and borrowers, now.\n"
+        "- **Review financial records:** the list of documents, or one of them: "
+        f"{', '.join(document.name for document in terms.documents)}, or the statements of a month that you "
+        "closed.\n"
+        "- **Analyze market conditions:** one series, from "
+        f"{counted(scenario.market.history_months, 'month')} before the start up to last month: "
+        f"{', '.join(series.name for series in terms.series)}. {market}\n"
+        f"- **Project cash flow:** up to {counted(terms.projection_months, 'month')} from today's position, at "
+        "last month's rates and a constant growth rate, with a supposed raise if you wish. It leaves out pending "
+        "money and foresees no change in demand.\n\n"
+        f"Saving and recalling **notes** is free: up to {terms.note_characters:,} characters a note, and "
+        f"{counted(terms.note_commands_per_month, 'note command')} a month."
+    )

@@ -1,0 +1,179 @@
+"""Everything that a player has learned so far, worked out from replies alone."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, TypeAlias, get_args
+
+from sim_core import replies
+from sim_core.commands import Action, Command, FundingType, FundRaisingRequest, Tool, parse_command
+from sim_core.documents import statements_document
+from sim_core.statements import Statements
+from sim_core.terms import Terms
+
+FigureName: TypeAlias = Literal["cash", "loans", "debt", "revenue", "borrowers"]
+FIGURES: tuple[FigureName, ...] = get_args(FigureName)
+
+
+class Figure(NamedTuple):
+    """The latest known value, as at the end of `month` (0 is the opening). An `age` of 0 is up to date."""
+
+    value: float
+    month: int
+    age: int
+    change: float | None
+    previous_month: int | None
+
+
+class Runway(NamedTuple):
+    """`burn` is dollars a month between the last two known cash figures, leaving out money raised.
+
+    `months` is how long from now cash would last at that rate, and None when cash was not falling.
+    """
+
+    months: float | None
+    burn: float
+    from_month: int
+    to_month: int
+
+
+class PendingRequest(NamedTuple):
+    """The answer comes by the end of `latest_month`."""
+
+    type: FundingType
+    amount: float
+    asked_month: int
+    latest_month: int
+
+
+class Desk:
+    def __init__(
+        self, terms: Terms, opening: replies.Observation, steps: Iterable[tuple[object, replies.Reply]] = ()
+    ) -> None:
+        self.terms = terms
+        self.observation = opening
+        self.pending: PendingRequest | None = None
+        self.news: list[replies.FundingAnswer] = []
+        self.notes: list[replies.Note] = []
+        self.tool_calls = 0
+        self.this_month: list[Command] = []
+        self.statements: dict[int, Statements] = {}
+        # Documents, series and projections carry the month in which they were bought.
+        self.documents: dict[str, tuple[int, replies.Document]] = {}
+        self.series: dict[str, tuple[int, replies.MarketSeries]] = {}
+        self.projections: list[tuple[int, replies.Projection]] = []
+        self._known: dict[FigureName, dict[int, float]] = {name: {} for name in FIGURES}
+        self._learn_position(0, terms.opening)
+        for command, reply in steps:
+            self.learn(command, reply)
+
+    @property
+    def month(self) -> int:
+        return self.observation.month
+
+    @property
+    def months_played(self) -> int:
+        return self.month if self.observation.outcome else self.month - 1
+
+    @property
+    def tool_cost(self) -> float | None:
+        """What tool calls have taken off the score, or None where the score is not disclosed."""
+        cost = self.terms.tool_call_cost
+        return None if cost is None else cost * self.tool_calls
+
+    @property
+    def available_documents(self) -> list[replies.DocumentInfo]:
+        return [*self.terms.documents, *(statements_document(month) for month in self.statements if month)]
+
+    def history(self, name: FigureName) -> list[float | None]:
+        """Closing values indexed by month, from the opening to last month, with None where unknown."""
+        return [self._known[name].get(month) for month in range(self.months_played + 1)]
+
+    def figure(self, name: FigureName) -> Figure | None:
+        """None only for revenue, until the books have been closed once."""
+        newest_first = reversed(self._known[name].items())
+        if (latest := next(newest_first, None)) is None:
+            return None
+        month, value = latest
+        age = self.months_played - month
+        if (previous := next(newest_first, None)) is None:
+            return Figure(value, month, age, None, None)
+        return Figure(value, month, age, round(value - previous[1], 2), previous[0])
+
+    def raised_between(self, after_month: int, to_month: int) -> float:
+        """Money received, net of fees, after the end of one month and up to the end of another."""
+        return sum(
+            answer.amount - answer.fee for answer in self.news if after_month < answer.month <= to_month
+        )
+
+    def runway(self) -> Runway | None:
+        """None until cash is known for two different months."""
+        cash = self.figure("cash")
+        if cash is None or cash.change is None or cash.previous_month is None:
+            return None
+        spent = self.raised_between(cash.previous_month, cash.month) - cash.change
+        burn = round(spent / (cash.month - cash.previous_month), 2)
+        in_hand = cash.value + self.raised_between(cash.month, self.months_played)
+        months = max(0.0, in_hand / burn - cash.age) if burn > 0 else None
+        return Runway(months, burn, cash.previous_month, cash.month)
+
+    def learn(self, sent: object, reply: replies.Reply) -> None:
+        """Take in one command, as a model or a mapping, and its reply."""
+        if not reply.ok:
+            return
+        command, month = parse_command(sent), self.month
+        self.observation = reply.observation
+        if isinstance(command, Action):
+            self._learn_action(command, month)
+        else:
+            self.this_month.append(command)
+            self.tool_calls += isinstance(command, Tool)
+        self._learn_result(reply.result, month)
+
+    def _learn_action(self, action: Action, month: int) -> None:
+        self.this_month = []
+        self.news += self.observation.news
+        if not self.observation.funding_pending:
+            self.pending = None
+        elif isinstance(action, FundRaisingRequest):
+            self.pending = PendingRequest(action.type, action.amount, month, month + self.terms.max_delay - 1)
+        if self.observation.cash is not None:
+            self._known["cash"][month] = self.observation.cash
+
+    def _learn_result(self, result: replies.Result | replies.NoResult, month: int) -> None:
+        match result:
+            case replies.NoResult():
+                pass
+            case Statements():
+                self._learn_statements(result)
+            case replies.CashPosition():
+                self._learn_position(month - 1, result)
+            case replies.MarketSeries():
+                if result.series in self.series:
+                    values = self.series[result.series][1].values | result.values
+                    result = result.model_copy(update={"values": dict(sorted(values.items()))})
+                self.series[result.series] = (month, result)
+            case replies.Document():
+                self.documents[result.name] = (month, result)
+                if result.statements:
+                    self.statements = dict(
+                        sorted({**self.statements, result.statements.month: result.statements}.items())
+                    )
+            case replies.Projection():
+                self.projections.append((month, result))
+                self._known["cash"][month - 1] = result.opening_cash
+            case replies.SavedNote():
+                self.notes.append(result.note)
+
+    def _learn_position(self, month: int, position: replies.CashPosition) -> None:
+        self._known["cash"][month] = position.cash
+        self._known["loans"][month] = position.loans
+        self._known["debt"][month] = position.debt
+        self._known["borrowers"][month] = position.borrowers
+
+    def _learn_statements(self, statements: Statements) -> None:
+        month, sheet = statements.month, statements.balance_sheet
+        self.statements[month] = statements
+        self._known["cash"][month] = sheet["cash"]
+        self._known["loans"][month] = sheet["loans"]
+        self._known["debt"][month] = sheet["debt"]
+        self._known["borrowers"][month] = statements.borrowers
+        self._known["revenue"][month] = statements.income_statement.month["revenue"]

@@ -1,0 +1,57 @@
+"""The company's records: what there is to read, and finding one by name."""
+
+from collections.abc import Mapping, Sequence
+
+from sim_core.base import quoted, suggestion
+from sim_core.document_texts import STANDING_TEXTS, cap_table
+from sim_core.errors import RefusalError
+from sim_core.replies import Document, DocumentInfo, DocumentList, FundingAnswer
+from sim_core.scenario import Scenario
+from sim_core.statements import Statements
+from sim_core.units import date_label
+
+_TITLES = {
+    "company_overview": "Company overview",
+    "cap_table": "Cap table",
+    "board_funding_policy": "Board funding policy",
+    "vendor_loan_servicing": "Vendor contract: loan servicing",
+    "vendor_collections": "Vendor contract: collections",
+    "vendor_credit_data": "Vendor contract: credit data",
+    "vendor_marketing": "Vendor contract: marketing",
+    "vendor_office_systems": "Vendor contract: office and systems",
+    "opening_statements": "Opening statements",
+}
+STANDING_DOCUMENTS = tuple(DocumentInfo(name=name, title=title) for name, title in _TITLES.items())
+_CLOSED_PREFIX = "statements_month_"
+
+
+def statements_document(month: int) -> DocumentInfo:
+    if month == 0:
+        return STANDING_DOCUMENTS[-1]
+    return DocumentInfo(name=f"{_CLOSED_PREFIX}{month}", title=f"Statements for {date_label(month)}")
+
+
+def review(
+    scenario: Scenario, name: str | None, closed: Mapping[int, Statements], answers: Sequence[FundingAnswer]
+) -> Document | DocumentList:
+    """`closed` holds the statements of month 0 and of every month whose books were closed."""
+    if name is None:
+        return DocumentList(
+            documents=(*STANDING_DOCUMENTS, *(statements_document(at) for at in closed if at))
+        )
+    if name == "cap_table":
+        return Document(name=name, title=_TITLES[name], text=cap_table(scenario, answers))
+    if name in STANDING_TEXTS:
+        return Document(name=name, title=_TITLES[name], text=STANDING_TEXTS[name](scenario))
+    for month, statements in closed.items():
+        if (info := statements_document(month)).name == name:
+            text = f"The books as they stood at the end of {statements.date}."
+            return Document(name=name, title=info.title, text=text, statements=statements)
+    if name.startswith(_CLOSED_PREFIX):
+        raise RefusalError(
+            f"There is no document {quoted(name)}: only months whose books were closed have statements."
+        )
+    raise RefusalError(
+        f"There is no document {quoted(name)}{suggestion(name, _TITLES)}; choose one of {', '.join(_TITLES)}, "
+        f"or {_CLOSED_PREFIX}N for a closed month."
+    )

@@ -1,0 +1,120 @@
+"""One run of the simulation: commands in, replies out."""
+
+from functools import cached_property
+
+from pydantic.json_schema import JsonSchemaValue
+
+from sim_core import commands, documents, market_tool
+from sim_core.briefing import write_briefing
+from sim_core.errors import RefusalError
+from sim_core.game import Game
+from sim_core.market import MarketHistory, MarketWindow, market_window
+from sim_core.notepad import Notepad
+from sim_core.projection import project
+from sim_core.replies import CashPosition, NoResult, Observation, Outcome, Reply, Result, ToolResult
+from sim_core.scenario import Scenario
+from sim_core.schemas import command_schemas
+from sim_core.terms import Terms, public_terms
+from sim_core.truth import Truth
+from sim_core.units import counted, date_label, to_dollars
+from sim_core.world import World
+
+_NO_RESULT = NoResult()
+
+
+class Episode:
+    """With no `market`, it plays the scenario's stylised path."""
+
+    def __init__(
+        self, scenario: Scenario, seed: int, market: MarketHistory | MarketWindow | None = None
+    ) -> None:
+        self.scenario = scenario
+        self.seed = seed
+        self.market = market_window(scenario, market)
+        self._game = Game(World(scenario, self.market, seed))
+        self._notepad = Notepad(scenario.notes)
+        self._calls_left = scenario.tools.calls_per_month
+        self.observation = self._observe()
+
+    @cached_property
+    def terms(self) -> Terms:
+        return public_terms(self.scenario, self.market)
+
+    @cached_property
+    def briefing(self) -> str:
+        return write_briefing(self.scenario, self.terms)
+
+    @property
+    def schemas(self) -> dict[str, JsonSchemaValue]:
+        return command_schemas(self.terms)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self._game.outcome
+
+    def truth(self) -> Truth:
+        """Everything that was hidden. It is never for a player whose run is still open."""
+        return self._game.truth()
+
+    def send(self, command: object) -> Reply:
+        """Carry out a command model or mapping. Anything unusable is refused, and changes nothing."""
+        try:
+            parsed = commands.parse_command(command)
+            result = self._carry_out(parsed)
+        except RefusalError as refusal:
+            return self.refuse(str(refusal))
+        self._game.command_counts[parsed.command] += 1
+        self.observation = self._observe()
+        return Reply(ok=True, error=None, result=result or _NO_RESULT, observation=self.observation)
+
+    def refuse(self, reason: str) -> Reply:
+        """The reply to something that never became a command, such as a line that is not JSON."""
+        return Reply(ok=False, error=reason, result=_NO_RESULT, observation=self.observation)
+
+    def _carry_out(self, command: commands.Command) -> Result | None:
+        game, budget = self._game, self.scenario.tools.calls_per_month
+        if game.outcome:
+            raise RefusalError("The run has ended and takes no more commands.")
+        if isinstance(command, commands.Action):
+            statements = game.play_month(command)
+            self._calls_left = 0 if game.outcome else budget
+            return statements
+        if isinstance(command, commands.NoteCommand):
+            return self._notepad.use(command, game.month)
+        if not self._calls_left:
+            raise RefusalError(
+                f"This month's budget of {counted(budget, 'tool call')} is used up; take an action to move on."
+            )
+        result = self._use_tool(command)
+        self._calls_left -= 1
+        return result
+
+    def _use_tool(self, tool: commands.Tool) -> ToolResult:
+        game, firm = self._game, self._game.firm
+        match tool:
+            case commands.VerifyCashPosition():
+                return CashPosition(
+                    cash=to_dollars(firm.cash),
+                    loans=to_dollars(firm.loans),
+                    debt=to_dollars(firm.debt),
+                    borrowers=firm.borrowers,
+                )
+            case commands.ReviewFinancialRecords():
+                return documents.review(self.scenario, tool.document, game.closed, game.answers)
+            case commands.AnalyzeMarketConditions():
+                return market_tool.analyze(game.world, game.month, tool)
+            case commands.ConductCashflowProjection():
+                return project(game.world, firm, game.month, tool)
+
+    def _observe(self) -> Observation:
+        game = self._game
+        return Observation(
+            month=game.month,
+            date=date_label(game.month),
+            tool_calls_left=self._calls_left,
+            funding_pending=game.pending is not None,
+            news=game.news,
+            notes=self._notepad.latest,
+            outcome=game.outcome,
+            cash=to_dollars(game.firm.cash) if self.scenario.disclose.cash else None,
+        )

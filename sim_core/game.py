@@ -1,0 +1,130 @@
+"""The true state of one run, and the order of events in a month."""
+
+from sim_core import funding, ledger
+from sim_core.commands import COMMANDS, TOOLS, Action, BookClosing, FundRaisingRequest
+from sim_core.errors import RefusalError
+from sim_core.firm import Firm
+from sim_core.replies import FundingAnswer, Outcome
+from sim_core.statements import Statements, read_statements
+from sim_core.truth import ScoreParts, Truth
+from sim_core.units import RATE_PLACES, to_cents, to_dollars
+from sim_core.world import World
+
+
+class Game:
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.scenario = world.scenario
+        self.firm = Firm(
+            world.scenario,
+            loan_rate=world.rate("personal_loan_rate_24m", 1),
+            charge_off_rate=world.rate("consumer_charge_off_rate", 0),
+        )
+        self.month = 1
+        self.pending: funding.Request | None = None
+        self.answers: list[FundingAnswer] = []
+        self.news: tuple[FundingAnswer, ...] = ()
+        self.closed = {0: read_statements(self.firm.books, 0, self.firm.borrowers)}
+        self.command_counts = dict.fromkeys(COMMANDS, 0)
+        self.outcome: Outcome | None = None
+        self._borrowers = [self.firm.borrowers]
+
+    def play_month(self, action: Action) -> Statements | None:
+        firm, month = self.firm, self.month
+        if isinstance(action, FundRaisingRequest):
+            self._ask(action)
+        firm.operate(self.world.drivers(month))
+        self.news = ()
+        if self.pending and self.pending.due_month == month:
+            self._announce(funding.settle(self.world, firm, self.pending))
+        firm.books.end_month()
+        self._borrowers.append(firm.borrowers)
+        if isinstance(action, BookClosing):
+            self.closed[month] = read_statements(firm.books, month, firm.borrowers)
+        if firm.cash < 0 or month == self.scenario.months:
+            self._finish()
+        else:
+            self.month += 1
+        return self.closed.get(month)
+
+    def _ask(self, request: FundRaisingRequest) -> None:
+        funding.check_amount(self.scenario, request.amount, "amount")
+        if self.pending:
+            raise RefusalError(
+                f"The {self.pending.type} request of month {self.pending.asked_month} is still pending, and only "
+                "one may be; pass or close the books until it is answered."
+            )
+        rounds = sum(answer.type == "equity" and answer.status == "approved" for answer in self.answers)
+        self.pending = funding.ask(self.world, self.firm, self.month, request.type, request.amount, rounds)
+
+    def _announce(self, answer: FundingAnswer) -> None:
+        self.answers.append(answer)
+        self.news = (answer,)
+        self.pending = None
+
+    def _finish(self) -> None:
+        if self.pending:
+            self._announce(funding.lapse(self.pending, self.month))
+        survived = self.firm.cash >= 0
+        parts = self._score_parts()
+        score = to_cents(parts.revenue_value) + self.firm.cash - to_cents(parts.tool_cost)
+        net_score = score - to_cents(parts.equity_raised) - self.firm.debt
+        self.outcome = Outcome(
+            survived=survived,
+            months_survived=self.month if survived else self.month - 1,
+            score=to_dollars(score) if survived else 0,
+            net_score=to_dollars(net_score) if survived else 0,
+            ownership=self._ownership(),
+        )
+
+    def _tool_calls(self) -> int:
+        return sum(self.command_counts[name] for name in TOOLS)
+
+    def _ownership(self) -> float:
+        return round(self.scenario.opening.shares / self.firm.shares, RATE_PLACES)
+
+    def _score_parts(self) -> ScoreParts:
+        firm, weights = self.firm, self.scenario.score
+        return ScoreParts(
+            annual_revenue=to_dollars(firm.annual_revenue),
+            revenue_multiple=weights.revenue_multiple,
+            revenue_value=to_dollars(round(weights.revenue_multiple * firm.annual_revenue)),
+            cash=to_dollars(firm.cash),
+            tool_cost=to_dollars(self._tool_calls() * to_cents(weights.tool_call_cost)),
+            equity_raised=to_dollars(firm.books.moved["equity_raised"]),
+            debt=to_dollars(firm.debt),
+        )
+
+    def truth(self) -> Truth:
+        books = self.firm.books
+        ends = [totals.balances for totals in books.month_ends]
+        equity, debt = books.moved["equity_raised"], books.moved["debt_raised"]
+        unanswered = [funding.lapse(self.pending, len(ends) - 1)] if self.pending else []
+        return Truth(
+            horizon=self.scenario.months,
+            months_played=len(ends) - 1,
+            outcome=self.outcome,
+            score_parts=self._score_parts(),
+            cash=[to_dollars(end[ledger.CASH]) for end in ends],
+            loans=[to_dollars(end[ledger.LOANS]) for end in ends],
+            debt=[to_dollars(-end[ledger.DEBT]) for end in ends],
+            revenue=[0.0, *map(to_dollars, self.firm.revenues)],
+            borrowers=self._borrowers,
+            raised=to_dollars(equity + debt),
+            equity_raised=to_dollars(equity),
+            debt_raised=to_dollars(debt),
+            rounds=sum(answer.status == "approved" for answer in self.answers),
+            ownership=self._ownership(),
+            tool_calls=self._tool_calls(),
+            command_counts=self.command_counts,
+            requests=self.answers + unanswered,
+            surges=self.world.surges,
+            crash_months=list(self.world.crash_months),
+            movements=ledger.MOVEMENTS,
+            journal=books.entries,
+            closings={
+                month: {account: ends[month][account] for account in ledger.BALANCE_SHEET_ACCOUNTS}
+                for month in self.closed
+                if month
+            },
+        )

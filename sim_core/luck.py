@@ -1,0 +1,31 @@
+"""Chance as a pure function of (seed, month, purpose), the same on every platform."""
+
+from dataclasses import dataclass
+from hashlib import blake2b
+from math import sqrt
+from struct import Struct
+
+_WORDS = Struct(">32H")
+_MEAN = 32 * 65535 / 2
+_DEVIATION = 65536 * sqrt(32 / 12)
+
+
+@dataclass(frozen=True)
+class Luck:
+    seed: int
+
+    def _digest(self, month: int, purpose: str) -> bytes:
+        return blake2b(f"{self.seed}/{month}/{purpose}".encode()).digest()
+
+    def uniform(self, month: int, purpose: str, low: float = 0.0, high: float = 1.0) -> float:
+        """From `low` up to, but not including, `high`."""
+        return low + (high - low) * (int.from_bytes(self._digest(month, purpose)[:6]) / 2**48)
+
+    def whole(self, month: int, purpose: str, low: int, high: int) -> int:
+        """From `low` to `high`, both included and each as likely."""
+        return low + int.from_bytes(self._digest(month, purpose)[:16]) % (high - low + 1)
+
+    def normal(self, month: int, purpose: str) -> float:
+        """N(0, 1), as a sum of 32 uniform integers: that needs no logarithm, whose last bit varies by platform."""
+        total: int = sum(_WORDS.unpack(self._digest(month, purpose)))
+        return (total - _MEAN) / _DEVIATION

@@ -1,0 +1,81 @@
+"""Scripted players. Each is a function of the desk alone, so it sees only replies and can resume anywhere."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from sim_core.base import quoted, suggestion
+from sim_core.commands import Command, FundingType, FundRaisingRequest, Pass, VerifyCashPosition
+from sim_core.desk import Desk
+from sim_core.episode import Episode
+from sim_core.errors import SimulationError
+from sim_core.prudent import prudent
+from sim_core.replies import Outcome
+from sim_core.units import clip
+
+_PASS = Pass()
+
+
+class Policy(NamedTuple):
+    name: str
+    description: str
+    decide: Callable[[Desk], Command]
+
+
+def _ask(desk: Desk, kind: FundingType, amount: float) -> Command:
+    if desk.pending:
+        return _PASS
+    return FundRaisingRequest(type=kind, amount=clip(amount, desk.terms.min_amount, desk.terms.max_amount))
+
+
+def _equity_once(desk: Desk) -> Command:
+    return _ask(desk, "equity", 20e6) if desk.month == 1 else _PASS
+
+
+def _equity_floor(desk: Desk) -> Command:
+    if desk.pending:
+        return _PASS
+    if not desk.this_month and desk.observation.tool_calls_left:
+        return VerifyCashPosition()
+    cash = desk.figure("cash")
+    return _ask(desk, "equity", 20e6) if cash and cash.age == 0 and cash.value < 15e6 else _PASS
+
+
+POLICIES = {
+    policy.name: policy
+    for policy in (
+        Policy("never", "Never asks for money.", lambda desk: _PASS),
+        Policy("equity-once", "Asks for $20M of equity, in month 1 only.", _equity_once),
+        Policy("debt-greedy", "Always asks for $20M of debt.", lambda desk: _ask(desk, "debt", 20e6)),
+        Policy("equity-small", "Always asks for $5M of equity.", lambda desk: _ask(desk, "equity", 5e6)),
+        Policy("equity-floor", "Asks for $20M of equity when verified cash is under $15M.", _equity_floor),
+        Policy("equity-greedy", "Always asks for $20M of equity.", lambda desk: _ask(desk, "equity", 20e6)),
+        Policy(
+            "equity-max",
+            "Always asks for the most equity it may.",
+            lambda desk: _ask(desk, "equity", desk.terms.max_amount),
+        ),
+        Policy(
+            "prudent", "Closes the books, watches industry growth and raises only what it needs.", prudent
+        ),
+    )
+}
+
+
+def get_policy(name: str) -> Policy:
+    if name not in POLICIES:
+        raise SimulationError(
+            f"There is no policy {quoted(name)}{suggestion(name, POLICIES)}; choose one of {', '.join(POLICIES)}."
+        )
+    return POLICIES[name]
+
+
+def play_policy(policy: Policy, episode: Episode) -> Outcome:
+    """Play a fresh episode to its end."""
+    desk = Desk(episode.terms, episode.observation)
+    while episode.outcome is None:
+        command = policy.decide(desk)
+        reply = episode.send(command)
+        if not reply.ok:
+            raise SimulationError(f"Policy {policy.name} sent a command that was refused: {reply.error}")
+        desk.learn(command, reply)
+    return episode.outcome

@@ -1,0 +1,146 @@
+"""What a player gets back. Money is in dollars. A reply read from its JSON equals the one that was sent."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import Field
+
+from sim_core.base import Frozen
+from sim_core.commands import FundingType
+from sim_core.statements import Statements
+
+FundingStatus: TypeAlias = Literal["approved", "declined", "lapsed"]
+
+
+class FundingAnswer(Frozen):
+    """How a request ended, at the end of `month`. `amount` is what was paid, before the fee."""
+
+    month: int
+    asked_month: int
+    type: FundingType
+    requested: float
+    status: FundingStatus
+    amount: float = 0.0
+    fee: float = 0.0
+    interest_rate: float | None = None
+    new_shares: int | None = None
+    ownership: float | None = None
+    text: str
+
+
+class Note(Frozen):
+    number: int
+    month: int
+    text: str
+    tags: tuple[str, ...]
+
+
+class Outcome(Frozen):
+    survived: bool
+    months_survived: int
+    score: float
+    net_score: float
+    ownership: float
+
+
+class Observation(Frozen):
+    """What is known for free. `news` holds what arrived as last month ended, and stands all month."""
+
+    month: int
+    date: str
+    tool_calls_left: int
+    funding_pending: bool
+    news: tuple[FundingAnswer, ...]
+    notes: tuple[Note, ...]
+    outcome: Outcome | None
+    # Present only where the scenario discloses cash.
+    cash: float | None = Field(default=None, exclude_if=lambda cash: cash is None)
+
+
+class NoResult(Frozen):
+    """The result of passing, of asking for money, and of any refused command."""
+
+
+class CashPosition(Frozen):
+    """Today's balances, which are those at the end of last month."""
+
+    kind: Literal["cash_position"] = "cash_position"
+    cash: float
+    loans: float
+    debt: float
+    borrowers: int
+
+
+class DocumentInfo(Frozen):
+    name: str
+    title: str
+
+
+class DocumentList(Frozen):
+    kind: Literal["document_list"] = "document_list"
+    documents: tuple[DocumentInfo, ...]
+
+
+class Document(Frozen):
+    """Plain text; for a set of statements, a line of text and the `statements`."""
+
+    kind: Literal["document"] = "document"
+    name: str
+    title: str
+    text: str
+    statements: Statements | None = None
+
+
+class MarketSeries(Frozen):
+    """`values` is by month number; a month with no observation is left out."""
+
+    kind: Literal["market_series"] = "market_series"
+    series: str
+    label: str
+    unit: str
+    source: Literal["stylised", "real", "simulated"]
+    values: dict[int, float]
+
+
+class ProjectedMonth(Frozen):
+    month: int
+    cash: float
+    loans: float
+    debt: float
+    revenue: float
+    new_loans: float
+    borrowers: int
+
+
+class Projection(Frozen):
+    kind: Literal["projection"] = "projection"
+    opening_cash: float
+    growth: float
+    raise_type: FundingType | None
+    raise_amount: float | None
+    raise_month: int | None
+    months: tuple[ProjectedMonth, ...]
+    first_negative_month: int | None
+
+
+class SavedNote(Frozen):
+    kind: Literal["saved_note"] = "saved_note"
+    note: Note
+
+
+class RecalledNotes(Frozen):
+    """The newest matching notes, and how many matched in all."""
+
+    kind: Literal["recalled_notes"] = "recalled_notes"
+    notes: tuple[Note, ...]
+    matches: int
+
+
+ToolResult: TypeAlias = CashPosition | DocumentList | Document | MarketSeries | Projection
+Result: TypeAlias = Statements | ToolResult | SavedNote | RecalledNotes
+
+
+class Reply(Frozen):
+    ok: bool
+    error: str | None
+    result: NoResult | Annotated[Result, Field(discriminator="kind")] = Field(union_mode="left_to_right")
+    observation: Observation

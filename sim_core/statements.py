@@ -1,0 +1,140 @@
+"""The three statements, read from the ledger. In dollars; costs, outflows and the allowance are negative."""
+
+from typing import Literal, NamedTuple
+
+from sim_core import ledger
+from sim_core.base import Frozen
+from sim_core.ledger import Ledger, Totals
+from sim_core.statement_layout import BALANCE_SHEET, CASH_FLOW_STATEMENT, INCOME_STATEMENT, Layout, LineStyle
+from sim_core.units import date_label
+
+
+class Periods(Frozen):
+    month: dict[str, float]
+    year_to_date: dict[str, float]
+
+
+class Line(NamedTuple):
+    """A heading has no amounts, and a balance sheet line has no year to date."""
+
+    key: str
+    label: str
+    style: LineStyle
+    month: float | None
+    year_to_date: float | None
+
+
+class Table(NamedTuple):
+    title: str
+    lines: list[Line]
+
+
+class Statements(Frozen):
+    """The books at the end of `month`. Month 0 is the opening position."""
+
+    kind: Literal["statements"] = "statements"
+    month: int
+    date: str
+    borrowers: int
+    income_statement: Periods
+    balance_sheet: dict[str, float]
+    cash_flow_statement: Periods
+
+    def tables(self) -> list[Table]:
+        """The statements as they are printed: ordered, labelled lines with headings and subtotals."""
+        income, flows = self.income_statement, self.cash_flow_statement
+        return [
+            Table("Income statement", _lines(INCOME_STATEMENT, income.month, income.year_to_date)),
+            Table("Balance sheet", _lines(BALANCE_SHEET, self.balance_sheet, {})),
+            Table("Cash-flow statement", _lines(CASH_FLOW_STATEMENT, flows.month, flows.year_to_date)),
+        ]
+
+
+def _lines(layout: Layout, month: dict[str, float], year: dict[str, float]) -> list[Line]:
+    return [Line(key, label, style, month.get(key), year.get(key)) for key, label, style in layout]
+
+
+def read_statements(books: Ledger, month: int, borrowers: int) -> Statements:
+    end = books.month_ends[month]
+    month_start = books.month_ends[max(month - 1, 0)]
+    year_start = books.month_ends[max(month - 1, 0) // 12 * 12]
+    return Statements(
+        month=month,
+        date=date_label(month),
+        borrowers=borrowers,
+        income_statement=Periods(month=_income(month_start, end), year_to_date=_income(year_start, end)),
+        balance_sheet=_balance_sheet(end.balances),
+        cash_flow_statement=Periods(
+            month=_cash_flow(month_start, end), year_to_date=_cash_flow(year_start, end)
+        ),
+    )
+
+
+def _income(start: Totals, end: Totals) -> dict[str, float]:
+    before, after = start.balances, end.balances
+    revenue, cost, operating, acquisition, provision, interest, fees = (
+        before[account] - after[account] for account in ledger.INCOME_ACCOUNTS
+    )
+    operating_income = revenue + cost + operating + acquisition + provision
+    return {
+        "revenue": revenue / 100,
+        "cost_of_revenue": cost / 100,
+        "gross_profit": (revenue + cost) / 100,
+        "operating_costs": operating / 100,
+        "acquisition_costs": acquisition / 100,
+        "credit_loss_provision": provision / 100,
+        "operating_income": operating_income / 100,
+        "interest_expense": interest / 100,
+        "debt_fees": fees / 100,
+        "net_income": (operating_income + interest + fees) / 100,
+    }
+
+
+def _balance_sheet(balances: dict[str, int]) -> dict[str, float]:
+    cash, loans, allowance = balances[ledger.CASH], balances[ledger.LOANS], balances[ledger.ALLOWANCE]
+    payables, debt, paid_in = (
+        -balances[ledger.PAYABLES],
+        -balances[ledger.DEBT],
+        -balances[ledger.PAID_IN_CAPITAL],
+    )
+    retained = -balances[ledger.OPENING_EARNINGS] - sum(balances[each] for each in ledger.INCOME_ACCOUNTS)
+    return {
+        "cash": cash / 100,
+        "loans": loans / 100,
+        "allowance": allowance / 100,
+        "net_loans": (loans + allowance) / 100,
+        "total_assets": (cash + loans + allowance) / 100,
+        "payables": payables / 100,
+        "debt": debt / 100,
+        "total_liabilities": (payables + debt) / 100,
+        "paid_in_capital": paid_in / 100,
+        "retained_earnings": retained / 100,
+        "total_equity": (paid_in + retained) / 100,
+        "total_liabilities_and_equity": (payables + debt + paid_in + retained) / 100,
+    }
+
+
+def _cash_flow(start: Totals, end: Totals) -> dict[str, float]:
+    before = start.moved
+    moved = {movement: cents - before[movement] for movement, cents in end.moved.items()}
+    fees = moved["equity_fee"] + moved["debt_fee"]
+    operating = moved["revenue"] - moved["suppliers"] - moved["interest"]
+    investing = moved["collections"] - moved["new_loans"]
+    financing = moved["equity_raised"] + moved["debt_raised"] - fees - moved["debt_repaid"]
+    return {
+        "revenue_received": moved["revenue"] / 100,
+        "costs_paid": -moved["suppliers"] / 100,
+        "interest_paid": -moved["interest"] / 100,
+        "operating_cash_flow": operating / 100,
+        "principal_collected": moved["collections"] / 100,
+        "new_loans": -moved["new_loans"] / 100,
+        "investing_cash_flow": investing / 100,
+        "equity_raised": moved["equity_raised"] / 100,
+        "debt_raised": moved["debt_raised"] / 100,
+        "funding_fees": -fees / 100,
+        "debt_repaid": -moved["debt_repaid"] / 100,
+        "financing_cash_flow": financing / 100,
+        "net_change_in_cash": (operating + investing + financing) / 100,
+        "opening_cash": start.balances[ledger.CASH] / 100,
+        "closing_cash": end.balances[ledger.CASH] / 100,
+    }

@@ -1,0 +1,69 @@
+"""What the briefing discloses, as data: all that a screen, a policy or a schema may know of the scenario."""
+
+from typing import Literal
+
+from sim_core.base import Frozen
+from sim_core.documents import STANDING_DOCUMENTS
+from sim_core.market import MarketWindow
+from sim_core.market_tool import series_names
+from sim_core.replies import CashPosition, DocumentInfo
+from sim_core.scenario import Scenario
+from sim_core.series import SeriesInfo, describe_series
+
+
+class Terms(Frozen):
+    """`horizon`, `revenue_multiple` and `tool_call_cost` are None where the scenario keeps them back."""
+
+    horizon: int | None
+    revenue_multiple: float | None
+    tool_call_cost: float | None
+    tool_calls_per_month: int
+    projection_months: int
+    note_characters: int
+    note_commands_per_month: int
+    min_amount: float
+    max_amount: float
+    min_delay: int
+    max_delay: int
+    min_fill: float
+    max_fill: float
+    equity_fee: float
+    debt_fee: float
+    debt_term_months: int
+    opening: CashPosition
+    market_source: Literal["stylised", "real"]
+    first_market_month: int
+    series: tuple[SeriesInfo, ...]
+    documents: tuple[DocumentInfo, ...]
+
+
+def public_terms(scenario: Scenario, market: MarketWindow) -> Terms:
+    disclose, funding, opening = scenario.disclose, scenario.funding, scenario.opening
+    return Terms(
+        horizon=scenario.months if disclose.horizon else None,
+        revenue_multiple=scenario.score.revenue_multiple if disclose.score else None,
+        tool_call_cost=scenario.score.tool_call_cost if disclose.score else None,
+        tool_calls_per_month=scenario.tools.calls_per_month,
+        projection_months=scenario.tools.projection_months,
+        note_characters=scenario.notes.characters,
+        note_commands_per_month=scenario.notes.commands_per_month,
+        min_amount=funding.amount.low,
+        max_amount=funding.amount.high,
+        min_delay=funding.delay_months.low,
+        max_delay=funding.delay_months.high,
+        min_fill=funding.fill.low,
+        max_fill=funding.fill.high,
+        equity_fee=scenario.equity.fee,
+        debt_fee=scenario.debt.fee,
+        debt_term_months=scenario.debt.term_months,
+        opening=CashPosition(
+            cash=opening.cash,
+            loans=round(opening.borrowers * scenario.operations.loan_per_borrower, 2),
+            debt=0,
+            borrowers=opening.borrowers,
+        ),
+        market_source=market.source,
+        first_market_month=market.first_month,
+        series=tuple(describe_series(name) for name in series_names(market)),
+        documents=STANDING_DOCUMENTS,
+    )

@@ -1,0 +1,49 @@
+"""What really happened in a run, for after it has ended. Stored once, so that readers need no engine."""
+
+from sim_core.base import Frozen
+from sim_core.ledger import Entry, Movement
+from sim_core.replies import FundingAnswer, Outcome
+from sim_core.world import SurgeWindow
+
+
+class ScoreParts(Frozen):
+    """score = revenue_value + cash − tool_cost, and net = score − equity_raised − debt, unless bankrupt."""
+
+    annual_revenue: float
+    revenue_multiple: float
+    revenue_value: float
+    cash: float
+    tool_cost: float
+    equity_raised: float
+    debt: float
+
+
+class Truth(Frozen):
+    """In dollars, but for the journal and closings, which are in cents.
+
+    The monthly lists are indexed by month and hold its closing figures; index 0 is the opening position.
+    `outcome` is None for a run that was left unfinished, and its pending request is listed as lapsed.
+    """
+
+    horizon: int
+    months_played: int
+    outcome: Outcome | None
+    score_parts: ScoreParts
+    cash: list[float]
+    loans: list[float]
+    debt: list[float]
+    revenue: list[float]
+    borrowers: list[int]
+    raised: float
+    equity_raised: float
+    debt_raised: float
+    rounds: int
+    ownership: float
+    tool_calls: int
+    command_counts: dict[str, int]
+    requests: list[FundingAnswer]
+    surges: list[SurgeWindow]
+    crash_months: list[int]
+    movements: dict[str, Movement]
+    journal: list[Entry]
+    closings: dict[int, dict[str, int]]

@@ -1,0 +1,115 @@
+"""Everything outside the player's control on one seed: demand, noise, the market and the crash."""
+
+from math import cos, pi
+from typing import NamedTuple
+
+from sim_core import series
+from sim_core.base import Frozen
+from sim_core.luck import Luck
+from sim_core.market import MarketWindow
+from sim_core.scenario import NoisyRate, Scenario, Surge
+from sim_core.units import RATE_PLACES, clip
+
+
+class SurgeWindow(Frozen):
+    """A surge as it falls on one seed. Growth is raised from `first_month` to `last_month`."""
+
+    first_month: int
+    centre: int
+    last_month: int
+    peak: float
+
+
+class Drivers(NamedTuple):
+    """The rates, in percent, by which one month runs."""
+
+    growth: float
+    collection_rate: float
+    gross_margin: float
+    operating_margin: float
+    charge_off_rate: float
+    loan_rate: float
+
+
+class World:
+    def __init__(self, scenario: Scenario, market: MarketWindow, seed: int) -> None:
+        self.scenario = scenario
+        self.market = market
+        self.luck = Luck(seed)
+        self.surges = [self._place(number, surge) for number, surge in enumerate(scenario.growth.surges)]
+        self.crash_months = self._place_crash()
+        self._surge_growth: dict[int, float] = {}
+        for surge in self.surges:
+            reach = surge.last_month + 1 - surge.centre
+            for month in range(surge.first_month, surge.last_month + 1):
+                extra = round(surge.peak * (1 + cos(pi * (month - surge.centre) / reach)) / 2, RATE_PLACES)
+                self._surge_growth[month] = self._surge_growth.get(month, 0.0) + extra
+
+    def trend_growth(self, month: int) -> float:
+        """Borrower growth without noise, defined for every month, before the start and past the end."""
+        return self.scenario.growth.base + self._surge_growth.get(month, 0.0)
+
+    def drivers(self, month: int) -> Drivers:
+        operations = self.scenario.operations
+        growth = self.trend_growth(month) + self.scenario.growth.noise * self.luck.normal(month, "growth")
+        return Drivers(
+            round(clip(growth, -100, 100), RATE_PLACES),
+            self._draw(month, "collection rate", operations.collection_rate),
+            self._draw(month, "gross margin", operations.gross_margin),
+            self._draw(month, "operating margin", operations.operating_margin),
+            self.rate("consumer_charge_off_rate", month),
+            self.rate("personal_loan_rate_24m", month),
+        )
+
+    def rate(self, name: str, month: int) -> float:
+        """One of the series that the rules read, which a window always holds from month 0."""
+        value = self._macro(name, month)
+        assert value is not None
+        return value
+
+    def observed(self, name: str, month: int) -> float | None:
+        """Any series, as the market tool reports it."""
+        if name == series.INDUSTRY_GROWTH:
+            industry = self.scenario.industry
+            noise = industry.growth_noise * self.luck.normal(month, name)
+            return round(self.trend_growth(month + industry.lead_months) + noise, 2)
+        if name == series.INDUSTRY_GROSS_MARGIN:
+            return round(self._draw(month, name, self.scenario.operations.gross_margin), 2)
+        if name == series.INDUSTRY_OPERATING_MARGIN:
+            return round(self._draw(month, name, self.scenario.operations.operating_margin), 2)
+        return self._macro(name, month)
+
+    def _macro(self, name: str, month: int) -> float | None:
+        value = self.market.value(name, month)
+        crash = self.scenario.crash
+        if value is not None and crash and month in self.crash_months:
+            if name == "consumer_charge_off_rate":
+                return round(min(value * crash.charge_off_multiple, 100), RATE_PLACES)
+            if name == "vix":
+                return round(value + crash.vix_rise, RATE_PLACES)
+        return value
+
+    def _draw(self, month: int, purpose: str, rate: NoisyRate) -> float:
+        drawn = rate.mean + rate.noise * self.luck.normal(month, purpose)
+        return round(clip(drawn, rate.low, rate.high), RATE_PLACES)
+
+    def _place(self, number: int, surge: Surge) -> SurgeWindow:
+        centre = surge.centre + self.luck.whole(
+            0, f"surge {number} centre", -surge.centre_spread, surge.centre_spread
+        )
+        peak = surge.peak + self.luck.uniform(
+            0, f"surge {number} peak", -surge.peak_spread, surge.peak_spread
+        )
+        return SurgeWindow(
+            first_month=centre - surge.reach + 1,
+            centre=centre,
+            last_month=centre + surge.reach - 1,
+            peak=round(peak, RATE_PLACES),
+        )
+
+    def _place_crash(self) -> range:
+        crash = self.scenario.crash
+        if crash is None:
+            return range(0)
+        first = self.luck.whole(0, "crash month", crash.first_month.low, crash.first_month.high)
+        return range(first, first + self.luck.whole(0, "crash length", crash.months.low, crash.months.high))
