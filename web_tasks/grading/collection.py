@@ -4,7 +4,7 @@ import asyncio
 import time
 from contextlib import suppress
 
-from playwright.async_api import Dialog, Page
+from playwright.async_api import Dialog, Page, Response
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
@@ -19,6 +19,7 @@ from web_tasks.tasks import Task
 PUBLIC_SHOP_ADMIN = ("admin", "admin1234")
 SETTLE_SECONDS = 3.0
 """How long the original grader waits after each page load."""
+_LOAD_SECONDS = 60.0
 _TARGET_SECONDS = 90.0
 _POLL_SECONDS = 0.25
 
@@ -93,10 +94,12 @@ async def _accept(dialog: Dialog) -> None:
 async def _open(target: PageTarget, helpers: Helpers) -> float:
     """Go to the target's page, and return the time until which its scripts may still be filling it."""
     if target.url == LAST_PAGE:
+        with suppress(PlaywrightTimeoutError):
+            await helpers.page.wait_for_load_state(timeout=SETTLE_SECONDS * 1000)
         return 0.0
     call = helper_call(target.url)
     url = await helpers.call(call) if call else render_url(target.url, helpers.addresses)
-    response = await helpers.page.goto(url, timeout=60_000)
+    response = await _go(helpers.page, url)
     if response and response.status >= 500:
         raise WebTaskError(f"The site answered {response.status} for {url}.")
     if response and "json" in response.headers.get("content-type", ""):
@@ -109,6 +112,17 @@ async def _open(target: PageTarget, helpers: Helpers) -> float:
     with suppress(PlaywrightTimeoutError):
         await helpers.page.wait_for_load_state("networkidle", timeout=SETTLE_SECONDS * 1000)
     return settled_at
+
+
+async def _go(page: Page, url: str, tries: int = 3) -> Response | None:
+    try:
+        return await page.goto(url, timeout=_LOAD_SECONDS * 1000)
+    except PlaywrightError as error:
+        # A page that reloads itself after the player's last save cuts across our own navigation.
+        if tries == 1 or not any(sign in error.message for sign in ("ERR_ABORTED", "interrupted by")):
+            raise
+    await asyncio.sleep(_POLL_SECONDS)
+    return await _go(page, url, tries - 1)
 
 
 async def _prepare(target: PageTarget, page: Page) -> None:

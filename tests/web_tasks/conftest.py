@@ -1,0 +1,20 @@
+import shutil
+
+import pytest_asyncio
+from playwright.async_api import async_playwright
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def chromium():
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield browser
+        await browser.close()
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def page(chromium):
+    context = await chromium.new_context()
+    context.set_default_timeout(60_000)
+    yield await context.new_page()
+    await context.close()

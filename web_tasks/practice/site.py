@@ -1,0 +1,156 @@
+"""Starting and stopping copies of the practice site.
+
+Beancount is licensed under the GPL, so Fava runs as a program of its own and is never imported.
+"""
+
+import asyncio
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+import httpx
+import psutil
+
+from web_tasks.errors import WebTaskError
+from web_tasks.practice.files import ledger_text
+
+_HOST = "127.0.0.1"
+_FIRST_PAGE = "/kettle-creek-coffee/income_statement/"
+_START_SECONDS = 120
+_START_TRIES = 3
+_LAUNCHER = Path(__file__).with_name("launcher.py")
+# Fava takes options from variables, and has no need of the user's keys.
+_KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "HOME", "USERPROFILE", "APPDATA", "LD_LIBRARY_PATH", "PYTHON")
+
+
+class _Copy:
+    """One Fava process on one copy of the ledger."""
+
+    def __init__(self) -> None:
+        self._folder = Path(tempfile.mkdtemp(prefix="humanbase-practice-")).resolve()
+        ledger = self._folder / "ledger.beancount"
+        ledger.write_text(ledger_text(), encoding="utf-8", newline="\n")
+        self._port = _free_port()
+        self.address = f"http://{_HOST}:{self._port}"
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by stop)
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-X", "utf8", _LAUNCHER, "-H", _HOST, "-p", str(self._port), ledger],
+            cwd=self._folder,
+            env={name: value for name, value in os.environ.items() if name.startswith(_KEPT_VARIABLES)},
+            stdin=subprocess.PIPE,
+            stdout=self._log,
+            stderr=subprocess.STDOUT,
+        )
+
+    @property
+    def running(self) -> bool:
+        return self._process.poll() is None
+
+    async def serves(self) -> bool:
+        """Wait for the first page. False if Fava ended instead, as when the port was taken meanwhile."""
+        while self.running and not self._listens():
+            await asyncio.sleep(0.05)
+        with suppress(httpx.HTTPError):
+            async with httpx.AsyncClient(trust_env=False, verify=False, timeout=None) as client:
+                return self.running and (await client.get(self.address + _FIRST_PAGE)).is_success
+        return False
+
+    def _listens(self) -> bool:
+        # Asked of the process, not the port, where another copy might answer.
+        with suppress(psutil.Error):
+            launcher = psutil.Process(self._process.pid)
+            # On Windows, a virtual environment's Python starts the real one as its child.
+            family = [launcher, *launcher.children()] if sys.platform == "win32" else [launcher]
+            return any(c.status == psutil.CONN_LISTEN for one in family for c in one.net_connections("tcp4"))
+        return False
+
+    def last_words(self) -> str:
+        self._log.seek(0)
+        return self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
+
+    def stop(self) -> None:
+        if self._process.stdin:
+            self._process.stdin.close()
+        self._process.kill()
+        self._process.wait()
+        self._log.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind((_HOST, 0))
+        return int(probe.getsockname()[1])
+
+
+async def _start() -> _Copy:
+    problem = ""
+    for _ in range(_START_TRIES):
+        copy, ready = _Copy(), False
+        try:
+            ready = await asyncio.wait_for(copy.serves(), _START_SECONDS)
+            if ready:
+                return copy
+            problem = copy.last_words()
+        except TimeoutError:
+            problem = f"no page within {_START_SECONDS} s"
+            break
+        finally:
+            if not ready:
+                copy.stop()
+    raise WebTaskError(f"The practice site did not start ({problem}). Check that Fava is installed.")
+
+
+@asynccontextmanager
+async def practice_site() -> AsyncIterator[str]:
+    """The address of a fresh copy of the practice site, which is thrown away afterwards."""
+    copy = await _start()
+    try:
+        yield copy.address
+    finally:
+        copy.stop()
+
+
+class PracticeSites:
+    """Fresh copies for a sitting. The next one starts while this one is in use, so nobody waits for it."""
+
+    def __init__(self) -> None:
+        self._next: asyncio.Task[_Copy] | None = None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        spare, self._next = self._next, None
+        if spare:
+            spare.cancel()
+            for copy in await asyncio.gather(spare, return_exceptions=True):
+                if isinstance(copy, _Copy):
+                    copy.stop()
+
+    def prepare(self) -> None:
+        """Start the next copy now, unless one is waiting."""
+        self._next = self._next or asyncio.create_task(_start())
+
+    @asynccontextmanager
+    async def fresh(self) -> AsyncIterator[str]:
+        waiting, self._next = self._next, None
+        copy = await (waiting or _start())
+        if not copy.running:
+            copy.stop()
+            copy = await _start()
+        # Not at once: its start would take the processor from this copy's first page.
+        later = asyncio.get_running_loop().call_later(1.0, self.prepare)
+        try:
+            yield copy.address
+        finally:
+            later.cancel()
+            copy.stop()
+            self.prepare()

@@ -1,0 +1,59 @@
+"""Choosing tasks: filters, and seeded samples that mirror a suite's mix of sites and kinds."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from web_tasks.errors import WebTaskError
+from web_tasks.tasks import Task
+
+_Stratum = tuple[tuple[str, ...], str]
+
+
+def filter_tasks(
+    tasks: Iterable[Task],
+    sites: Collection[str] = (),
+    kinds: Collection[str] = (),
+    templates: Collection[str] = (),
+) -> list[Task]:
+    """The tasks that use any of these sites, and are of any of these kinds and templates."""
+    return [
+        task
+        for task in tasks
+        if (not sites or any(site in sites for site in task.sites))
+        and (not kinds or task.kind in kinds)
+        and (not templates or task.template in templates)
+    ]
+
+
+def sample_tasks(
+    tasks: Iterable[Task],
+    size: int | None,
+    seed: int,
+    one_per_template: bool = False,
+    include_faulty: bool = False,
+) -> list[Task]:
+    """Draw `size` tasks, or all that qualify, in order of id.
+
+    Each combination of sites and kind gets its share of the sample, rounded up or down at random, so every
+    task in the pool has the same chance. Hashes stand in for `random`, whose draws may change with Python.
+    """
+    shuffled = sorted(tasks, key=lambda task: _draw(seed, "task", task.id))
+    pool = [task for task in shuffled if include_faulty or not task.fault]
+    if one_per_template:
+        pool = list({task.template: task for task in pool}.values())
+    size = len(pool) if size is None else size
+    if size > len(pool):
+        raise WebTaskError(f"A sample of {size} was asked for, but only {len(pool)} tasks qualify.")
+    strata: defaultdict[_Stratum, list[Task]] = defaultdict(list)
+    for task in sorted(pool, key=lambda task: _draw(seed, "place", task.id)):
+        strata[tuple(sorted(task.sites)), task.kind].append(task)
+    lined_up = [task for stratum in sorted(strata) for task in strata[stratum]]
+    # Even steps from a random start give every stretch of the line its share.
+    start = _draw(seed, "start", 0) % max(len(pool), 1)
+    chosen = [lined_up[(start + step * len(pool)) // size] for step in range(size)]
+    return sorted(chosen, key=lambda task: task.id)
+
+
+def _draw(seed: int, purpose: str, number: int) -> int:
+    return int.from_bytes(hashlib.sha256(f"{seed}:{purpose}:{number}".encode()).digest()[:8])
