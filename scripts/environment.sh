@@ -1,0 +1,37 @@
+# Sourced by scripts/run and scripts/test. It needs only Python, and reports on standard error.
+
+root=$(CDPATH= cd -- "$(dirname -- "$0")/.." && pwd)
+venv="$root/.venv"
+
+say() { printf '%s\n' "$*" >&2; }
+fail() { say "Error: $*"; exit 1; }
+
+find_uv() {
+    uv=$(command -v uv) && return
+    uv="$root/.tools/bin/uv"
+    [ -x "$uv" ] && return
+    python=$(command -v python3 || command -v python) || fail "Python was not found; install Python 3.11 or newer."
+    say "Installing uv, the package installer, into .tools/"
+    # Debian's Python may have either of venv and pip without the other.
+    if "$python" -m venv "$root/.tools" >/dev/null 2>&1; then
+        "$root/.tools/bin/python" -m pip install --quiet uv >&2
+    else
+        rm -rf "$root/.tools"
+        "$python" -m pip install --quiet --target "$root/.tools" uv >&2
+    fi || fail "uv could not be installed; install it yourself (https://docs.astral.sh/uv/) and run this again."
+}
+
+# Installs the project with one extra, at the locked versions, unless that is already done.
+install_project() {
+    stamp="$venv/installed-$1"
+    wanted=$({ printf '%s' "$root"; cat "$root/requirements.lock" "$root/pyproject.toml"; } | cksum)
+    [ -x "$venv/bin/python" ] && [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ] && return
+    find_uv
+    say "Installing humanbase and its locked dependencies into .venv/"
+    (
+        cd "$root"
+        [ -x "$venv/bin/python" ] || "$uv" venv --quiet --clear --python ">=3.11" "$venv"
+        "$uv" pip install --quiet --python "$venv" --compile-bytecode --constraint requirements.lock --editable ".[$1]"
+    ) >&2
+    printf '%s' "$wanted" >"$stamp"
+}

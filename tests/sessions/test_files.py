@@ -1,0 +1,101 @@
+import csv
+import io
+import json
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sessions import StudyError
+from sessions.files import decode, parse_json, read_text
+from sessions.tables import read_table
+
+PEOPLE = [["Zoë, Jr.", "007"], ['Ann "Nan" O’Hara', "8"]]
+
+
+def people(path):
+    table = read_table(path, lambda names: "name" in names, "a name column")
+    assert table.header == ["name", "staff_id"]
+    return [row.cells for row in table.rows]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("separator", [",", ";", "\t", "|"])
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, encoding, separator):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows(
+        [["Our panel"], [], ["NAME", "Staff ID"], *PEOPLE, ["", ""]]
+    )
+    (tmp_path / "table").write_bytes(text.getvalue().encode(encoding))
+    assert people(tmp_path / "table") == PEOPLE
+
+
+def test_a_workbook_is_read_from_the_sheet_that_fits(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["About this file"])
+    sheet = book.create_sheet()
+    for row in [[None, "Name", "Staff ID"], [None, *PEOPLE[0]], [], [None, PEOPLE[1][0], 8.0]]:
+        sheet.append(row)
+    book.save(tmp_path / "table.xlsx")
+    assert people(tmp_path / "table.xlsx") == PEOPLE
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"name,staff id\nSmith, Jo,4\n", "Line 2 .* more cells"),
+        (b'name,staff id\n"Jo,4\nAl,5\n', "quotation marks"),
+        (b"name,name\n", "two columns"),
+        (b"Jo,4\n", "no header row with a name column"),
+        (b"PK\x03\x04broken", "not a whole .xlsx"),
+        (b"\xd0\xcf\x11\xe0", "old or password-protected"),
+        ("name,staff id\nНаталья,4".encode("cp1251"), "save it as UTF-8"),
+        ("name,staff id\nRenée,4".encode("mac_roman"), "save it as UTF-8"),
+    ],
+)
+def test_a_table_that_could_be_misread_is_refused_with_the_cause(tmp_path, content, cause):
+    (tmp_path / "table").write_bytes(content)
+    with pytest.raises(StudyError, match=cause):
+        people(tmp_path / "table")
+
+
+def test_a_file_over_the_limit_is_refused(tmp_path):
+    (tmp_path / "big").write_bytes(b"x" * 2_000_001)
+    with pytest.raises(StudyError, match="limit of 2 MB"):
+        read_text(tmp_path / "big", max_bytes=2_000_000)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[" * 100_000, "nested"),
+        ('{"a": 1, "a": 2}', "twice"),
+        ("{", "not valid JSON"),
+        ("9" * 5000, "digits"),
+    ],
+    ids=["deep", "repeated", "cut", "long"],
+)
+def test_unusable_json_is_refused_with_the_cause(text, cause):
+    with pytest.raises(StudyError, match=cause):
+        parse_json(text, "The line")
+
+
+@given(
+    st.recursive(
+        st.none() | st.integers() | st.text('[]{}"\\a', max_size=200),
+        lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
+        max_leaves=10,
+    )
+)
+def test_brackets_inside_strings_are_not_nesting(value):
+    assert parse_json(json.dumps(value), "The line") == value
+
+
+@given(st.binary())
+def test_any_bytes_become_plain_text_or_a_refusal(content):
+    try:
+        text = decode(content, "The file")
+    except StudyError:
+        return
+    assert not {"\r", "\x00"} & set(text)
