@@ -1,0 +1,153 @@
+"""Which runs count in results, and why the others do not."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal
+
+from sessions import Player, Run, Study
+from sessions.recorder import COMMAND
+from sessions.runs import Purpose
+from sessions.values import Json, fingerprint
+
+Standing = Literal[
+    "counted",
+    "repeat",
+    "practice",
+    "pilot",
+    "demo",
+    "excluded",
+    "open",
+    "abandoned",
+    "retried",
+    "fault",
+    "unconfirmed_fault",
+    "awaiting_review",
+    "ungraded",
+]
+
+MEANINGS: dict[Standing, str] = {
+    "counted": "counted",
+    "repeat": "repeated by someone who already knew the item",
+    "practice": "practice",
+    "pilot": "pilot",
+    "demo": "demo",
+    "excluded": "excluded",
+    "open": "still open",
+    "abandoned": "abandoned",
+    "retried": "interrupted and replaced by a retry",
+    "fault": "ended by a technical fault",
+    "unconfirmed_fault": "reported as faulty and not yet confirmed",
+    "awaiting_review": "awaiting review",
+    "ungraded": "left without a grade",
+}
+# The worst-case rate counts these as failures, so that walking away never improves it.
+UNFINISHED: frozenset[Standing] = frozenset(
+    {"open", "abandoned", "fault", "unconfirmed_fault", "awaiting_review", "ungraded"}
+)
+
+
+@dataclass(frozen=True)
+class Rulings:
+    """What was decided after runs ended, and how runs bear on one another. All are keyed by run id."""
+
+    grades: Mapping[str, Json] = field(default_factory=dict)
+    faults: Mapping[str, Json] = field(default_factory=dict)
+    # A whole player is excluded under their own id.
+    exclusions: Mapping[str, Json] = field(default_factory=dict)
+    ratings: Mapping[str, Json] = field(default_factory=dict)
+    retried: Collection[str] = frozenset()
+    repeats: set[str] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, study: Study) -> "Rulings":
+        def latest(kind: str) -> dict[str, Json]:
+            return {key: record.data for key, record in study.records.latest_by_key(kind).items()}
+
+        retried = study.database.rows("SELECT retry_of FROM runs WHERE retry_of IS NOT NULL")
+        rulings = cls(
+            latest("grade"),
+            latest("fault"),
+            {key: data for key, data in latest("exclusion").items() if data.get("excluded")},
+            latest("rating"),
+            {row["retry_of"] for row in retried},
+        )
+        rulings.repeats.update(_repeats(study, rulings))
+        return rulings
+
+    def grade(self, run: Run) -> str | None:
+        """The grade that holds. Giving up, running out of time and a rejected fault all fail."""
+        if run.benchmark != "web":
+            return None
+        if ruling := self.grades.get(run.id):
+            return str(ruling["grade"])
+        if run.status in ("gave_up", "timed_out") or self._fault_rejected(run):
+            return "fail"
+        grade: str | None = run.result.get("grade")
+        return grade
+
+    def succeeded(self, run: Run) -> bool:
+        return bool(run.result.get("survived")) if run.benchmark == "cfo" else self.grade(run) == "pass"
+
+    def exclusion(self, run: Run) -> Json | None:
+        return self.exclusions.get(run.id) or self.exclusions.get(run.player_id)
+
+    def standing(
+        self, run: Run, purposes: Collection[Purpose] = ("scored",), *, exclusions: bool = True
+    ) -> Standing:
+        if run.purpose != "scored" and run.purpose not in purposes:
+            return run.purpose
+        if exclusions and self.exclusion(run):
+            return "excluded"
+        ending = self.ending(run)
+        return "repeat" if run.id in self.repeats and ending != "retried" else ending
+
+    def ending(self, run: Run) -> Standing:
+        """The run's standing by how it ended, whatever its purpose or player."""
+        if run.status == "open" or run.status == "abandoned":
+            return "retried" if run.id in self.retried else run.status
+        if run.status == "technical_fault" and not (self._fault_rejected(run) or run.id in self.grades):
+            if run.result.get("ending") == "problem" and run.id not in self.faults:
+                return "unconfirmed_fault"
+            return "retried" if run.id in self.retried else "fault"
+        if run.benchmark == "cfo" or (grade := self.grade(run)) in ("pass", "fail"):
+            return "counted"
+        return "awaiting_review" if grade == "needs_review" else "ungraded"
+
+    def _fault_rejected(self, run: Run) -> bool:
+        return run.id in self.faults and not self.faults[run.id]["confirmed"]
+
+
+def _repeats(study: Study, rulings: Rulings) -> Iterator[str]:
+    """Runs in which a person met again the same web task, or the same surges, for whatever purpose."""
+
+    @cache
+    def surges(conditions: str) -> list[Json]:
+        found: list[Json] = study.runs.conditions(conditions).data["scenario"]["growth"]["surges"]
+        return found
+
+    def secret(run: Run) -> tuple[str, str | None]:
+        if run.benchmark == "web":
+            return run.conditions, run.item
+        schedule = surges(run.conditions)
+        fixed = bool(schedule) and not any(surge.get("centre_spread") for surge in schedule)
+        return fingerprint(schedule), None if fixed else run.item
+
+    def spoils(run: Run) -> bool:
+        ending = rulings.ending(run)
+        if run.benchmark == "web":
+            return ending in ("counted", "awaiting_review", "ungraded")
+        return ending == "counted" or study.runs.last_event(run.id, COMMAND) is not None
+
+    for person in filter(_is_one_person, study.players.all()):
+        known = set()
+        for run in study.runs.find(player_id=person.id):
+            if secret(run) in known:
+                yield run.id
+            elif spoils(run):
+                known.add(secret(run))
+
+
+def _is_one_person(player: Player) -> bool:
+    # Anyone may be at the keyboard as the guest, so nothing says that a guest has played before.
+    return player.kind == "human" and not player.is_guest
