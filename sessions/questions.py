@@ -1,0 +1,109 @@
+"""The questions that a protocol puts to participants, and the ones it asks unless told otherwise."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, StringConstraints, field_validator, model_validator
+
+from sessions.settings import Name, Settings, Text
+
+MAX_QUESTIONS = 100
+SEEN_BEFORE = "seen_before"
+NOT_SEEN = "No"
+
+
+class Question(Settings):
+    """With `choices` one is picked. Otherwise the answer is typed: text, or a number if `number` is set."""
+
+    id: Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
+    text: Name
+    choices: Annotated[list[Name], Field(max_length=12)] = []
+    number: bool = False
+    optional: bool = False
+    accept: list[Name] = []
+    explanation: Text = ""
+    benchmark: Literal["cfo", "web"] | None = None
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if len(self.choices) == 1 or len(set(self.choices)) < len(self.choices):
+            raise ValueError("needs two or more different choices, or none")
+        if self.choices and self.number:
+            raise ValueError("takes either choices or number = true, not both")
+        if not set(self.accept) <= set(self.choices):
+            raise ValueError("may accept only answers that are among its choices")
+        if self.accept and self.optional:
+            raise ValueError("takes either accept or optional = true, not both")
+        return self
+
+
+_BACKGROUND = [
+    Question(id="role", text="What is your current or most recent job title?"),
+    Question(id="years", text="How many years have you worked in that field?", number=True),
+    Question(
+        id="source",
+        text="How did you hear about this study?",
+        choices=[
+            "From the research team",
+            "From a colleague or friend",
+            "Through my employer or university",
+            "On a recruiting platform",
+            "Some other way",
+        ],
+    ),
+    Question(
+        id="ai_use",
+        text="How often do you use AI assistants in your work?",
+        choices=["Never", "Less than weekly", "Weekly", "Daily"],
+    ),
+    Question(
+        id=SEEN_BEFORE,
+        text="Have you come across this benchmark (EnterpriseArena or WebArena) before?",
+        choices=[NOT_SEEN, "I have read about it", "I have played it or seen it played"],
+    ),
+]
+_EXIT = [
+    Question(
+        id="clarity",
+        text="How clear were the instructions?",
+        choices=["Very unclear", "Unclear", "Neither", "Clear", "Very clear"],
+    ),
+    Question(
+        id="aids",
+        text="Did you use any outside help? Your answer does not change your pay.",
+        choices=["None", "A calculator, spreadsheet or paper", "An AI assistant", "Another person"],
+    ),
+    Question(id="comments", text="Is there anything else that we should know?", optional=True),
+]
+
+_Form = Annotated[list[Question], Field(max_length=MAX_QUESTIONS)]
+
+
+class Questionnaires(Settings):
+    """`check` is None for each benchmark's own comprehension questions, which the application holds."""
+
+    background: _Form = _BACKGROUND
+    check: _Form | None = None
+    exit: _Form = _EXIT
+    allowed_mistakes: Annotated[int, Field(ge=0, le=1000)] | None = None
+
+    @field_validator("background", "check", "exit")
+    @classmethod
+    def _ids_differ(cls, questions: list[Question]) -> list[Question]:
+        ids = [question.id for question in questions]
+        if repeated := next((one for one in ids if ids.count(one) > 1), None):
+            raise ValueError(f"must give each question its own id, and has {repeated!r} twice")
+        return questions
+
+    @field_validator("check")
+    @classmethod
+    def _have_right_answers(cls, questions: list[Question]) -> list[Question]:
+        if lacking := next((question for question in questions if not question.accept), None):
+            raise ValueError(f"must give {lacking.id!r} choices, and the right ones under accept")
+        return questions
+
+    @field_validator("exit")
+    @classmethod
+    def _screen_nobody(cls, questions: list[Question]) -> list[Question]:
+        if any(question.accept for question in questions):
+            raise ValueError("cannot use accept, which is for background and check questions")
+        return questions
