@@ -1,6 +1,7 @@
 """Scripted players. Each is a function of the desk alone, so it sees only replies and can resume anywhere."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from sim_core.base import quoted, suggestion
@@ -9,7 +10,7 @@ from sim_core.desk import Desk
 from sim_core.episode import Episode
 from sim_core.errors import SimulationError
 from sim_core.prudent import prudent
-from sim_core.replies import Outcome
+from sim_core.replies import Outcome, Reply
 from sim_core.units import clip
 
 _PASS = Pass()
@@ -69,8 +70,8 @@ def get_policy(name: str) -> Policy:
     return POLICIES[name]
 
 
-def play_policy(policy: Policy, episode: Episode) -> Outcome:
-    """Play a fresh episode to its end."""
+def policy_exchanges(policy: Policy, episode: Episode) -> Iterator[tuple[Command, Reply]]:
+    """Play a fresh episode to its end, giving each command with its reply."""
     desk = Desk(episode.terms, episode.observation)
     while episode.outcome is None:
         command = policy.decide(desk)
@@ -78,4 +79,10 @@ def play_policy(policy: Policy, episode: Episode) -> Outcome:
         if not reply.ok:
             raise SimulationError(f"Policy {policy.name} sent a command that was refused: {reply.error}")
         desk.learn(command, reply)
+        yield command, reply
+
+
+def play_policy(policy: Policy, episode: Episode) -> Outcome:
+    deque(policy_exchanges(policy, episode), maxlen=0)
+    assert episode.outcome is not None
     return episode.outcome

@@ -1,0 +1,78 @@
+"""How a CFO run stands in the record: its conditions, its exchanges and its result."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sessions import Event
+from sessions.runs import Conditions
+from sessions.values import Json
+from sim_core import Episode
+from sim_core.commands import Command, parse_command
+from sim_core.replies import Reply
+from sim_core.run_conditions import Conditions as Rules
+from sim_core.truth import Truth
+
+REFUSED = "refused"
+
+Exchange = tuple[Command, Reply]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Conditions as the record keeps them and as the engine plays them, prepared once for many seeds."""
+
+    stored: Conditions
+    rules: Rules
+
+    @classmethod
+    def of(cls, conditions: Json) -> "Setting":
+        rules = Rules.read(conditions)
+        label = f"{rules.scenario.name} scenario, {rules.market.source} market"
+        return cls(Conditions.of("cfo", label, conditions), rules)
+
+
+class ReplayError(Exception):
+    """The engine does not answer a stored command as the record says it did."""
+
+
+def as_stored(exchange: Exchange) -> tuple[str, str]:
+    command, reply = exchange
+    return command.model_dump_json(exclude_none=True), reply.model_dump_json()
+
+
+def replay(episode: Episode, commands: Iterable[Event]) -> list[Exchange]:
+    """Send stored commands to a fresh episode, holding each reply against the stored one."""
+    exchanges = []
+    for step, event in enumerate(commands, start=1):
+        if event.step != step:
+            raise ReplayError(f"command {step} is missing")
+        reply = episode.send(event.data)
+        if not reply.ok or reply.model_dump(mode="json") != event.reply:
+            raise ReplayError(f"the stored reply to command {step} is not what the rules give")
+        exchanges.append((parse_command(event.data), reply))
+    return exchanges
+
+
+def summary(truth: Truth) -> Json:
+    """The run's result. One that stopped before its outcome, like a bankruptcy, scores nothing."""
+    unfinished = {
+        "survived": False,
+        "months_survived": truth.months_played,
+        "score": 0.0,
+        "net_score": 0.0,
+        "ownership": truth.ownership,
+    }
+    return {
+        **(truth.outcome.model_dump(mode="json") if truth.outcome else unfinished),
+        "tool_calls": truth.tool_calls,
+        "raised": truth.raised,
+        "equity_raised": truth.equity_raised,
+        "debt_raised": truth.debt_raised,
+        "rounds": truth.rounds,
+        "horizon": truth.horizon,
+        "months_played": truth.months_played,
+        "closings": truth.command_counts.get("book_closing", 0),
+        "funding_requests": truth.command_counts.get("fund_raising_request", 0),
+        "passes": truth.command_counts.get("pass", 0),
+        "surge_ends": [surge.last_month for surge in truth.surges],
+    }
