@@ -1,0 +1,1 @@
+"""The screens. They hold no rule: they send commands and draw replies."""

@@ -1,0 +1,108 @@
+"""The one app. It holds the study and runs a flow: an async function that shows screens in turn."""
+
+import asyncio
+import os
+import signal
+import threading
+from collections.abc import Awaitable, Callable
+from types import FrameType
+
+from rich.console import RenderableType
+from textual.app import App
+from textual.binding import Binding
+from textual.notifications import SeverityLevel
+from textual.worker import WorkerFailed
+
+from humanbase.errors import UserError, explain
+from humanbase.tui.themes import DARK, LIGHT
+from sessions import Study
+
+Flow = Callable[["HumanbaseApp"], Awaitable[object]]
+SECONDS_TO_WIND_UP = 10
+
+
+class HumanbaseApp(App[object]):
+    """Exits with what its flow returns. Participants get it over the web, so it offers no files or shell."""
+
+    TITLE = "humanbase"
+    CSS_PATH = "shared.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]
+    BINDINGS = [Binding("f2", "toggle_dark", "Dark or light", show=False)]
+
+    def __init__(self, study: Study, flow: Flow) -> None:
+        super().__init__()
+        self.study = study
+        self.failure: str | None = None
+        self._flow = flow
+        self.animation_level = "none"
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self.theme = DARK.name
+
+    def on_mount(self) -> None:
+        self.run_worker(self._follow_flow(), group="flow")
+
+    async def _follow_flow(self) -> None:
+        self.exit(await self._flow(self))
+
+    def action_toggle_dark(self) -> None:
+        self.theme = LIGHT.name if self.current_theme.dark else DARK.name
+
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:
+        """Messages may quote what a person typed, so they are never read as markup."""
+        super().notify(message, title=title, severity=severity, timeout=timeout, markup=False)
+
+    def action_help_quit(self) -> None:
+        self.notify("To stop for now, press Ctrl+Q or close this window. Every step is saved.")
+
+    def _handle_exception(self, error: Exception) -> None:
+        # Textual has no public hook for this, and would print a traceback with local variables.
+        if self.failure is None:
+            self.failure = explain(error.error if isinstance(error, WorkerFailed) else error)
+        super()._handle_exception(error)
+
+    def _fatal_error(self) -> None:
+        self.panic()
+
+    def panic(self, *renderables: RenderableType) -> None:
+        if self.failure is None:
+            self.failure = "The terminal stopped answering. Every step is saved: start again to carry on."
+        super().panic()
+
+    def on_load(self) -> None:
+        if self.is_headless or not hasattr(signal, "SIGHUP"):
+            return
+        if threading.current_thread() is not threading.main_thread():
+            return
+        loop = asyncio.get_running_loop()
+
+        def wind_up(number: int, _: FrameType | None) -> None:
+            """Exit in order, so that flows stop their clocks. The alarm ends a write that hangs."""
+            signal.alarm(SECONDS_TO_WIND_UP)
+            if number == signal.SIGHUP:
+                for stream in (1, 2):
+                    os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+            loop.call_soon_threadsafe(self.exit)
+
+        signal.signal(signal.SIGHUP, wind_up)
+        signal.signal(signal.SIGTERM, wind_up)
+
+
+def run_app(study: Study, flow: Flow) -> object:
+    """Run a flow in this terminal. Any failure is raised as one sentence, once the terminal is restored."""
+    app = HumanbaseApp(study, flow)
+    result = app.run()
+    if app.failure is not None:
+        raise UserError(app.failure)
+    return result

@@ -1,0 +1,1 @@
+"""The CFO desk, and the screens before and after it."""

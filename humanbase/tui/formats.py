@@ -1,0 +1,24 @@
+"""Figures as the screens write them."""
+
+
+def short_money(dollars: float) -> str:
+    """Three significant figures, as in "$25M", "$1.25M", "$750k" and "-$300"."""
+    size = float(f"{abs(dollars):.3g}") if abs(dollars) >= 1 else 0.0
+    sign = "-" if dollars < 0 and size else ""
+    for unit, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if size >= unit:
+            return f"{sign}${size / unit:,g}{suffix}"
+    return f"{sign}${size:.0f}"
+
+
+def accounting(dollars: float) -> str:
+    """Whole dollars with negatives in brackets. The trailing space keeps digits in line."""
+    whole = round(dollars)
+    return f"({-whole:,})" if whole < 0 else f"{whole:,} " if whole else "– "
+
+
+def clock(seconds: float) -> str:
+    """As in "4:07" and "1:02:30"."""
+    minutes, second = divmod(max(0, int(seconds)), 60)
+    hours, minute = divmod(minutes, 60)
+    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
