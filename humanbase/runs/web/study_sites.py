@@ -1,0 +1,45 @@
+"""Which sites a task needs, and where they are for this player."""
+
+from collections.abc import Iterable
+
+from sessions import Study
+from sessions.values import Json
+from web_tasks.placeholders import sites_named_in
+from web_tasks.practice.files import PRACTICE_SITE
+from web_tasks.sites import Site, find_site, origin, require_sites
+from web_tasks.tasks import Task
+
+
+def site_settings(study: Study, player_name: str | None = None) -> dict[str, Json]:
+    """The protocol's site tables, with a participant's own keys laid over them."""
+    protocol = study.protocol
+    settings = {name: table.model_dump(exclude_none=True) for name, table in protocol.sites.items()}
+    for name, table in protocol.participant_sites.get(player_name or "", {}).items():
+        own, shared = table.model_dump(exclude_none=True), settings.get(name, {})
+        if own.get("url"):
+            # The shared site's reset would wipe somebody else's work, and leave this copy as it was.
+            shared = {key: value for key, value in shared.items() if not key.startswith("reset_")}
+        settings[name] = shared | own
+    return settings
+
+
+def sites_of(task: Task, settings: dict[str, Json]) -> dict[str, Site]:
+    """The task's sites, apart from the practice site, which has no address until it is started."""
+    named = [name for url in task.start_urls for name in sites_named_in(url)]
+    spelled_out = [url for url in task.start_urls if origin(url)]
+    names = [name for name in dict.fromkeys([*task.sites, *named]) if name != PRACTICE_SITE]
+    # A coordinator's task may spell its address out. Its site then needs no table, but may have one.
+    needed = [
+        name for name in names if name in named or not spelled_out or find_site(name, settings.get(name, {}))
+    ]
+    sites = require_sites(needed, settings)
+    for url in spelled_out:
+        if not any(origin(url) == origin(site.url) for site in sites.values()):
+            sites[origin(url)] = Site(origin(url), origin(url))
+    return sites
+
+
+def require_addresses(tasks: Iterable[Task], settings: dict[str, Json]) -> None:
+    """Raise one error that names every site without an address."""
+    names = [name for task in tasks if not any(map(origin, task.start_urls)) for name in task.sites]
+    require_sites([name for name in dict.fromkeys(names) if name != PRACTICE_SITE], settings)

@@ -1,0 +1,1 @@
+"""The linked browser: one Chromium, a fresh recorded context for each attempt, and a companion window."""

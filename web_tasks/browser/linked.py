@@ -1,0 +1,128 @@
+"""One browser process, kept from task to task."""
+
+import asyncio
+import contextlib
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import (
+    Browser,
+    BrowserContext,
+    CDPSession,
+    Page,
+    Playwright,
+    StorageState,
+    async_playwright,
+)
+from playwright.async_api import Error as BrowserError
+
+from web_tasks.browser.companion import Companion
+from web_tasks.browser.confinement import RefusingProxy
+from web_tasks.browser.launch import launch
+from web_tasks.browser.windows import PAGE_WIDTH, Layout, arrange, place, screen_of
+
+HEADLESS_HEIGHT = 720
+
+
+class LinkedBrowser:
+    def __init__(self, *, headless: bool, layout: Layout = "companion") -> None:
+        self.headless = headless
+        self.program: Path | None = None
+        self.companion: Companion | None = None
+        self._layout = layout
+        self._starting = asyncio.Lock()
+        self._playwright: Playwright | None = None
+        self._browser: Browser | None = None
+        self._hidden: Browser | None = None
+        self._devtools: CDPSession | None = None
+        self._proxy: RefusingProxy | None = None
+
+    @property
+    def version(self) -> str:
+        return self._browser.version if self._browser else ""
+
+    async def start(self) -> Browser:
+        """The running browser, started again if it was closed or killed."""
+        async with self._starting:
+            self._playwright = self._playwright or await async_playwright().start()
+            if not (self._browser and self._browser.is_connected()):
+                self._browser, self.program = await launch(self._playwright, headless=self.headless)
+                self._devtools = await self._browser.new_browser_cdp_session()
+                self.companion = None
+            return self._browser
+
+    async def new_context(
+        self, *, logins: StorageState | None = None, confine_to: Collection[str] | None = None
+    ) -> BrowserContext:
+        """A context with no history or cache; with `confine_to`, one that reaches only those origins."""
+        browser = await self.start()
+        async with self._starting:
+            if confine_to is not None and self._proxy is None:
+                self._proxy = await RefusingProxy.start()
+            if not self.headless and self._layout == "companion":
+                await self._keep_companion(browser)
+        return await browser.new_context(
+            storage_state=logins,
+            no_viewport=not self.headless,
+            viewport={"width": PAGE_WIDTH, "height": HEADLESS_HEIGHT} if self.headless else None,
+            proxy=self._proxy.settings(confine_to) if self._proxy and confine_to is not None else None,
+            service_workers="block",  # They would answer requests out of the recorder's sight.
+        )
+
+    async def hidden_context(self) -> BrowserContext:
+        """A context with no window, which sites cannot tell from the player's."""
+        browser = await self.start()
+        if self.headless or self._playwright is None or self._devtools is None:
+            return await browser.new_context()
+        async with self._starting:
+            if not (self._hidden and self._hidden.is_connected()):
+                self._hidden, _ = await launch(self._playwright, headless=True)
+        agent = (await self._devtools.send("Browser.getVersion"))["userAgent"]
+        return await self._hidden.new_context(user_agent=agent)
+
+    async def place(self, page: Page) -> None:
+        if not self.headless:
+            await place(page, arrange(await screen_of(page), self._layout)[0])
+
+    async def shown_addresses(self) -> set[str]:
+        """The address of each window's front tab. Empty where the browser is too old to say."""
+        tabs = await self._targets("tab")
+        return {
+            str(tab["url"]) for tab in tabs if (data := tab.get("embedderData")) and data.get("tabActive")
+        }
+
+    async def has_stray_window(self) -> bool:
+        """Whether a window is open outside every context of ours, as Ctrl+N makes."""
+        if self._devtools is None:
+            return False
+        pages = await self._targets("page")
+        ours = (await self._devtools.send("Target.getBrowserContexts"))["browserContextIds"]
+        return any(page.get("browserContextId") not in ours for page in pages)
+
+    async def close(self) -> None:
+        browsers, self._browser, self._hidden = (self._browser, self._hidden), None, None
+        playwright, self._playwright = self._playwright, None
+        for browser in filter(None, browsers):
+            # Ctrl+C reaches Playwright's driver too, and then it fails with plain Exceptions.
+            with contextlib.suppress(Exception):
+                await asyncio.wait_for(browser.close(), 10)
+        if playwright:
+            await playwright.stop()
+        if self._proxy:
+            self._proxy.close()
+            self._proxy = None
+
+    async def _targets(self, kind: str) -> list[dict[str, Any]]:
+        if self._devtools is None:
+            return []
+        found = await self._devtools.send("Target.getTargets", {"filter": [{"type": kind}]})
+        return list(found["targetInfos"])
+
+    async def _keep_companion(self, browser: Browser) -> None:
+        if self.companion and not self.companion.page.is_closed():
+            return
+        if self.companion:
+            with contextlib.suppress(BrowserError):
+                await self.companion.page.context.close()
+        self.companion = await Companion.open(browser)

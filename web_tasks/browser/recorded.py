@@ -1,0 +1,206 @@
+"""One attempt's browser context, watched: its tabs, the player's input, dialogs and network trace."""
+
+import asyncio
+import contextlib
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+from urllib.parse import urldefrag
+
+from playwright.async_api import BrowserContext, Dialog, Frame, Page
+from playwright.async_api import Error as BrowserError
+
+from web_tasks.browser.activity import BINDING, SCRIPT, Activity, ActivityLog, Kind
+from web_tasks.browser.background import Background
+from web_tasks.browser.journal import Journal
+from web_tasks.browser.masking import Masker
+from web_tasks.browser.network import NetworkRecorder
+from web_tasks.browser.tabs import Tabs
+
+LOAD_MILLISECONDS = 60_000
+SETTLE_SECONDS = 10
+
+
+class Watcher(Protocol):
+    def acted(self, activity: Activity) -> None:
+        """Something for the record happened."""
+
+    def stirred(self, deliberate: bool) -> None:
+        """The player is there. Moving the pointer is not deliberate; a click, key or scroll is."""
+
+    def wrote(self, url: str) -> None:
+        """A request that may change a site was sent, whether or not the player caused it."""
+
+    def changed(self) -> None:
+        """The tabs changed."""
+
+    def lost(self, reason: str) -> None:
+        """The attempt cannot go on."""
+
+
+class RecordedContext:
+    """With `unattended`, nobody is at the window: dialogs are accepted and new tabs become active."""
+
+    def __init__(
+        self, context: BrowserContext, folder: Path, masker: Masker, watcher: Watcher, *, unattended: bool
+    ) -> None:
+        self.tabs = Tabs()
+        self.network = NetworkRecorder(Journal(folder), masker, self._wrote, self._failed)
+        self._context = context
+        self._masker = masker
+        self._watcher = watcher
+        self._unattended = unattended
+        self._log = ActivityLog(watcher.acted)
+        self._work = Background(self._failed)
+        self._dialogs: list[Dialog] = []
+        self._addresses: dict[Page, str] = {}
+        self._watching = False
+        self._knows_front_tabs = False
+
+    async def open(self, first: Page, urls: Sequence[str]) -> None:
+        """Start recording, and load the start pages, the first of them in `first`."""
+        context = self._context
+        for cookie in await context.cookies():
+            if cookie.get("httpOnly"):
+                self._masker.learn_login_cookie(cookie["name"], cookie["value"])
+        # Any route turns the HTTP cache off, so that Back is a real page load. This one matches nothing.
+        await context.route("unused://", lambda route: route.fallback())
+        await context.expose_binding(BINDING, self._input)
+        await context.add_init_script(SCRIPT)
+        self.network.listen(context)
+        context.on("dialog", self._dialog)
+        pages = [first] + [await context.new_page() for _ in urls[1:]]
+        for page in pages:
+            self._adopt(page)
+        # The first tab loads last: the trace then ends on the page that the player is shown.
+        for page, url in reversed(list(zip(pages, urls, strict=True))):
+            await page.goto(url, wait_until="domcontentloaded", timeout=LOAD_MILLISECONDS)
+        with contextlib.suppress(BrowserError):
+            await first.wait_for_load_state(timeout=SETTLE_SECONDS * 1000)
+        await first.bring_to_front()
+        self.tabs.use(first)
+        await self.read_titles()
+        context.on("page", self._opened)
+        self._watching = True
+
+    def use(self, page: Page) -> None:
+        if self.tabs.use(page):
+            self._note("tab", "switched to", page)
+            self._watcher.changed()
+
+    def follow(self, front_addresses: Collection[str]) -> None:
+        """Notice a tab picked from the tab strip, which no page hears of."""
+        if page := self.tabs.last_used_among(front_addresses):
+            self._knows_front_tabs = True
+            self.use(page)
+
+    async def read_titles(self) -> None:
+        before = dict(self.tabs.titles)
+        for page in self.tabs.pages:
+            # A tab that is loading, or showing a dialog, does not answer.
+            with contextlib.suppress(BrowserError, TimeoutError):
+                self.tabs.titles[page] = await asyncio.wait_for(page.title(), 0.5)
+        if self._watching and self.tabs.titles != before:
+            self._watcher.changed()
+
+    async def hold_still(self) -> None:
+        """The player is done: let their last requests land, and record no more of their activity."""
+        self._unattended = True
+        while self._dialogs:
+            with contextlib.suppress(BrowserError):
+                await self._dialogs.pop().dismiss()
+        await self._work.finish(SETTLE_SECONDS)
+        await self.network.settle(SETTLE_SECONDS)
+        self._watching = False
+        self._log.flush()
+
+    async def load_final_page(self, page: Page) -> None:
+        """Make the page that the player ended on the trace's last load, without ever repeating a POST."""
+        url = urldefrag(page.url).url
+        if url == self.network.last_load or not url.startswith("http"):
+            return
+        document = self.network.document(page)
+        with contextlib.suppress(BrowserError):
+            if document and document.method == "GET":
+                await page.reload(timeout=LOAD_MILLISECONDS)
+            elif document is None or document.url != url:
+                await page.goto(url, timeout=LOAD_MILLISECONDS)
+        await self.network.settle(SETTLE_SECONDS, everything=True)
+
+    async def stop(self) -> None:
+        self._watching = False
+        self._work.cancel()
+        await self.network.stop()
+        self._log.flush()
+
+    def _note(self, kind: Kind, text: str, page: Page | None) -> None:
+        if self._watching:
+            number = self.tabs.number(page) if page else None
+            self._log.add(Activity(kind, self._masker.text(text)[:2000], number))
+
+    def _adopt(self, page: Page) -> None:
+        self.tabs.add(page)
+        page.on("framenavigated", self._navigated)
+        page.on("download", lambda download: self._note("download", download.suggested_filename, page))
+        page.on("close", self._closed)
+        page.on("crash", lambda _: self._watcher.lost("A tab of the browser crashed."))
+
+    def _opened(self, page: Page) -> None:
+        self._adopt(page)
+        self._note("tab", "opened", page)
+        self._navigated(page.main_frame)
+        if self._watching:
+            self._work.start(self._catch_up(page))
+
+    async def _catch_up(self, page: Page) -> None:
+        if self._unattended or await page.opener():
+            self.use(page)
+        # A tab from a middle click has loaded before Playwright hears of it, so its load is in no trace.
+        if page.url.startswith("http") and self.network.document(page) is None:
+            await page.reload(wait_until="commit")
+
+    def _closed(self, page: Page) -> None:
+        self.tabs.remove(page)
+        self.network.forget(page)
+        self._note("tab", "closed", page)
+        if self._watching and self.tabs.active is None:
+            self._watcher.lost("The browser was closed.")
+        elif self._watching:
+            self._watcher.changed()
+
+    def _navigated(self, frame: Frame) -> None:
+        if frame.parent_frame or frame.url in ("about:blank", self._addresses.get(frame.page)):
+            return
+        self._addresses[frame.page] = frame.url
+        self._note("navigation", self._masker.url(frame.url), frame.page)
+        if self._watching:
+            self._watcher.changed()
+
+    def _input(self, source: dict[str, Any], kind: object, label: object, secret: object) -> None:
+        page: Page = source["page"]
+        if isinstance(secret, str):
+            self._masker.learn_secret(f"typed {page.url} {label}", secret)
+        if not self._watching or page not in self.tabs:
+            return
+        self._watcher.stirred(kind != "pointer")
+        if kind != "pointer" or not self._knows_front_tabs:
+            self.use(page)
+        if kind == "click":
+            self._note("click", str(label), page)
+        elif kind == "typing":
+            self._note("typing", str(label), page)
+
+    def _dialog(self, dialog: Dialog) -> None:
+        # Without a listener Playwright cancels a dialog unseen. With one, it waits for the person.
+        self._note("dialog", f"{dialog.type}: {dialog.message}", dialog.page)
+        if self._unattended or not self._watching:
+            self._work.start(dialog.accept())
+        else:
+            self._dialogs.append(dialog)
+
+    def _wrote(self, method: str, url: str) -> None:
+        self._watcher.wrote(url)
+        self._note("write", f"{method} {self._masker.url(url)}", None)
+
+    def _failed(self, error: BaseException) -> None:
+        self._watcher.lost(f"The browser could not be recorded ({error}).")

@@ -1,0 +1,46 @@
+"""Where the windows go, so that the task stays in view on a laptop's screen."""
+
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from playwright.async_api import Page
+
+Layout = Literal["companion", "beside"]
+
+# The width that WebArena's agents see. Wider screens keep the rest for the terminal.
+PAGE_WIDTH = 1280
+COMPANION_HEIGHT = 150
+TERMINAL_SHARE = 0.4
+
+
+@dataclass(frozen=True)
+class Bounds:
+    left: int
+    top: int
+    width: int
+    height: int
+
+
+def arrange(screen: Bounds, layout: Layout, strip: int = COMPANION_HEIGHT) -> tuple[Bounds, Bounds | None]:
+    """The task's window against the right edge and, above it, the companion's if there is one."""
+    room = screen.width if layout == "companion" else round(screen.width * (1 - TERMINAL_SHARE))
+    width = min(room, PAGE_WIDTH)
+    left = screen.left + screen.width - width
+    if layout == "beside":
+        return Bounds(left, screen.top, width, screen.height), None
+    return Bounds(left, screen.top + strip, width, screen.height - strip), Bounds(
+        left, screen.top, width, strip
+    )
+
+
+async def screen_of(page: Page) -> Bounds:
+    script = "[screen.availLeft, screen.availTop, screen.availWidth, screen.availHeight]"
+    return Bounds(*await page.evaluate(script))
+
+
+async def place(page: Page, bounds: Bounds) -> None:
+    session = await page.context.new_cdp_session(page)
+    window = (await session.send("Browser.getWindowForTarget"))["windowId"]
+    await session.send("Browser.setWindowBounds", {"windowId": window, "bounds": {"windowState": "normal"}})
+    await session.send("Browser.setWindowBounds", {"windowId": window, "bounds": asdict(bounds)})
+    await session.detach()
