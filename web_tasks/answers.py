@@ -47,6 +47,10 @@ class TextAnswer(BaseModel):
     def submitted(self) -> str:
         return UNACHIEVABLE if self.cannot_be_done else self.text
 
+    @property
+    def calls_impossible(self) -> bool:
+        return self.submitted().strip(" \n'\"").upper() == UNACHIEVABLE
+
 
 class StructuredAnswer(BaseModel):
     """The verified edition's answer. `values` holds single values, or one object for each row."""
@@ -57,16 +61,23 @@ class StructuredAnswer(BaseModel):
     status: Status = Status.SUCCESS
     values: list[JsonValue] = []
     note: str = ""
+    verbatim: bool = False
+    """An agent's own response, whose values are graded whatever its kind and status."""
 
     def submitted(self) -> dict[str, JsonValue]:
-        """The official response. Values go with a successful search only."""
+        """The official response. Values left in a form go with a successful search only."""
         succeeded = self.status is Status.SUCCESS
+        with_values = self.verbatim or (succeeded and self.kind is Kind.RETRIEVE)
         return {
             "task_type": self.kind.upper(),
             "status": self.status.value,
-            "retrieved_data": (self.values or None) if succeeded and self.kind is Kind.RETRIEVE else None,
+            "retrieved_data": (self.values or None) if with_values else None,
             "error_details": None if succeeded else self.note or None,
         }
+
+    @property
+    def calls_impossible(self) -> bool:
+        return self.status is not Status.SUCCESS
 
 
 Answer = TextAnswer | StructuredAnswer
@@ -159,4 +170,5 @@ def _structured_answer(data: object) -> StructuredAnswer:
         status=Status(str(data["status"]).strip().upper()),
         values=values if isinstance(values, list) else [] if values is None else [values],
         note=str(data.get("error_details") or ""),
+        verbatim=True,
     )

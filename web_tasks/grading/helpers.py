@@ -12,8 +12,8 @@ from web_tasks.errors import WebTaskError
 from web_tasks.placeholders import Addresses, placeholder, render_url
 
 _MEMBER_ROLE = """name => {
-    const handles = [...document.querySelectorAll("td[data-label='Account'] span.gl-avatar-labeled-sublabel")];
-    const row = handles.findIndex(handle => handle.outerText === "@" + name);
+    const handles = document.querySelectorAll("td[data-label='Account'] span.gl-avatar-labeled-sublabel");
+    const row = [...handles].findIndex(handle => handle.outerText === "@" + name);
     return document.querySelectorAll("td.col-max-role span")[row]?.outerText ?? "";
 }"""
 _NEWEST_ORDER = {

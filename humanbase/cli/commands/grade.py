@@ -1,0 +1,36 @@
+from pathlib import Path
+
+import click
+
+from humanbase.cli.options import open_study, study_option
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--suite", "name", metavar="S", help="A suite's name or a task file. Default: the protocol's.")
+@study_option
+def command(file: Path, name: str | None) -> None:
+    """Grade a file of answers to web tasks, with no browser.
+
+    Each line of FILE is a JSON object with task_id and answer; add url (the final address) or trace
+    (a HAR file) for tasks that check those. Prints a line for each, in order, with task_id, grade
+    (pass, fail, needs_review or error) and the reason. Nothing is added to the study.
+    """
+    import json
+    from collections import Counter
+
+    from humanbase.agents.judge import study_judge
+    from humanbase.errors import UserError
+    from humanbase.runs.answer_files import grade_answers, read_answers
+    from humanbase.runs.suites import find_suite
+
+    study = open_study()
+    suite = find_suite(study, name)
+    lines = read_answers(file)
+    grades: Counter[str] = Counter()
+    for row in grade_answers(study, suite, lines, study_judge(study)):
+        grades[row["grade"]] += 1
+        click.echo(json.dumps(row))
+    click.echo(", ".join(f"{count} {grade}" for grade, count in grades.most_common()), err=True)
+    if unknown := [line.task_id for line in lines if line.task_id not in suite]:
+        raise UserError(f"{suite.name} has no task {unknown[0]}; check the task_id and --suite.")

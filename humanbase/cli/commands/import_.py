@@ -1,0 +1,39 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+import click
+
+from humanbase.cli.options import open_study, study_option
+
+if TYPE_CHECKING:
+    from sessions.runs import Purpose
+
+
+@click.command()
+@click.argument("path", type=click.Path(path_type=Path))
+@click.option("--player", required=True, metavar="NAME", help="The name that the agent has in results.")
+@click.option("--suite", "name", metavar="S", help="The suite that the agent ran. Default: the protocol's.")
+@click.option(
+    "--purpose",
+    type=click.Choice(["scored", "practice", "pilot", "demo"]),
+    default="scored",
+    show_default=True,
+    help="Only scored runs count in results.",
+)
+@study_option
+def command(path: Path, player: str, name: str | None, purpose: str) -> None:
+    """Add an outside agent's web results, marked as graded elsewhere.
+
+    PATH is a folder of BrowserGym or AgentLab episodes, a folder of webarena-verified outputs, or a CSV
+    or Excel table with the columns task_id and outcome. Importing the same results again adds nothing.
+    """
+    from humanbase.errors import UserError
+    from humanbase.imports.importer import import_results
+    from humanbase.runs.suites import find_suite
+
+    study = open_study()
+    report = import_results(study, path, player, find_suite(study, name), cast("Purpose", purpose))
+    for line in report.lines():
+        click.echo(line)
+    if not report.taken and not report.already_there:
+        raise UserError(f"Nothing in {path} could be imported; the reasons are above.")

@@ -1,0 +1,98 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from humanbase.cli.options import SEED, NumberRanges, open_study, study_option
+
+if TYPE_CHECKING:
+    from web_tasks import Task
+
+
+@click.command()
+@click.option("--suite", "name", metavar="S", help="A suite's name or a task file. Default: the protocol's.")
+@click.option("--tasks", "task_ids", type=NumberRanges(), metavar="IDS", help="Only these, such as 1-20,44.")
+@click.option("--site", "sites", multiple=True, metavar="NAME", help="Only tasks on this site. Repeatable.")
+@click.option(
+    "--kind",
+    "kinds",
+    multiple=True,
+    type=click.Choice(["retrieve", "navigate", "mutate"], case_sensitive=False),
+    help="Only tasks that find information, open a page or change something. Repeatable.",
+)
+@click.option("--template", "templates", multiple=True, metavar="ID", help="Only this template. Repeatable.")
+@click.option("--sample", type=click.IntRange(1), metavar="N", help="Draw N, stratified by site and kind.")
+@click.option("--one-per-template", is_flag=True, help="Draw at most one task from each template.")
+@click.option("--seed", type=SEED, default=0, show_default=True, metavar="N", help="Fixes the draw.")
+@click.option("--include-faulty", is_flag=True, help="Let known faulty tasks into the draw.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+@click.option("--ids", "as_ids", is_flag=True, help="Print just the ids, as --tasks takes them.")
+@study_option
+def command(
+    name: str | None,
+    task_ids: list[int] | None,
+    sites: tuple[str, ...],
+    kinds: tuple[str, ...],
+    templates: tuple[str, ...],
+    sample: int | None,
+    one_per_template: bool,
+    seed: int,
+    include_faulty: bool,
+    as_json: bool,
+    as_ids: bool,
+) -> None:
+    """List web tasks, without their answers, or draw a sample of them.
+
+    The suites are practice, webarena, webarena-verified and webarena-verified-hard.
+    """
+    import json
+
+    from humanbase.runs.suites import find_suite
+    from web_tasks.sampling import filter_tasks, sample_tasks
+    from web_tasks.suites import SUITE_NAMES
+
+    if as_json and as_ids:
+        raise click.UsageError("Give either --json or --ids.")
+    suite = find_suite(None if name in SUITE_NAMES else open_study(), name)
+    known_sites = sorted({site for task in suite for site in task.sites})
+    if unknown := sorted(set(sites).difference(known_sites)):
+        message = f"{suite.name} has no site {unknown[0]}; its sites are {', '.join(known_sites)}."
+        raise click.BadParameter(message, param_hint="--site")
+    tasks = filter_tasks(suite.select(task_ids) if task_ids else suite, sites, kinds, templates)
+    if sample or one_per_template:
+        tasks = sample_tasks(tasks, sample, seed, one_per_template, include_faulty)
+    if as_ids:
+        click.echo(",".join(str(task.id) for task in tasks))
+    elif as_json:
+        for task in tasks:
+            click.echo(json.dumps(_row(task)))
+    else:
+        _print_table(tasks)
+    faulty = sum(task.fault is not None for task in tasks)
+    flagged = f", {faulty} known to be faulty" if faulty else ""
+    click.echo(f"{len(tasks)} of the {len(suite)} tasks in {suite.name}{flagged}.", err=True)
+
+
+def _row(task: Task) -> dict[str, object]:
+    return {
+        "task_id": task.id,
+        "sites": task.sites,
+        "kind": task.kind,
+        "template": task.template,
+        "intent": task.intent,
+        "start_urls": task.start_urls,
+        "known_fault": task.fault,
+    }
+
+
+def _print_table(tasks: list[Task]) -> None:
+    """One line a task, so that it can be searched and paged."""
+    rows = [("Task", "Sites", "Kind", "Template", "Intent")]
+    for task in tasks:
+        flag = f"[faulty: {task.fault}] " if task.fault else ""
+        rows.append((str(task.id), ",".join(task.sites), task.kind, task.template, flag + task.intent))
+    widths = [max(len(row[column]) for row in rows) for column in range(4)]
+    for row in rows if tasks else ():
+        line = "  ".join([*map(str.ljust, row, widths), row[4]])
+        click.echo("".join(character if character.isprintable() else " " for character in line))

@@ -1,0 +1,1 @@
+"""Web results that outside agents produced, and that were graded elsewhere."""

@@ -1,0 +1,37 @@
+"""Finding the suite that a command or a protocol names."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from humanbase.errors import UserError
+from sessions import Study
+from sessions.files import parse_json, read_text
+from sessions.runs import Conditions
+from web_tasks.suites import SUITE_NAMES, Suite, load_suite, parse_suite
+
+
+def find_suite(study: Study | None, name_or_path: str | Path | None) -> Suite:
+    """A built-in suite or a task file; with no name, the protocol's.
+
+    The protocol's file is looked for in the study's folder, and any other in the current folder first.
+    """
+    folders = [Path()] if name_or_path is not None else []
+    if study:
+        folders.append(study.folder)
+    if name_or_path is None:
+        name_or_path = study.protocol.web.suite if study else "practice"
+    if name_or_path in SUITE_NAMES:
+        return load_suite(str(name_or_path))
+    for path in (folder / Path(name_or_path).expanduser() for folder in folders):
+        if path.exists():
+            return parse_suite(parse_json(read_text(path), str(path)), path.name)
+    raise UserError(
+        f"{name_or_path} is neither a suite nor a task file; "
+        f"name one of {', '.join(SUITE_NAMES)}, or the path of a JSON file."
+    )
+
+
+@lru_cache(maxsize=8)
+def suite_conditions(suite: Suite) -> Conditions:
+    """What the record keeps of a suite. A selection goes under the name of the whole."""
+    return Conditions.of("web", (suite.whole or suite).name, suite.conditions())
