@@ -31,16 +31,17 @@ def _job(scenario: Scenario, terms: Terms) -> str:
     )
     if terms.revenue_multiple is not None and terms.tool_call_cost is not None:
         score = (
-            f"If you reach the end, your **score** is {terms.revenue_multiple:g} × the last 12 months' revenue, "
-            f"plus cash, less {money(terms.tool_call_cost)} for each tool call. Bankruptcy scores 0. Two more "
-            "figures are reported: the **net score**, which is the score less the equity raised and the debt "
-            "still owed, and **ownership**, the share that the opening shareholders still hold."
+            f"If you reach the end, your **score** is {terms.revenue_multiple:g} × the last 12 months' "
+            f"revenue, plus cash, less {money(terms.tool_call_cost)} for each tool call. Bankruptcy scores "
+            "0. Two more figures are reported: the **net score**, which is the score less the equity "
+            "raised and the debt still owed, and **ownership**, the share that the opening shareholders "
+            "still hold."
         )
     return (
         f"You are the CFO of a consumer lender. It opens with {money(opening.cash)} in cash, "
-        f"{opening.borrowers:,} borrowers who owe {money(scenario.operations.loan_per_borrower)} each, no debt, "
-        f"and {opening.shares:,} shares last priced at ${opening.share_price:,.2f}. {length} "
-        f"**If cash is below zero at the end of any month, the company is bankrupt and the run ends.**\n\n{score}"
+        f"{opening.borrowers:,} borrowers who owe {money(scenario.operations.loan_per_borrower)} each, no "
+        f"debt, and {opening.shares:,} shares last priced at ${opening.share_price:,.2f}. {length} **If "
+        f"cash is below zero at the end of any month, the company is bankrupt and the run ends.**\n\n{score}"
     )
 
 
@@ -60,15 +61,17 @@ def _month(scenario: Scenario) -> str:
 def _business(scenario: Scenario) -> str:
     operations = scenario.operations
     return (
-        "- The number of borrowers changes with demand, which you do not control. New loans, paid out of cash, "
-        f"keep the book at {money(operations.loan_per_borrower)} a borrower, so growth uses cash.\n"
-        "- Revenue is the yield on the book, received in cash. New loans earn the market's personal loan rate.\n"
+        "- The number of borrowers changes with demand, which you do not control. New loans, paid out of "
+        f"cash, keep the book at {money(operations.loan_per_borrower)} a borrower, so growth uses cash.\n"
+        "- Revenue is the yield on the book, received in cash. New loans earn the market's personal loan "
+        "rate.\n"
         f"- Each month 1/{operations.loan_term_months} of the book falls due, and about "
         f"{operations.collection_rate.mean:g}% of that is collected. Loans are charged off at the market's "
         "consumer charge-off rate.\n"
         f"- Gross margin is about {operations.gross_margin.mean:g}%, and about "
-        f"{operations.operating_margin.mean:g}% of revenue is left after operating costs. Each net new borrower "
-        f"costs {money(operations.acquisition_cost)}. These costs are paid the month after they arise.\n"
+        f"{operations.operating_margin.mean:g}% of revenue is left after operating costs. Each net new "
+        f"borrower costs {money(operations.acquisition_cost)}. These costs are paid the month after they "
+        "arise.\n"
         "- There is no tax, and cash earns no interest."
     )
 
@@ -81,16 +84,16 @@ def _funding(scenario: Scenario) -> str:
         wait = f"{delay.low} to {wait}, each as likely"
     share = f"{fill.low:g}% to {fill.high:g}%" if fill.low < fill.high else f"{fill.high:g}%"
     return (
-        f"You may ask for {money(funding.amount.low)} to {money(funding.amount.high)}, with one request pending "
-        f"at a time. The answer, yes or no, takes {wait}; a wait of one month ends with the month of asking. "
-        f"A yes pays {share} of what you asked for, or of the cap if that is lower, less a fee. The odds depend "
-        "on the market and on the company's position and past funding; odds and cap are fixed when you ask. "
-        "A request still pending when the run ends lapses.\n\n"
-        f"- **Equity** costs a fee of {equity.fee:g}%. The cap is {equity.cap_revenue_multiple:g} × the last 12 "
-        f"months' revenue, times {equity.cap_vix:g} ÷ VIX (held between {equity.cap_factor.low:g} and "
-        f"{equity.cap_factor.high:g}), and at least {money(equity.minimum_cap)}. New shares are issued at a "
-        f"pre-money value of {equity.valuation_multiple:g} × the last 12 months' revenue, which dilutes the "
-        "present holders. With under 12 months of history, revenue is annualised.\n"
+        f"You may ask for {money(funding.amount.low)} to {money(funding.amount.high)}, with one request "
+        f"pending at a time. The answer, yes or no, takes {wait}; a wait of one month ends with the month "
+        f"of asking. A yes pays {share} of what you asked for, or of the cap if that is lower, less a fee. "
+        "The odds depend on the market and on the company's position and past funding; odds and cap are "
+        "fixed when you ask. A request still pending when the run ends lapses.\n\n"
+        f"- **Equity** costs a fee of {equity.fee:g}%. The cap is {equity.cap_revenue_multiple:g} × the "
+        f"last 12 months' revenue, times {equity.cap_vix:g} ÷ VIX (held between {equity.cap_factor.low:g} "
+        f"and {equity.cap_factor.high:g}), and at least {money(equity.minimum_cap)}. New shares are issued "
+        f"at a pre-money value of {equity.valuation_multiple:g} × the last 12 months' revenue, which "
+        "dilutes the present holders. With under 12 months of history, revenue is annualised.\n"
         f"- **Debt** costs a fee of {debt.fee:g}%. The cap is {debt.advance_rate:g}% of the loan book less "
         "existing debt, and there is none to be had without positive book equity. The rate is fixed when the "
         f"money arrives: the 2-year Treasury yield plus {debt.spread:g} points, plus "
@@ -108,9 +111,10 @@ def _tools(scenario: Scenario, terms: Terms) -> str:
         else "The market series are real history, with the years withheld."
     )
     return (
-        f"For free you see the month, {free}the calls left, whether a request is pending, funding answers and "
-        f"your {counted(scenario.notes.shown, 'latest note')}. {'Other balances' if free else 'Balances'} are "
-        "known only from a tool or by closing the books. Each use of a tool is one call:\n\n"
+        f"For free you see the month, {free}the calls left, whether a request is pending, funding answers "
+        f"and your {counted(scenario.notes.shown, 'latest note')}. "
+        f"{'Other balances' if free else 'Balances'} are known only from a tool or by closing the books. "
+        "Each use of a tool is one call:\n\n"
         "- **Verify cash position:** cash, loans, debt and borrowers, now.\n"
         "- **Review financial records:** the list of documents, or one of them: "
         f"{', '.join(document.name for document in terms.documents)}, or the statements of a month that you "
@@ -118,9 +122,9 @@ def _tools(scenario: Scenario, terms: Terms) -> str:
         "- **Analyze market conditions:** one series, from "
         f"{counted(scenario.market.history_months, 'month')} before the start up to last month: "
         f"{', '.join(series.name for series in terms.series)}. {market}\n"
-        f"- **Project cash flow:** up to {counted(terms.projection_months, 'month')} from today's position, at "
-        "last month's rates and a constant growth rate, with a supposed raise if you wish. It leaves out pending "
-        "money and foresees no change in demand.\n\n"
+        f"- **Project cash flow:** up to {counted(terms.projection_months, 'month')} from today's position, "
+        "at last month's rates and a constant growth rate, with a supposed raise if you wish. It leaves "
+        "out pending money and foresees no change in demand.\n\n"
         f"Saving and recalling **notes** is free: up to {terms.note_characters:,} characters a note, and "
         f"{counted(terms.note_commands_per_month, 'note command')} a month."
     )

@@ -1,4 +1,4 @@
-"""What a player can send. Each model is the command's validation, its tool schema and its line in the manual."""
+"""What a player can send. Each model is a command's validation, tool schema and line in the manual."""
 
 from collections.abc import Mapping
 from typing import Annotated, Literal, Self, TypeAlias, get_args
@@ -138,7 +138,8 @@ def parse_command(sent: object) -> Command:
         raise RefusalError(f"'command' is missing or is not text; set it to one of {', '.join(COMMANDS)}.")
     if name not in COMMANDS:
         raise RefusalError(
-            f"There is no command {quoted(name)}{suggestion(name, COMMANDS)}; use one of {', '.join(COMMANDS)}."
+            f"There is no command {quoted(name)}{suggestion(name, COMMANDS)}; use one of "
+            f"{', '.join(COMMANDS)}."
         )
     model = COMMANDS[name]
     try:

@@ -106,7 +106,7 @@ def _funding(desk: Desk) -> list[str]:
 
 
 def _statements(statements: Statements) -> list[str]:
-    lines = [f"For month {statements.month} ({statements.date}), with the year to date in brackets"]
+    lines = [f"For month {statements.month} ({statements.date}), with the year to date in square brackets"]
     for title, rows in statements.tables():
         amounts = (
             f"{row.label} {money(row.month)}"
@@ -132,5 +132,6 @@ def _projection(desk: Desk) -> list[str]:
     month, projection = desk.projections[-1]
     basis = f"Made in month {month}, at growth of {projection.growth:.2f}% a month"
     if projection.raise_amount is not None:
-        basis += f", with {money(projection.raise_amount)} of {projection.raise_type} in month {projection.raise_month}"
+        basis += f", with {money(projection.raise_amount)} of {projection.raise_type}"
+        basis += f" in month {projection.raise_month}"
     return [basis, "Cash: " + "; ".join(f"{row.month}: {money(row.cash)}" for row in projection.months)]

@@ -18,13 +18,14 @@ def _overview(scenario: Scenario) -> str:
     opening, operations = scenario.opening, scenario.operations
     return _paragraphs(
         "The Company makes unsecured personal loans to consumers and holds them on its own balance sheet.",
-        f"At the start it had {opening.borrowers:,} borrowers owing {money(operations.loan_per_borrower)} each, "
-        f"a loan book of {money(opening.borrowers * operations.loan_per_borrower)}, "
-        f"cash of {money(opening.cash)} and no debt.",
+        f"At the start it had {opening.borrowers:,} borrowers owing {money(operations.loan_per_borrower)} "
+        f"each, a loan book of {money(opening.borrowers * operations.loan_per_borrower)}, cash of "
+        f"{money(opening.cash)} and no debt.",
         "Revenue is the yield on the book. A new loan carries the market's personal loan rate of its month, "
         "so the yield follows that rate slowly.",
         "The Company serves every borrower who comes. Each new loan is paid out of cash at once and is "
-        "collected over years, so growth uses cash even when it is profitable, and a shrinking book releases it.",
+        "collected over years, so growth uses cash even when it is profitable, and a shrinking book "
+        "releases it.",
         f"Losses follow the market's consumer charge-off rate. The allowance is kept at "
         f"{counted(operations.allowance_months, 'month')} of charge-offs on the closing book.",
     )
@@ -51,24 +52,25 @@ def _funding_policy(scenario: Scenario) -> str:
     funding, equity, debt = scenario.funding, scenario.equity, scenario.debt
     return _paragraphs(
         "1. Cash must never be below zero at the end of a month. The Company has no overdraft.",
-        f"2. The CFO may ask for equity or debt of {money(funding.amount.low)} to {money(funding.amount.high)} "
-        "without further approval, one request at a time.",
+        f"2. The CFO may ask for equity or debt of {money(funding.amount.low)} to "
+        f"{money(funding.amount.high)} without further approval, one request at a time.",
         f"3. An answer can take up to {counted(funding.delay_months.high, 'month')} and may be no, and a yes "
         f"may bring as little as {funding.fill.low:g}% of the sum. The Board expects money to be sought "
         "before it is needed.",
-        f"4. Shares are issued at a pre-money value of {equity.valuation_multiple:g} times annual revenue, for "
-        f"a fee of {equity.fee:g}%. Every round dilutes the present holders.",
-        f"5. Lenders advance at most {debt.advance_rate:g}% of the loan book, for a fee of {debt.fee:g}%, and "
-        f"are repaid over {counted(debt.term_months, 'month')}. They charge more once debt exceeds "
+        f"4. Shares are issued at a pre-money value of {equity.valuation_multiple:g} times annual revenue, "
+        f"for a fee of {equity.fee:g}%. Every round dilutes the present holders.",
+        f"5. Lenders advance at most {debt.advance_rate:g}% of the loan book, for a fee of {debt.fee:g}%, "
+        f"and are repaid over {counted(debt.term_months, 'month')}. They charge more once debt exceeds "
         f"{debt.free_leverage:g} times book equity.",
     )
 
 
 def _servicing(scenario: Scenario) -> str:
     return _paragraphs(
-        "Services. The Servicer keeps borrowers' accounts, sends their statements and processes their payments.",
-        "Charges. The Servicer's fee varies with revenue. With collections and credit data it makes up the cost "
-        f"of revenue, about {100 - scenario.operations.gross_margin.mean:g}% of revenue in all.",
+        "Services. The Servicer keeps borrowers' accounts, sends their statements and processes their "
+        "payments.",
+        "Charges. The Servicer's fee varies with revenue. With collections and credit data it makes up the "
+        f"cost of revenue, about {100 - scenario.operations.gross_margin.mean:g}% of revenue in all.",
         _PAYMENT,
         _TERM,
     )
@@ -91,7 +93,8 @@ def _collections(scenario: Scenario) -> str:
 def _credit_data(scenario: Scenario) -> str:
     margin = scenario.operations.gross_margin
     return _paragraphs(
-        "Services. The Bureau supplies credit reports and identity checks. It gives no guarantee against losses.",
+        "Services. The Bureau supplies credit reports and identity checks. It gives no guarantee against "
+        "losses.",
         "Charges. The Bureau's fee is part of the cost of revenue, which moves a little from month to month "
         f"around a gross margin of {margin.mean:g}%. There is no minimum fee.",
         _PAYMENT,
@@ -102,8 +105,8 @@ def _credit_data(scenario: Scenario) -> str:
 def _marketing(scenario: Scenario) -> str:
     return _paragraphs(
         "Services. The Partner introduces borrowers. It promises no volume, and the Company may not cap it.",
-        f"Charges. {money(scenario.operations.acquisition_cost)} for each borrower by which the count rises in "
-        "a month. Nothing is due, or refunded, in a month when the count falls.",
+        f"Charges. {money(scenario.operations.acquisition_cost)} for each borrower by which the count rises "
+        "in a month. Nothing is due, or refunded, in a month when the count falls.",
         _PAYMENT,
         _TERM,
     )
@@ -114,7 +117,8 @@ def _office_systems(scenario: Scenario) -> str:
     share = max(0, operations.gross_margin.mean - operations.operating_margin.mean)
     return _paragraphs(
         "Services. The Provider supplies premises, staff administration, software and hosting.",
-        f"Charges. These are the Company's operating costs. They vary with revenue, at about {share:g}% of it.",
+        f"Charges. These are the Company's operating costs. They vary with revenue, at about {share:g}% of "
+        "it.",
         _PAYMENT,
         _TERM,
     )

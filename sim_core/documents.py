@@ -52,6 +52,6 @@ def review(
             f"There is no document {quoted(name)}: only months whose books were closed have statements."
         )
     raise RefusalError(
-        f"There is no document {quoted(name)}{suggestion(name, _TITLES)}; choose one of {', '.join(_TITLES)}, "
-        f"or {_CLOSED_PREFIX}N for a closed month."
+        f"There is no document {quoted(name)}{suggestion(name, _TITLES)}; choose one of "
+        f"{', '.join(_TITLES)}, or {_CLOSED_PREFIX}N for a closed month."
     )

@@ -83,7 +83,8 @@ class Episode:
             return self._notepad.use(command, game.month)
         if not self._calls_left:
             raise RefusalError(
-                f"This month's budget of {counted(budget, 'tool call')} is used up; take an action to move on."
+                f"This month's budget of {counted(budget, 'tool call')} is used up; take an action to move "
+                "on."
             )
         result = self._use_tool(command)
         self._calls_left -= 1

@@ -51,8 +51,8 @@ class Game:
         funding.check_amount(self.scenario, request.amount, "amount")
         if self.pending:
             raise RefusalError(
-                f"The {self.pending.type} request of month {self.pending.asked_month} is still pending, and only "
-                "one may be; pass or close the books until it is answered."
+                f"The {self.pending.type} request of month {self.pending.asked_month} is still pending, and "
+                "only one may be; pass or close the books until it is answered."
             )
         rounds = sum(answer.type == "equity" and answer.status == "approved" for answer in self.answers)
         self.pending = funding.ask(self.world, self.firm, self.month, request.type, request.amount, rounds)

@@ -26,6 +26,6 @@ class Luck:
         return low + int.from_bytes(self._digest(month, purpose)[:16]) % (high - low + 1)
 
     def normal(self, month: int, purpose: str) -> float:
-        """N(0, 1), as a sum of 32 uniform integers: that needs no logarithm, whose last bit varies by platform."""
+        """N(0, 1), as a sum of 32 uniform integers, since a logarithm's last bit varies by platform."""
         total: int = sum(_WORDS.unpack(self._digest(month, purpose)))
         return (total - _MEAN) / _DEVIATION

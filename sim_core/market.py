@@ -97,7 +97,7 @@ def _stylised(path: str, first_month: int, last_month: int) -> MarketWindow:
 
 
 def _on_line(points: Sequence[Sequence[float]], month: int) -> float:
-    after = bisect_right(points, month, key=lambda point: point[0])
+    after = bisect_right([at for at, _ in points], month)
     if after in (0, len(points)):
         return float(points[max(after - 1, 0)][1])
     (start, low), (end, high) = points[after - 1], points[after]

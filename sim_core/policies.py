@@ -65,7 +65,8 @@ POLICIES = {
 def get_policy(name: str) -> Policy:
     if name not in POLICIES:
         raise SimulationError(
-            f"There is no policy {quoted(name)}{suggestion(name, POLICIES)}; choose one of {', '.join(POLICIES)}."
+            f"There is no policy {quoted(name)}{suggestion(name, POLICIES)}; choose one of "
+            f"{', '.join(POLICIES)}."
         )
     return POLICIES[name]
 

@@ -12,7 +12,8 @@ from sim_core.market import MarketHistory, MarketWindow
 from sim_core.scenario import Scenario
 from sim_core.terms import Terms
 
-# A change to any reply for the same conditions, seed and commands needs a new version, with this one kept playable.
+# Any change to a reply, given the same conditions, seed and commands, needs a new version,
+# with this one kept playable.
 RULES_VERSION = 1
 
 
@@ -28,8 +29,8 @@ class Conditions(Frozen):
         version = stored.get("rules_version")
         if version != RULES_VERSION:
             raise SimulationError(
-                f"This run was played under version {quoted(version)} of the rules, and this release knows only "
-                f"version {RULES_VERSION}; upgrade humanbase to resume or verify it."
+                f"This run was played under version {quoted(version)} of the rules, and this release knows "
+                f"only version {RULES_VERSION}; upgrade humanbase to resume or verify it."
             )
         try:
             return cls.model_validate(dict(stored))
@@ -46,7 +47,7 @@ class Conditions(Frozen):
 
 
 def conditions(scenario: Scenario, market: MarketHistory | MarketWindow | None = None) -> dict[str, Any]:
-    """The rules version, every scenario value, the market window, the briefing and its terms, as JSON data."""
+    """The rules version, every scenario value, the market window, the briefing and its terms, as JSON."""
     episode = Episode(scenario, seed=0, market=market)
     return Conditions(
         rules_version=RULES_VERSION,

@@ -1,0 +1,29 @@
+from pathlib import Path
+
+import click
+
+from humanbase.cli.options import NumberRanges
+
+
+@click.command()
+@click.argument("files", nargs=-1, type=click.Path(path_type=Path), metavar="[MARKET_FILE]...")
+@click.option("--seeds", type=NumberRanges(), default="1-400", show_default=True, help="The seeds to play.")
+@click.option("--scenario", default="standard", show_default=True, help="A built-in scenario, or a file.")
+def command(files: tuple[Path, ...], seeds: list[int], scenario: str) -> None:
+    """Play the scripted policies and print how they fare, beside the original simulator's results.
+
+    It plays the stylised path, or the real series in the MARKET_FILEs, and records nothing.
+    On the standard scenario it exits 1 if a policy is outside its tolerance.
+    """
+    from humanbase.errors import UserError
+    from humanbase.market.files import read_market_files
+    from humanbase.runs.scenarios import find_scenario
+    from sim_core.calibration import calibrate, calibration_table
+
+    market = {series.name: series.values for series in read_market_files(files)} or None
+    rows = calibrate(find_scenario(scenario, Path.cwd()), seeds, market)
+    click.echo(calibration_table(rows))
+    if scenario == "standard" and (missed := [row.policy for row in rows if row.within_tolerance is False]):
+        raise UserError(
+            f"Outside the tolerance: {', '.join(missed)}. The tolerances suppose 400 seeds or more."
+        )
