@@ -1,20 +1,17 @@
 """Bring a copy of a study home. Nothing is overwritten, and repeating it changes nothing."""
 
 import shutil
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sessions.archive import borrowed
 from sessions.copies import COPY, note_copy
 from sessions.errors import StudyError
-from sessions.players import Player
+from sessions.hours import payable_seconds
 from sessions.runs import Run
 from sessions.study import Study
 from sessions.transfer import copy_run, event_rows, insert_rows
 from sessions.withdrawal import WITHDRAWAL, delete_player, scrub_files
-
-SecondsOwed = Callable[[Study, Player], float]
 
 
 @dataclass
@@ -28,7 +25,7 @@ class MergeReport:
     conflicts: list[str] = field(default_factory=list)
 
 
-def merge(home: Study, source: Path, seconds_owed: SecondsOwed, *, other_study: bool = False) -> MergeReport:
+def merge(home: Study, source: Path, *, other_study: bool = False) -> MergeReport:
     """Another study's machine runs are welcome; its participants only with `other_study`."""
     with borrowed(source) as (copy, artifacts):
         people = [player for player in copy.players.all() if player.kind == "human" and not player.is_guest]
@@ -39,7 +36,7 @@ def merge(home: Study, source: Path, seconds_owed: SecondsOwed, *, other_study: 
             )
         merger = _Merger(home, copy)
         with home.database.write():
-            withdrawn = merger.take_tombstones(seconds_owed)
+            withdrawn = merger.take_tombstones()
             merger.take_players(withdrawn)
             in_step = [
                 run.id for run in copy.runs.find() if run.player_id not in withdrawn and merger.take(run)
@@ -61,7 +58,7 @@ class _Merger:
         self._copy = copy
         self.report = MergeReport()
 
-    def take_tombstones(self, seconds_owed: SecondsOwed) -> set[str]:
+    def take_tombstones(self) -> set[str]:
         """A tombstone on either side wins, and owes the most hours that either side knows of."""
         home, copy = self._home, self._copy
         insert_rows(
@@ -72,7 +69,9 @@ class _Merger:
             sides = [(side, player) for side in (home, copy) if (player := side.players.find(player_id))]
             if not sides:
                 continue
-            seconds = max(tombstone.data["seconds"], *(seconds_owed(side, player) for side, player in sides))
+            seconds = max(
+                tombstone.data["seconds"], *(payable_seconds(side, player) for side, player in sides)
+            )
             runs = {*tombstone.data.get("runs", ()), *(run.id for run in home.runs.find(player_id=player_id))}
             if seconds > tombstone.data["seconds"] or runs != set(tombstone.data.get("runs", ())):
                 home.records.add(

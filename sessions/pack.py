@@ -7,22 +7,24 @@ from pathlib import Path
 
 from sessions.archive import write_archive
 from sessions.copies import COPY, note_copy
-from sessions.errors import StudyError
+from sessions.errors import PROTOCOL_FILE, StudyError
 from sessions.merge import copy_files
 from sessions.players import Player
-from sessions.study import Study
+from sessions.study import PROTOCOL_FILE, Study
 from sessions.transfer import copy_run, insert_rows
 from sessions.withdrawal import WITHDRAWAL
 
 
-def pack(study: Study, player: Player, files: Iterable[Path], target: Path) -> None:
-    """Write a folder, or a zip file if so named, with the protocol's `files` and this person's rows only."""
+def pack(study: Study, player: Player, target: Path, protocol: str, files: Iterable[Path] = ()) -> None:
+    """Write a folder, or a zip file if so named, with this protocol, its files and one person's rows."""
     if target.exists():
         raise StudyError(f"{target} already exists; name a new place for the pack.")
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".humanbase-") as scratch:
         folder = Path(scratch, "pack")
+        folder.mkdir()
         _copy_protocol_files(study, files, folder)
+        (folder / PROTOCOL_FILE).write_text(protocol, encoding="utf-8")
         with Study.create(folder) as copy:
             _copy_rows(study, copy, player)
             if target.suffix.lower() == ".zip":

@@ -10,14 +10,15 @@ from sessions.study import Study
 WITHDRAWAL = "withdrawal"
 
 
-def withdraw(study: Study, player: Player, seconds_owed: float) -> None:
+def withdraw(study: Study, player: Player, seconds_owed: float) -> Record:
     with study.database.write():
         runs = [run.id for run in study.runs.find(player_id=player.id)]
         pilot = bool(player.settings.get("pilot"))
         tombstone = {"player": player.name, "seconds": seconds_owed, "pilot": pilot, "runs": runs}
-        study.records.add(WITHDRAWAL, player.id, tombstone)
+        record = study.records.add(WITHDRAWAL, player.id, tombstone)
         delete_player(study, player.id)
     scrub_files(study)
+    return record
 
 
 def delete_player(study: Study, player_id: str) -> None:

@@ -28,7 +28,7 @@ def open_cfo_run(
     time_limit_seconds: float | None = None,
     provenance: Json | None = None,
 ) -> "CfoRun":
-    """Resume the player's open run on this seed, under these conditions and for this purpose, or start one."""
+    """Resume the player's open run with this seed, these conditions and this purpose, or start one."""
     stored = (conditions if isinstance(conditions, Setting) else Setting.of(conditions)).stored
     limit = {_TIME_LIMIT: time_limit_seconds} if time_limit_seconds else {}
     with study.database.write():

@@ -12,10 +12,6 @@ from sessions.withdrawal import find_tombstone, withdraw
 from tests.sessions.recording import play, start, texts
 
 
-def seconds_owed(study, player):
-    return 60.0 * sum(len(texts(study, run)) for run in study.runs.find(player_id=player.id))
-
-
 def participant(study, secret):
     person = study.players.add_person()
     run = start(study, person)
@@ -38,7 +34,7 @@ def dump(study):
 def packed(study, tmp_path):
     person, run = participant(study, "first-secret")
     participant(study, "second-secret")
-    pack(study, person, [study.folder / "study.toml"], tmp_path / "laptop")
+    pack(study, person, tmp_path / "laptop", 'title = "Packed"')
     with Study(tmp_path / "laptop") as laptop:
         yield laptop, person, run
 
@@ -72,14 +68,14 @@ def test_a_merge_extends_adds_and_is_harmless_to_repeat(study, packed, tmp_path)
     (laptop.artifacts(later.id) / "final.png").write_bytes(b"picture")
     sent = shutil.make_archive(tmp_path / "sent", "zip", tmp_path, "laptop")
 
-    report = merge(study, tmp_path / sent, seconds_owed)
+    report = merge(study, tmp_path / sent)
     assert (report.runs_added, report.runs_extended, report.conflicts) == (1, 1, [])
     assert study.runs.get(run.id) == laptop.runs.get(run.id)
     assert texts(study, run) == ["first-secret", "more"]
     assert (study.artifacts(later.id) / "final.png").read_bytes() == b"picture"
 
     before = dump(study)
-    again = merge(study, tmp_path / sent, seconds_owed)
+    again = merge(study, tmp_path / sent)
     assert (again.runs_known, again.records_added, again.files_added) == (2, 0, 0)
     assert dump(study) == before
 
@@ -87,7 +83,7 @@ def test_a_merge_extends_adds_and_is_harmless_to_repeat(study, packed, tmp_path)
 def test_an_older_copy_takes_nothing_away(study, packed):
     laptop, _, run = packed
     play(study, run, "at home")
-    assert merge(study, laptop.folder, seconds_owed).conflicts == []
+    assert merge(study, laptop.folder).conflicts == []
     assert texts(study, run) == ["first-secret", "at home"]
 
 
@@ -95,7 +91,7 @@ def test_histories_that_part_are_reported_and_not_overwritten(study, packed):
     laptop, _, run = packed
     play(study, run, "at home")
     play(laptop, run, "away", "and on")
-    (conflict,) = merge(study, laptop.folder, seconds_owed).conflicts
+    (conflict,) = merge(study, laptop.folder).conflicts
     assert run.id in conflict
     assert texts(study, run) == ["first-secret", "at home"]
 
@@ -104,7 +100,7 @@ def test_one_item_played_in_both_copies_is_reported(study, packed):
     laptop, person, _ = packed
     start(study, person, item="2")
     start(laptop, person, item="2")
-    (conflict,) = merge(study, laptop.folder, seconds_owed).conflicts
+    (conflict,) = merge(study, laptop.folder).conflicts
     assert "played item 2 in both copies" in conflict
 
 
@@ -113,7 +109,7 @@ def test_a_policy_that_played_a_seed_in_both_copies_is_not_doubled(study, packed
     for side in (study, laptop):
         policy = side.players.ensure("policy", "never")
         play(side, start(side, policy), "pass").finish("finished", {})
-    merge(study, laptop.folder, seconds_owed)
+    merge(study, laptop.folder)
     assert len(study.runs.find(player_id=policy.id)) == 1
 
 
@@ -121,12 +117,12 @@ def test_another_study_gives_its_machine_runs_but_not_its_market_or_its_people(s
     with Study.create(tmp_path / "other") as other:
         start(other, other.players.ensure("model", "small"))
         other.records.add("market", "series", {})
-        assert merge(study, other.folder, seconds_owed).runs_added == 1
+        assert merge(study, other.folder).runs_added == 1
         assert study.records.latest("market", "series") is None
         participant(other, "stranger")
         with pytest.raises(StudyError, match="--other-study"):
-            merge(study, other.folder, seconds_owed)
-        assert merge(study, other.folder, seconds_owed, other_study=True).runs_added == 1
+            merge(study, other.folder)
+        assert merge(study, other.folder, other_study=True).runs_added == 1
 
 
 def test_withdrawal_leaves_nothing_in_the_files_and_names_the_copies(study, packed, tmp_path):
@@ -145,9 +141,10 @@ def test_withdrawal_leaves_nothing_in_the_files_and_names_the_copies(study, pack
 def test_withdrawal_wins_a_merge_in_either_direction_and_keeps_the_hours(study, packed):
     laptop, person, run = packed
     play(laptop, run, "first-secret again")
+    laptop.records.add("sitting", person.id, {"sitting": "one", "seconds": 120}, player_id=person.id)
     withdraw(study, person, 60.0)
-    assert merge(study, laptop.folder, seconds_owed).withdrawn == [person.name]
-    merge(laptop, study.folder, seconds_owed)
+    assert merge(study, laptop.folder).withdrawn == [person.name]
+    merge(laptop, study.folder)
     for side in (study, laptop):
         assert b"first-secret" not in all_bytes(side.folder)
         assert side.players.find(person.id) is None

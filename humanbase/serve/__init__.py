@@ -1,0 +1,1 @@
+"""The participant's app in a web browser, one process a tab."""
