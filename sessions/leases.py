@@ -10,6 +10,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import Self
 
 import psutil
 
@@ -84,6 +85,12 @@ class Leases:
 
     def close(self) -> None:
         self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def _live(self, connection: sqlite3.Connection) -> list[sqlite3.Row]:
         live = []

@@ -37,6 +37,8 @@ class Attempt:
         self.steps = 0
         self.draft: Json | None = None
         self.outcome: Outcome | None = None
+        self.extra_result = conclusion.extra_result
+        """Figures that a client adds to the run's result, such as a model's tokens."""
         self._conclusion = conclusion
         self._recorder = conclusion.recorder
         self._stage = stage

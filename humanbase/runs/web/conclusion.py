@@ -1,7 +1,7 @@
 """Ends an attempt from what is on record alone, so that a later process can do it as well as the first."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from humanbase.errors import explain
 from humanbase.runs.web.history import tally
@@ -9,9 +9,8 @@ from humanbase.runs.web.outcomes import ANSWER, EVIDENCE, START, STATUSES, Endin
 from sessions import Study
 from sessions.recorder import Recorder
 from sessions.values import Json
-from web_tasks.answers import Answer, Status, StructuredAnswer, read_answer
+from web_tasks.answers import Answer, StructuredAnswer, read_answer
 from web_tasks.browser.journal import seal, write_whole
-from web_tasks.checks import UNACHIEVABLE
 from web_tasks.grading import CheckResult, Evidence, Grade, Judge, Verdict, grade, grader_version
 from web_tasks.tasks import Kind, Task
 
@@ -27,6 +26,7 @@ class Conclusion:
     study: Study
     recorder: Recorder
     task: Task
+    extra_result: Json = field(default_factory=dict)
 
     def without_answer(self, ending: Ending, reason: str) -> Outcome:
         seal(self.study.artifacts(self.recorder.run_id))
@@ -41,7 +41,7 @@ class Conclusion:
         result = {
             "grade": found.verdict.value,
             "answer": answer.submitted(),
-            "called_impossible": _calls_impossible(answer),
+            "called_impossible": answer.calls_impossible,
             "failed_on_form": found.form_only,
             "judged_by": found.judge or found.grader,
             "checks": [check.model_dump(mode="json") for check in found.checks],
@@ -81,6 +81,7 @@ class Conclusion:
     def _finish(self, ending: Ending, reason: str, graded: Json, details: Json | None = None) -> Outcome:
         events = self.study.runs.events(self.recorder.run_id)
         result = {
+            **self.extra_result,
             "ending": ending,
             "reason": reason or None,
             "sites": list(self.task.sites),
@@ -94,9 +95,3 @@ class Conclusion:
         }
         self.recorder.finish(STATUSES[ending], result, details)
         return Outcome(self.recorder.run_id, ending, graded["grade"], reason)
-
-
-def _calls_impossible(answer: Answer) -> bool:
-    if isinstance(answer, StructuredAnswer):
-        return answer.status is not Status.SUCCESS
-    return answer.submitted().strip().upper() == UNACHIEVABLE

@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Self
 
+from humanbase.runs.suites import suite_conditions
 from humanbase.runs.web import recovery
 from humanbase.runs.web.attempt import Attempt
 from humanbase.runs.web.conclusion import Conclusion
@@ -69,8 +70,8 @@ class WebSession:
         try:
             for attempt in list(self._followed.values()):
                 await attempt.interrupt()
-            if self._followed:
-                await asyncio.wait(self._followed, timeout=None if finish_resets else 2)
+            if finish_resets:
+                await self.tidied()
         finally:
             for task in self._followed:
                 task.cancel()
@@ -78,6 +79,11 @@ class WebSession:
             await self._practice.__aexit__()
             await self.browser.close()
             self._leases.close()
+
+    async def tidied(self) -> None:
+        """Wait until every attempt has ended, and its window, sites and resets have been seen to."""
+        if self._followed:
+            await asyncio.wait(self._followed)
 
     async def recover(self, player: Player) -> list[Outcome]:
         """Conclude the player's attempts that a dead process left open."""
@@ -108,9 +114,7 @@ class WebSession:
         """An attempt whose clock has just started. `SiteDownError` means that a fault was recorded."""
         limits = limits or Limits()
         sites = sites_of(task, site_settings(self._study, player.name))
-        conditions = await asyncio.to_thread(
-            lambda: Conditions.of("web", (suite.whole or suite).name, suite.conditions())
-        )
+        conditions = await asyncio.to_thread(suite_conditions, suite)
         await self.recover(player)
         await self.browser.start()
         use = SiteUse(self._leases, self._study.folder, sites.values(), writes=task.writes)

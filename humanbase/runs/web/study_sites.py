@@ -6,7 +6,7 @@ from sessions import Study
 from sessions.values import Json
 from web_tasks.placeholders import sites_named_in
 from web_tasks.practice.files import PRACTICE_SITE
-from web_tasks.sites import Site, find_site, origin, require_sites
+from web_tasks.sites import WEBARENA_SITES, Site, find_site, origin, require_sites
 from web_tasks.tasks import Task
 
 
@@ -21,6 +21,12 @@ def site_settings(study: Study, player_name: str | None = None) -> dict[str, Jso
             shared = {key: value for key, value in shared.items() if not key.startswith("reset_")}
         settings[name] = shared | own
     return settings
+
+
+def known_sites(settings: dict[str, Json]) -> dict[str, Site]:
+    """Every site that has a table or a variable."""
+    from_variables = [name for name in WEBARENA_SITES if find_site(name, settings.get(name, {}))]
+    return require_sites(dict.fromkeys([*from_variables, *settings]), settings)
 
 
 def sites_of(task: Task, settings: dict[str, Json]) -> dict[str, Site]:
