@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sessions.archive import write_archive
 from sessions.copies import COPY, note_copy
-from sessions.errors import PROTOCOL_FILE, StudyError
+from sessions.errors import StudyError
 from sessions.merge import copy_files
 from sessions.players import Player
 from sessions.study import PROTOCOL_FILE, Study

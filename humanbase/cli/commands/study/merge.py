@@ -28,7 +28,7 @@ def command(paths: tuple[Path, ...], other_study: bool) -> None:
             continue
         click.echo(
             f"{path}: runs added {report.runs_added}, extended {report.runs_extended}, already here "
-            f"{report.runs_known}; other records added {report.records_added}; files added {report.files_added}."
+            f"{report.runs_known}; records added {report.records_added}; files added {report.files_added}."
         )
         for name in report.withdrawn:
             click.echo(

@@ -1,0 +1,32 @@
+import random
+import tempfile
+from pathlib import Path
+
+import click
+
+from benchmarks.faults.kills import KILLS
+from benchmarks.faults.mishaps import MISHAPS, really_full_disk
+
+
+@click.command()
+@click.option("--kills", default=1000, show_default=True, help="Kills in all, shared evenly.")
+@click.option("--seed", default=1, show_default=True, help="Draws the moments of the kills.")
+@click.option(
+    "--small-disk", type=click.Path(exists=True, path_type=Path), help="A small disk to fill for real."
+)
+def main(kills: int, seed: int, small_disk: Path | None) -> None:
+    """Stop with an AssertionError at the first step that is lost, doubled or does not verify."""
+    for name, mishap in MISHAPS.items():
+        with tempfile.TemporaryDirectory() as scratch:
+            mishap(Path(scratch))
+        click.echo(f"Nothing lost: {name}")
+    if small_disk:
+        really_full_disk(small_disk)
+        click.echo("Nothing lost: a file system filled to its last block")
+    for name, kill in KILLS.items():
+        with tempfile.TemporaryDirectory() as scratch:
+            kill(Path(scratch), kills // len(KILLS), random.Random(seed))
+        click.echo(f"Nothing lost: {kills // len(KILLS)} kills during {name}")
+
+
+main()

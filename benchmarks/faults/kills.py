@@ -1,0 +1,163 @@
+"""SIGKILL at random moments of play, merge, migration and withdrawal."""
+
+import random
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+import sqlite_utils
+
+from benchmarks.faults.children import Child, Report, keep_scratch_files_in
+from benchmarks.faults.playing import Shown, check_nothing_lost, play
+from sessions import Player, Study, schema
+from sessions.merge import merge
+from sessions.pack import pack
+from sessions.withdrawal import find_tombstone, scrub_files, withdraw
+
+_SECRET = "only-the-leaver-wrote-this"
+_KILLS_A_STUDY = 10
+_TRIES_A_KILL = 50
+
+
+def kill_play(scratch: Path, kills: int, luck: random.Random) -> None:
+    def work(report: Report) -> None:
+        with Study(folder) as study:
+            play(study, study.players.guest(), 40, report)
+
+    for first in range(0, kills, _KILLS_A_STUDY):
+        folder = scratch / f"play-{first}"
+        Study.create(folder).close()
+        whole = Child(work)
+        shown = whole.wait()
+        landed = 0
+        while landed < min(_KILLS_A_STUDY, kills - first):
+            child = Child(work)
+            shown += child.kill_after(luck.uniform(0, whole.seconds))
+            landed += child.killed
+        check_nothing_lost(folder, shown)
+        shutil.rmtree(folder)
+
+
+@dataclass
+class _Studies:
+    """A study with two people, one of whom has played on in a pack."""
+
+    home: Path
+    laptop: Path
+    leaver: Player
+    shown_to_stayer: list[Shown]
+    shown_at_home: list[Shown]
+    shown_on_laptop: list[Shown]
+
+
+def _prepare(scratch: Path) -> _Studies:
+    stayer: list[Shown] = []
+    at_home: list[Shown] = []
+    on_laptop: list[Shown] = []
+    with Study.create(scratch / "home") as home:
+        play(home, home.players.add_person(), 10, stayer.append)
+        leaver = home.players.add_person()
+        play(home, leaver, 10, at_home.append, _SECRET)
+        _leave_artifact(home, at_home[0][0])
+        pack(home, leaver, scratch / "laptop", "")
+    with Study(scratch / "laptop") as laptop:
+        play(laptop, leaver, 30, on_laptop.append, _SECRET)
+        _leave_artifact(laptop, on_laptop[-1][0])
+    return _Studies(scratch / "home", scratch / "laptop", leaver, stayer, stayer + at_home, on_laptop)
+
+
+def _leave_artifact(study: Study, run_id: str) -> None:
+    study.artifacts(run_id).mkdir(exist_ok=True)
+    (study.artifacts(run_id) / "network.har").write_text(_SECRET * 1000, encoding="utf-8")
+
+
+def _kill_each_time(
+    studies: _Studies,
+    kills: int,
+    luck: random.Random,
+    work: Callable[[Path], object],
+    check: Callable[[Path], None],
+) -> None:
+    """Kill `work` on a fresh copy of the study until that many kills have landed, checking after each."""
+    folder = studies.home.with_name("copy")
+
+    def start() -> Child:
+        def in_child(_: Report) -> None:
+            keep_scratch_files_in(folder.parent)
+            work(folder)
+
+        shutil.rmtree(folder, ignore_errors=True)
+        shutil.copytree(studies.home, folder)
+        return Child(in_child)
+
+    whole = start()
+    whole.wait()
+    landed = 0
+    for _ in range(kills * _TRIES_A_KILL):
+        child = start()
+        child.kill_after(luck.uniform(0, whole.seconds))
+        check(folder)
+        landed += child.killed
+        if landed == kills:
+            return
+    raise AssertionError(f"only {landed} kills landed before the work was done")
+
+
+def kill_merge(scratch: Path, kills: int, luck: random.Random) -> None:
+    studies = _prepare(scratch)
+
+    def work(folder: Path) -> None:
+        with Study(folder) as study:
+            assert not merge(study, studies.laptop).conflicts
+
+    def check(folder: Path) -> None:
+        check_nothing_lost(folder, studies.shown_at_home)
+        work(folder)
+        check_nothing_lost(folder, studies.shown_at_home + studies.shown_on_laptop)
+        trace = Path("artifacts", studies.shown_on_laptop[-1][0], "network.har")
+        assert (folder / trace).read_bytes() == (studies.laptop / trace).read_bytes()
+
+    _kill_each_time(studies, kills, luck, work, check)
+
+
+def _rebuild_runs(db: sqlite_utils.Database) -> None:
+    """A made-up next format that does the riskiest thing: it drops and refills a table with children."""
+    db["runs"].add_column("made_up", str)
+    db["runs"].transform(column_order=["id", "made_up"])
+
+
+def kill_migration(scratch: Path, kills: int, luck: random.Random) -> None:
+    studies = _prepare(scratch)
+
+    def check(folder: Path) -> None:
+        check_nothing_lost(folder, studies.shown_at_home)
+        assert list(folder.glob("study.db.format-*.backup"))
+
+    with mock.patch.object(schema, "MIGRATIONS", [*schema.MIGRATIONS, _rebuild_runs]):
+        _kill_each_time(studies, kills, luck, lambda folder: Study(folder).close(), check)
+
+
+def kill_withdrawal(scratch: Path, kills: int, luck: random.Random) -> None:
+    studies = _prepare(scratch)
+
+    def work(folder: Path) -> None:
+        with Study(folder) as study:
+            if find_tombstone(study, studies.leaver.name):
+                scrub_files(study)
+            else:
+                withdraw(study, studies.leaver, 90)
+
+    def check(folder: Path) -> None:
+        with Study(folder) as study:
+            gone = find_tombstone(study, studies.leaver.name) is not None
+            assert gone == (study.players.find(studies.leaver.id) is None), "the withdrawal is half done"
+        check_nothing_lost(folder, studies.shown_to_stayer if gone else studies.shown_at_home)
+        work(folder)
+        assert not any(_SECRET.encode() in path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+    _kill_each_time(studies, kills, luck, work, check)
+
+
+KILLS = {"play": kill_play, "merge": kill_merge, "migration": kill_migration, "withdrawal": kill_withdrawal}

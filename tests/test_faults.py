@@ -1,0 +1,29 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from benchmarks.faults.playing import check_nothing_lost, play
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the harness forks")
+def test_a_seeded_slice_of_the_fault_harness_loses_nothing():
+    # In a process of its own, since forking beside other tests' threads is unsafe.
+    done = subprocess.run(
+        [sys.executable, "-m", "benchmarks.faults", "--kills", "32"],
+        cwd=Path(__file__).parents[1],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "8 kills during withdrawal" in done.stdout
+
+
+def test_the_harness_notices_a_lost_step(study):
+    shown = []
+    play(study, study.players.guest(), 3, shown.append)
+    study.database.rows("DELETE FROM events WHERE seq >= (SELECT seq FROM events WHERE step = 3)")
+    with pytest.raises(AssertionError, match=r"step 3 .* is lost"):
+        check_nothing_lost(study.folder, shown)
