@@ -19,11 +19,12 @@ _CONSENT_FILE = "consent.md"
 
 class CfoProtocol(Settings):
     scenario: Name = "standard"
-    seeds: Numbers = [1, 2, 3, 4]
+    seeds: Numbers = Field(default=[1, 2, 3, 4])
     runs_per_person: Count = 1
     people_per_seed: Count = 2
     time_limit_minutes: Minutes | None = None
     idle_after_seconds: Seconds = 600
+    fast_below_seconds: Annotated[float, Field(ge=0)] = 2
     tutorial: bool = True
     debrief: Literal["at_end", "after_each", "never"] = "at_end"
 
@@ -47,13 +48,14 @@ class WebProtocol(Settings):
     tasks: Numbers | None = None
     sample: Count = 12
     sample_seed: Annotated[int, Field(ge=0)] = 1
-    only_sites: list[Name] = []
-    only_kinds: list[Literal["retrieve", "navigate", "mutate"]] = []
+    only_sites: list[Name] = Field(default_factory=list)
+    only_kinds: list[Literal["retrieve", "navigate", "mutate"]] = Field(default_factory=list)
     one_per_template: bool = False
     tasks_per_person: Count = 6
     people_per_task: Count = 2
     time_limit_minutes: Minutes | None = None
     idle_after_seconds: Seconds = 120
+    fast_below_seconds: Annotated[float, Field(ge=0)] = 5
     tutorial: bool = True
     show_grades: bool = False
     judge: JudgeProtocol | None = None
@@ -98,7 +100,7 @@ class Declarations(Settings):
 class Protocol(Settings):
     title: Name = "Human baseline study"
     contact: Text = ""
-    benchmarks: Annotated[list[Benchmark], Field(min_length=1)] = ["cfo", "web"]
+    benchmarks: list[Benchmark] = Field(default=["cfo", "web"], min_length=1)
     primary_outcome: Literal["survival", "months_survived", "score", "net_score", "success"] = "survival"
     hourly_pay: Annotated[float, Field(ge=0, le=1e9)] | None = None
     currency: Name = "USD"
@@ -108,8 +110,8 @@ class Protocol(Settings):
     web: WebProtocol = WebProtocol()
     questions: Questionnaires = Questionnaires()
     declarations: Declarations = Declarations()
-    sites: dict[str, SiteSettings] = {}
-    participant_sites: dict[str, dict[str, SiteSettings]] = {}
+    sites: dict[str, SiteSettings] = Field(default_factory=dict)
+    participant_sites: dict[str, dict[str, SiteSettings]] = Field(default_factory=dict)
 
     def recorded(self) -> Json:
         """What a version holds. Sites and the judge's address may carry secrets or name a participant."""

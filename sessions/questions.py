@@ -16,10 +16,10 @@ class Question(Settings):
 
     id: Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
     text: Name
-    choices: Annotated[list[Name], Field(max_length=12)] = []
+    choices: list[Name] = Field(default_factory=list, max_length=12)
     number: bool = False
     optional: bool = False
-    accept: list[Name] = []
+    accept: list[Name] = Field(default_factory=list)
     explanation: Text = ""
     benchmark: Literal["cfo", "web"] | None = None
 

@@ -1,0 +1,39 @@
+import click
+
+from humanbase.cli.options import open_study, require_terminal, study_option
+
+
+@click.command()
+@click.argument("pseudonym", required=False)
+@click.option("--live", is_flag=True, help="Stay open, and follow the study as people play.")
+@click.option("--json", "as_json", is_flag=True, help="Print the status as one JSON object.")
+@study_option
+def command(pseudonym: str | None, live: bool, as_json: bool) -> None:
+    """Show who is where, how the items are covered, and what needs your attention.
+
+    With a PSEUDONYM, show that person's assignment, runs and completion code.
+    """
+    if sum(map(bool, (pseudonym, live, as_json))) > 1:
+        raise click.UsageError("Give only one of PSEUDONYM, --live and --json.")
+    if live:
+        require_terminal()
+        from humanbase.tui.status import run_status
+
+        run_status(open_study())
+        return
+    import dataclasses
+    import json
+
+    from rich.console import Console
+
+    from humanbase.participants.status import study_status
+    from humanbase.participants.status_view import person_view, status_view
+    from sessions.people import require_pseudonym
+
+    study = open_study()
+    if as_json:
+        click.echo(json.dumps(dataclasses.asdict(study_status(study))))
+    elif pseudonym:
+        Console().print(person_view(study, require_pseudonym(study, pseudonym)))
+    else:
+        Console().print(status_view(study_status(study)))

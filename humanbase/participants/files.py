@@ -1,0 +1,55 @@
+"""What a participant's own copy of a study needs besides the record."""
+
+import tomllib
+from pathlib import Path
+
+from sessions import Player, Study, StudyError
+from sessions.assignment import parts_assigned
+from sessions.files import read_text
+from sessions.study import PROTOCOL_FILE
+from sessions.values import Json
+from sim_core.scenario_files import SCENARIOS
+from web_tasks.suites import SUITE_NAMES
+
+_OWN_SITES = "participant_sites"
+
+
+def protocol_files(study: Study) -> list[Path]:
+    """The protocol and the files that it names, or named when someone was invited, relative to the study."""
+    protocol = study.protocol
+    scenarios = {protocol.cfo.scenario, *(part.source for part in parts_assigned(study, "cfo"))}
+    suites = {protocol.web.suite, *(part.source for part in parts_assigned(study, "web"))}
+    own_scenarios = [
+        name if (study.folder / name).is_file() else f"{name}.toml"
+        for name in sorted(scenarios - set(SCENARIOS))
+    ]
+    return [
+        Path(name)
+        for name in (PROTOCOL_FILE, protocol.consent, *own_scenarios, *sorted(suites - set(SUITE_NAMES)))
+    ]
+
+
+def packed_protocol(study: Study, player: Player) -> str:
+    """The protocol's text, without the tables that give other participants sites of their own."""
+    path = study.folder / PROTOCOL_FILE
+    text = read_text(path)
+    kept, keeping = [], True
+    for line in text.splitlines(keepends=True):
+        if (table := _heading(line)) is not None:
+            keeping = set(table.get(_OWN_SITES, ())) <= {player.name}
+        if keeping:
+            kept.append(line)
+    packed = "".join(kept)
+    if not set(tomllib.loads(packed).get(_OWN_SITES, ())) <= {player.name}:
+        raise StudyError(
+            f"{path} gives other participants' sites in a form that cannot be left out of a pack; "
+            f"put each under a heading of its own, such as [{_OWN_SITES}.{player.name}.gitlab]."
+        )
+    return packed
+
+
+def _heading(line: str) -> Json | None:
+    try:
+        return tomllib.loads(line) if line.lstrip().startswith("[") else None
+    except tomllib.TOMLDecodeError:
+        return None

@@ -1,0 +1,49 @@
+"""What the coordinator should look into. A flag never changes a result."""
+
+from collections import Counter
+
+from humanbase.participants.exposure import exposure_rows
+from humanbase.runs.rulings import awaiting_review
+from sessions import Player, Run, Study
+from sessions.cover import assigned_runs
+from sessions.protocol import Protocol
+from sessions.rulings import excluded_ids, unruled_faults
+from sim_core.units import counted
+
+LONG_IDLE_SECONDS = 600
+
+
+class Flags:
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self.faults = {run.id for run in unruled_faults(study)}
+        self.unreviewed = {run.id for run in awaiting_review(study)}
+        self._excluded = excluded_ids(study)
+        self._exposed = {row.player for row in exposure_rows(study)}
+
+    def of_person(self, player: Player) -> list[str]:
+        in_runs = Counter(flag for run in assigned_runs(self._study, player) for flag in self.of_run(run))
+        return [
+            *(["excluded"] if player.id in self._excluded else []),
+            *(f"{flag} ({counted(count, 'run')})" for flag, count in in_runs.items()),
+            *(["earlier exposure"] if player.name in self._exposed else []),
+        ]
+
+    def of_run(self, run: Run) -> list[str]:
+        if run.id in self._excluded:
+            return ["excluded"]
+        raised = {
+            "reported fault": run.id in self.faults,
+            "awaiting review": run.id in self.unreviewed,
+            "implausibly fast": _is_too_fast(run, self._study.protocol),
+            "long idle": run.times.idle >= LONG_IDLE_SECONDS,
+        }
+        return [flag for flag, holds in raised.items() if holds]
+
+
+def _is_too_fast(run: Run, protocol: Protocol) -> bool:
+    if run.status not in ("finished", "gave_up"):
+        return False
+    if run.benchmark == "web":
+        return run.times.active < protocol.web.fast_below_seconds
+    return bool(run.times.active < protocol.cfo.fast_below_seconds * run.result.get("months_played", 0))

@@ -1,0 +1,36 @@
+"""Invite people to the study's seeds and tasks."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from humanbase.participants.items import pool_of
+from sessions import Study
+from sessions.consent import consent_text
+from sessions.invitations import InviteResult, invite_people
+from sessions.roster import Invitee, read_roster
+from sessions.runs import Benchmark
+
+
+def invite(
+    study: Study,
+    *,
+    count: int = 0,
+    roster: Path | None = None,
+    benchmarks: Sequence[Benchmark] | None = None,
+    pilot: bool = False,
+) -> InviteResult:
+    """The roster's people and `count` unnamed ones. `benchmarks` and `pilot` hold where a row is silent."""
+    # The coordinator should meet a missing consent text now, before a participant does.
+    consent_text(study)
+    listed = [*(read_roster(roster) if roster else ()), *[Invitee()] * count]
+    invitees = [
+        Invitee(
+            one.name,
+            one.email,
+            one.benchmarks or tuple(benchmarks or study.protocol.benchmarks),
+            pilot if one.pilot is None else one.pilot,
+        )
+        for one in listed
+    ]
+    return invite_people(study, invitees, partial(pool_of, study))

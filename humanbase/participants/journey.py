@@ -1,0 +1,158 @@
+"""Where a participant stands. The next step follows from the record alone, so they can stop anywhere."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from humanbase.participants.training import CHECK_QUESTIONS
+from sessions import Player, Run, Study, StudyError
+from sessions.answers import Form, is_settled, record_answer, tries_at
+from sessions.assignment import Part, assignment_of
+from sessions.consent import agreed_version, consent_text
+from sessions.cover import assigned_runs, ends_item, items_left
+from sessions.questions import Question
+from sessions.rulings import is_released, is_screened_out, set_released
+from sessions.runs import Benchmark
+
+MILESTONE = "milestone"
+BENCHMARKS: tuple[Benchmark, ...] = ("cfo", "web")
+_COMPLETED = "completed"
+
+Stage = Literal[
+    "consent",
+    "background",
+    "tutorial",
+    "check",
+    "runs",
+    "debrief",
+    "exit",
+    "complete",
+    "elsewhere",
+    "released",
+    "screened_out",
+]
+
+
+@dataclass(frozen=True)
+class Step:
+    """`part` is set for tutorial, check, runs and elsewhere, and `run` for debrief."""
+
+    stage: Stage
+    part: Part | None = None
+    run: Run | None = None
+
+
+class Journey:
+    """One participant's way through the study. `here` names the benchmarks that this window can show."""
+
+    def __init__(self, study: Study, player: Player, here: Collection[Benchmark] = BENCHMARKS) -> None:
+        assignment = assignment_of(study, player)
+        if assignment is None:
+            raise StudyError(
+                f"{player.name} was never invited to this study; ask its coordinator for a code."
+            )
+        self.study = study
+        self.player = player
+        self.parts = assignment.parts
+        self._here = here
+
+    def next_step(self) -> Step:
+        if self.study.players.find(self.player.id) is None:
+            raise StudyError("You have been withdrawn from this study, and your data has been erased.")
+        return next(self._steps_left())
+
+    def _steps_left(self) -> Iterator[Step]:
+        study, player = self.study, self.player
+        if self.is_complete:
+            yield Step("complete")
+        if is_released(study, player):
+            yield Step("screened_out" if is_screened_out(study, player) else "released")
+        if agreed_version(study, player) != consent_text(study).version:
+            yield Step("consent")
+        if self.unanswered("background"):
+            yield Step("background")
+        for part in self.parts:
+            if part.benchmark in self._here:
+                yield from self._steps_of(part)
+        yield from (Step("elsewhere", part) for part in self.parts if items_left(study, player, part))
+        if study.protocol.cfo.debrief == "at_end":
+            yield from self._debriefs()
+        if self.unanswered("exit"):
+            yield Step("exit")
+        yield Step("complete")
+
+    def _steps_of(self, part: Part) -> Iterator[Step]:
+        if part.benchmark == "cfo" and self.study.protocol.cfo.debrief == "after_each":
+            yield from self._debriefs()
+        if not items_left(self.study, self.player, part):
+            return
+        if not self.has_reached(f"tutorial/{part.benchmark}"):
+            yield Step("tutorial", part)
+        # A question added later must not interrupt someone who has begun.
+        if self.unanswered("check", part) and not assigned_runs(self.study, self.player, part.benchmark):
+            yield Step("check", part)
+        yield Step("runs", part)
+
+    def _debriefs(self) -> Iterator[Step]:
+        for run in assigned_runs(self.study, self.player, "cfo"):
+            if ends_item(run) and not self.has_reached(f"debrief/{run.id}"):
+                yield Step("debrief", run=run)
+
+    def finish(self, step: Step) -> None:
+        """Mark a step as done that leaves no other trace: a tutorial, a debrief or the end."""
+        if step.run:
+            self.reach(f"debrief/{step.run.id}")
+        else:
+            self.reach(f"tutorial/{step.part.benchmark}" if step.part else _COMPLETED)
+
+    @property
+    def is_complete(self) -> bool:
+        return self.has_reached(_COMPLETED)
+
+    @property
+    def is_trained(self) -> bool:
+        """Whether they have passed a tutorial and its check."""
+        return any(
+            self.has_reached(f"tutorial/{part.benchmark}")
+            and (assigned_runs(self.study, self.player, part.benchmark) or not self.unanswered("check", part))
+            for part in self.parts
+        )
+
+    def has_reached(self, milestone: str) -> bool:
+        return self.study.records.latest(MILESTONE, f"{self.player.id}/{milestone}") is not None
+
+    def reach(self, milestone: str) -> None:
+        if not self.has_reached(milestone):
+            self.study.records.add(MILESTONE, f"{self.player.id}/{milestone}", {}, player_id=self.player.id)
+
+    def questions(self, form: Form, part: Part | None = None) -> list[Question]:
+        forms = self.study.protocol.questions
+        check = CHECK_QUESTIONS if forms.check is None else forms.check
+        theirs = {one.benchmark for one in ([part] if part else self.parts)}
+        asked = {"background": forms.background, "check": check, "exit": forms.exit}[form]
+        return [question for question in asked if question.benchmark in {None, *theirs}]
+
+    def unanswered(self, form: Form, part: Part | None = None) -> list[Question]:
+        return [
+            one for one in self.questions(form, part) if not is_settled(self.study, self.player, form, one)
+        ]
+
+    def answer(self, form: Form, question: Question, given: str) -> bool:
+        """Store an answer and say whether it is accepted. One that is not may screen the person out."""
+        with self.study.database.write():
+            accepted = record_answer(self.study, self.player, form, question, given)
+            if not accepted and (reason := self._reason_to_screen_out(form, question)):
+                set_released(self.study, self.player, True, reason, screened_out=True)
+        return accepted
+
+    def _reason_to_screen_out(self, form: Form, question: Question) -> str | None:
+        if form == "background":
+            return f"The answer to the background question {question.id} is not accepted."
+        allowed = self.study.protocol.questions.allowed_mistakes
+        tries = [
+            one for asked in self.questions(form) for one in tries_at(self.study, self.player, form, asked.id)
+        ]
+        mistakes = sum(one.data["accepted"] is False for one in tries)
+        if allowed is not None and mistakes > allowed:
+            return f"Mistakes in the comprehension check: {mistakes}, where {allowed} are allowed."
+        return None

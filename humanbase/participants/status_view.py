@@ -1,0 +1,116 @@
+"""A study's status as tables, for the terminal and the live screen alike."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from rich import box
+from rich.columns import Columns
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from humanbase.participants.exposure import exposure_rows
+from humanbase.participants.flags import Flags
+from humanbase.participants.status import PoolStatus, Status
+from sessions import Player, Study
+from sessions.assignment import assignment_of
+from sessions.codes import completion_code
+from sessions.rulings import EXCLUSION, RELEASE
+from sim_core.units import counted
+
+_ITEMS = {"cfo": "seed", "web": "task"}
+_LONGEST_LIST = 60
+
+
+def status_view(status: Status) -> RenderableType:
+    return Group(*_sections(status))
+
+
+def _sections(status: Status) -> Iterator[RenderableType]:
+    if status.people:
+        table = plain_table("Participant", "Stage", "Last seen", "Time", "Flags")
+        for person in status.people:
+            name = person.player + (" pilot" if person.pilot else "")
+            cells = (name, person.stage, _ago(person.last_seen), duration(person.seconds))
+            table.add_row(*map(Text, cells), Text("\n".join(person.flags), style="bold"))
+        yield table
+    else:
+        yield Text("Nobody is invited yet: run `humanbase study invite -n 3`.")
+    for pool in status.cover:
+        yield Text(f"\n{pool.source}: people done + to come, by {_ITEMS[pool.benchmark]}", style="bold")
+        yield _items(pool)
+        yield Text(cover_sentence(pool))
+    chores = [
+        (status.faults_to_rule_on, "reported fault", "to confirm or reject: `humanbase study faults`"),
+        (status.answers_to_review, "answer", "awaiting review: `humanbase study review`"),
+    ]
+    if lines := [f"{counted(count, what)} {how}" for count, what, how in chores if count]:
+        yield Text("\nWaiting for you", style="bold")
+        yield from map(Text, lines)
+    if status.changes:
+        yield Text("\nChanged since people were invited or played", style="bold")
+        yield from map(Text, status.changes)
+
+
+def _items(pool: PoolStatus) -> RenderableType:
+    if len(pool.items) > _LONGEST_LIST:
+        done = sum(item.done >= pool.people_per_item for item in pool.items)
+        return Text(f"{done} of {len(pool.items)} are fully done; `study status --json` has each one.")
+    width = max(len(item.item) for item in pool.items)
+    return Columns(
+        [Text(f"{item.item:>{width}}: {item.done}+{item.waiting}") for item in pool.items], padding=(0, 3)
+    )
+
+
+def cover_sentence(pool: PoolStatus) -> str:
+    goal = f"{pool.people_per_item} per {_ITEMS[pool.benchmark]}"
+    if pool.people_needed:
+        return f"To reach {goal}, invite {pool.people_needed} more for {pool.benchmark}."
+    return f"Enough are invited for {goal}."
+
+
+def person_view(study: Study, player: Player) -> RenderableType:
+    """One participant's assignment and runs, with the ids that other commands take."""
+    assignment = assignment_of(study, player)
+    lines = [f"{player.name}, whose completion code is {completion_code(player)}"]
+    lines += [
+        f"Assigned from {part.source}: {_ITEMS[part.benchmark]} {', '.join(part.items)}"
+        for part in (assignment.parts if assignment else ())
+    ]
+    for kind, key in ((EXCLUSION, "excluded"), (RELEASE, "released")):
+        if (ruling := study.records.latest(kind, player.id)) and ruling.data[key]:
+            lines.append(f"{key.capitalize()}: {ruling.data['reason']}")
+    exposures = [how for row in exposure_rows(study) if row.player == player.name for how in row.how]
+    lines += [f"Earlier exposure: {how}" for how in dict.fromkeys(exposures)]
+    flags = Flags(study)
+    table = plain_table("Run", "Item", "Purpose", "Status", "Time", "Flags")
+    for run in study.runs.find(player_id=player.id):
+        cells = (run.id, f"{_ITEMS[run.benchmark]} {run.item}", run.purpose, run.status.replace("_", " "))
+        table.add_row(*map(Text, (*cells, duration(run.times.active), "\n".join(flags.of_run(run)))))
+    return Group(*map(Text, lines), Text(), table if table.rows else Text("No runs yet."))
+
+
+def plain_table(*headings: str) -> Table:
+    """Ids and codes are typed back in, so no cell is ever cut short."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, heading in enumerate(headings):
+        table.add_column(heading, overflow="fold", no_wrap=index == 0)
+    return table
+
+
+def duration(seconds: float) -> str:
+    minutes = int(seconds // 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60:02}"
+    return f"{minutes} min" if minutes else f"{int(seconds)} s"
+
+
+def _ago(moment: str | None) -> str:
+    if moment is None:
+        return "–"
+    minutes = int((datetime.now(UTC) - datetime.fromisoformat(moment)).total_seconds() // 60)
+    if minutes >= 48 * 60:
+        return f"{minutes // (24 * 60)} days ago"
+    if minutes >= 60:
+        return f"{minutes // 60} h ago"
+    return f"{minutes} min ago" if minutes > 0 else "just now"

@@ -1,0 +1,86 @@
+"""Participants' answers to questions. Each is stored with the wording that was shown."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from sessions.errors import StudyError
+from sessions.people import is_pilot, participants
+from sessions.players import Player
+from sessions.questions import Question
+from sessions.records import Record
+from sessions.study import Study
+
+ANSWER = "answer"
+MAX_ANSWER_LENGTH = 4_000
+
+Form = Literal["background", "check", "exit"]
+_FORMS: tuple[Form, ...] = ("background", "check", "exit")
+# A comma before three digits could be either a decimal mark or a thousands mark.
+_NUMBER = re.compile(r"-?[0-9]{1,12}(\.[0-9]{1,6}|,[0-9]{1,2})?")
+
+
+@dataclass(frozen=True)
+class AnswerRow:
+    """The answer that holds. `accepted` is None where any answer will do."""
+
+    player: str
+    pilot: bool
+    form: Form
+    question: str
+    text: str
+    answer: str | float | None
+    accepted: bool | None
+    tries: int
+
+
+def record_answer(study: Study, player: Player, form: Form, question: Question, given: str) -> bool:
+    """Store an answer, and say whether it is one that the question accepts."""
+    answer = read_answer(question, given)
+    accepted = answer in question.accept if question.accept else None
+    data = {"form": form, "question": question.id, "text": question.text, "answer": answer}
+    study.records.add(
+        ANSWER, _key(player, form, question.id), data | {"accepted": accepted}, player_id=player.id
+    )
+    return accepted is not False
+
+
+def read_answer(question: Question, given: str) -> str | float | None:
+    given = given.strip()
+    if not given and question.optional:
+        return None
+    if question.choices and given not in question.choices:
+        raise StudyError("Please choose one of the answers.")
+    if not given:
+        raise StudyError("Please type an answer.")
+    if len(given) > MAX_ANSWER_LENGTH:
+        raise StudyError(f"Please shorten this to {MAX_ANSWER_LENGTH:,} characters; it has {len(given):,}.")
+    if not question.number:
+        return given
+    if not _NUMBER.fullmatch(given):
+        raise StudyError("Please type just a number, such as 12 or 2.5.")
+    number = float(given.replace(",", "."))
+    return int(number) if number.is_integer() else number
+
+
+def tries_at(study: Study, player: Player, form: Form, question_id: str) -> list[Record]:
+    return study.records.history(ANSWER, _key(player, form, question_id))
+
+
+def is_settled(study: Study, player: Player, form: Form, question: Question) -> bool:
+    tries = tries_at(study, player, form, question.id)
+    return bool(tries) and tries[-1].data["accepted"] is not False
+
+
+def answer_rows(study: Study) -> list[AnswerRow]:
+    people = {player.id: player for player in participants(study)}
+    rows = [
+        AnswerRow(player.name, is_pilot(player), **record.data, tries=record.revision)
+        for record in study.records.latest_by_key(ANSWER).values()
+        if (player := people.get(record.player_id or ""))
+    ]
+    return sorted(rows, key=lambda row: (row.player, _FORMS.index(row.form), row.question))
+
+
+def _key(player: Player, form: Form, question_id: str) -> str:
+    return f"{player.id}/{form}/{question_id}"

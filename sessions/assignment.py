@@ -1,0 +1,104 @@
+"""Who gets which items, and in what order. An assignment is made once, at invitation, and never redrawn."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from sessions.players import Player
+from sessions.protocol import record_version
+from sessions.runs import Benchmark
+from sessions.study import Study
+from sessions.values import fingerprint
+
+ASSIGNMENT = "assignment"
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The scored items of one benchmark. `source` names the scenario or suite."""
+
+    benchmark: Benchmark
+    source: str
+    items: list[str]
+    per_person: int
+    people_per_item: int
+
+
+@dataclass(frozen=True)
+class Part:
+    """One person's items of one benchmark, in playing order."""
+
+    benchmark: Benchmark
+    source: str
+    items: list[str]
+
+
+@dataclass(frozen=True)
+class Assignment:
+    protocol: str
+    parts: list[Part]
+
+
+class Dealer:
+    """Deals the least covered items, each to the position where it has least often been."""
+
+    def __init__(self, seed: int, dealt_before: int) -> None:
+        self._seed = seed
+        self._hand = dealt_before
+        self._cover: Counter[tuple[str, str, str]] = Counter()
+        self._positions: Counter[tuple[str, str, str, int]] = Counter()
+        self._went_first: Counter[str] = Counter()
+
+    def count(self, parts: Sequence[Part], held: set[tuple[Benchmark, str]] | None = None) -> None:
+        """Take account of a hand. `held` names those of its items that still count, if not all do."""
+        for part in parts:
+            for position, item in enumerate(part.items):
+                if held is None or (part.benchmark, item) in held:
+                    self._cover[part.benchmark, part.source, item] += 1
+                    self._positions[part.benchmark, part.source, item, position] += 1
+        if len(parts) > 1 and (held is None or held):
+            self._went_first[parts[0].benchmark] += 1
+
+    def deal(self, pools: Sequence[Pool]) -> list[Part]:
+        self._hand += 1
+        in_order = sorted(
+            pools, key=lambda pool: (self._went_first[pool.benchmark], self._lot(pool.benchmark))
+        )
+        parts = [Part(pool.benchmark, pool.source, self._items(pool)) for pool in in_order]
+        self.count(parts)
+        return parts
+
+    def _items(self, pool: Pool) -> list[str]:
+        source = (pool.benchmark, pool.source)
+        by_need = sorted(pool.items, key=lambda item: (self._cover[*source, item], self._lot(item)))
+        chosen = sorted(by_need[: pool.per_person], key=lambda item: self._lot("order", item))
+        if len(chosen) == 1:
+            return chosen
+        from scipy.optimize import linear_sum_assignment
+
+        # Where everyone gets the same items, the cheapest matching is the next row of a Latin square.
+        repeats = [[self._positions[*source, item, place] for item in chosen] for place in range(len(chosen))]
+        return [chosen[index] for index in linear_sum_assignment(repeats)[1]]
+
+    def _lot(self, *about: str) -> str:
+        return fingerprint([self._seed, self._hand, *about])
+
+
+def record_assignment(study: Study, player: Player, parts: list[Part]) -> None:
+    assignment = Assignment(record_version(study.records, study.protocol), parts)
+    study.records.add(ASSIGNMENT, player.id, asdict(assignment), player_id=player.id)
+
+
+def assignment_of(study: Study, player: Player) -> Assignment | None:
+    record = study.records.latest(ASSIGNMENT, player.id)
+    if record is None:
+        return None
+    return Assignment(record.data["protocol"], [Part(**part) for part in record.data["parts"]])
+
+
+def parts_assigned(study: Study, benchmark: Benchmark) -> list[Part]:
+    """Everyone's, in no order."""
+    records = study.records.latest_by_key(ASSIGNMENT).values()
+    return [
+        Part(**part) for record in records for part in record.data["parts"] if part["benchmark"] == benchmark
+    ]

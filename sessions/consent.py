@@ -1,0 +1,50 @@
+"""Consent, to one version of the text. A new text is put to everyone again."""
+
+from dataclasses import dataclass
+
+from sessions.errors import StudyError
+from sessions.files import read_text
+from sessions.players import Player
+from sessions.study import PROTOCOL_FILE, Study
+from sessions.toml_files import mistake
+from sessions.values import fingerprint
+
+CONSENT = "consent"
+CONSENT_TEXT = "consent_text"
+MAX_BYTES = 100_000
+
+
+@dataclass(frozen=True)
+class ConsentText:
+    version: str
+    text: str
+
+
+def consent_text(study: Study) -> ConsentText:
+    path = study.folder / study.protocol.consent
+    try:
+        text = read_text(path, MAX_BYTES).strip()
+    except StudyError as error:
+        raise mistake(study.folder / PROTOCOL_FILE, "consent", str(error)) from None
+    if not text:
+        raise StudyError(f"{path} is empty; write what participants are asked to agree to.")
+    # Rewrapping the lines makes no new version.
+    return ConsentText(fingerprint(text.split()), text)
+
+
+def record_consent(study: Study, player: Player, shown: ConsentText, *, agreed: bool) -> None:
+    with study.database.write():
+        if study.records.latest(CONSENT_TEXT, shown.version) is None:
+            study.records.add(CONSENT_TEXT, shown.version, {"text": shown.text})
+        data = {"agreed": agreed, "version": shown.version}
+        study.records.add(CONSENT, player.id, data, player_id=player.id)
+
+
+def agreed_version(study: Study, player: Player) -> str | None:
+    record = study.records.latest(CONSENT, player.id)
+    return record.data["version"] if record and record.data["agreed"] else None
+
+
+def has_declined(study: Study, player: Player) -> bool:
+    record = study.records.latest(CONSENT, player.id)
+    return record is not None and not record.data["agreed"]

@@ -1,0 +1,98 @@
+"""Which assigned items are done, which are still held by someone, and which have fallen free."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from sessions.assignment import Dealer, Part, Pool, assignment_of
+from sessions.consent import has_declined
+from sessions.people import assigned_purpose, is_pilot, participants
+from sessions.players import Player
+from sessions.rulings import FAULT, excluded_ids, is_released, is_reported_fault
+from sessions.runs import Benchmark, Run
+from sessions.study import Study
+from sessions.withdrawal import WITHDRAWAL
+
+_Item = tuple[Benchmark, str]
+
+
+@dataclass(frozen=True)
+class Cover:
+    """People on one item: `done` gave a result, and `waiting` are still to."""
+
+    item: str
+    done: int
+    waiting: int
+
+
+@dataclass(frozen=True)
+class _Hand:
+    parts: list[Part]
+    done: set[_Item]
+    waiting: set[_Item]
+
+
+def assigned_runs(study: Study, player: Player, benchmark: Benchmark | None = None) -> list[Run]:
+    return study.runs.find(player_id=player.id, benchmark=benchmark, purpose=assigned_purpose(player))
+
+
+def ends_item(run: Run) -> bool:
+    """Whether its player is through with the item. After an interruption they try it again."""
+    return run.status not in ("open", "technical_fault") or is_reported_fault(run)
+
+
+def items_left(study: Study, player: Player, part: Part) -> list[str]:
+    ended = {run.item for run in assigned_runs(study, player, part.benchmark) if ends_item(run)}
+    return [item for item in part.items if item not in ended]
+
+
+def dealer_for(study: Study, *, pilot: bool) -> Dealer:
+    """A dealer that knows the hands so far. Pilots are balanced among themselves and take nobody's place."""
+    hands = _hands(study, pilot)
+    withdrawn = [
+        left for left in study.records.latest_by_key(WITHDRAWAL).values() if left.data["pilot"] == pilot
+    ]
+    dealer = Dealer(study.protocol.assignment_seed, len(hands) + len(withdrawn))
+    for hand in hands:
+        dealer.count(hand.parts, hand.done | hand.waiting)
+    return dealer
+
+
+def cover_of(study: Study, pool: Pool) -> list[Cover]:
+    hands = [
+        hand
+        for hand in _hands(study, pilot=False)
+        if any((part.benchmark, part.source) == (pool.benchmark, pool.source) for part in hand.parts)
+    ]
+    done = Counter(item for hand in hands for item in hand.done)
+    waiting = Counter(item for hand in hands for item in hand.waiting)
+    return [Cover(item, done[pool.benchmark, item], waiting[pool.benchmark, item]) for item in pool.items]
+
+
+def people_needed(pool: Pool, cover: list[Cover]) -> int:
+    """How many more invitations would bring every item to the protocol's number of people."""
+    short = [max(0, pool.people_per_item - item.done - item.waiting) for item in cover]
+    return max(*short, -(-sum(short) // pool.per_person))
+
+
+def _hands(study: Study, pilot: bool) -> list[_Hand]:
+    excluded = excluded_ids(study)
+    rejected = {
+        key for key, ruling in study.records.latest_by_key(FAULT).items() if not ruling.data["confirmed"]
+    }
+    hands = []
+    for player in participants(study):
+        assignment = assignment_of(study, player)
+        if assignment is None or is_pilot(player) != pilot:
+            continue
+        done = {
+            (run.benchmark, run.item)
+            for run in assigned_runs(study, player)
+            if (run.status in ("finished", "gave_up", "timed_out") or run.id in rejected)
+            and not excluded & {run.id, player.id}
+        }
+        gone = player.id in excluded or is_released(study, player) or has_declined(study, player)
+        left = {
+            (part.benchmark, item) for part in assignment.parts for item in items_left(study, player, part)
+        }
+        hands.append(_Hand(assignment.parts, done, set() if gone else left))
+    return hands

@@ -1,0 +1,34 @@
+"""The people who were invited, under their pseudonyms."""
+
+from sessions.errors import StudyError
+from sessions.players import Player
+from sessions.runs import Purpose
+from sessions.study import Study
+from sessions.withdrawal import find_tombstone
+
+PILOT = "pilot"
+
+
+def participants(study: Study) -> list[Player]:
+    return [player for player in study.players.all() if player.kind == "human" and not player.is_guest]
+
+
+def is_pilot(player: Player) -> bool:
+    return bool(player.settings.get(PILOT))
+
+
+def assigned_purpose(player: Player) -> Purpose:
+    return "pilot" if is_pilot(player) else "scored"
+
+
+def find_by_pseudonym(study: Study, pseudonym: str) -> Player | None:
+    wanted = pseudonym.strip().casefold()
+    return next((player for player in participants(study) if player.name.casefold() == wanted), None)
+
+
+def require_pseudonym(study: Study, pseudonym: str) -> Player:
+    if player := find_by_pseudonym(study, pseudonym):
+        return player
+    if find_tombstone(study, pseudonym.strip()):
+        raise StudyError(f"{pseudonym} has withdrawn, and only their hours are left; name someone else.")
+    raise StudyError(f"This study has no participant {pseudonym!r}; `humanbase study status` lists them.")

@@ -1,0 +1,85 @@
+"""The coordinator's decisions about people and runs. Each has a reason, and a later one undoes it."""
+
+from sessions.errors import StudyError
+from sessions.people import find_by_pseudonym, require_pseudonym
+from sessions.players import Player
+from sessions.runs import Run
+from sessions.study import Study
+
+EXCLUSION = "exclusion"
+FAULT = "fault"
+RELEASE = "release"
+MAX_REASON_LENGTH = 2_000
+
+
+def _find_subject(study: Study, name: str) -> Player | Run:
+    """The player with this name, or else the run with this id."""
+    if player := find_by_pseudonym(study, name) or study.players.named(name):
+        return player
+    return require_pseudonym(study, name) if name.upper().startswith("P-") else study.runs.get(name)
+
+
+def set_excluded(study: Study, name: str, excluded: bool, reason: str) -> str:
+    """Exclude or include the player or run that is so named, and return its full name."""
+    subject = _find_subject(study, name)
+    player_id, label = (
+        (subject.player_id, f"Run {subject.id}") if isinstance(subject, Run) else (subject.id, subject.name)
+    )
+    if not excluded and subject.id not in (out := excluded_ids(study)):
+        remedy = "its player is, so include them" if player_id in out else "check the name"
+        raise StudyError(f"{label} is not excluded; {remedy}.")
+    data = {"excluded": excluded, "reason": _checked(reason)}
+    study.records.add(EXCLUSION, subject.id, data, player_id=player_id)
+    return label
+
+
+def excluded_ids(study: Study) -> set[str]:
+    """Of players and of runs."""
+    return {key for key, record in study.records.latest_by_key(EXCLUSION).items() if record.data["excluded"]}
+
+
+def is_reported_fault(run: Run) -> bool:
+    return run.status == "technical_fault" and run.result.get("ending") == "problem"
+
+
+def unruled_faults(study: Study) -> list[Run]:
+    ruled = study.records.latest_by_key(FAULT)
+    faults = study.runs.find(status="technical_fault")
+    return [
+        run for run in faults if is_reported_fault(run) and run.id not in ruled and run.purpose != "practice"
+    ]
+
+
+def rule_on_fault(study: Study, run: Run, confirmed: bool, reason: str) -> None:
+    """A confirmed fault is counted apart. A rejected one counts as the player's failure."""
+    if not is_reported_fault(run):
+        raise StudyError(
+            f"Nobody reported a problem in run {run.id}; `humanbase study faults` lists those that await you."
+        )
+    study.records.add(
+        FAULT, run.id, {"confirmed": confirmed, "reason": _checked(reason)}, player_id=run.player_id
+    )
+
+
+def set_released(
+    study: Study, player: Player, released: bool, reason: str, *, screened_out: bool = False
+) -> None:
+    """A released person starts nothing more, and their unfinished items go to those invited next."""
+    data = {"released": released, "reason": _checked(reason), "screened_out": screened_out}
+    study.records.add(RELEASE, player.id, data, player_id=player.id)
+
+
+def is_released(study: Study, player: Player) -> bool:
+    record = study.records.latest(RELEASE, player.id)
+    return record is not None and bool(record.data["released"])
+
+
+def is_screened_out(study: Study, player: Player) -> bool:
+    record = study.records.latest(RELEASE, player.id)
+    return record is not None and bool(record.data["screened_out"])
+
+
+def _checked(reason: str) -> str:
+    if not 0 < len(reason.strip()) <= MAX_REASON_LENGTH:
+        raise StudyError(f"A reason is 1 to {MAX_REASON_LENGTH:,} characters; say briefly why.")
+    return reason.strip()
