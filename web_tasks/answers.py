@@ -97,7 +97,9 @@ def parse_value(typed: str) -> JsonValue:
         return _WORDS[text.lower()]
     if _NUMBER.fullmatch(text) or text[0] in '"[{':
         try:
-            value: JsonValue = json.loads(text, parse_constant=str)
+            value: JsonValue = json.loads(text)
+            # JSON can spell what cannot be stored: infinities, and halves of characters.
+            json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
         except (ValueError, RecursionError):
             return text
         return value

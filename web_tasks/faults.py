@@ -4,21 +4,16 @@ from web_tasks.tasks import Edition
 
 _FAULTS: dict[Edition, dict[str, list[int]]] = {
     Edition.ORIGINAL: {
-        "its reference is reported or seen to be wrong": [
-            144,
-            247,
-            *range(293, 298),
-            386,
-            407,
-            408,
-            505,
-            584,
-        ],
+        "its check is reported or seen to be wrong": [144, 247, *range(293, 298), 386, 407, 408, 505, 584],
+        "wants addresses on a host that the site does not have": [66],
+        "wants a wording that the task does not ask for": [76],
     },
     Edition.VERIFIED: {
         "cannot be passed": [319, 429],
         "very likely cannot be passed": [*range(676, 681), *range(737, 742), 759, 760],
         "passes when nothing is done": [356, 757, 758, *range(761, 768)],
+        "asks for one key and checks another": [203],
+        "wants empty text for a missing value, where other tasks want null": [237],
     },
 }
 

@@ -35,6 +35,11 @@ class _Entry(BaseModel):
     require_login: bool = True
     kind: Kind | None = None
 
+    @field_validator("task_id", mode="before")
+    @classmethod
+    def _not_a_flag(cls, task_id: object) -> object:
+        return str(task_id) if isinstance(task_id, bool) else task_id
+
     @field_validator("sites")
     @classmethod
     def _plain_names(cls, sites: tuple[str, ...]) -> tuple[str, ...]:
@@ -111,6 +116,11 @@ def _require_listed_sites(entry: _Entry, where: str) -> None:
                 f"{where}: {name} has {json.dumps(url)}, whose placeholder is none of the task's sites. "
                 f"Add the site to sites, and write it in capitals, as in __{entry.sites[0].upper()}__."
             )
+    calls = [text for target in entry.eval.targets for text in (target.url, target.locator)]
+    if "shopping" not in entry.sites and any(re.match(r"func:\s*shopping_", text) for text in calls):
+        raise WebTaskError(
+            f"{where}: eval.program_html asks the shop, so needs shopping among the task's sites."
+        )
 
 
 def _likely_kind(checks: Checks) -> Kind:

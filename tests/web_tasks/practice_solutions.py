@@ -1,4 +1,4 @@
-"""How each practice task is solved from its start page, by clicks and keys, with answers read off the page."""
+"""How each practice task is solved from its start page, by clicks and keys, reading answers off the page."""
 
 import re
 from functools import partial

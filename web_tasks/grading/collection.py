@@ -14,9 +14,10 @@ from web_tasks.grading.evidence import Evidence, Reading
 from web_tasks.grading.helpers import Helpers
 from web_tasks.grading.matching import missing_contents
 from web_tasks.placeholders import Addresses, render_text, render_url
+from web_tasks.sites import PUBLIC_ACCOUNTS
 from web_tasks.tasks import Task
 
-PUBLIC_SHOP_ADMIN = ("admin", "admin1234")
+PUBLIC_SHOP_ADMIN = PUBLIC_ACCOUNTS["shopping_admin"]
 SETTLE_SECONDS = 3.0
 """How long the original grader waits after each page load."""
 _LOAD_SECONDS = 60.0
@@ -52,13 +53,19 @@ async def already_satisfied(
     Raises `WebTaskError` if the site cannot be read.
     """
     targets = task.checks.targets if task.checks and task.writes else ()
-    if not targets or targets[0].url == LAST_PAGE or any("__last_url__" in target.url for target in targets):
+    if not targets or any(_depends_on_final_page(target) for target in targets):
         return False
     helpers = Helpers(page, addresses, shop_admin)
     for target in targets:
         if missing_contents(target.required_contents, (await _examine(target, helpers)).text, addresses):
             return False
     return True
+
+
+def _depends_on_final_page(target: PageTarget) -> bool:
+    call = helper_call(target.locator)
+    asks_the_api = call is not None and call.name.startswith("shopping_")
+    return "__last_url__" in target.url or (target.url == LAST_PAGE and not asks_the_api)
 
 
 async def _examine(target: PageTarget, helpers: Helpers) -> Reading:

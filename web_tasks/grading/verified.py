@@ -14,7 +14,7 @@ from web_tasks.answers import Status, StructuredAnswer
 from web_tasks.grading.grades import CheckResult, Grade, Verdict, outcome, overall, ungraded
 from web_tasks.grading.matching import loosely_includes
 from web_tasks.placeholders import Addresses, placeholder, render_url
-from web_tasks.tasks import Task
+from web_tasks.tasks import Kind, Task
 
 _RESPONSE_CHECK = "AgentResponseEvaluator"
 _loading = threading.Lock()
@@ -75,6 +75,10 @@ def grade_verified(task: Task, answer: StructuredAnswer, trace: Path | None, add
 def _checks(
     task: Task, answer: StructuredAnswer, trace: Path | None, addresses: Addresses
 ) -> list[CheckResult]:
+    if task.kind is Kind.RETRIEVE and not task.achievable and answer.submitted()["retrieved_data"]:
+        # The official grader stumbles here and scores 0. As an error, the wrong answer would go uncounted.
+        reason = "The answer gives values, but there are none to be found."
+        return [CheckResult(check="answer", verdict=Verdict.FAIL, reason=reason)]
     result = _evaluate(task, answer, trace, addresses)
     checks = [_check(part, has_trace=trace is not None) for part in result.evaluators_results]
     if result.status == "error":

@@ -19,7 +19,7 @@ def command(file: Path, name: str | None) -> None:
     import json
     from collections import Counter
 
-    from humanbase.agents.judge import study_judge
+    from humanbase.agents.judge import configured_judge
     from humanbase.errors import UserError
     from humanbase.runs.answer_files import grade_answers, read_answers
     from humanbase.runs.suites import find_suite
@@ -28,7 +28,7 @@ def command(file: Path, name: str | None) -> None:
     suite = find_suite(study, name)
     lines = read_answers(file)
     grades: Counter[str] = Counter()
-    for row in grade_answers(study, suite, lines, study_judge(study)):
+    for row in grade_answers(study, suite, lines, configured_judge(study)):
         grades[row["grade"]] += 1
         click.echo(json.dumps(row))
     click.echo(", ".join(f"{count} {grade}" for grade, count in grades.most_common()), err=True)

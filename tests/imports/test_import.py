@@ -1,0 +1,184 @@
+"""The results here are made up, in the layouts that the tools write, except those under `shared`."""
+
+import json
+
+import pytest
+
+from humanbase.errors import UserError
+from humanbase.imports.importer import import_results
+from humanbase.runs.suites import suite_conditions
+from sessions.errors import StudyError
+from web_tasks import load_suite
+
+ORIGINAL, VERIFIED = load_suite("webarena"), load_suite("webarena-verified")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "results").mkdir()
+    return tmp_path / "results"
+
+
+def write(path, data):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(data if isinstance(data, str) else json.dumps(data), encoding="utf-8")
+    return path
+
+
+def episode(folder, name, reward=1.0, **more):
+    write(folder / name / "summary_info.json", {"cum_reward": reward, "n_steps": 4, "err_msg": None, **more})
+
+
+def outcomes(study):
+    return [(run.item, run.status, run.result["grade"]) for run in study.runs.find()]
+
+
+def reasons(report):
+    return {skipped.source: skipped.why for skipped in report.skipped}
+
+
+def test_real_browsergym_results(cli, study, shared):
+    arguments = ("import", shared / "agent-results" / "browsergym", "--player", "agent", "--suite")
+    assert "use --suite webarena" in cli(*arguments, "webarena-verified", expect=1).stderr
+    assert "10 passed, 8 failed, 2 technical faults" in cli(*arguments, "webarena").stdout
+    assert "Skipped 20: already imported" in cli(*arguments, "webarena").stdout
+    assert len(outcomes(study)) == 20
+
+
+def test_real_verified_results_pair_across_the_hard_subset(study, shared):
+    source = shared / "agent-results" / "webarena-verified"
+    hard = import_results(study, source, "agent", load_suite("webarena-verified-hard"))
+    assert reasons(hard) == {"107": "no such task in webarena-verified-hard"}
+    assert import_results(study, source, "agent", VERIFIED).already_there == 1
+    assert outcomes(study) == [("108", "finished", "pass"), ("107", "finished", "fail")]
+
+
+def test_episodes_are_stored_as_an_outside_players_runs(study, folder):
+    times = {"stats.cum_step_elapsed": 100.5, "stats.cum_agent_elapsed": 200}
+    episode(folder, "2025-01-02_Agent-4.1_on_webarena.3_27", **times)
+    episode(folder, "deeper/task_4", 0.8)
+    episode(folder, "task_5", 0, err_msg="Target crashed")
+    episode(folder, "task_6", 0, terminated=False, truncated=True)
+    report = import_results(study, folder, "agent", ORIGINAL)
+    assert outcomes(study) == [
+        ("3", "finished", "pass"),
+        ("4", "finished", "fail"),
+        ("5", "technical_fault", "error"),
+        ("6", "timed_out", "fail"),
+    ]
+    timed, untimed, *_ = study.runs.find()
+    assert (timed.times.active, timed.result["steps"], timed.purpose) == (300.5, 4, "scored")
+    assert (timed.provenance["graded_elsewhere"], untimed.provenance["timed"]) == (True, False)
+    assert timed.conditions == suite_conditions(ORIGINAL.select([3])).hash
+    assert study.players.get(timed.player_id).kind == "external"
+    assert "Failures with a fractional reward: deeper/task_4." in report.lines()
+
+
+def test_what_is_skipped_is_explained(study, folder):
+    episode(folder, "task_1")
+    episode(folder, "task_900")
+    episode(folder, "task_2", None)
+    episode(folder, "task_3", 7)
+    episode(folder, "a_on_miniwob.click-test_3")
+    episode(folder, "_a_on_webarena.1_0", 0)
+    write(folder / "task_4" / "summary_info.json", "{")
+    write(folder / "task_5" / "exp_args.pkl", "never opened")
+    write(folder / "6" / "agent_response.json", {})
+    why = reasons(import_results(study, folder, "agent", ORIGINAL))
+    assert outcomes(study) == [("1", "finished", "pass")]
+    expected = {
+        "task_900": "no such task",
+        "task_2": "no number",
+        "task_3": "not between 0 and 1",
+        "a_on_miniwob.click-test_3": "no WebArena task",
+        "_a_on_webarena.1_0": "set it aside",
+        "task_4": "not valid JSON",
+        "task_5": "never finished",
+        "6": "not been graded",
+    }
+    assert why.keys() == expected.keys()
+    assert all(words in why[source] for source, words in expected.items())
+
+
+@pytest.mark.parametrize(
+    ("name", "suite"),
+    [
+        ("a_on_webarena.3_0", VERIFIED),
+        ("a_on_webarena_verified.279.3.2_0", ORIGINAL),
+        ("a_on_webarena.3_0", load_suite("practice")),
+    ],
+)
+def test_the_wrong_edition_is_refused_whole(study, folder, name, suite):
+    episode(folder, "1")
+    episode(folder, name)
+    with pytest.raises(UserError, match="nothing was imported"):
+        import_results(study, folder, "agent", suite)
+    assert (outcomes(study), study.players.all()) == ([], [])
+
+
+def test_verified_outputs_keep_the_answer_and_need_the_same_revision(study, folder):
+    for task_id, status, revision in [(0, "failure", 2), (1, "error", 2), (2, "success", 1)]:
+        result = {"task_id": task_id, "status": status, "score": 0, "task_revision": revision}
+        write(folder / str(task_id) / "eval_result.json", result)
+    write(folder / "0" / "agent_response.json", {"task_type": "RETRIEVE", "status": "NOT_FOUND_ERROR"})
+    assert "revision 1" in reasons(import_results(study, folder, "agent", VERIFIED))["2"]
+    assert outcomes(study) == [("0", "finished", "fail"), ("1", "technical_fault", "error")]
+    assert study.runs.find()[0].result["called_impossible"]
+
+
+def test_a_rerun_follows_a_crash_and_seeds_are_trials_but_nothing_counts_twice(study, folder):
+    episode(folder, "a_on_webarena.3_0", 0, err_msg="crash")
+    import_results(study, folder, "agent", ORIGINAL)
+    episode(folder, "b_on_webarena.3_0")
+    episode(folder, "b_on_webarena.3_1", 0)
+    import_results(study, folder, "agent", ORIGINAL)
+    crash, rerun, other_seed = study.runs.find()
+    assert (rerun.retry_of, other_seed.retry_of) == (crash.id, None)
+    moved = folder.rename(folder.with_name("moved"))
+    assert import_results(study, moved, "agent", ORIGINAL).already_there == 3
+    assert len(outcomes(study)) == 3
+    assert len(import_results(study, moved, "another", ORIGINAL).taken) == 3
+
+
+def test_a_table_in_any_spelling(study, folder):
+    rows = [
+        "1;PASS",
+        "task_2;0,5",
+        "webarena.3;1.0",
+        "4;crash",
+        "5;100%",
+        "6;maybe",
+        "Total;3",
+        "1;pass",
+        "7;1,000",
+    ]
+    table = write(folder / "r.csv", "\n".join(["My agent", "Task ID;Outcome", *rows]))
+    report = import_results(study, table, "agent", ORIGINAL)
+    assert [grade for *_, grade in outcomes(study)] == ["pass", "fail", "pass", "error", "pass"]
+    assert reasons(report).keys() == {"line 8", "line 9", "line 10", "line 11"}
+
+
+def test_a_changed_outcome_never_joins_the_first(study, folder):
+    import_results(study, write(folder / "a.csv", "task_id,outcome\n1,fail"), "agent", ORIGINAL)
+    report = import_results(study, write(folder / "b.csv", "task_id,success\n1,true"), "agent", ORIGINAL)
+    assert "another result" in reasons(report)["line 2"]
+    assert outcomes(study) == [("1", "finished", "fail")]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("task_id,outcome,edition\n1,pass,verified", "use --suite webarena-verified"),
+        ("model,task_id,outcome\na,1,pass\nb,1,fail", "several agents"),
+        ("task_id,outcome", "holds no results"),
+        ("1,pass", "no header row"),
+    ],
+)
+def test_tables_that_are_refused(study, folder, text, message):
+    with pytest.raises((UserError, StudyError), match=message):
+        import_results(study, write(folder / "r.csv", text), "agent", ORIGINAL)
+
+
+def test_the_command_fails_when_nothing_could_be_taken(cli, folder):
+    done = cli("import", write(folder / "r.csv", "task_id,outcome\n999,pass"), "--player", "agent", expect=1)
+    assert "Skipped 1 (line 2): no such task in practice." in done.stdout
