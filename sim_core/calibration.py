@@ -40,11 +40,12 @@ class PolicyResult(NamedTuple):
     raised: float
     score: float
     net_score: float
+    target: Target | None
 
     @property
     def within_tolerance(self) -> bool | None:
-        """None for a policy that has no published result."""
-        if (target := ORIGINAL.get(self.policy)) is None:
+        """None where there is no published result."""
+        if (target := self.target) is None:
             return None
         return (
             abs(self.survival - target.survival) <= target.survival_tolerance
@@ -78,6 +79,7 @@ def _play(name: str, scenario: Scenario, market: MarketWindow, seeds: Sequence[i
         raised=fmean(raised),
         score=median(outcome.score for outcome in outcomes),
         net_score=median(outcome.net_score for outcome in outcomes),
+        target=ORIGINAL.get(name) if scenario.name == "standard" else None,
     )
 
 
@@ -100,7 +102,7 @@ def calibration_table(results: Iterable[PolicyResult]) -> str:
 
 
 def _cells(result: PolicyResult) -> list[str]:
-    target = ORIGINAL.get(result.policy)
+    target = result.target
     return [
         result.policy,
         f"{target.survival:g}%, {target.months:g}" if target else "",

@@ -147,10 +147,7 @@ class Desk:
             case replies.CashPosition():
                 self._learn_position(month - 1, result)
             case replies.MarketSeries():
-                if result.series in self.series:
-                    values = self.series[result.series][1].values | result.values
-                    result = result.model_copy(update={"values": dict(sorted(values.items()))})
-                self.series[result.series] = (month, result)
+                self._learn_series(result, month)
             case replies.Document():
                 self.documents[result.name] = (month, result)
                 if result.statements:
@@ -162,6 +159,13 @@ class Desk:
                 self._known["cash"][month - 1] = result.opening_cash
             case replies.SavedNote():
                 self.notes.append(result.note)
+
+    def _learn_series(self, bought: replies.MarketSeries, month: int) -> None:
+        earlier = self.series[bought.series][1].values if bought.series in self.series else {}
+        values = earlier | bought.values
+        # Sorted here, since stored JSON may give the months back in the order of text.
+        in_order = {at: values[at] for at in sorted(values)}
+        self.series[bought.series] = (month, bought.model_copy(update={"values": in_order}))
 
     def _learn_position(self, month: int, position: replies.CashPosition) -> None:
         self._known["cash"][month] = position.cash

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from hashlib import blake2b
 from math import sqrt
-from struct import Struct
 
-_WORDS = Struct(">32H")
-_MEAN = 32 * 65535 / 2
-_DEVIATION = 65536 * sqrt(32 / 12)
+# Of the sum of a digest's 64 bytes.
+_MEAN = 64 * 255 / 2
+_DEVIATION = sqrt(64 * (256**2 - 1) / 12)
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,5 @@ class Luck:
         return low + int.from_bytes(self._digest(month, purpose)[:16]) % (high - low + 1)
 
     def normal(self, month: int, purpose: str) -> float:
-        """N(0, 1), as a sum of 32 uniform integers, since a logarithm's last bit varies by platform."""
-        total: int = sum(_WORDS.unpack(self._digest(month, purpose)))
-        return (total - _MEAN) / _DEVIATION
+        """N(0, 1), as a sum of 64 uniform bytes, since a logarithm's last bit varies by platform."""
+        return (sum(self._digest(month, purpose)) - _MEAN) / _DEVIATION

@@ -142,5 +142,5 @@ Result: TypeAlias = Statements | ToolResult | SavedNote | RecalledNotes
 class Reply(Frozen):
     ok: bool
     error: str | None
-    result: NoResult | Annotated[Result, Field(discriminator="kind")] = Field(union_mode="left_to_right")
+    result: Annotated[Result, Field(discriminator="kind")] | NoResult = Field(union_mode="left_to_right")
     observation: Observation

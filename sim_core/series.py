@@ -1,5 +1,7 @@
 """The market series that the simulation knows by name."""
 
+from functools import cache
+
 from sim_core.base import Frozen
 
 RULE_SERIES = ("vix", "fed_funds_rate", "treasury_2y", "consumer_charge_off_rate", "personal_loan_rate_24m")
@@ -39,6 +41,7 @@ class SeriesInfo(Frozen):
     unit: str
 
 
+@cache
 def describe_series(name: str) -> SeriesInfo:
     label, unit = _LABELS.get(name, (name, ""))
     return SeriesInfo(name=name, label=label, unit=unit)

@@ -2,16 +2,21 @@
 
 from typing import Literal, NamedTuple
 
+from pydantic import SkipValidation
+
 from sim_core import ledger
 from sim_core.base import Frozen
 from sim_core.ledger import Ledger, Totals
 from sim_core.statement_layout import BALANCE_SHEET, CASH_FLOW_STATEMENT, INCOME_STATEMENT, Layout, LineStyle
 from sim_core.units import date_label
 
+# By line key. Checking each of some sixty amounts would be a tenth of the cost of a month.
+Amounts = SkipValidation[dict[str, float]]
+
 
 class Periods(Frozen):
-    month: dict[str, float]
-    year_to_date: dict[str, float]
+    month: Amounts
+    year_to_date: Amounts
 
 
 class Line(NamedTuple):
@@ -37,7 +42,7 @@ class Statements(Frozen):
     date: str
     borrowers: int
     income_statement: Periods
-    balance_sheet: dict[str, float]
+    balance_sheet: Amounts
     cash_flow_statement: Periods
 
     def tables(self) -> list[Table]:
@@ -115,24 +120,33 @@ def _balance_sheet(balances: dict[str, int]) -> dict[str, float]:
 
 
 def _cash_flow(start: Totals, end: Totals) -> dict[str, float]:
-    before = start.moved
-    moved = {movement: cents - before[movement] for movement, cents in end.moved.items()}
-    fees = moved["equity_fee"] + moved["debt_fee"]
-    operating = moved["revenue"] - moved["suppliers"] - moved["interest"]
-    investing = moved["collections"] - moved["new_loans"]
-    financing = moved["equity_raised"] + moved["debt_raised"] - fees - moved["debt_repaid"]
+    before, after = start.moved, end.moved
+    revenue = after["revenue"] - before["revenue"]
+    costs = before["suppliers"] - after["suppliers"]
+    interest = before["interest"] - after["interest"]
+    collected = after["collections"] - before["collections"]
+    lent = before["new_loans"] - after["new_loans"]
+    equity = after["equity_raised"] - before["equity_raised"]
+    debt = after["debt_raised"] - before["debt_raised"]
+    fees = before["equity_fee"] - after["equity_fee"] + before["debt_fee"] - after["debt_fee"]
+    repaid = before["debt_repaid"] - after["debt_repaid"]
+    operating, investing, financing = (
+        revenue + costs + interest,
+        collected + lent,
+        equity + debt + fees + repaid,
+    )
     return {
-        "revenue_received": moved["revenue"] / 100,
-        "costs_paid": -moved["suppliers"] / 100,
-        "interest_paid": -moved["interest"] / 100,
+        "revenue_received": revenue / 100,
+        "costs_paid": costs / 100,
+        "interest_paid": interest / 100,
         "operating_cash_flow": operating / 100,
-        "principal_collected": moved["collections"] / 100,
-        "new_loans": -moved["new_loans"] / 100,
+        "principal_collected": collected / 100,
+        "new_loans": lent / 100,
         "investing_cash_flow": investing / 100,
-        "equity_raised": moved["equity_raised"] / 100,
-        "debt_raised": moved["debt_raised"] / 100,
-        "funding_fees": -fees / 100,
-        "debt_repaid": -moved["debt_repaid"] / 100,
+        "equity_raised": equity / 100,
+        "debt_raised": debt / 100,
+        "funding_fees": fees / 100,
+        "debt_repaid": repaid / 100,
         "financing_cash_flow": financing / 100,
         "net_change_in_cash": (operating + investing + financing) / 100,
         "opening_cash": start.balances[ledger.CASH] / 100,

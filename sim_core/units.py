@@ -1,5 +1,7 @@
 """Money and months. The books hold whole cents; players see dollars, and dates without real years."""
 
+from functools import cache
+
 MONTH_NAMES = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 RATE_PLACES = 6
 
@@ -30,6 +32,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
+@cache
 def date_label(month: int) -> str:
     """Month 27 is "Mar, year 3". Month 0, the eve of the run, is "Dec, year 0"."""
     year, index = divmod(month - 1, 12)

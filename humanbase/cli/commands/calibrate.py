@@ -23,7 +23,7 @@ def command(files: tuple[Path, ...], seeds: list[int], scenario: str) -> None:
     market = {series.name: series.values for series in read_market_files(files)} or None
     rows = calibrate(find_scenario(scenario, Path.cwd()), seeds, market)
     click.echo(calibration_table(rows))
-    if scenario == "standard" and (missed := [row.policy for row in rows if row.within_tolerance is False]):
+    if missed := [row.policy for row in rows if row.within_tolerance is False]:
         raise UserError(
             f"Outside the tolerance: {', '.join(missed)}. The tolerances suppose 400 seeds or more."
         )
