@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
+from itertools import accumulate
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -70,10 +71,10 @@ def _read_toml(text: str, file_name: str) -> dict[str, object]:
     depth = 0
     for number, line in enumerate(lines, start=1):
         code = line.partition("#")[0]
-        depth += code.count("[") + code.count("{")
+        depths = list(accumulate(((char in "[{") - (char in "]}") for char in code), initial=depth))
+        depth = depths[-1]
         key_depth = code.partition("=")[0].count(".")
-        depth -= code.count("]") + code.count("}")
-        if len(line) > MAX_LINE or max(depth, key_depth) > MAX_NESTING:
+        if len(line) > MAX_LINE or max(*depths, key_depth) > MAX_NESTING:
             raise SimulationError(
                 f"Line {number} of {file_name} is over {MAX_LINE:,} characters long or nested more than "
                 f"{MAX_NESTING} deep; shorten it."
