@@ -1,0 +1,1 @@
+"""Models and outside programs, as clients of the one door."""

@@ -1,0 +1,19 @@
+"""Why a model call gave no reply. None of these is ever held against the model."""
+
+from humanbase.errors import UserError
+
+
+class ModelError(UserError):
+    """The message has been cleared of the key."""
+
+
+class ModelFaultError(ModelError):
+    """This call failed, and others may still succeed."""
+
+
+class FatalModelError(ModelError):
+    """No call can succeed until the user changes something."""
+
+
+class BudgetReachedError(ModelError):
+    """The tokens or money allowed are spent."""

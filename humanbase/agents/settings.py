@@ -1,0 +1,59 @@
+"""How a model is run. The same model with other settings is another player."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Literal
+
+from humanbase.errors import UserError
+from sessions import Player, Study
+from sessions.files import parse_json
+from sessions.values import Json
+
+# Raise it with any change to what models are told or to how their replies are read: resuming relies on both.
+AGENT_VERSION = 1
+# How many unusable replies in a row are answered with the cause and tried again.
+RETRIES_AFTER_A_BAD_REPLY = 3
+
+_OURS = ("model", "messages", "tools", "stream", "n")
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    """What is None is left to the server. `extra` joins the body of every request."""
+
+    model: str
+    mode: Literal["tools", "text"] = "tools"
+    memory: Literal["desk", "notes"] = "desk"
+    temperature: float | None = None
+    max_output_tokens: int | None = None
+    extra: Json = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        """The model's name, followed by whatever is not the default."""
+        differences = [
+            self.mode != "tools" and f"{self.mode} mode",
+            self.memory != "desk" and f"{self.memory} memory",
+            self.temperature is not None and f"temperature {self.temperature:g}",
+            self.max_output_tokens is not None and f"{self.max_output_tokens} output tokens",
+            *(f"{key} {json.dumps(value)}"[:40] for key, value in sorted(self.extra.items())),
+        ]
+        listed = ", ".join(difference for difference in differences if difference)[:100]
+        return f"{self.model} ({listed})" if listed else self.model
+
+    def player(self, study: Study) -> Player:
+        return study.players.ensure("model", self.name, {**asdict(self), "agent_version": AGENT_VERSION})
+
+
+def parse_extra(text: str | None) -> Json:
+    """A provider's own request fields, from the JSON that the user typed."""
+    extra = parse_json(text or "{}", "--extra")
+    try:
+        json.dumps(extra, allow_nan=False)
+    except ValueError:
+        raise UserError("--extra holds a number that is not finite; give an ordinary one.") from None
+    if not isinstance(extra, dict):
+        raise UserError('--extra must be a JSON object; write it like {"reasoning_effort": "low"}.')
+    if taken := [key for key in _OURS if key in extra]:
+        raise UserError(f"--extra cannot set {taken[0]!r}, which humanbase looks after; leave it out.")
+    return extra

@@ -1,0 +1,41 @@
+"""`humanbase mcp`"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from humanbase.cli.machine_options import external_options
+from humanbase.cli.options import open_study, study_option
+
+if TYPE_CHECKING:
+    from sessions.runs import Purpose
+
+
+@click.command()
+@external_options
+@study_option
+def command(player: str, seed: int, scenario: str | None, purpose: Purpose) -> None:
+    """Let an agent harness play the CFO simulation over MCP.
+
+    It serves on standard input and output, with a tool for each command. The same player and seed resumes an
+    open run.
+    """
+    import asyncio
+
+    from humanbase.agents.cfo_jobs import jobs_for_seeds
+    from humanbase.agents.external import external_run
+
+    try:
+        from humanbase.agents.mcp_server import serve_mcp
+    except ImportError:
+        raise click.ClickException(
+            "The MCP library (version 2) is not installed; install humanbase with its mcp extra, "
+            'or run: pip install "mcp>=2,<3"'
+        ) from None
+
+    study = open_study()
+    (job,) = jobs_for_seeds(study, scenario, [seed], purpose)
+    with external_run(study, player, job, "mcp") as run:
+        asyncio.run(serve_mcp(run))

@@ -1,0 +1,76 @@
+"""`humanbase run cfo`"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal, Unpack
+
+import click
+
+from humanbase.cli.machine_options import (
+    ModelOptions,
+    batch_options,
+    chosen_model,
+    model_options,
+    scenario_option,
+)
+from humanbase.cli.options import NumberRanges, open_study, study_option
+
+if TYPE_CHECKING:
+    from sessions.runs import Purpose
+
+
+@click.command()
+@click.option(
+    "--policy",
+    metavar="NAME",
+    help="A scripted policy: never, equity-once, debt-greedy, equity-small, equity-floor, equity-greedy, "
+    "equity-max or prudent.",
+)
+@click.option("--model", metavar="NAME", help="A model, by the name that its server knows.")
+@click.option("--seeds", type=NumberRanges(), help="The seeds to play, such as 1-50 or 3,7.")
+@scenario_option
+@batch_options
+@click.option(
+    "--memory",
+    type=click.Choice(["desk", "notes"]),
+    default="desk",
+    show_default=True,
+    help="What a model starts each month with: what a person's screen shows, or only its notes.",
+)
+@model_options
+@study_option
+def command(
+    policy: str | None,
+    model: str | None,
+    seeds: list[int] | None,
+    scenario: str | None,
+    matching_people: bool,
+    purpose: Purpose,
+    jobs: int,
+    as_json: bool,
+    memory: Literal["desk", "notes"],
+    **options: Unpack[ModelOptions],
+) -> None:
+    """Have a scripted policy or a model play the CFO simulation.
+
+    Finished seeds are skipped and open runs resume, so the same command carries on after any stop.
+    """
+    if (policy is None) == (model is None):
+        raise click.UsageError("Give either --policy or --model.")
+    if (seeds is not None) == matching_people:
+        raise click.UsageError("Give either --seeds or --matching-people.")
+    from humanbase.agents.cfo_jobs import jobs_for_seeds, jobs_matching_people, run_policy
+    from humanbase.agents.progress import BatchProgress
+
+    study = open_study()
+    if seeds is None:
+        to_play = jobs_matching_people(study, scenario, purpose)
+    else:
+        to_play = jobs_for_seeds(study, scenario, seeds, purpose)
+    with BatchProgress(study, as_json=as_json) as progress:
+        if policy is not None:
+            run_policy(study, policy, to_play, progress)
+        elif model is not None:
+            from humanbase.agents.cfo_batch import run_model
+
+            run_model(study, chosen_model(model, options, memory), to_play, jobs, progress)

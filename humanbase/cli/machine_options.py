@@ -1,0 +1,188 @@
+"""The options of the commands with which machines play."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal, TypedDict, TypeVar
+
+import click
+
+from humanbase.cli.options import SEED
+
+if TYPE_CHECKING:
+    from humanbase.agents.client import Model
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+
+class _Finite(click.FloatRange):
+    def convert(self, value: float, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        number: float = super().convert(value, param, ctx)
+        if not math.isfinite(number):
+            self.fail(f"{value} is not a finite number.", param, ctx)
+        return number
+
+
+def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def purpose_option(command: Command) -> Command:
+    return click.option(
+        "--purpose",
+        type=click.Choice(["scored", "practice", "pilot", "demo"]),
+        default="scored",
+        show_default=True,
+        help="What the runs are for. Only scored runs count in results.",
+    )(command)
+
+
+def scenario_option(command: Command) -> Command:
+    return click.option(
+        "--scenario", metavar="NAME", help="A built-in scenario or a scenario file. Default: the protocol's."
+    )(command)
+
+
+def external_options(command: Command) -> Command:
+    return _together(
+        click.option("--player", required=True, metavar="NAME", help="The program's name in the record."),
+        click.option("--seed", required=True, type=SEED, metavar="N", help="The seed to play or resume."),
+        scenario_option,
+        purpose_option,
+    )(command)
+
+
+def batch_options(command: Command) -> Command:
+    return _together(
+        click.option(
+            "--matching-people",
+            is_flag=True,
+            help="Run the items that people have played for this purpose, under the conditions they had.",
+        ),
+        purpose_option,
+        click.option(
+            "--jobs",
+            type=click.IntRange(1, 256),
+            default=1,
+            metavar="N",
+            help="How many of a model's runs go on at once.",
+        ),
+        click.option(
+            "--json", "as_json", is_flag=True, help="Print each run as a JSON line, as in the export."
+        ),
+    )(command)
+
+
+class ModelOptions(TypedDict):
+    base_url: str | None
+    api_key_variable: str
+    mode: Literal["tools", "text"]
+    temperature: float | None
+    max_output_tokens: int | None
+    extra: str | None
+    input_price: float | None
+    output_price: float | None
+    max_tokens_total: int | None
+    max_cost: float | None
+    timeout: float
+    retries: int
+
+
+def model_options(command: Command) -> Command:
+    amount, count = _Finite(min=0), click.IntRange(min=1)
+    return _together(
+        click.option(
+            "--base-url",
+            metavar="URL",
+            help="An OpenAI-compatible endpoint. Default: OPENAI_BASE_URL, else OpenAI.",
+        ),
+        click.option(
+            "--api-key-variable",
+            default="OPENAI_API_KEY",
+            show_default=True,
+            metavar="NAME",
+            help="The environment variable that holds the key.",
+        ),
+        click.option(
+            "--mode",
+            type=click.Choice(["tools", "text"]),
+            default="tools",
+            show_default=True,
+            help="Native tool calls, or reasoning followed by JSON for models without them.",
+        ),
+        click.option("--temperature", type=amount, metavar="T", help="Default: the server's."),
+        click.option(
+            "--max-output-tokens", type=count, metavar="N", help="The longest reply. Default: the server's."
+        ),
+        click.option("--extra", metavar="JSON", help="More fields for every request, as a JSON object."),
+        click.option(
+            "--input-price", type=amount, metavar="USD", help="The price of a million input tokens."
+        ),
+        click.option(
+            "--output-price", type=amount, metavar="USD", help="The price of a million output tokens."
+        ),
+        click.option(
+            "--max-tokens-total",
+            type=count,
+            metavar="N",
+            help="Stop when this command has used so many tokens.",
+        ),
+        click.option(
+            "--max-cost",
+            type=amount,
+            metavar="USD",
+            help="Stop when this command has cost so much. Needs prices.",
+        ),
+        click.option(
+            "--timeout",
+            type=_Finite(min=0, min_open=True),
+            default=600,
+            show_default=True,
+            metavar="SECONDS",
+            help="How long to wait for one reply.",
+        ),
+        click.option(
+            "--retries",
+            type=click.IntRange(0, 1000),
+            default=8,
+            show_default=True,
+            metavar="N",
+            help="How often to repeat a call after a rate limit, server error or time-out.",
+        ),
+    )(command)
+
+
+def chosen_model(name: str, options: ModelOptions, memory: Literal["desk", "notes"] = "desk") -> Model:
+    from humanbase.agents.client import Model
+    from humanbase.agents.endpoint import Endpoint
+    from humanbase.agents.settings import ModelSettings, parse_extra
+    from humanbase.agents.spending import Budget, Prices
+
+    read, written = options["input_price"], options["output_price"]
+    prices = None if read is None or written is None else Prices(read, written)
+    if prices is None and (read, written, options["max_cost"]) != (None, None, None):
+        raise click.UsageError("Cost is worked out from two prices; give --input-price and --output-price.")
+    if not name.strip():
+        raise click.UsageError("--model is empty; give the model's name as its server knows it.")
+    settings = ModelSettings(
+        name.strip(),
+        options["mode"],
+        memory,
+        options["temperature"],
+        options["max_output_tokens"],
+        parse_extra(options["extra"]),
+    )
+    return Model(
+        settings,
+        Endpoint.find(options["base_url"], options["api_key_variable"]),
+        prices,
+        Budget(options["max_tokens_total"], options["max_cost"]),
+        options["timeout"],
+        options["retries"],
+    )
