@@ -7,6 +7,7 @@ from typing import Literal
 
 from sessions import Player, Run, Study
 from sessions.recorder import COMMAND
+from sessions.rulings import EXCLUSION, FAULT, RELEASE, is_reported_fault
 from sessions.runs import Purpose
 from sessions.values import Json, fingerprint
 
@@ -43,13 +44,13 @@ MEANINGS: dict[Standing, str] = {
 }
 # The worst-case rate counts these as failures, so that walking away never improves it.
 UNFINISHED: frozenset[Standing] = frozenset(
-    {"open", "abandoned", "fault", "unconfirmed_fault", "awaiting_review", "ungraded"}
+    {"open", "abandoned", "retried", "fault", "unconfirmed_fault", "awaiting_review", "ungraded"}
 )
 
 
 @dataclass(frozen=True)
 class Rulings:
-    """What was decided after runs ended, and how runs bear on one another. All are keyed by run id."""
+    """What was decided after runs ended, and how runs bear on one another. Keys are run ids."""
 
     grades: Mapping[str, Json] = field(default_factory=dict)
     faults: Mapping[str, Json] = field(default_factory=dict)
@@ -57,6 +58,7 @@ class Rulings:
     exclusions: Mapping[str, Json] = field(default_factory=dict)
     ratings: Mapping[str, Json] = field(default_factory=dict)
     retried: Collection[str] = frozenset()
+    released_players: Collection[str] = frozenset()
     repeats: set[str] = field(default_factory=set)
 
     @classmethod
@@ -67,10 +69,11 @@ class Rulings:
         retried = study.database.rows("SELECT retry_of FROM runs WHERE retry_of IS NOT NULL")
         rulings = cls(
             latest("grade"),
-            latest("fault"),
-            {key: data for key, data in latest("exclusion").items() if data.get("excluded")},
+            latest(FAULT),
+            {key: data for key, data in latest(EXCLUSION).items() if data.get("excluded")},
             latest("rating"),
             {row["retry_of"] for row in retried},
+            {key for key, data in latest(RELEASE).items() if data["released"]},
         )
         rulings.repeats.update(_repeats(study, rulings))
         return rulings
@@ -81,7 +84,7 @@ class Rulings:
             return None
         if ruling := self.grades.get(run.id):
             return str(ruling["grade"])
-        if run.status in ("gave_up", "timed_out") or self._fault_rejected(run):
+        if run.status in ("gave_up", "timed_out") or self.fault_rejected(run):
             return "fail"
         grade: str | None = run.result.get("grade")
         return grade
@@ -99,22 +102,21 @@ class Rulings:
             return run.purpose
         if exclusions and self.exclusion(run):
             return "excluded"
-        ending = self.ending(run)
-        return "repeat" if run.id in self.repeats and ending != "retried" else ending
+        return "repeat" if run.id in self.repeats else self.ending(run)
 
     def ending(self, run: Run) -> Standing:
         """The run's standing by how it ended, whatever its purpose or player."""
         if run.status == "open" or run.status == "abandoned":
-            return "retried" if run.id in self.retried else run.status
-        if run.status == "technical_fault" and not (self._fault_rejected(run) or run.id in self.grades):
-            if run.result.get("ending") == "problem" and run.id not in self.faults:
+            return "abandoned" if run.player_id in self.released_players else run.status
+        if run.status == "technical_fault" and not (self.fault_rejected(run) or run.id in self.grades):
+            if is_reported_fault(run) and run.id not in self.faults:
                 return "unconfirmed_fault"
             return "retried" if run.id in self.retried else "fault"
         if run.benchmark == "cfo" or (grade := self.grade(run)) in ("pass", "fail"):
             return "counted"
         return "awaiting_review" if grade == "needs_review" else "ungraded"
 
-    def _fault_rejected(self, run: Run) -> bool:
+    def fault_rejected(self, run: Run) -> bool:
         return run.id in self.faults and not self.faults[run.id]["confirmed"]
 
 

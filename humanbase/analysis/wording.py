@@ -1,0 +1,80 @@
+"""Figures in words. Whatever is unknown is a dash, and never NaN."""
+
+from collections.abc import Callable, Sequence
+
+from humanbase.analysis.intervals import Interval
+
+UNKNOWN = "–"
+Format = Callable[[float | None], str]
+
+
+def percent(share: float | None) -> str:
+    return UNKNOWN if share is None else f"{_hundredths(share)}%"
+
+
+def points(gap: float | None) -> str:
+    """A difference of two shares, in percentage points."""
+    return UNKNOWN if gap is None else f"{_hundredths(gap)} points"
+
+
+def _hundredths(share: float) -> str:
+    size = abs(share) * 100
+    # Nearly all and nearly none must not read as all and none.
+    if 0 < size < 1 or 99 < size < 100:
+        return _signed(f"{min(max(size, 0.1), 99.9):.1f}", share)
+    return _signed(str(int(size + 0.5 + 1e-9)), share)
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return UNKNOWN
+    for unit, suffix, places in ((1e9, "B", 2), (1e6, "M", 1), (1e3, "k", 0)):
+        if abs(amount) >= unit * 0.9995:
+            return _signed(f"${abs(amount) / unit:,.{places}f}{suffix}", amount)
+    return _signed(f"${abs(amount):.0f}", round(amount))
+
+
+def number(value: float | None) -> str:
+    return UNKNOWN if value is None else _signed(f"{abs(value):,.1f}".removesuffix(".0"), round(value, 1))
+
+
+def months(value: float | None) -> str:
+    return UNKNOWN if value is None else f"{number(value)} months"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return UNKNOWN
+    if seconds < 120:
+        return f"{seconds:.0f} s" if seconds >= 1 else "<1 s"
+    return f"{number(seconds / 60)} min" if seconds < 7200 else f"{number(seconds / 3600)} h"
+
+
+def span(interval: Interval, written: Format) -> str:
+    low, high = written(interval.low), written(interval.high)
+    if written is percent:
+        return f"{low.removesuffix('%')}–{high}"
+    return f"{low.removesuffix(' points').removesuffix(' months')} to {high}"
+
+
+def p_value(p: float) -> str:
+    # Near the threshold a third place shows which side of it the value lies on.
+    return "p < 0.001" if p < 0.001 else f"p = {p:.{3 if p < 0.1 else 2}f}"
+
+
+def count(how_many: int, noun: str, plural: str | None = None) -> str:
+    return f"{how_many:,} {noun if how_many == 1 else plural or noun + 's'}"
+
+
+def people(how_many: int) -> str:
+    return count(how_many, "person", "people")
+
+
+def listed(parts: Sequence[str], most: int = 8) -> str:
+    if len(parts) > most:
+        parts = [*parts[: most - 1], f"{len(parts) - most + 1} more"]
+    return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
+
+
+def _signed(size: str, value: float) -> str:
+    return f"−{size}" if value < 0 else size
