@@ -1,0 +1,19 @@
+"""`humanbase study review`"""
+
+import click
+
+from humanbase.cli.options import open_study, require_terminal, study_option
+
+
+@click.command()
+@study_option
+def command() -> None:
+    """Rule on web answers that need review, or overrule any grade.
+
+    You are not shown who answered. The original grade stays on record beside your ruling.
+    """
+    require_terminal()
+    from humanbase.tui.app import run_app
+    from humanbase.tui.review.screen import review
+
+    run_app(open_study(), review)

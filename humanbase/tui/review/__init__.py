@@ -1,0 +1,1 @@
+"""The coordinator rules on web answers without seeing who gave them."""

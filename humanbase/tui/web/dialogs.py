@@ -1,0 +1,82 @@
+"""The questions that end a task, and those that follow it."""
+
+from typing import Literal
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.content import Content
+from textual.widgets import Button
+
+from humanbase.tui.dialogs import Dialog, PromptDialog
+from humanbase.tui.widgets import Push
+
+Next = Literal["next", "retry", "report", "skip"]
+
+
+class GiveUpDialog(PromptDialog):
+    """The focus starts on Cancel, so that a held Enter gives nothing up."""
+
+    AUTO_FOCUS = "#cancel"
+
+    def __init__(self) -> None:
+        super().__init__(
+            "Give up this task?",
+            "It will count as not solved. If the task is impossible, go back and tick It cannot be done."
+            "\n\nWhy are you giving up? (optional)",
+            ok="Give up",
+        )
+
+
+class ProblemDialog(PromptDialog):
+    def __init__(self) -> None:
+        super().__init__(
+            "Report a problem",
+            "This is for a broken site or browser, not for an impossible task. "
+            "It ends the task, and the coordinator checks your report.\n\nWhat went wrong?",
+            ok="Report and move on",
+            check=lambda text: None if text else "Say in a few words what went wrong.",
+        )
+
+
+class RatingDialog(Dialog[int | None]):
+    """One key or one click. Nothing has the focus, so a held Enter rates nothing."""
+
+    DEFAULT_CSS = """
+    RatingDialog .buttons { align-horizontal: center; }
+    RatingDialog .buttons > Button { margin: 0 1; min-width: 5 !important; }
+    """
+    AUTO_FOCUS = ""
+    BINDINGS = [Binding(str(number), f"rate({number})", show=False) for number in range(1, 6)]
+
+    def __init__(self, question: str, lowest: str, highest: str) -> None:
+        super().__init__(question, f"Press a number, from 1 ({lowest}) to 5 ({highest}).")
+
+    def buttons(self) -> ComposeResult:
+        for number in range(1, 6):
+            yield Push(str(number), f"rate-{number}")
+        yield Push("Skip", "cancel")
+
+    def action_rate(self, number: int) -> None:
+        self.answer(number)
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        if (label := str(event.button.label)).isdigit():
+            self.answer(int(label))
+
+
+class NextDialog(Dialog[Next | None]):
+    """Offers `choices`, the first with the focus. Esc and "Stop for now" answer None."""
+
+    def __init__(self, title: str, message: str | Content, choices: dict[Next, str]) -> None:
+        super().__init__(title, message)
+        self._choices = choices
+
+    def buttons(self) -> ComposeResult:
+        for index, (choice, label) in enumerate(self._choices.items()):
+            yield Push(label, choice, variant="default" if index else "primary")
+        yield Push("Stop for now", "cancel")
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        for choice in self._choices:
+            if choice == event.button.id:
+                self.answer(choice)

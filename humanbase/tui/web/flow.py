@@ -1,0 +1,70 @@
+"""A person's web tasks from the instructions to the last rating."""
+
+from collections.abc import Sequence
+
+from humanbase.agents.judge import configured_judge
+from humanbase.runs.web import WebSession
+from humanbase.runs.web_drill import has_passed_drill
+from humanbase.runs.web_progress import remaining_tasks
+from humanbase.tui.app import HumanbaseApp
+from humanbase.tui.web.between import Backdrop
+from humanbase.tui.web.drill import drill
+from humanbase.tui.web.instructions import InstructionsScreen
+from humanbase.tui.web.sitting import Sitting
+from sessions import Player, Study
+from sessions.runs import Purpose
+from web_tasks.browser.windows import Layout
+from web_tasks.suites import Suite
+from web_tasks.tasks import Edition, Task
+
+
+async def do_tasks(
+    app: HumanbaseApp,
+    player: Player,
+    suite: Suite,
+    tasks: Sequence[Task],
+    purpose: Purpose = "practice",
+    show_grades: bool = True,
+    time_limit: float | None = None,
+    *,
+    again: bool = False,
+) -> bool:
+    """Start at the first task not yet done, and say whether none is left. `time_limit` is seconds a task.
+
+    With no display, browser or site address it raises `WebTaskError` before anything is shown.
+    With `again`, a list that the player has finished starts over.
+    """
+    study = app.study
+    session = WebSession(study, judge=configured_judge(study))
+    try:
+        await session.recover(player)
+        remaining = remaining_tasks(study, player, suite, tasks, purpose, again=again)
+        if not remaining:
+            return True
+        session.check_sites(player, suite, remaining)
+        await session.start()
+        session.prepare(suite)
+        layout = await app.push_screen_wait(
+            InstructionsScreen(suite.edition, len(remaining), len(tasks), time_limit, _layout(study, player))
+        )
+        if layout is None:
+            return False
+        session.browser.layout = layout
+        needs_drill = suite.edition is Edition.VERIFIED and not has_passed_drill(study, player)
+        if needs_drill and not await drill(app, player):
+            return False
+        backdrop = Backdrop()
+        await app.push_screen(backdrop)
+        await Sitting(
+            app, session, backdrop, player, suite, tasks, remaining, purpose, show_grades, time_limit
+        ).work_through()
+        await app.pop_screen()
+        return not remaining
+    finally:
+        await session.close(finish_resets=False)
+
+
+def _layout(study: Study, player: Player) -> Layout:
+    """Where the player last had the browser."""
+    earlier = study.runs.find(player_id=player.id, benchmark="web")
+    return "companion" if earlier and earlier[-1].provenance.get("window") == "companion" else "beside"

@@ -1,0 +1,127 @@
+"""The answer form of each edition. A form is given the task's wording and nothing else about it."""
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import VerticalGroup, VerticalScroll
+from textual.message import Message
+from textual.widgets import Checkbox, Input, Label, TextArea
+
+from humanbase.runs.web_drafts import Draft, StructuredDraft, TextDraft
+from humanbase.tui.web.rows import Rows
+from humanbase.tui.web.toggles import Choice, Tick
+from web_tasks.answers import KIND_LABELS, STATUS_LABELS, Status
+from web_tasks.tasks import Kind
+
+_REASONS = {
+    status: label.partition(": ")[2].capitalize()
+    for status, label in STATUS_LABELS.items()
+    if status is not Status.SUCCESS
+}
+
+
+class AnswerForm(VerticalScroll, can_focus=False):
+    DEFAULT_CSS = """
+    AnswerForm {
+        padding: 0 1;
+        Label { color: $quiet; width: 100%; }
+        TextArea { height: auto; min-height: 3; }
+        TextArea, Input { background: $panel !important; }
+        TextArea:focus, Input:focus { background: $primary 25% !important; }
+        #columns { text-style: bold; margin-right: 1; }
+        #reason { padding-left: 4; }
+    }
+    """
+
+    class Changed(Message):
+        pass
+
+    @property
+    def draft(self) -> Draft:
+        raise NotImplementedError
+
+    @on(Checkbox.Changed)
+    @on(TextArea.Changed)
+    @on(Input.Changed)
+    @on(Choice.Changed)
+    @on(Rows.Changed)
+    def _edited(self, event: Message) -> None:
+        event.stop()
+        self.arrange()
+        self.post_message(self.Changed())
+
+    def on_mount(self) -> None:
+        self.arrange()
+
+    def arrange(self) -> None:
+        """Show the parts that the player's choices call for."""
+
+
+class TextForm(AnswerForm):
+    def __init__(self, draft: TextDraft) -> None:
+        super().__init__()
+        self._start = draft
+
+    def compose(self) -> ComposeResult:
+        yield Label(id="prompt")
+        yield TextArea(self._start.text, id="text", compact=True, highlight_cursor_line=False)
+        yield Tick("It cannot be done", self._start.cannot_be_done, name="impossible")
+
+    @property
+    def draft(self) -> TextDraft:
+        return TextDraft(text=self.query_one(TextArea).text, cannot_be_done=self.query_one(Tick).value)
+
+    def arrange(self) -> None:
+        self.query_one(Label).update(
+            "Why not? (optional)"
+            if self.draft.cannot_be_done
+            else "Your answer (leave it empty if the task asks no question)"
+        )
+
+
+class StructuredForm(AnswerForm):
+    def __init__(self, draft: StructuredDraft) -> None:
+        super().__init__()
+        self._start = draft
+        self._kind = Choice(KIND_LABELS, draft.kind, name="kind")
+        self._reason = Choice(_REASONS, draft.reason, name="reason")
+        self._rows = Rows(draft.column_names, draft.rows)
+
+    def compose(self) -> ComposeResult:
+        start = self._start
+        yield Label("What does the task ask you to do?")
+        yield self._kind
+        yield Tick("It cannot be done", start.cannot_be_done, name="impossible")
+        yield self._reason
+        with VerticalGroup(id="found"):
+            with VerticalGroup(id="list"):
+                yield Label("What you found: one bare value a line")
+                yield TextArea(start.lines, id="lines", compact=True, highlight_cursor_line=False)
+            with VerticalGroup(id="table"):
+                yield Label("What you found: the columns' names, then a row for each item")
+                yield Input(start.columns, "Names, with commas between them", id="columns", compact=True)
+                yield self._rows
+            yield Tick("Answer in rows, under named keys", start.in_rows, name="in-rows")
+
+    @property
+    def draft(self) -> StructuredDraft:
+        return StructuredDraft(
+            kind=self._kind.value,
+            cannot_be_done=self.query_one("#impossible", Tick).value,
+            reason=self._reason.value,
+            in_rows=self.query_one("#in-rows", Tick).value,
+            lines=self.query_one(TextArea).text,
+            columns=self.query_one("#columns", Input).value,
+            rows=[row for row in self._rows.cells if any(row)],
+        )
+
+    def arrange(self) -> None:
+        draft = self.draft
+        self._reason.display = draft.cannot_be_done
+        self.query_one("#found").display = draft.kind is Kind.RETRIEVE and not draft.cannot_be_done
+        self.query_one("#list").display = not draft.in_rows
+        self.query_one("#table").display = draft.in_rows
+        self._rows.name_columns(draft.column_names)
+
+
+def form_for(draft: Draft) -> AnswerForm:
+    return TextForm(draft) if isinstance(draft, TextDraft) else StructuredForm(draft)
