@@ -8,12 +8,14 @@ from collections.abc import Awaitable, Callable
 from types import FrameType
 
 from rich.console import RenderableType
+from textual import events
 from textual.app import App
 from textual.binding import Binding
 from textual.notifications import SeverityLevel
 from textual.worker import WorkerFailed
 
 from humanbase.errors import UserError, explain
+from humanbase.tui.presses import PressGuard
 from humanbase.tui.themes import DARK, LIGHT
 from sessions import Study
 
@@ -36,6 +38,7 @@ class HumanbaseApp(App[object]):
         super().__init__()
         self.study = study
         self.failure: str | None = None
+        self.press_guard: PressGuard | None = None
         self._flow = flow
         self.animation_level = "none"
         self.register_theme(DARK)
@@ -47,6 +50,12 @@ class HumanbaseApp(App[object]):
 
     async def _follow_flow(self) -> None:
         self.exit(await self._flow(self))
+
+    async def on_event(self, event: events.Event) -> None:
+        if self.press_guard and isinstance(event, events.InputEvent) and not event.is_forwarded:
+            await self.press_guard.take(event, super().on_event)
+        else:
+            await super().on_event(event)
 
     def action_toggle_dark(self) -> None:
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name

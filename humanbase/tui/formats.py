@@ -1,5 +1,9 @@
 """Figures as the screens write them."""
 
+from collections.abc import Sequence
+
+from textual.content import Content
+
 
 def short_money(dollars: float) -> str:
     """Three significant figures, as in "$25M", "$1.25M", "$750k" and "-$300"."""
@@ -22,3 +26,13 @@ def clock(seconds: float) -> str:
     minutes, second = divmod(max(0, int(seconds)), 60)
     hours, minute = divmod(minutes, 60)
     return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
+
+
+def columns(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> Content:
+    """A table with its first column to the left and its figures to the right."""
+    widths = [max(map(len, column)) for column in zip(heads, *rows, strict=True)]
+
+    def line(cells: Sequence[str]) -> str:
+        return "  ".join([cells[0].ljust(widths[0]), *map(str.rjust, cells[1:], widths[1:])])
+
+    return Content.assemble((line(heads), "bold $primary"), *(f"\n{line(row)}" for row in rows))

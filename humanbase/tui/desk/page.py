@@ -1,0 +1,80 @@
+"""The frame of every full screen around the desk: a title bar, a body and a row of buttons."""
+
+from typing import TypeVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.screen import Screen
+from textual.widgets import Button
+
+from humanbase.tui.desk import wording
+from humanbase.tui.desk.sitting import Sitting
+from humanbase.tui.widgets import Push, Text
+
+Result = TypeVar("Result")
+
+
+class Page(Screen[Result]):
+    """Esc and a `#back` button close it with None."""
+
+    DEFAULT_CSS = """
+    Page #heading { width: 1fr; }
+    Page #aside { width: auto; text-style: none; }
+    Page > #body { height: 1fr; }
+    Page > .buttons { margin: 0 1; }
+    Page #hint { width: 1fr; height: 1; color: $quiet; }
+    Page.-tall > #body { margin: 1 1 0 1; }
+    Page.-tall > .buttons { margin: 1 2; }
+    Page Reader { height: 1fr; }
+    Page.-wide Reader.prose { padding: 1 4; }
+    Page.-wide Reader.prose > * { max-width: 100; }
+    Page #body > Choice { margin: 0 1; }
+    """
+    BINDINGS = [Binding("escape", "back", "Back")]
+    heading = ""
+    hint = "Tab moves · Enter presses · Esc goes back"
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(classes="title-bar"):
+            yield Text(self.heading, id="heading")
+            yield Text(self.aside(), id="aside")
+        with Vertical(id="body"):
+            yield from self.body()
+        with Horizontal(classes="buttons"):
+            yield Text(self.hint, id="hint")
+            yield from self.buttons()
+
+    def aside(self) -> str:
+        return ""
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def buttons(self) -> ComposeResult:
+        yield Push("Back", "back")
+
+    def close(self, result: Result | None = None) -> None:
+        if self.is_active:
+            self.dismiss(result)
+
+    @on(Button.Pressed, "#back")
+    def action_back(self) -> None:
+        self.close()
+
+
+class DeskPage(Page[None]):
+    """A page opened from the desk, with the month and the budget in view."""
+
+    hint = "Esc goes back"
+
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__()
+        self.sitting, self.desk, self.habits = sitting, sitting.desk, sitting.habits
+
+    def aside(self) -> str:
+        return f"Month {self.desk.month} · {wording.budget(self.desk)}"
+
+    def show_budget(self) -> None:
+        self.query_one("#aside", Text).update(self.aside())

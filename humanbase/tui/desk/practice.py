@@ -1,0 +1,32 @@
+"""`play` without a code: a guest's practice run."""
+
+from humanbase.participants.items import scored_seeds
+from humanbase.runs.practice import practice_run
+from humanbase.tui.app import HumanbaseApp, run_app
+from humanbase.tui.desk.flow import LEFT, play_run, tutorial
+from humanbase.tui.dialogs import ConfirmDialog
+from sessions import Study
+
+SAVED = "Every step is saved. Run the same command to carry on."
+
+
+def run_practice(study: Study, seed: int | None, scenario: str | None, *, guided: bool) -> str:
+    """Returns a line for the terminal, once the app has closed."""
+    flow = _take_tutorial if guided else lambda app: practise(app, seed, scenario)
+    return str(run_app(study, flow) or SAVED)
+
+
+async def _take_tutorial(app: HumanbaseApp) -> str:
+    done = await tutorial(app, app.study.players.guest())
+    return "The tutorial is over. `humanbase play` starts a full run." if done else SAVED
+
+
+async def practise(app: HumanbaseApp, seed: int | None, scenario: str | None) -> str:
+    if seed is not None and seed in scored_seeds(app.study):
+        warning = f"Seed {seed} is scored in this study. Practising on it spoils it for a participant."
+        if not await app.push_screen_wait(ConfirmDialog("A scored seed", warning, yes="Practise on it")):
+            return "No run was started. Leave out --seed to practise on one that is not scored."
+    run = practice_run(app.study, seed, scenario)
+    if await play_run(app, run) == LEFT:
+        return SAVED
+    return f"Run {run.id} (seed {run.seed}) is saved. `humanbase compare --include practice` shows it."
