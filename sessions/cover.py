@@ -7,7 +7,7 @@ from sessions.assignment import Dealer, Part, Pool, assignment_of
 from sessions.consent import has_declined
 from sessions.people import assigned_purpose, is_pilot, participants
 from sessions.players import Player
-from sessions.rulings import FAULT, excluded_ids, is_released, is_reported_fault
+from sessions.rulings import FAULT, excluded_ids, fault_report, is_released
 from sessions.runs import Benchmark, Run
 from sessions.study import Study
 from sessions.withdrawal import WITHDRAWAL
@@ -35,13 +35,13 @@ def assigned_runs(study: Study, player: Player, benchmark: Benchmark | None = No
     return study.runs.find(player_id=player.id, benchmark=benchmark, purpose=assigned_purpose(player))
 
 
-def ends_item(run: Run) -> bool:
+def ends_item(study: Study, run: Run) -> bool:
     """Whether its player is through with the item. After an interruption they try it again."""
-    return run.status not in ("open", "technical_fault") or is_reported_fault(run)
+    return run.status not in ("open", "technical_fault") or fault_report(study, run) is not None
 
 
 def items_left(study: Study, player: Player, part: Part) -> list[str]:
-    ended = {run.item for run in assigned_runs(study, player, part.benchmark) if ends_item(run)}
+    ended = {run.item for run in assigned_runs(study, player, part.benchmark) if ends_item(study, run)}
     return [item for item in part.items if item not in ended]
 
 

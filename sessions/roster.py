@@ -8,12 +8,13 @@ from pathlib import Path
 from sessions.errors import StudyError
 from sessions.files import MEGABYTE
 from sessions.runs import Benchmark
-from sessions.tables import read_table
+from sessions.tables import NoHeaderError, read_table
 
 MAX_PEOPLE = 2_000
 MAX_BYTES = 5 * MEGABYTE
 MAX_CELL_LENGTH = 300
 
+_WANTED = "a name or an email column"
 _HEADINGS = {
     "email": r"(work|contact|primary|participant)?e?mail(address|adresse|1|1value)?",
     "name": r"(full|display|participant|expert|annotator)?name|participant|expert|annotator|person",
@@ -43,7 +44,11 @@ class Invitee:
 
 
 def read_roster(path: Path) -> list[Invitee]:
-    table = read_table(path, _is_header, "a name or an email column", MAX_BYTES)
+    # A title above the header, such as "Participant", may read like a header of one column.
+    try:
+        table = read_table(path, _is_wide_header, _WANTED, MAX_BYTES)
+    except NoHeaderError:
+        table = read_table(path, _is_header, _WANTED, MAX_BYTES)
     if len(table.rows) > MAX_PEOPLE:
         raise StudyError(f"{path} lists over {MAX_PEOPLE:,} people; split it.")
     meanings = [_meaning(heading) for heading in table.header]
@@ -68,6 +73,10 @@ def read_roster(path: Path) -> list[Invitee]:
 
 def _is_header(headings: list[str]) -> bool:
     return any(_meaning(heading) in ("email", "name", "first", "last") for heading in headings)
+
+
+def _is_wide_header(headings: list[str]) -> bool:
+    return len(headings) > 1 and _is_header(headings)
 
 
 def _meaning(heading: str) -> str | None:

@@ -8,6 +8,7 @@ from sessions.study import Study
 
 EXCLUSION = "exclusion"
 FAULT = "fault"
+PROBLEM = "problem"
 RELEASE = "release"
 MAX_REASON_LENGTH = 2_000
 
@@ -38,21 +39,24 @@ def excluded_ids(study: Study) -> set[str]:
     return {key for key, record in study.records.latest_by_key(EXCLUSION).items() if record.data["excluded"]}
 
 
-def is_reported_fault(run: Run) -> bool:
-    return run.status == "technical_fault" and run.result.get("ending") == "problem"
+def fault_report(study: Study, run: Run) -> str | None:
+    """What the player said was wrong, during the attempt or in place of a retry; None if nothing."""
+    if run.status != "technical_fault":
+        return None
+    if later := study.records.latest(PROBLEM, run.id):
+        return str(later.data["text"])
+    return str(run.result.get("reason", "")) if run.result.get("ending") == "problem" else None
 
 
 def unruled_faults(study: Study) -> list[Run]:
     ruled = study.records.latest_by_key(FAULT)
-    faults = study.runs.find(status="technical_fault")
-    return [
-        run for run in faults if is_reported_fault(run) and run.id not in ruled and run.purpose != "practice"
-    ]
+    faults = [run for run in study.runs.find(status="technical_fault") if run.purpose in ("scored", "pilot")]
+    return [run for run in faults if run.id not in ruled and fault_report(study, run) is not None]
 
 
 def rule_on_fault(study: Study, run: Run, confirmed: bool, reason: str) -> None:
     """A confirmed fault is counted apart. A rejected one counts as the player's failure."""
-    if not is_reported_fault(run):
+    if fault_report(study, run) is None:
         raise StudyError(
             f"Nobody reported a problem in run {run.id}; `humanbase study faults` lists those that await you."
         )

@@ -22,6 +22,10 @@ _ROWS_ABOVE_HEADER = 30
 HeaderTest = Callable[[list[str]], bool]
 
 
+class NoHeaderError(StudyError):
+    """No row near the top of a file passes for its header."""
+
+
 @dataclass(frozen=True)
 class Row:
     line: int
@@ -52,7 +56,7 @@ def read_table(path: Path, is_header: HeaderTest, wanted: str, max_bytes: int = 
     else:
         table = _read_separated(decode(content, str(path)), path, is_header)
     if table is None:
-        raise StudyError(f"{path} has no header row with {wanted}; add one above the data.")
+        raise NoHeaderError(f"{path} has no header row with {wanted}; add one above the data.")
     return table
 
 

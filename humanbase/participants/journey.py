@@ -95,7 +95,7 @@ class Journey:
 
     def _debriefs(self) -> Iterator[Step]:
         for run in assigned_runs(self.study, self.player, "cfo"):
-            if ends_item(run) and not self.has_reached(f"debrief/{run.id}"):
+            if ends_item(self.study, run) and not self.has_reached(f"debrief/{run.id}"):
                 yield Step("debrief", run=run)
 
     def finish(self, step: Step) -> None:

@@ -20,7 +20,7 @@ def command(run_id: str | None, confirmed: bool | None, reason: str | None) -> N
     """
     if len({run_id is None, confirmed is None, reason is None}) > 1:
         raise click.UsageError("To rule on a fault, give RUN, --confirm or --reject, and --reason.")
-    from sessions.rulings import rule_on_fault, unruled_faults
+    from sessions.rulings import fault_report, rule_on_fault, unruled_faults
 
     study = open_study()
     if run_id is not None and confirmed is not None and reason is not None:
@@ -31,6 +31,6 @@ def command(run_id: str | None, confirmed: bool | None, reason: str | None) -> N
     faults = unruled_faults(study)
     for run in faults:
         player = study.players.get(run.player_id)
-        click.echo(f"{run.id}  {player.name}  task {run.item}  {run.result.get('reason', '')!r}")
+        click.echo(f"{run.id}  {player.name}  task {run.item}  {fault_report(study, run)!r}")
     if not faults:
         click.echo("No reported fault awaits a ruling.", err=True)

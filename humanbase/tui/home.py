@@ -1,0 +1,118 @@
+"""The first screen: enter a study code, or practise. What lies behind it loads only when it is chosen."""
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.screen import Screen
+from textual.widgets import Button, Input
+
+from humanbase.errors import is_explained
+from humanbase.tui.app import HumanbaseApp, run_app
+from humanbase.tui.widgets import Push, Text
+from sessions import Player, Study, StudyError
+from sessions.codes import require_participant
+
+_PRACTICE = {
+    "practice": ("Be a CFO for a year", "12 months, with a guide."),
+    "shuffled": ("Be a CFO for 11 years", "Full length, with shuffled surprises."),
+    "web": ("Try some web tasks", "Opens a browser window."),
+}
+
+
+class HomeScreen(Screen[Player | str | None]):
+    """Answers with the person whose code was entered, a kind of practice, or None to quit."""
+
+    DEFAULT_CSS = """
+    HomeScreen { align: center middle; }
+    HomeScreen > VerticalScroll { width: 76; max-width: 100%; height: auto; max-height: 100%; }
+    HomeScreen .panel { height: auto; margin-top: 1; padding: 0 2; }
+    HomeScreen.-tall .panel { padding: 1 2; }
+    HomeScreen Horizontal { height: auto; }
+    HomeScreen Input { width: 1fr; }
+    HomeScreen #start { margin: 1 0 0 2; }
+    HomeScreen .offer { margin-top: 1; }
+    HomeScreen .offer > Push { width: 27; margin-right: 2; }
+    HomeScreen .offer > Text, HomeScreen #keys { width: 1fr; }
+    """
+    AUTO_FOCUS = "Input"
+    BINDINGS = [Binding("escape", "dismiss(None)", "Quit")]
+
+    def __init__(self, study: Study) -> None:
+        super().__init__(name="home")
+        self._study = study
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll(can_focus=False):
+            yield Text("humanbase", classes="heading")
+            yield Text("How well do people do the tasks that are given to AI agents?")
+            with Vertical(classes="panel") as panel:
+                panel.border_title = "Invited to a study?"
+                yield Text("Type the code from your invitation, to start or to carry on.")
+                with Horizontal():
+                    yield Input(placeholder="XXXX-XXXX-XXXX", max_length=100, id="code")
+                    yield Push("Start", "start", variant="primary")
+                yield Text(id="problem", classes="problem")
+            with Vertical(classes="panel") as panel:
+                panel.border_title = "Or practise"
+                yield Text("Practice is never scored and gives nothing away.")
+                for name, (label, about) in _PRACTICE.items():
+                    with Horizontal(classes="offer"):
+                        yield Push(label, name)
+                        yield Text(about, classes="quiet")
+            with Horizontal():
+                yield Text("Click, or: Tab moves · Enter presses · Esc quits", id="keys", classes="quiet")
+                yield Push("Quit", "quit")
+
+    @on(Input.Submitted)
+    @on(Button.Pressed, "#start")
+    def _enter(self, event: Input.Submitted | Button.Pressed) -> None:
+        try:
+            self._answer(require_participant(self._study, self.query_one(Input).value))
+        except StudyError as error:
+            self.query_one("#problem", Text).update(str(error))
+            self.query_one(Input).focus()
+
+    @on(Button.Pressed, "#practice, #shuffled, #web, #quit")
+    def _choose(self, event: Button.Pressed) -> None:
+        self._answer(event.button.id if event.button.id in _PRACTICE else None)
+
+    def _answer(self, choice: Player | str | None) -> None:
+        if self.is_active:
+            self.dismiss(choice)
+
+
+async def home(app: HumanbaseApp) -> None:
+    while choice := await app.push_screen_wait(HomeScreen(app.study)):
+        try:
+            if isinstance(choice, Player):
+                from humanbase.tui.participant import take_part
+
+                await take_part(app, choice)
+                return
+            await _practise(app, choice)
+        except Exception as error:
+            if not is_explained(error):
+                raise
+            from humanbase.tui.dialogs import MessageDialog
+
+            await app.push_screen_wait(MessageDialog("That cannot start", str(error)))
+
+
+async def _practise(app: HumanbaseApp, kind: str) -> None:
+    if kind == "web":
+        from humanbase.tui.web.practice import practise as practise_on_the_web
+
+        await practise_on_the_web(app)
+    elif kind == "shuffled":
+        from humanbase.tui.desk.practice import practise
+
+        await practise(app, None, "shuffled")
+    else:
+        from humanbase.tui.desk.flow import tutorial
+
+        await tutorial(app, app.study.players.guest())
+
+
+def run_home(study: Study) -> None:
+    run_app(study, home)

@@ -1,0 +1,86 @@
+"""Take participants through a study without its screens."""
+
+from humanbase.participants.assigned import open_assigned_run
+from humanbase.participants.invite import invite
+from humanbase.participants.journey import Journey
+from humanbase.runs.suites import find_suite, suite_conditions
+from sessions import Study
+from sessions.codes import require_participant
+from sessions.consent import consent_text, record_consent
+from sessions.hours import payable_seconds
+from sessions.people import assigned_purpose
+from sessions.recorder import Recorder
+from sessions.withdrawal import withdraw
+
+
+class Stopwatch:
+    def __init__(self):
+        self.now = 0.0
+
+    def __call__(self):
+        return self.now
+
+    def wait(self, seconds, *every_five_seconds):
+        for _ in range(seconds // 5):
+            self.now += 5
+            for call in every_five_seconds:
+                call()
+
+
+def set_protocol(study: Study, text):
+    (study.folder / "study.toml").write_text(text, encoding="utf-8")
+    vars(study).pop("protocol", None)
+
+
+def invited(study, count=1, **options):
+    return [require_participant(study, one.code) for one in invite(study, count=count, **options).invited]
+
+
+def erase(study, player):
+    withdraw(study, player, payable_seconds(study, player))
+
+
+def good_answer(question):
+    return (question.accept or question.choices or ["7" if question.number else "Controller"])[0]
+
+
+def take_step(journey):
+    """Do the next step as a willing participant would, and return it."""
+    study, player, step = journey.study, journey.player, journey.next_step()
+    if step.stage == "consent":
+        record_consent(study, player, consent_text(study), agreed=True)
+    elif step.stage in ("background", "check", "exit"):
+        for question in journey.unanswered(step.stage, step.part):
+            journey.answer(step.stage, question, good_answer(question))
+    elif step.stage == "runs" and step.part.benchmark == "cfo":
+        open_assigned_run(study, player, step.part).give_up("A test.")
+    elif step.stage == "runs":
+        for item in step.part.items:
+            add_attempt(study, player, item)
+    else:
+        assert step.stage in ("tutorial", "debrief", "complete"), step
+        journey.finish(step)
+    return step
+
+
+def advance(study, player, until):
+    journey = Journey(study, player)
+    while journey.next_step().stage != until:
+        assert take_step(journey).stage != "complete"
+    return journey
+
+
+def add_attempt(
+    study, player, item, status="finished", *, seconds=60, idle_after=None, purpose=None, **result
+):
+    """A web attempt as the record holds it."""
+    conditions = suite_conditions(find_suite(study, None))
+    run = study.start_run(player, item, conditions, purpose or assigned_purpose(player))
+    watch = Stopwatch()
+    recorder = Recorder(study.database, run.id, idle_after=idle_after, monotonic=watch)
+    recorder.switch_clock("running")
+    watch.wait(seconds, recorder.clock.read)
+    recorder.finish(
+        status, {"grade": "pass" if status == "finished" else None, "ending": "submitted", **result}
+    )
+    return study.runs.get(run.id)
