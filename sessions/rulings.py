@@ -39,13 +39,16 @@ def excluded_ids(study: Study) -> set[str]:
     return {key for key, record in study.records.latest_by_key(EXCLUSION).items() if record.data["excluded"]}
 
 
+def is_reported_fault(run: Run) -> bool:
+    """Whether the player ended the attempt by reporting a problem."""
+    return run.status == "technical_fault" and run.result.get("ending") == "problem"
+
+
 def fault_report(study: Study, run: Run) -> str | None:
     """What the player said was wrong, during the attempt or in place of a retry; None if nothing."""
-    if run.status != "technical_fault":
-        return None
-    if later := study.records.latest(PROBLEM, run.id):
+    if run.status == "technical_fault" and (later := study.records.latest(PROBLEM, run.id)):
         return str(later.data["text"])
-    return str(run.result.get("reason", "")) if run.result.get("ending") == "problem" else None
+    return str(run.result.get("reason", "")) if is_reported_fault(run) else None
 
 
 def unruled_faults(study: Study) -> list[Run]:

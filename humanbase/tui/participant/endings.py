@@ -70,8 +70,8 @@ def _how_to_reach(step: Step, served: bool) -> str:
     if served:
         return (
             "Your web tasks cannot be done through this link: they need a local install of humanbase, which "
-            "opens a browser of its own. Ask the coordinator for a computer that has it, or for your own copy "
-            "of the study. Your code works there too."
+            "opens a browser of its own. Ask the coordinator for a computer that has it, or for your own "
+            "copy of the study. Your code works there too."
         )
     part = "web tasks are" if step.part and step.part.benchmark == "web" else "run as CFO is"
     return f"Your {part} still to do. Run humanbase with nothing after it, and enter the same code."
