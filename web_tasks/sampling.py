@@ -48,10 +48,12 @@ def sample_tasks(
     strata: defaultdict[_Stratum, list[Task]] = defaultdict(list)
     for task in sorted(pool, key=lambda task: _draw(seed, "place", task.id)):
         strata[tuple(sorted(task.sites)), task.kind].append(task)
-    lined_up = [task for stratum in sorted(strata) for task in strata[stratum]]
-    # Even steps from a random start give every stretch of the line its share.
-    start = _draw(seed, "start", 0) % max(len(pool), 1)
-    chosen = [lined_up[(start + step * len(pool)) // size] for step in range(size)]
+    # Rounding a running total, from a random start, gives shares that add up to the size.
+    carried = _draw(seed, "start", 0) * len(pool) >> 64
+    chosen: list[Task] = []
+    for stratum in sorted(strata):
+        share, carried = divmod(carried + len(strata[stratum]) * size, len(pool))
+        chosen += strata[stratum][:share]
     return sorted(chosen, key=lambda task: task.id)
 
 

@@ -34,6 +34,9 @@ class ImportReport:
             yield f"Failures with a fractional reward: {_some(partial)}."
         if crashed := [r.source for r in self.taken if r.verdict is Verdict.ERROR]:
             yield f"Technical faults, which count neither way: {_some(crashed)}."
+        untimed = [result.source for result in self.taken if result.seconds is None]
+        if 0 < len(untimed) < len(self.taken):
+            yield f"No time could be read for: {_some(untimed)}."
         if not any(result.suite for result in self.taken):
             yield f"The files do not show their suite, so {self.suite} was taken on trust."
 

@@ -41,6 +41,9 @@ _WORDS = {
 }
 _VERDICTS = {word: verdict for verdict, words in _WORDS.items() for word in words}
 _NOTHING = ("", "none", "null", "nan", "n/a", "na", "-", "no", "false", "0")
+_GROUPED = re.compile(
+    r"[1-9]\d{0,2}(?P<separator>[,.'\s])\d{3}((?P=separator)\d{3})*(?!(?P=separator))[.,]\d+"
+)
 _TASK = re.compile(
     r"(?:task[ _-]?|webarena\.)?([0-9]{1,9})(?:[.,]0+)?|webarena_verified\.[0-9]+\.([0-9]{1,9})\.([0-9]{1,9})"
 )
@@ -115,5 +118,7 @@ def _number(text: str) -> float | None:
     """With a decimal point or comma. 1,000 could be either one or a thousand, so it is not read."""
     if re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}", text):
         return None
+    if grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped["separator"], "")
     is_number = re.fullmatch(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?", text)
     return float(text.replace(",", ".")) if is_number else None

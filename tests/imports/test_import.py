@@ -158,6 +158,13 @@ def test_a_table_in_any_spelling(study, folder):
     assert reasons(report).keys() == {"line 8", "line 9", "line 10", "line 11"}
 
 
+def test_times_in_a_table_are_read_or_reported(study, folder):
+    rows = ["task_id;outcome;seconds", "1;1;1,234.5", "2;1;1.234,5", "3;1;1 234,5", "4;1;1,234"]
+    report = import_results(study, write(folder / "r.csv", "\n".join(rows)), "agent", ORIGINAL)
+    assert [run.times.active for run in study.runs.find()] == [1234.5, 1234.5, 1234.5, 0]
+    assert "No time could be read for: line 5." in report.lines()
+
+
 def test_a_changed_outcome_never_joins_the_first(study, folder):
     import_results(study, write(folder / "a.csv", "task_id,outcome\n1,fail"), "agent", ORIGINAL)
     report = import_results(study, write(folder / "b.csv", "task_id,success\n1,true"), "agent", ORIGINAL)

@@ -51,6 +51,11 @@ def test_a_lone_character_is_found_as_a_token(text):
     assert graded({"must_include": ["0"]}, text).verdict is Verdict.PASS
 
 
+def test_what_copying_from_a_page_adds_is_no_error():
+    assert graded({"exact_match": "Café Bleu"}, "\u200eCafe\u0301\u00a0Bleu").verdict is Verdict.PASS
+    assert graded({"must_include": ["5\u00a0km"]}, "5 km").verdict is Verdict.PASS
+
+
 @pytest.mark.parametrize("text", ["10", "$0.00", "0/5", "count:0", "1,0", ""])
 def test_a_lone_character_is_not_found_inside_a_token(text):
     assert graded({"must_include": ["0"]}, text).verdict is Verdict.FAIL

@@ -26,7 +26,7 @@ def test_every_stratum_gets_its_share_to_within_one_task(size, seed):
 
 
 def test_a_seed_names_one_sample_in_every_release():
-    assert [task.id for task in sample_tasks(SUITE, 5, 1)] == [0, 56, 368, 658, 726]
+    assert [task.id for task in sample_tasks(SUITE, 5, 1)] == [63, 143, 155, 180, 531]
     assert (
         sample_tasks(reversed(SUITE.tasks), 40, 1) == sample_tasks(SUITE, 40, 1) != sample_tasks(SUITE, 40, 2)
     )
@@ -36,6 +36,12 @@ def test_every_task_has_the_same_chance():
     tasks = load_suite("practice").tasks
     drawn = Counter(task.id for seed in range(1000) for task in sample_tasks(tasks, 6, seed))
     assert all(200 < drawn[task.id] < 300 for task in tasks)
+
+
+def test_a_newly_found_fault_leaves_the_rest_of_a_sample_alone():
+    sample = sample_tasks(SOUND, 60, 1)
+    redrawn = sample_tasks([task for task in SOUND if task != sample[0]], 60, 1)
+    assert sum(task in sample for task in redrawn) >= 57
 
 
 def test_one_per_template():

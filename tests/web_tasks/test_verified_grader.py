@@ -5,6 +5,8 @@ import pytest
 from web_tasks import Status, StructuredAnswer, Verdict, grade, load_suite
 from web_tasks.answers import read_answer
 
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:url_normalize")
+
 SUITE = load_suite("webarena-verified")
 ADDRESSES = {
     "gitlab": "http://git.test",

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from urllib.parse import parse_qs, urlparse
@@ -9,12 +10,20 @@ from urllib.parse import parse_qs, urlparse
 from web_tasks.checks import ALTERNATIVES, RequiredContents
 from web_tasks.placeholders import Addresses, render_text
 
+# No-break spaces become spaces; zero-width spaces and marks of writing direction go.
+_UNSEEN = str.maketrans("\u00a0\u202f", "  ", "\u200b\u200e\u200f\ufeff")
+
 
 def clean(text: str) -> str:
     text = text.strip()
     if text[:1] in ("'", '"') and text.endswith(text[0]):
         text = text[1:-1]
     return text.lower()
+
+
+def as_typed(text: str) -> str:
+    """Without the unseen differences that copying from a page brings, which upstream counts as errors."""
+    return unicodedata.normalize("NFC", text).translate(_UNSEEN)
 
 
 def equals(reference: str, text: str) -> bool:

@@ -38,12 +38,12 @@ def grade_original(
 def _check_answer(checks: Checks, answer: str, addresses: Addresses) -> Iterator[CheckResult]:
     references = checks.answers
     # Cleaned here and again in each comparison, so an answer may lose two pairs of quotes.
-    text = matching.clean(answer)
+    text = matching.clean(matching.as_typed(answer))
     if references.exact_match is not None:
-        wanted = render_text(references.exact_match, addresses)
+        wanted = matching.as_typed(render_text(references.exact_match, addresses))
         passed = matching.equals(wanted, text)
         yield outcome("exact_match", passed, f"The answer is “{wanted}”.", f"The answer is not “{wanted}”.")
-    phrases = [render_text(phrase, addresses) for phrase in references.must_include or ()]
+    phrases = [matching.as_typed(render_text(phrase, addresses)) for phrase in references.must_include or ()]
     for phrase in phrases:
         as_token = len(phrases) == 1 and len(matching.clean(phrase)) == 1
         passed = matching.includes_token(phrase, text) if as_token else matching.includes(phrase, text)
