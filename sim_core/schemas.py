@@ -3,6 +3,7 @@
 from pydantic.json_schema import JsonSchemaValue
 
 from sim_core.commands import COMMANDS
+from sim_core.documents import statements_document
 from sim_core.terms import Terms
 
 
@@ -14,6 +15,9 @@ def command_schemas(terms: Terms) -> dict[str, JsonSchemaValue]:
         "raise_amount": amount,
         "months": {"minimum": 1, "maximum": terms.projection_months},
         "series": {"enum": [series.name for series in terms.series]},
+        "document": {
+            "examples": [*(document.name for document in terms.documents), statements_document(1).name]
+        },
         "text": {"maxLength": terms.note_characters},
     }
     schemas = {name: model.model_json_schema() for name, model in COMMANDS.items()}

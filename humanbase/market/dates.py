@@ -16,6 +16,7 @@ _TIME_OF_DAY = re.compile(
     r"[T ,]+\d{1,2}:\d\d(:\d\d(\.\d+)?)? ?([AP]M|Z|UTC|[+-]\d\d:?\d\d)?$", re.IGNORECASE
 )
 _COMPACT = re.compile(r"((?:19|20)\d\d)M?(\d\d)(\d\d)?")
+_SERIAL = re.compile(r"\d{5}")
 _QUARTER = re.compile(r"(\d{4}) ?Q([1-4])|Q([1-4]) ?(\d{4})", re.IGNORECASE)
 
 
@@ -28,8 +29,11 @@ def read_dates(cells: Mapping[int, str], source: str) -> dict[int, date]:
     whole = [reading for reading in read if len(reading) == len(cells)]
     if not whole:
         line = min(cells.keys() - max(read, key=len).keys())
+        cause = (
+            "looks like a spreadsheet's day number" if _SERIAL.fullmatch(cells[line]) else "cannot be read"
+        )
         raise UserError(
-            f"Line {line} of {source} has the date {quoted(cells[line])}, which cannot be read; "
+            f"Line {line} of {source} has the date {quoted(cells[line])}, which {cause}; "
             "write dates as 2015-01-31, or months as 2015-01."
         )
     if len(whole) == 1 or whole[0] == whole[1]:

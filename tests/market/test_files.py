@@ -81,7 +81,7 @@ def test_a_workbook(tmp_path):
         ("", "no header row"),
         ("date,vix\n2015-01,\n", "holds no values"),
         ("date,vix\n2015-01,12\n2015-13,12\n", "Line 3 .* '2015-13'"),
-        ("date,vix\n42005,12\n", "Line 2 .* '42005'"),
+        ("date,vix\n42005,12\n", "Line 2 .* '42005', which looks like a spreadsheet"),
         ("date,vix\n01/02/2015,12\n03/04/2015,12\n", "day or the month"),
         ("date,vix\n2015-01,12\n2015-02,high\n", "Line 3 .* 'high' for vix"),
         ("date,vix\n2015-01,inf\n", "not a number"),
