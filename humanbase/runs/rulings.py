@@ -46,7 +46,7 @@ def rule(study: Study, run_id: str, grade: Ruling, reason: str = "") -> None:
 
 @dataclass(frozen=True)
 class Case:
-    """All that a reviewer sees. It holds no name, time, step count or address that could tell who answered."""
+    """All that a reviewer sees. No name, time, step count or address in it tells who answered."""
 
     task_id: str
     suite: str

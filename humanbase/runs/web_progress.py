@@ -4,18 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from humanbase.runs.suites import suite_conditions
-from humanbase.runs.web.feedback import PROBLEM
-from sessions import Player, Run, Study
+from sessions import Player, Study
+from sessions.cover import ends_item
 from sessions.runs import Purpose
 from web_tasks.suites import Suite
 from web_tasks.tasks import Task
-
-
-def settles_task(study: Study, run: Run) -> bool:
-    """Whether the player is through with the task: no retry is owed."""
-    if run.status != "technical_fault":
-        return run.status in ("finished", "gave_up", "timed_out")
-    return run.result.get("ending") == "problem" or study.records.latest(PROBLEM, run.id) is not None
 
 
 def remaining_tasks(
@@ -29,6 +22,6 @@ def remaining_tasks(
 ) -> list[Task]:
     """The tasks not yet done, in order. With `again`, a list that is finished starts another round."""
     runs = study.runs.find(player_id=player.id, conditions=suite_conditions(suite).hash, purpose=purpose)
-    done = Counter(run.item for run in runs if settles_task(study, run))
+    done = Counter(run.item for run in runs if ends_item(study, run))
     rounds = min((done[str(task.id)] for task in tasks), default=0) if again else 0
     return [task for task in tasks if done[str(task.id)] <= rounds]

@@ -3,7 +3,7 @@
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, VerticalScroll
+from textual.containers import Horizontal
 from textual.screen import Screen
 from textual.widgets import Button
 
@@ -11,7 +11,7 @@ from humanbase.runs.rulings import Docket, Ruling, awaiting_review, graded_runs,
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.dialogs import PromptDialog
 from humanbase.tui.review.case_text import case_text
-from humanbase.tui.widgets import Push, Text, with_key
+from humanbase.tui.widgets import Push, Reader, Text, with_key
 from sessions import Study, StudyError
 
 _NOTHING_WAITS = "No answer awaits review. To overrule a grade, choose Show all grades."
@@ -20,9 +20,9 @@ _NOTHING_WAITS = "No answer awaits review. To overrule a grade, choose Show all 
 class ReviewScreen(Screen[None]):
     DEFAULT_CSS = """
     ReviewScreen {
-        #page { height: 1fr; padding: 1 2 0 2; }
+        #page { height: 1fr; }
         #case { max-width: 110; }
-        #actions { height: 1; padding: 0 1; margin-top: 1; }
+        #actions { height: 1; padding: 0 1; }
         #actions Button { margin-right: 1; min-width: 6 !important; }
     }
     """
@@ -47,8 +47,7 @@ class ReviewScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield Text(id="position", classes="title-bar")
-        with VerticalScroll(id="page"):
-            yield Text(id="case")
+        yield Reader(Text(id="case"), id="page")
         with Horizontal(id="actions"):
             yield Push("Pass", "pass", key="p", variant="primary")
             yield Push("Fail", "fail", key="f", variant="primary")

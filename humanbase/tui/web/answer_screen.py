@@ -42,7 +42,7 @@ class AnswerScreen(Screen[Result]):
         &.-tall #actions { margin: 1 0; }
     }
     """
-    AUTO_FOCUS = "#text, #kind Tick"
+    AUTO_FOCUS = "#text, #kind Button"
 
     def __init__(self, position: str | Content, intent: str, draft: Draft) -> None:
         super().__init__()

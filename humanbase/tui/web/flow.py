@@ -9,7 +9,7 @@ from humanbase.runs.web_progress import remaining_tasks
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.web.between import Backdrop
 from humanbase.tui.web.drill import drill
-from humanbase.tui.web.instructions import InstructionsScreen
+from humanbase.tui.web.instructions import InstructionsPage
 from humanbase.tui.web.sitting import Sitting
 from sessions import Player, Study
 from sessions.runs import Purpose
@@ -45,7 +45,7 @@ async def do_tasks(
         await session.start()
         session.prepare(suite)
         layout = await app.push_screen_wait(
-            InstructionsScreen(suite.edition, len(remaining), len(tasks), time_limit, _layout(study, player))
+            InstructionsPage(suite.edition, len(remaining), len(tasks), time_limit, _layout(study, player))
         )
         if layout is None:
             return False

@@ -2,18 +2,21 @@
 
 from textual import on
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import VerticalGroup, VerticalScroll
 from textual.message import Message
 from textual.widgets import Checkbox, Input, Label, TextArea
 
 from humanbase.runs.web_drafts import Draft, StructuredDraft, TextDraft
 from humanbase.tui.web.rows import Rows
-from humanbase.tui.web.toggles import Choice, Tick
+from humanbase.tui.web.tick import Tick
+from humanbase.tui.widgets import Choice
 from web_tasks.answers import KIND_LABELS, STATUS_LABELS, Status
 from web_tasks.tasks import Kind
 
+_KINDS = {kind.value: label for kind, label in KIND_LABELS.items()}
 _REASONS = {
-    status: label.partition(": ")[2].capitalize()
+    status.value: label.partition(": ")[2].capitalize()
     for status, label in STATUS_LABELS.items()
     if status is not Status.SUCCESS
 }
@@ -28,9 +31,15 @@ class AnswerForm(VerticalScroll, can_focus=False):
         TextArea, Input { background: $panel !important; }
         TextArea:focus, Input:focus { background: $primary 25% !important; }
         #columns { text-style: bold; margin-right: 1; }
+        Choice { layout: vertical; height: auto; }
         #reason { padding-left: 4; }
     }
     """
+
+    BINDINGS = [
+        Binding("up", "app.focus_previous", show=False),
+        Binding("down", "app.focus_next", show=False),
+    ]
 
     class Changed(Message):
         pass
@@ -42,17 +51,17 @@ class AnswerForm(VerticalScroll, can_focus=False):
     @on(Checkbox.Changed)
     @on(TextArea.Changed)
     @on(Input.Changed)
-    @on(Choice.Changed)
+    @on(Choice.Chosen)
     @on(Rows.Changed)
     def _edited(self, event: Message) -> None:
         event.stop()
-        self.arrange()
+        self.show_parts()
         self.post_message(self.Changed())
 
     def on_mount(self) -> None:
-        self.arrange()
+        self.show_parts()
 
-    def arrange(self) -> None:
+    def show_parts(self) -> None:
         """Show the parts that the player's choices call for."""
 
 
@@ -70,7 +79,7 @@ class TextForm(AnswerForm):
     def draft(self) -> TextDraft:
         return TextDraft(text=self.query_one(TextArea).text, cannot_be_done=self.query_one(Tick).value)
 
-    def arrange(self) -> None:
+    def show_parts(self) -> None:
         self.query_one(Label).update(
             "Why not? (optional)"
             if self.draft.cannot_be_done
@@ -82,8 +91,8 @@ class StructuredForm(AnswerForm):
     def __init__(self, draft: StructuredDraft) -> None:
         super().__init__()
         self._start = draft
-        self._kind = Choice(KIND_LABELS, draft.kind, name="kind")
-        self._reason = Choice(_REASONS, draft.reason, name="reason")
+        self._kind = Choice(_KINDS, draft.kind, id="kind")
+        self._reason = Choice(_REASONS, draft.reason, id="reason")
         self._rows = Rows(draft.column_names, draft.rows)
 
     def compose(self) -> ComposeResult:
@@ -105,16 +114,16 @@ class StructuredForm(AnswerForm):
     @property
     def draft(self) -> StructuredDraft:
         return StructuredDraft(
-            kind=self._kind.value,
+            kind=Kind(kind) if (kind := self._kind.value) else None,
             cannot_be_done=self.query_one("#impossible", Tick).value,
-            reason=self._reason.value,
+            reason=Status(reason) if (reason := self._reason.value) else None,
             in_rows=self.query_one("#in-rows", Tick).value,
             lines=self.query_one(TextArea).text,
             columns=self.query_one("#columns", Input).value,
             rows=[row for row in self._rows.cells if any(row)],
         )
 
-    def arrange(self) -> None:
+    def show_parts(self) -> None:
         draft = self.draft
         self._reason.display = draft.cannot_be_done
         self.query_one("#found").display = draft.kind is Kind.RETRIEVE and not draft.cannot_be_done

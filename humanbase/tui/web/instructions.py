@@ -2,16 +2,15 @@
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import Button
 
+from humanbase.tui.desk.page import Page
 from humanbase.tui.dialogs import MessageDialog
 from humanbase.tui.formats import clock
-from humanbase.tui.web.toggles import Choice
-from humanbase.tui.widgets import Push, Text
+from humanbase.tui.widgets import Choice, Push, Text
+from sim_core.units import counted
 from web_tasks.browser.windows import Layout
 from web_tasks.tasks import Edition
 
@@ -20,7 +19,7 @@ _ANSWERING = {
     Edition.VERIFIED: "Say here what kind of task it was and, if it asks for facts, give the bare values: "
     '6, not "6 reviews". Then press Submit.',
 }
-_LAYOUTS: dict[Layout, str] = {
+_LAYOUTS = {
     "beside": "Beside this terminal (move the terminal to the left edge)",
     "companion": "Large, under a strip with the task (switch back to answer)",
 }
@@ -66,49 +65,40 @@ class HelpDialog(MessageDialog):
         yield from super().body()
 
 
-class InstructionsScreen(Screen[Layout | None]):
+class InstructionsPage(Page[Layout | None]):
     """Answers with the place that the player chose for the browser, or None for "not now"."""
 
     DEFAULT_CSS = """
-    InstructionsScreen {
-        #page { height: 1fr; padding: 0 2; max-width: 100; }
-        #page > Text, Steps { margin-top: 1; }
-        .buttons { margin: 0; padding: 0 2; max-width: 100; }
-        &.-tall .buttons { margin: 1 0; }
-    }
+    InstructionsPage #page { padding: 0 2; max-width: 100; }
+    InstructionsPage #page > Text, InstructionsPage Steps { margin-top: 1; }
+    InstructionsPage Choice { layout: vertical; height: auto; }
     """
     AUTO_FOCUS = "#start"
-    BINDINGS = [Binding("escape", "leave", "Not now")]
+    heading = "Web tasks"
+    hint = "The clock is stopped"
 
     def __init__(self, edition: Edition, left: int, total: int, limit: float | None, layout: Layout) -> None:
         super().__init__()
-        self._edition, self._left, self._total, self._limit = edition, left, total, limit
-        self._where = Choice(_LAYOUTS, layout, name="layout")
+        self._edition, self._done, self._total, self._limit = edition, total - left, total, limit
+        self._where = Choice(_LAYOUTS, layout)
 
-    def compose(self) -> ComposeResult:
-        done = self._total - self._left
-        count = "One task" if self._total == 1 else f"{self._total} tasks"
-        lead = f"Welcome back: {done} of {self._total} tasks are done." if done else f"{count} on a website."
-        timing = "No clock runs until a task is on screen."
-        if self._limit:
-            timing += f" Each has a limit of {clock(self._limit)}."
-        yield Text("Web tasks", classes="title-bar")
+    def body(self) -> ComposeResult:
+        lead = f"You have {counted(self._total, 'task')}."
+        if self._done:
+            lead = f"Welcome back: {self._done} of {self._total} tasks done."
+        timing = " The clock runs only while a task is on screen"
+        timing += f", and each has a limit of {clock(self._limit)}." if self._limit else "."
         with VerticalScroll(id="page", can_focus=False):
-            yield Text(Content.assemble((lead, "bold"), f" {timing}"))
+            yield Text(Content.assemble((lead, "bold"), timing))
             yield Steps(rules(self._edition))
             yield Text(_KEYS, classes="quiet")
             yield Text("Where should the browser open?", classes="heading")
             yield self._where
-        with Horizontal(classes="buttons"):
-            yield Push("Carry on" if done else "Start", "start", variant="primary")
-            yield Push("Not now", "leave")
+
+    def buttons(self) -> ComposeResult:
+        yield Push("Carry on" if self._done else "Start", "start", variant="primary")
+        yield Push("Not now", "back")
 
     @on(Button.Pressed, "#start")
     def _start(self) -> None:
-        if self.is_active:
-            self.dismiss(self._where.value)
-
-    @on(Button.Pressed, "#leave")
-    def action_leave(self) -> None:
-        if self.is_active:
-            self.dismiss(None)
+        self.close("companion" if self._where.value == "companion" else "beside")

@@ -9,13 +9,13 @@ from typing import TypeVar
 from textual.content import Content
 
 from humanbase.runs.web import Limits, Outcome, WebSession, rate, report_fault
-from humanbase.runs.web_progress import settles_task
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.dialogs import MessageDialog
 from humanbase.tui.web.between import Backdrop, describe_outcome, progress_line
 from humanbase.tui.web.dialogs import Next, NextDialog, ProblemDialog, RatingDialog
 from humanbase.tui.web.task_screen import STOPPED, TaskScreen
 from sessions import Player
+from sessions.cover import ends_item
 from sessions.runs import Purpose
 from web_tasks.errors import WebTaskError
 from web_tasks.suites import Suite
@@ -69,7 +69,7 @@ class Sitting:
                 continue
             if outcome.ending == "interrupted" and outcome.reason == STOPPED:
                 raise StoppedError
-            if settles_task(self.app.study, self.app.study.runs.get(outcome.run_id)):
+            if ends_item(self.app.study, self.app.study.runs.get(outcome.run_id)):
                 return outcome
             if await self._reports_instead_of_retrying(outcome):
                 return Outcome(outcome.run_id, "problem")

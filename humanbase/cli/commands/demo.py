@@ -1,0 +1,27 @@
+"""`humanbase demo`"""
+
+import click
+
+from humanbase.cli.options import require_terminal
+
+FAREWELL = """\
+That was the tour. From here:
+  humanbase play               the full 132 months, as practice
+  humanbase browse             more web tasks
+  humanbase study init DIR     a study of your own"""
+
+
+@click.command()
+def command() -> None:
+    """Take a five-minute tour of both benchmarks.
+
+    It works offline, with no key and no set-up, in a study that is thrown away afterwards.
+    """
+    require_terminal()
+    from humanbase.tui.demo.tour import Tour
+
+    tour = Tour()
+    tour.run()
+    if tour.report:
+        click.echo(f"Your report is in {tour.report}")
+    click.echo(FAREWELL)

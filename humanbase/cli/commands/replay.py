@@ -1,0 +1,38 @@
+"""`humanbase replay`"""
+
+import sys
+
+import click
+
+from humanbase.cli.options import open_study, study_option
+
+
+@click.command()
+@click.argument("run_ids", nargs=-1, metavar="[RUN [RUN]]")
+@study_option
+def command(run_ids: tuple[str, ...]) -> None:
+    """Step through a run, or two side by side.
+
+    A CFO run goes month by month, with its commands, notes, reasoning and true cash; a web attempt is a
+    timeline. The start of a RUN's id is enough. With none, choose from a list. With no terminal attached,
+    the list or the runs are printed as plain text.
+    """
+    if len(run_ids) > 2:
+        raise click.UsageError("At most two runs fit side by side; name one or two.")
+    from humanbase.replay import plain
+    from humanbase.replay.labels import list_runs
+    from humanbase.replay.stories import read_stories
+
+    study = open_study()
+    stories, listed = (read_stories(study, run_ids), []) if run_ids else ([], list_runs(study))
+    if not (stories or listed):
+        click.echo("This study has no runs yet. `humanbase play` and `humanbase browse` make one.", err=True)
+    elif sys.stdin.isatty() and sys.stdout.isatty():
+        from humanbase.tui.app import run_app
+        from humanbase.tui.replay.flow import choose_and_replay, replay
+
+        run_app(study, lambda app: replay(app, stories) if stories else choose_and_replay(app, listed))
+    elif stories:
+        click.echo("\n\n".join("\n".join(plain.story_lines(story)) for story in stories))
+    else:
+        click.echo("\n".join(plain.listing_lines(listed)))

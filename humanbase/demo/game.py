@@ -1,0 +1,44 @@
+"""The visitor's short game, and where it leaves them among the scripted policies."""
+
+from dataclasses import dataclass
+
+from humanbase.participants.items import practice_seed
+from humanbase.runs.cfo import CfoRun, open_cfo_run
+from humanbase.runs.cfo_record import Setting
+from humanbase.runs.policies import REFERENCE_POLICIES, play_policy
+from sessions import Run, Study
+from sim_core import conditions, load_scenario
+
+
+@dataclass(frozen=True)
+class Place:
+    """`policy` is None for the visitor."""
+
+    policy: str | None
+    run: Run
+
+
+class Game:
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self.scenario = load_scenario("practice")
+        self._setting = Setting.of(conditions(self.scenario, None))
+        self._seed = practice_seed(study)
+
+    def open(self) -> CfoRun:
+        return open_cfo_run(self._study, self._study.players.guest(), self._seed, self._setting, "demo")
+
+    def visitors_run(self) -> Run | None:
+        """None unless they played to an end."""
+        runs = self._study.runs.find(player_id=self._study.players.guest().id, benchmark="cfo")
+        return next((run for run in runs if run.status != "open"), None)
+
+    def places(self) -> list[Place]:
+        """Best score first, all on the visitor's seed."""
+        places = [
+            Place(name, play_policy(self._study, name, self._seed, self._setting, "demo"))
+            for name in REFERENCE_POLICIES
+        ]
+        if run := self.visitors_run():
+            places.insert(0, Place(None, run))
+        return sorted(places, key=lambda place: -place.run.result["score"])

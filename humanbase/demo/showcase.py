@@ -1,0 +1,74 @@
+"""Two scripted policies on one seed, one bankrupt and one surviving, and a commentary from their record."""
+
+from dataclasses import dataclass
+from itertools import count
+
+from humanbase.replay.cfo_story import Story, read_story
+from humanbase.runs.cfo_record import Setting
+from humanbase.runs.policies import play_policy
+from sessions import Study
+from sim_core import POLICIES, conditions, load_scenario
+from sim_core import play_policy as try_policy
+from sim_core.truth import Truth
+from sim_core.units import counted
+
+# Its surges are drawn from the seed, so that a visitor can still take part in a study.
+SCENARIO = "shuffled"
+BANKRUPT, SURVIVOR = "never", "prudent"
+
+
+@dataclass(frozen=True)
+class Showcase:
+    stories: tuple[Story, Story]
+    captions: dict[int, str]
+    """By the month in which each appears."""
+
+    def caption(self, month: int) -> str:
+        return self.captions[max(start for start in self.captions if start <= month)]
+
+
+def make_showcase(study: Study) -> Showcase:
+    setting = Setting.of(conditions(load_scenario(SCENARIO), None))
+
+    def survives(policy: str, seed: int) -> bool:
+        return try_policy(POLICIES[policy], setting.rules.episode(seed)).survived
+
+    seed = next(seed for seed in count(1) if not survives(BANKRUPT, seed) and survives(SURVIVOR, seed))
+    # As practice, they stay out of the visitor's results: a seed chosen for its story is no fair sample.
+    lost, won = (
+        read_story(study, play_policy(study, name, seed, setting, "practice"))
+        for name in (BANKRUPT, SURVIVOR)
+    )
+    assert lost.truth
+    assert won.truth
+    return Showcase((lost, won), _captions(lost.truth, won.truth))
+
+
+def _captions(lost: Truth, won: Truth) -> dict[int, str]:
+    captions = {
+        1: f"Two scripts run the same lender. One, {BANKRUPT}, never asks for money. "
+        f"The other, {SURVIVOR}, closes its books and watches the market."
+    }
+    if paid := next((request for request in won.requests if request.amount), None):
+        captions[paid.month] = (
+            f"Money reaches {SURVIVOR}, which asked in month {paid.asked_month}. "
+            "An answer takes months and may be no, so a CFO has to ask early."
+        )
+    for surge in won.surges:
+        captions.setdefault(
+            max(2, (surge.first_month + surge.centre) // 2),
+            "Demand surges. That looks like good news, but every new loan is paid out of cash."
+            if surge is won.surges[0]
+            else f"Another surge, and again no announcement. {SURVIVOR.capitalize()} needs the cash to lend.",
+        )
+    captions[lost.months_played] = (
+        f"The script that never asked is out of cash in month {lost.months_played}: bankrupt, score 0. "
+        "Its business was growing to the last."
+        if lost.loans[-1] > lost.loans[-2]
+        else f"The script that never asked is out of cash in month {lost.months_played}: bankrupt, score 0."
+    )
+    captions[won.months_played] = (
+        f"{SURVIVOR.capitalize()} lasts all {won.months_played} months, on {counted(won.rounds, 'round')} "
+        "of funding. Seeing the need in time is what this benchmark tests."
+    )
+    return captions

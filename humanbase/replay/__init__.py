@@ -1,0 +1,1 @@
+"""Runs told again from the record alone, with no engine and no browser."""

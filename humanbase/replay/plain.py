@@ -1,0 +1,42 @@
+"""The list of runs, and a run's story, as plain text for a pipe or a file."""
+
+from collections.abc import Iterator, Sequence
+
+from humanbase.replay.cfo_story import Story
+from humanbase.replay.labels import HEADINGS, Listed, what
+from humanbase.replay.web_story import WebStory
+from sim_core.units import date_label, money
+
+
+def listing_lines(listed: Sequence[Listed]) -> Iterator[str]:
+    rows = [HEADINGS, *(entry.cells for entry in listed)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield _safe("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def story_lines(story: Story | WebStory) -> Iterator[str]:
+    return map(_safe, _cfo_lines(story) if isinstance(story, Story) else _web_lines(story))
+
+
+def _cfo_lines(story: Story) -> Iterator[str]:
+    yield f"Run {story.run.id}: {story.who}; {story.setting}, {what(story.run)}; {story.ending}"
+    cash, label = story.cash, "true cash" if story.truth else "known cash"
+    for number, month in enumerate(story.months, start=1):
+        balance = f": {label} {money(cash[number])}" if number in cash else ""
+        yield f"Month {number} ({date_label(number)}){balance}"
+        for entry in month.entries:
+            mark = "  | " if entry.kind == "reasoning" else "  "
+            yield from (mark + line for line in entry.text.splitlines())
+
+
+def _web_lines(story: WebStory) -> Iterator[str]:
+    yield f"Run {story.run.id}: {story.who}; {story.setting}; {story.ending}"
+    for moment in story.moments:
+        yield f"{moment.seconds:7.1f} s  {moment.kind:<10}  {moment.text}"
+    yield from map(str, story.files)
+
+
+def _safe(line: str) -> str:
+    """Pages and models wrote some of it, and it may yet reach a terminal."""
+    return "".join(character if character.isprintable() else " " for character in line)

@@ -1,0 +1,1 @@
+"""Screens that play a recorded run again."""
