@@ -3,18 +3,21 @@
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from math import exp, sqrt
 from random import Random
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 
 import click
 
 from humanbase.analysis.differences import rate_difference, score_difference
 from humanbase.analysis.intervals import Interval, rate_interval, score_interval, t_interval, wilson
 from humanbase.analysis.samples import Sample
+from sim_core import POLICIES, Episode, load_scenario, play_policy
 
 TARGET = 0.92
 SIZES = (5, 8, 20)
+POLICY_SEEDS = 200
 _quantile = NormalDist().inv_cdf
 
 # One study: our interval, and the textbook one that it replaces.
@@ -26,7 +29,7 @@ class Case:
     name: str
     truth: float
     trial: Trial
-    # `compare` warns of these, since no interval of usable width covers them at these sizes.
+    # `compare` warns of these, which our intervals do not cover well enough at these sizes.
     warned: bool = False
 
 
@@ -107,7 +110,7 @@ def score_gap_case(survival: tuple[float, float], skew: float, seeds: int | None
 
     shared = f", {seeds} seeds" if seeds else ""
     name = f"Gap in score, {survival[0]:.0%} and {survival[1]:.0%}, log SD {skew}{shared}"
-    return Case(name, survival[0] - survival[1], trial, warned=skew > 0.5)
+    return Case(name, survival[0] - survival[1], trial)
 
 
 def survival_gap_case(survival: tuple[float, float], seeds: int | None = None) -> Case:
@@ -121,8 +124,25 @@ def survival_gap_case(survival: tuple[float, float], seeds: int | None = None) -
     return Case(name, survival[0] - survival[1], trial)
 
 
+@cache
+def policy_scores(name: str) -> list[float]:
+    scenario = load_scenario("standard")
+    return [play_policy(POLICIES[name], Episode(scenario, seed)).score for seed in range(POLICY_SEEDS)]
+
+
+def simulation_case(*policies: str) -> Case:
+    """Scores as the simulation really gives them, to people who each play like one of these scripts."""
+    pool = [score for name in policies for score in policy_scores(name)]
+
+    def trial(random: Random, people: int) -> tuple[Interval | None, Interval | None]:
+        sample = Sample(random.choices(pool, k=people), range(people), by_unit=True)
+        return score_interval(sample), t_interval(sample)
+
+    return Case(f"Score, as played by {', '.join(policies)}", fmean(pool), trial)
+
+
 def cases() -> Iterator[Case]:
-    for rate in (0.5, 0.78, 0.95):
+    for rate in (0.5, 0.78, 0.88, 0.95):
         yield success_case(rate, 0.1, overlap=True)
         yield success_case(rate, 0.4, overlap=True)
         yield success_case(rate, 0.4, overlap=False)
@@ -132,6 +152,10 @@ def cases() -> Iterator[Case]:
     for skew in (0.2, 0.5, 1.0):
         for survival in (0.3, 0.6, 0.8, 0.95):
             yield score_case(survival, skew)
+    yield simulation_case("equity-floor")
+    yield simulation_case("equity-small")
+    yield simulation_case("equity-floor", "equity-greedy", "prudent")
+    yield simulation_case("never", "equity-floor", "equity-max", "prudent")
     for rates in ((0.9, 0.25), (0.6, 0.6)):
         yield survival_gap_case(rates)
         yield survival_gap_case(rates, seeds=4)

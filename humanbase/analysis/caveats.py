@@ -64,11 +64,14 @@ def of_runs(cohort: Cohort, rulings: Rulings) -> Iterator[str]:
         "counted as failed for giving up": lambda run: run.status == "gave_up",
         "counted as failed for running out of time or steps": lambda run: run.status == "timed_out",
         "on a site that an earlier attempt may have changed": lambda run: run.result.get("possibly_affected"),
-        "with months passed because of malformed replies": lambda run: run.result.get("forced_passes"),
     }
     found = [f"{n:,} {mark}" for mark, has in marks.items() if (n := sum(map(bool, map(has, cohort.runs))))]
     if found:
         yield f"Of {count(len(cohort.runs), 'counted run')} by {cohort.label}: {'; '.join(found)}."
+    if malformed := sum(run.result.get("malformed_replies", 0) for run in cohort.runs):
+        forced = sum(run.result.get("forced_passes", 0) for run in cohort.runs)
+        cost = f", and {count(forced, 'month')} passed for want of a usable one" if forced else ""
+        yield f"{cohort.label} gave {count(malformed, 'malformed reply', 'malformed replies')}{cost}."
 
 
 def of_pairing(humans: Cohort, machines: Sequence[Cohort]) -> Iterator[str]:
@@ -77,7 +80,8 @@ def of_pairing(humans: Cohort, machines: Sequence[Cohort]) -> Iterator[str]:
         if missing := humans.items - machine.items:
             extent = "none" if missing == humans.items else f"{len(humans.items) - len(missing):,}"
             remedy = "; `--matching-people` runs them all" if machine.kind != "external" else ""
-            yield f"{machine.label} has played {extent} of the people's {count(len(humans.items), item)}{remedy}."
+            wanted = count(len(humans.items), item)
+            yield f"{machine.label} has played {extent} of the people's {wanted}{remedy}."
 
 
 def of_provenance(cohorts: Sequence[Cohort]) -> Iterator[str]:

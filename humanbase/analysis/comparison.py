@@ -92,8 +92,8 @@ class Comparison:
             found.append("Exclusions are ignored here: excluded players and runs count like any other.")
         if not self.sections:
             found.append(
-                "No run counts yet, so nothing can be concluded. Invite people with `humanbase study invite`, "
-                "or record a machine with `humanbase run`."
+                "No run counts yet, so nothing can be concluded. Invite people with "
+                "`humanbase study invite`, or record a machine with `humanbase run`."
             )
         return found
 

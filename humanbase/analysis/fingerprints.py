@@ -10,6 +10,7 @@ _WHOLE = {
     "market": "the market series",
     "briefing": "the briefing",
     "tasks": "the task data",
+    "ledger": "the practice site's ledger",
     "scenario.growth.surges": "the surges",
     "scenario.crash": "the crash",
 }

@@ -57,6 +57,8 @@ class Rulings:
     # A whole player is excluded under their own id.
     exclusions: Mapping[str, Json] = field(default_factory=dict)
     ratings: Mapping[str, Json] = field(default_factory=dict)
+    # A player may report a fault after an interruption, in place of a retry.
+    problems: Collection[str] = frozenset()
     retried: Collection[str] = frozenset()
     released_players: Collection[str] = frozenset()
     repeats: set[str] = field(default_factory=set)
@@ -72,6 +74,7 @@ class Rulings:
             latest(FAULT),
             {key: data for key, data in latest(EXCLUSION).items() if data.get("excluded")},
             latest("rating"),
+            set(latest("problem")),
             {row["retry_of"] for row in retried},
             {key for key, data in latest(RELEASE).items() if data["released"]},
         )
@@ -95,10 +98,8 @@ class Rulings:
     def exclusion(self, run: Run) -> Json | None:
         return self.exclusions.get(run.id) or self.exclusions.get(run.player_id)
 
-    def standing(
-        self, run: Run, purposes: Collection[Purpose] = ("scored",), *, exclusions: bool = True
-    ) -> Standing:
-        if run.purpose != "scored" and run.purpose not in purposes:
+    def standing(self, run: Run, include: Collection[Purpose] = (), *, exclusions: bool = True) -> Standing:
+        if run.purpose != "scored" and run.purpose not in include:
             return run.purpose
         if exclusions and self.exclusion(run):
             return "excluded"
@@ -109,7 +110,7 @@ class Rulings:
         if run.status == "open" or run.status == "abandoned":
             return "abandoned" if run.player_id in self.released_players else run.status
         if run.status == "technical_fault" and not (self.fault_rejected(run) or run.id in self.grades):
-            if is_reported_fault(run) and run.id not in self.faults:
+            if (is_reported_fault(run) or run.id in self.problems) and run.id not in self.faults:
                 return "unconfirmed_fault"
             return "retried" if run.id in self.retried else "fault"
         if run.benchmark == "cfo" or (grade := self.grade(run)) in ("pass", "fail"):

@@ -129,12 +129,11 @@ def left_out(comparison: Comparison) -> list[str]:
     for cohort in comparison.cohorts:
         for standing, runs in cohort.left_out.items():
             whose[standing]["scripted policies" if cohort.kind == "policy" else cohort.label] += runs
-    return [
-        f"{meaning.capitalize()}: {count(sum(whose[standing].values()), 'run')} "
-        f"({listed([f'{runs:,} by {name}' for name, runs in whose[standing].items()])})."
-        for standing, meaning in MEANINGS.items()
-        if standing in whose
-    ]
+    lines = []
+    for standing, meaning in MEANINGS.items():
+        if parts := [f"{count(runs, 'run')} by {name}" for name, runs in whose[standing].items()]:
+            lines.append(f"{meaning.capitalize()}: {listed(parts)}.")
+    return lines
 
 
 def _name(group: Group) -> Cell:
@@ -196,8 +195,8 @@ def _cfo_conduct(groups: Sequence[CfoGroup]) -> Table:
         )
         for group in groups
     ]
-    headings = ("Player", "Months", "Past each surge", "Raised", "Tools a month", "Close/ask/ pass", "Time")
-    caption = "Means, but for time, which is the median active time. Close/ask/pass are shares of the months."
+    headings = ("Player", "Months", "Past each surge", "Raised", "Tools a month", "Close, ask, pass", "Time")
+    caption = "Means, but for time, which is the median active time. The actions are shares of the months."
     return Table("How they played", headings, rows, caption)
 
 
@@ -235,8 +234,6 @@ def _web_breakdown(groups: Sequence[WebGroup]) -> Table:
 
     sites = sorted({site for group in groups for site in group.by_site})
     kinds = sorted({kind for group in groups for kind in group.by_kind})
-    rows = [Row([Cell(site, "site"), *(cell(group.by_site.get(site)) for group in groups)]) for site in sites]
-    rows += [
-        Row([Cell(kind, "kind"), *(cell(group.by_kind.get(kind)) for group in groups)]) for kind in kinds
-    ]
+    rows = [Row([f"site: {site}", *(cell(group.by_site.get(site)) for group in groups)]) for site in sites]
+    rows += [Row([f"kind: {kind}", *(cell(group.by_kind.get(kind)) for group in groups)]) for kind in kinds]
     return Table("Success by site and kind of task", ("Tasks", *(group.label for group in groups)), rows)

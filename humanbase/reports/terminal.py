@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from rich import box
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
@@ -125,8 +126,8 @@ class _Fitted:
                 drawn.add_column(Text(heading), overflow="fold")
             else:
                 # A figure is never wrapped or cut: names and headings give way.
-                width = max(len(part) for cell in cells for part in cell)
-                width = max(width, *(min(len(word), 14) for word in heading.split())) if stacked else None
+                words = [word[:14] for word in heading.split()]
+                width = max(map(len, chain(words, *cells))) if stacked else None
                 drawn.add_column(Text(heading), justify="right", width=width, overflow="fold")
         for row, row_cells in zip(table.rows, rows, strict=True):
             drawn.add_row(

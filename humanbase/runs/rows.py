@@ -11,7 +11,7 @@ class Column(NamedTuple):
     """A `json` column is an object or list in JSON Lines, and its JSON text in a spreadsheet."""
 
     name: str
-    type: Literal["text", "integer", "number", "boolean", "json"]
+    type: Literal["text", "integer", "number", "boolean", "json", "value"]
     meaning: str
 
 
@@ -77,14 +77,24 @@ _WEB_RESULT = (
     Column("tabs", "integer", "web: tabs used."),
     Column("seconds_to_first_action", "number", "web: time before the first action."),
     Column("possibly_affected", "boolean", "web: an earlier attempt changed the site, with no reset since."),
-    Column("judged_by", "text", "web: the model that judged a fuzzy answer."),
+    Column("judged_by", "text", "web: the grader, or the model that judged a fuzzy answer."),
+)
+_MODEL_RESULT = (
+    Column("model_calls", "integer", "Models: requests answered."),
+    Column("input_tokens", "integer", "Models: tokens sent."),
+    Column("output_tokens", "integer", "Models: tokens received."),
+    Column("tokens_estimated", "boolean", "Models: the server gave no counts, so they are estimates."),
+    Column("cost", "number", "Models: at the prices given for the run."),
+    Column("malformed_replies", "integer", "Models: replies that held no usable command."),
+    Column("refused_commands", "integer", "Models, cfo: commands that the simulation refused."),
+    Column("forced_passes", "integer", "Models, cfo: months passed for want of a usable reply."),
 )
 _CONTEXT = (
     Column("reason", "text", "Why the run ended or was graded as it was."),
     Column("protocol_version", "text", "Fingerprint of the protocol under which the run began."),
     Column("provenance", "json", "Program, grader and judge versions, limits and the like."),
 )
-RUN_COLUMNS = _OF_THE_RUN + _CFO_RESULT + _WEB_RULINGS + _WEB_RESULT + _CONTEXT
+RUN_COLUMNS = _OF_THE_RUN + _CFO_RESULT + _WEB_RULINGS + _WEB_RESULT + _MODEL_RESULT + _CONTEXT
 _NO_RULINGS = Rulings()
 
 

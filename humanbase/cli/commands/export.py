@@ -1,0 +1,43 @@
+from pathlib import Path
+
+import click
+
+from humanbase.cli.options import open_study, study_option
+
+
+@click.command()
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["csv", "jsonl", "xlsx", "beancount", "webarena-verified"], case_sensitive=False),
+    default="csv",
+    show_default=True,
+    help="Tidy tables (xlsx is the one for Excel), each CFO run's ledger, or the official grader's layout.",
+)
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The folder to write to, made if need be. Default: `export` in the study folder.",
+)
+@study_option
+def command(form: str, out: Path | None) -> None:
+    """Write the record as pseudonymous files for Excel, pandas, Beancount or the official web grader."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from humanbase.reports.export import export
+
+    study, console = open_study(), Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        bar = progress.add_task("Exporting", total=None)
+        exported = export(
+            study,
+            form,
+            out or study.folder / "export",
+            lambda done, total: progress.update(bar, completed=done, total=total),
+        )
+    for path in exported.paths:
+        click.echo(path)
+    for remark in exported.remarks:
+        click.echo(remark, err=True)

@@ -1,0 +1,41 @@
+import click
+
+from humanbase.cli.options import open_study, study_option
+
+
+@click.command()
+@click.option(
+    "--outcome",
+    type=click.Choice(["survival", "score", "net_score", "months_survived", "success"]),
+    help="What is compared. Default: the protocol's primary outcome, or score if you state dollars.",
+)
+@click.option(
+    "--people", type=click.IntRange(2, 2000), help="How many are planned. Default: those invited, or 8."
+)
+@click.option("--gap", help="A gap to find, such as 40M or 25%. Adds how many people it needs.")
+@click.option(
+    "--spread",
+    "--sd",
+    help="The standard deviation of one person's gap, such as 30M or 15%. Default: from the pilot.",
+)
+@click.option("--rate", help="For survival: the machine's own rate, such as 25%. Default: from its runs.")
+@click.option("--against", metavar="PLAYER", help="The machine whose runs give the spread or rate.")
+@click.option(
+    "--power",
+    "chance",
+    type=click.IntRange(50, 99),
+    default=80,
+    show_default=True,
+    help="The wanted chance of finding the gap, in percent.",
+)
+@study_option
+def command(people: int | None, chance: int, **stated: str | None) -> None:
+    """Say what gap a planned study can detect, and how many people a given gap needs."""
+    from humanbase.amounts import AmountError
+    from humanbase.analysis.plan import Question, plan
+
+    try:
+        lines = plan(open_study(), Question(people=people, chance=chance / 100, **stated))
+    except AmountError as error:
+        raise click.UsageError(str(error)) from None
+    click.echo("\n".join(click.wrap_text(line, 79) if len(line) > 79 else line for line in lines).rstrip())

@@ -1,0 +1,117 @@
+"""The methods, written from the record. Nothing here is typed by hand but the coordinator's declarations."""
+
+from collections.abc import Iterator
+
+from humanbase.analysis.cohorts import ITEM_NAMES, Cohort
+from humanbase.analysis.comparison import Comparison, Section
+from humanbase.analysis.wording import count, duration, listed, people
+from humanbase.participants.draw import describe_draw
+from humanbase.participants.summary import Flow
+from sessions import Run, Study
+from sessions.protocol_changes import protocol_changes
+
+
+def methods(study: Study, comparison: Comparison, flow: Flow) -> list[str]:
+    paragraphs = [
+        _participants(study, flow),
+        *(_benchmark(study, section) for section in comparison.sections if section.groups),
+        _analysis(comparison),
+    ]
+    return [paragraph for sentences in paragraphs if (paragraph := " ".join(sentences))]
+
+
+def played(section: Section) -> str | None:
+    """How many people, runs and items there were."""
+    if not section.humans:
+        return None
+    group = section.groups[0]
+    time = f", in a median of {duration(group.median_seconds)} a run" if group.median_seconds else ""
+    items = count(group.items, ITEM_NAMES[group.benchmark])
+    return f"{people(group.people or 0)} gave {count(group.runs, 'counted run')} on {items}{time}."
+
+
+def _participants(study: Study, flow: Flow) -> Iterator[str]:
+    if flow.invited:
+        yield (
+            f"Of {people(flow.invited)} invited, {flow.consented} consented, {flow.started} began their runs "
+            f"and {flow.completed} completed the study; {flow.screened_out} failed the comprehension check, "
+            f"{flow.withdrawn} withdrew and the coordinator excluded {flow.excluded}."
+        )
+    yield from describe_draw(study)
+    if changes := protocol_changes(study):
+        yield f"The protocol changed during the study. {' '.join(changes)}"
+
+
+def _benchmark(study: Study, section: Section) -> Iterator[str]:
+    conditions = section.conditions
+    if conditions.benchmark == "cfo":
+        scenario = conditions.data["scenario"]
+        yield (
+            f"The CFO simulation (rules version {conditions.data['rules_version']}; {conditions.label}; "
+            f"fingerprint {conditions.hash}) ran for up to {count(scenario['months'], 'month')}, with "
+            f"{count(scenario['tools']['calls_per_month'], 'tool call')} a month. Every player had the same "
+            "briefing and commands, and the same luck on a given seed."
+        )
+        withheld = [name for name in ("horizon", "score") if not scenario["disclose"][name]]
+        if withheld:
+            yield f"Players were not told the {' or the '.join(withheld)}."
+    else:
+        runs = [run for cohort in section.cohorts for run in cohort.runs]
+        graders = _recorded(runs, "grader")
+        yield f"Web tasks came from the {conditions.label} suite (fingerprint {conditions.hash})."
+        if graders:
+            yield f"Each attempt was graded once, at submission, by {listed(graders)}."
+        if judges := _recorded(runs, "judge"):
+            yield f"Fuzzy answers were judged by the model {listed(judges)}."
+    if sentence := played(section):
+        yield sentence
+    yield from (_machine(study, each) for each in section.cohorts if each.kind in ("model", "external"))
+    if scripts := [cohort.name for cohort in section.cohorts if cohort.kind == "policy"]:
+        yield f"Scripted policies, which are neither people nor models, set the scale: {listed(scripts)}."
+    yield f"The primary outcome is {section.outcome.title}."
+
+
+def _machine(study: Study, cohort: Cohort) -> str:
+    runs = f"{count(len(cohort.runs), 'run')} on {count(len(cohort.items), ITEM_NAMES[cohort.benchmark])}"
+    if cohort.kind == "external":
+        imported = any(run.provenance.get("graded_elsewhere") for run in cohort.runs)
+        how = "unsupervised and graded elsewhere" if imported else "unsupervised"
+        return f"The outside program {cohort.name} gave {runs}, {how}."
+    settings = study.players.get(cohort.runs[0].player_id).settings
+    names = ("mode", "temperature", *(["memory"] if cohort.benchmark == "cfo" else []))
+    chosen = ", ".join(f"{name} {settings[name]}" for name in names if settings.get(name) is not None)
+    return f"The model {cohort.name}{f' ({chosen})' if chosen else ''} gave {runs}."
+
+
+def _analysis(comparison: Comparison) -> Iterator[str]:
+    if not comparison.sections:
+        return
+    yield (
+        "The unit of analysis is the person. Rates have 95% Wilson intervals, on an effective sample size "
+        "where runs cluster by person or task template (Korn and Graubard)."
+    )
+    if any(section.conditions.benchmark == "cfo" for section in comparison.sections):
+        yield (
+            "Mean scores are means of each person's mean, with bankruptcies as 0 and a Student t interval "
+            "widened for unseen bankruptcies and for skew. Where the surges are fixed, only a participant's "
+            "first run counts."
+        )
+    pairs = [pair for section in comparison.sections for pair in section.pairs]
+    if tests := sorted({pair.primary.test for pair in pairs if pair.primary.test}):
+        yield (
+            "Gaps are paired on the items that both sides played, with intervals recovered from those of the "
+            f"two sides (Newcombe; Zou and Donner), and tested two-sided at 5% by {listed(tests)}. A side is "
+            "called ahead only where interval and test agree. Of several machines, the headline takes the "
+            "one that did best beside people."
+        )
+    yield (
+        "Giving up and running out of time count as failures. Technical faults and unfinished or ungraded "
+        "runs are counted apart, and as failures in a worst-case rate."
+    )
+    runs = [run for section in comparison.sections for cohort in section.cohorts for run in cohort.runs]
+    if versions := _recorded(runs, "program"):
+        yield f"Runs were recorded by humanbase {listed(versions)}."
+
+
+def _recorded(runs: list[Run], key: str) -> list[str]:
+    return sorted({str(run.provenance[key]) for run in runs if run.provenance.get(key)})

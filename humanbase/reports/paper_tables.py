@@ -1,0 +1,104 @@
+"""The main tables as Markdown and LaTeX, to paste into a paper."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from humanbase.analysis.comparison import Comparison
+from humanbase.analysis.published import NOT_COMPARABLE
+from humanbase.reports.tables import Cell, Table, left_out, main_table, pairs_table, published_table
+
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|$~&#!@]|:(?=//)|(?<=www)\.")
+_LATEX = str.maketrans(
+    {
+        **{character: "\\" + character for character in "&%$#_{}"},
+        **{character: "{" + character + "}" for character in "[]*`"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        '"': r"\textquotedbl{}",
+        "–": r"\textendash{}",
+        "−": "$-$",
+        "±": r"$\pm$",
+    }
+)
+
+
+def markdown(comparison: Comparison) -> str:
+    blocks = [f"# {_plain_markdown(comparison.title)}"]
+    for block in _blocks(comparison):
+        blocks += _markdown_table(block) if isinstance(block, Table) else [_plain_markdown(block)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def latex(comparison: Comparison) -> str:
+    blocks = [r"% Needs \usepackage[T1]{fontenc} and \usepackage{adjustbox,booktabs}."]
+    for block in _blocks(comparison):
+        blocks.append(_latex_table(block) if isinstance(block, Table) else _plain_latex(block))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _blocks(comparison: Comparison) -> Iterator[Table | str]:
+    yield from comparison.warnings
+    for section in comparison.sections:
+        yield section.headline
+        for table in filter(None, (main_table(section), pairs_table(section))):
+            yield replace(table, title=f"{table.title} ({section.title}; {section.conditions.hash})")
+        if section.notes:
+            yield f"Notes. {' '.join(section.notes)}"
+    if lines := left_out(comparison):
+        yield f"Left out. {' '.join(lines)}"
+    for publication in comparison.publications:
+        table = published_table(publication)
+        reason = NOT_COMPARABLE[publication.benchmark].replace("`", "")
+        yield replace(
+            table, title=f"Published, not comparable: {table.title}", caption=f"{table.caption} {reason}"
+        )
+
+
+def _plain_markdown(text: str) -> str:
+    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def _markdown_table(table: Table) -> list[str]:
+    def line(cells: Iterable[object]) -> str:
+        return "| " + " | ".join(_plain_markdown(str(cell)) for cell in cells) + " |"
+
+    rule = line("---:" if side == "r" else "---" for side in _alignment(table))
+    lines = [line(table.headings), rule, *(line(row.cells) for row in table.rows)]
+    return [f"## {_plain_markdown(table.title)}", "\n".join(lines), _plain_markdown(table.caption)]
+
+
+def _plain_latex(text: str) -> str:
+    # The braces stop two hyphens from becoming a dash.
+    return re.sub("-(?=-)", "-{}", " ".join(text.split()).translate(_LATEX))
+
+
+def _latex_table(table: Table) -> str:
+    def line(cells: Iterable[Cell | str]) -> str:
+        return "    " + " & ".join(_plain_latex(str(cell)) for cell in cells) + r" \\"
+
+    return "\n".join(
+        [
+            r"\begin{table}[htbp]",
+            r"  \centering",
+            rf"  \caption{{{_plain_latex(f'{table.title}. {table.caption}')}}}",
+            r"  \begin{adjustbox}{max width=\linewidth}",
+            rf"  \begin{{tabular}}{{{_alignment(table)}}}",
+            r"    \toprule",
+            line(table.headings),
+            r"    \midrule",
+            *(line(row.cells) for row in table.rows),
+            r"    \bottomrule",
+            r"  \end{tabular}",
+            r"  \end{adjustbox}",
+            r"\end{table}",
+        ]
+    )
+
+
+def _alignment(table: Table) -> str:
+    return "l" + "r" * (len(table.headings) - 2) + ("l" if table.remarks else "r")
