@@ -1,13 +1,11 @@
-import shutil
-
 import pytest_asyncio
 from playwright.async_api import async_playwright
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def chromium():
+async def chromium(browser_program):
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = await playwright.chromium.launch(executable_path=browser_program)
         yield browser
         await browser.close()
 

@@ -123,11 +123,14 @@ class PracticeSites:
 
     def __init__(self) -> None:
         self._next: asyncio.Task[_Copy] | None = None
+        self._closed = False
 
     async def __aenter__(self) -> Self:
+        self._closed = False
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        self._closed = True
         spare, self._next = self._next, None
         if spare:
             spare.cancel()
@@ -137,7 +140,8 @@ class PracticeSites:
 
     def prepare(self) -> None:
         """Start the next copy now, unless one is waiting."""
-        self._next = self._next or asyncio.create_task(_start())
+        if self._next is None and not self._closed:
+            self._next = asyncio.create_task(_start())
 
     @asynccontextmanager
     async def fresh(self) -> AsyncIterator[str]:
