@@ -30,7 +30,7 @@ class LinkedBrowser:
         self.headless = headless
         self.program: Path | None = None
         self.companion: Companion | None = None
-        self._layout = layout
+        self.layout = layout
         self._starting = asyncio.Lock()
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
@@ -60,7 +60,7 @@ class LinkedBrowser:
         async with self._starting:
             if confine_to is not None and self._proxy is None:
                 self._proxy = await RefusingProxy.start()
-            if not self.headless and self._layout == "companion":
+            if not self.headless and self.layout == "companion":
                 await self._keep_companion(browser)
         return await browser.new_context(
             storage_state=logins,
@@ -83,7 +83,7 @@ class LinkedBrowser:
 
     async def place(self, page: Page) -> None:
         if not self.headless:
-            await place(page, arrange(await screen_of(page), self._layout)[0])
+            await place(page, arrange(await screen_of(page), self.layout)[0])
 
     async def shown_addresses(self) -> set[str]:
         """The address of each window's front tab. Empty where the browser is too old to say."""
@@ -104,7 +104,7 @@ class LinkedBrowser:
         browsers, self._browser, self._hidden = (self._browser, self._hidden), None, None
         playwright, self._playwright = self._playwright, None
         for browser in filter(None, browsers):
-            # Ctrl+C reaches Playwright's driver too, and then it fails with plain Exceptions.
+            # If Playwright's driver has died, it fails with plain Exceptions.
             with contextlib.suppress(Exception):
                 await asyncio.wait_for(browser.close(), 10)
         if playwright:

@@ -49,8 +49,8 @@ class Masker:
         return text
 
     def url(self, url: str) -> str:
-        address, mark, query = re.sub(r"^(\w+://)[^/?#]*@", r"\1", url).partition("?")
-        return address + mark + self._form(query)
+        without_account = re.sub(r"^(\w+://)[^/?#]*@", r"\1", url)
+        return re.sub(r"[?#].*", lambda rest: self._form(rest[0]), without_account)
 
     def data(self, value: JsonValue) -> JsonValue:
         """Any JSON value, with known secrets hidden in its strings."""

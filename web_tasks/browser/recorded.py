@@ -16,6 +16,7 @@ from web_tasks.browser.journal import Journal
 from web_tasks.browser.masking import Masker
 from web_tasks.browser.network import NetworkRecorder
 from web_tasks.browser.tabs import Tabs
+from web_tasks.sites import SiteDownError
 
 LOAD_MILLISECONDS = 60_000
 SETTLE_SECONDS = 10
@@ -74,7 +75,11 @@ class RecordedContext:
             self._adopt(page)
         # The first tab loads last: the trace then ends on the page that the player is shown.
         for page, url in reversed(list(zip(pages, urls, strict=True))):
-            await page.goto(url, wait_until="domcontentloaded", timeout=LOAD_MILLISECONDS)
+            response = await page.goto(url, wait_until="domcontentloaded", timeout=LOAD_MILLISECONDS)
+            if response and response.status >= 500:
+                raise SiteDownError(
+                    f"The task's page {url} answers with error {response.status}; restart its site."
+                )
         with contextlib.suppress(BrowserError):
             await first.wait_for_load_state(timeout=SETTLE_SECONDS * 1000)
         await first.bring_to_front()

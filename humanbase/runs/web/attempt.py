@@ -110,6 +110,10 @@ class Attempt:
             require_on_site(url, self._stage.confined_to)
         await self.page.goto(url, wait_until="domcontentloaded")
 
+    async def settle(self, seconds: float) -> None:
+        """Wait until the pages have stopped sending requests, but no longer than `seconds`."""
+        await self._stage.recorded.network.settle(seconds, everything=True)
+
     def save_draft(self, data: Json) -> None:
         if data != self.draft and not self._ending:
             self._recorder.add(DRAFT, data)

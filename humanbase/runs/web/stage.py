@@ -128,6 +128,6 @@ class Stage:
 
 
 async def _close(context: BrowserContext) -> None:
-    # Ctrl+C reaches Playwright's driver too, and then it fails with plain Exceptions.
+    # If Playwright's driver has died, it fails with plain Exceptions.
     with contextlib.suppress(Exception):
         await asyncio.wait_for(context.close(), 10)

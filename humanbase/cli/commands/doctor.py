@@ -1,0 +1,45 @@
+import click
+
+from humanbase.cli.options import open_study, study_option
+
+_COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
+
+
+@click.command()
+@click.option(
+    "--reset",
+    metavar="SITE",
+    multiple=True,
+    help="First run the reset of this site (a name or an address), once nobody is using it.",
+)
+@click.option(
+    "--was-reset",
+    metavar="SITE",
+    multiple=True,
+    help="Note that you have reset this site yourself, so that later attempts are not marked.",
+)
+@study_option
+def command(reset: tuple[str, ...], was_reset: tuple[str, ...]) -> None:
+    """Check the study, the browser, the display, and each site and login.
+
+    Each fault comes with its remedy. Exits 1 if there is any.
+    """
+    import asyncio
+
+    from humanbase.doctor import examine
+    from humanbase.runs.web.upkeep import note_reset, run_reset
+
+    async def work() -> bool:
+        for name in reset:
+            await run_reset(open_study(), name, lambda text: click.echo(text, err=True))
+        for name in was_reset:
+            note_reset(open_study(), name)
+        healthy = True
+        async for finding in examine(open_study):
+            level = click.style(f"{finding.level:4}", fg=_COLOURS[finding.level])
+            click.echo(f"{level}  {finding.subject:20}  {finding.text}")
+            healthy &= finding.level != "FAIL"
+        return healthy
+
+    if not asyncio.run(work()):
+        raise SystemExit(1)
