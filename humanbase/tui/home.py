@@ -14,8 +14,8 @@ from sessions import Player, Study, StudyError
 from sessions.codes import require_participant
 
 _PRACTICE = {
-    "practice": ("Be a CFO for a year", "12 months, with a guide."),
-    "shuffled": ("Be a CFO for 11 years", "Full length, with shuffled surprises."),
+    "practice": ("Try being a CFO", "A short run, with a guide."),
+    "shuffled": ("Play a full CFO run", "Its surprises differ each time."),
     "web": ("Try some web tasks", "Opens a browser window."),
 }
 
@@ -26,8 +26,7 @@ class HomeScreen(Screen[Player | str | None]):
     DEFAULT_CSS = """
     HomeScreen { align: center middle; }
     HomeScreen > VerticalScroll { width: 76; max-width: 100%; height: auto; max-height: 100%; }
-    HomeScreen .panel { height: auto; margin-top: 1; padding: 0 2; }
-    HomeScreen.-tall .panel { padding: 1 2; }
+    HomeScreen .panel { height: auto; margin-top: 1; }
     HomeScreen Horizontal { height: auto; }
     HomeScreen Input { width: 1fr; }
     HomeScreen #start { margin: 1 0 0 2; }

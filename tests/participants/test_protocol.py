@@ -152,7 +152,13 @@ def test_another_scenario_no_longer_pools(study):
 
 def own_tasks(study, intent):
     check = {"eval_types": ["string_match"], "reference_answers": {"exact_match": "4"}}
-    task = {"task_id": 1, "intent": intent, "start_url": "http://127.0.0.1:9/", "eval": check}
+    task = {
+        "task_id": 1,
+        "sites": ["mine"],
+        "intent": intent,
+        "start_url": "http://127.0.0.1:9/",
+        "eval": check,
+    }
     (study.folder / "mine.json").write_text(json.dumps([task]), encoding="utf-8")
     set_protocol(study, 'benchmarks = ["web"]\n[web]\nsuite = "mine.json"\ntasks = [1]\ntasks_per_person = 1')
 

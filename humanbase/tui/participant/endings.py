@@ -1,7 +1,7 @@
 """The pages on which a visit ends."""
 
 from humanbase.participants.journey import Journey, Step
-from humanbase.tui.participant.page import NEXT, STOP, Page
+from humanbase.tui.participant.page import NEXT, STOP, StepPage
 from humanbase.tui.widgets import Text
 from sessions.codes import completion_code
 from sessions.consent import has_declined
@@ -18,11 +18,11 @@ def contact(journey: Journey) -> str:
     return f"Questions? Ask {whom}" if whom else "Questions? Ask the person who invited you."
 
 
-def last_page(journey: Journey, step: Step, served: bool) -> Page:
+def last_page(journey: Journey, step: Step, served: bool) -> StepPage:
     """For a step that cannot be taken here. Its button `NEXT`, where it has one, means to carry on."""
 
-    def page(name: str, heading: str, *content: str | Text, buttons: dict[str, str] = _CLOSE) -> Page:
-        return Page(name, caption(journey), heading, *content, contact(journey), buttons=buttons)
+    def page(name: str, heading: str, *content: str | Text, buttons: dict[str, str] = _CLOSE) -> StepPage:
+        return StepPage(name, caption(journey), heading, *content, contact(journey), buttons=buttons)
 
     match step.stage:
         case "complete":

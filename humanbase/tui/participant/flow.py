@@ -4,7 +4,7 @@ from humanbase.errors import is_explained
 from humanbase.participants.journey import BENCHMARKS, Journey, Step
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.participant.endings import caption, contact, last_page
-from humanbase.tui.participant.page import NEXT, STOP, Page
+from humanbase.tui.participant.page import NEXT, STOP, StepPage
 from humanbase.tui.participant.steps import Steps
 from humanbase.tui.participant.timing import timed
 from sessions import Player
@@ -51,12 +51,12 @@ async def _advance(app: HumanbaseApp, journey: Journey) -> Step:
                 return step
 
 
-def _problem_page(journey: Journey, error: Exception, *, offer_cfo: bool) -> Page:
+def _problem_page(journey: Journey, error: Exception, *, offer_cfo: bool) -> StepPage:
     buttons = {NEXT: "Try again"}
     cfo = [part for part in journey.parts if part.benchmark == "cfo"]
     if offer_cfo and any(items_left(journey.study, journey.player, part) for part in cfo):
         buttons[_CFO_FIRST] = "Do the CFO part first"
-    return Page(
+    return StepPage(
         "problem",
         caption(journey),
         "This cannot go on just now",

@@ -6,12 +6,12 @@ from markdown_it import MarkdownIt
 from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import Horizontal, Vertical, VerticalGroup
 from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Button, Markdown
 
-from humanbase.tui.widgets import Push, Text
+from humanbase.tui.widgets import Push, Reader, Text
 
 STOP = "stop"
 NEXT = "next"
@@ -32,26 +32,25 @@ def prose(markdown: str) -> Markdown:
     )
 
 
-class Page(Screen[str]):
+class StepPage(Screen[str]):
     """Answers with the id of the button that was pressed, and with `STOP` for Esc.
 
     The focus starts on the text, so that a held Enter agrees to nothing and skips nothing.
     """
 
     DEFAULT_CSS = """
-    Page { align-horizontal: center; }
-    Page > .title-bar { dock: top; text-wrap: nowrap; text-overflow: ellipsis; }
-    Page > #keys { dock: bottom; height: 1; padding: 0 1; }
-    Page > #sheet { width: 88; max-width: 100%; height: auto; max-height: 100%; padding: 0 1; }
-    Page.-tall > #sheet { padding: 2 1 1 1; }
-    Page #body { height: auto; max-height: 100h; padding: 1 2; border-title-color: $primary; }
-    Page .buttons { dock: bottom; height: 2; margin: 0; padding: 1 1 0 0; }
-    Page Markdown { padding: 0; background: transparent; }
-    Page Markdown > MarkdownH1 { content-align: left middle; margin: 0 0 1 0; }
-    Page Markdown > MarkdownH2 { margin: 0 0 1 0; text-style: bold; }
-    Page Markdown > *:last-child { margin-bottom: 0; }
-    Page .paragraph { margin-bottom: 1; }
-    Page .paragraph:last-child { margin-bottom: 0; }
+    StepPage { align-horizontal: center; }
+    StepPage > .title-bar { dock: top; text-wrap: nowrap; text-overflow: ellipsis; }
+    StepPage > #keys { dock: bottom; height: 1; padding: 0 1; }
+    StepPage > #sheet { width: 88; max-width: 100%; height: auto; max-height: 100%; padding: 0 1; }
+    StepPage.-tall > #sheet { padding: 2 1 1 1; }
+    StepPage #body { height: auto; max-height: 100h; }
+    StepPage #content { padding: 1 1 0 1; }
+    StepPage .buttons { dock: bottom; padding-right: 1; }
+    StepPage Markdown { padding: 0 0 1 0; background: transparent; }
+    StepPage Markdown > MarkdownH1 { content-align: left middle; margin: 0 0 1 0; }
+    StepPage Markdown > MarkdownH2 { margin: 0 0 1 0; text-style: bold; }
+    StepPage .paragraph { padding-bottom: 1; }
     """
     AUTO_FOCUS = "#body"
     BINDINGS = [Binding("escape", "stop", "Stop for now")]
@@ -71,7 +70,7 @@ class Page(Screen[str]):
     def compose(self) -> ComposeResult:
         yield Text(self._caption, classes="title-bar")
         with Vertical(id="sheet"):
-            with VerticalScroll(id="body", classes="panel") as body:
+            with Reader(id="body") as body, VerticalGroup(id="content"):
                 body.border_title = self._heading
                 for part in self._content:
                     if part:
@@ -80,15 +79,6 @@ class Page(Screen[str]):
                 for name, label in self._buttons.items():
                     yield _PageButton(label, name, variant="primary" if name == NEXT else "default")
         yield Text("Click, or: Tab moves · Enter presses · Esc stops for now", id="keys", classes="quiet")
-
-    def on_mount(self) -> None:
-        body = self.query_one("#body", VerticalScroll)
-        self.watch(body, "virtual_size", self._say_if_more)
-        self.watch(body, "scroll_y", self._say_if_more)
-
-    def _say_if_more(self) -> None:
-        body = self.query_one("#body", VerticalScroll)
-        body.border_subtitle = "More below: scroll, or press ↓" if body.scroll_y < body.max_scroll_y else ""
 
     @on(Button.Pressed)
     def _pressed(self, event: Button.Pressed) -> None:

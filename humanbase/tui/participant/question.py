@@ -9,7 +9,7 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
-from humanbase.tui.participant.page import NEXT, STOP, Page
+from humanbase.tui.participant.page import NEXT, STOP, StepPage
 from humanbase.tui.widgets import Text
 from sessions.questions import Question
 
@@ -35,8 +35,8 @@ class Option(Text, can_focus=True):
             super().__init__()
             self.answer = answer
 
-    def __init__(self, answer: str, chosen: bool) -> None:
-        super().__init__()
+    def __init__(self, answer: str, number: int, chosen: bool) -> None:
+        super().__init__(id=f"option-{number}")
         self.answer = answer
         self.mark(chosen)
 
@@ -51,7 +51,7 @@ class Option(Text, can_focus=True):
         self.post_message(self.Picked(self.answer))
 
 
-class QuestionPage(Page):
+class QuestionPage(StepPage):
     """`submit` stores an answer, and returns what is wrong with it or None."""
 
     DEFAULT_CSS = """
@@ -81,7 +81,8 @@ class QuestionPage(Page):
 
     def _fields(self) -> list[Widget]:
         if self.question.choices:
-            return [Option(choice, choice == self._given) for choice in self.question.choices]
+            choices = enumerate(self.question.choices)
+            return [Option(choice, number, choice == self._given) for number, choice in choices]
         if self.question.optional and not self.question.number:
             return [TextArea(self._given, highlight_cursor_line=False)]
         return [Input(self._given, placeholder="A number" if self.question.number else "")]

@@ -6,7 +6,7 @@ from humanbase.participants.journey import Journey, Step
 from humanbase.participants.training import INTRODUCTIONS, TITLES
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.participant.endings import caption, contact
-from humanbase.tui.participant.page import NEXT, STOP, Page, prose
+from humanbase.tui.participant.page import NEXT, STOP, StepPage, prose
 from humanbase.tui.participant.question import BACK, QuestionPage
 from sessions import StudyError
 from sessions.answers import Form, tries_at
@@ -59,12 +59,12 @@ class Steps:
     async def _consent(self) -> bool:
         shown = consent_text(self._study)
         changed = agreed_version(self._study, self._player) is not None
-        page = Page(
+        page = StepPage(
             "consent",
             caption(self._journey),
             "The consent text has changed: please read it again" if changed else "Please read this first",
             prose(shown.text),
-            f"\n{contact(self._journey)}",
+            contact(self._journey),
             buttons={NEXT: "I agree", _DECLINE: "I do not agree", STOP: "Decide later"},
         )
         button = await self._app.push_screen_wait(page)
@@ -108,7 +108,7 @@ class Steps:
             text = INTRODUCTIONS[part.benchmark] + (
                 "\n\nFirst comes some practice, which is not scored." * practise
             )
-            page = Page("introduction", caption(self._journey), TITLES[part.benchmark], prose(text))
+            page = StepPage("introduction", caption(self._journey), TITLES[part.benchmark], prose(text))
             if await self._app.push_screen_wait(page) == STOP:
                 return False
             self._journey.reach(introduced)
@@ -140,7 +140,7 @@ class Steps:
             what, unit = f"Next: {counted(len(left), 'task')} on the web.", "task"
             limit = protocol.web.time_limit_minutes
         aids = protocol.declarations.allowed_aids
-        page = Page(
+        page = StepPage(
             "announcement",
             caption(self._journey),
             "From here on it counts",
