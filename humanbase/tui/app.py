@@ -4,23 +4,27 @@ import asyncio
 import os
 import signal
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from types import FrameType
 
 from rich.console import RenderableType
 from textual import events
 from textual.app import App
 from textual.binding import Binding
+from textual.filter import LineFilter
 from textual.notifications import SeverityLevel
 from textual.worker import WorkerFailed
 
 from humanbase.errors import UserError, explain
 from humanbase.tui.presses import PressGuard
+from humanbase.tui.safe_text import DropControlCodes
 from humanbase.tui.themes import DARK, LIGHT
 from sessions import Study
 
 Flow = Callable[["HumanbaseApp"], Awaitable[object]]
 SECONDS_TO_WIND_UP = 10
+SAFE_TEXT = DropControlCodes()
+WIDE_COLUMNS = 110
 
 
 class HumanbaseApp(App[object]):
@@ -30,7 +34,7 @@ class HumanbaseApp(App[object]):
     CSS_PATH = "shared.tcss"
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE_COLUMNS, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]
     BINDINGS = [Binding("f2", "toggle_dark", "Dark or light", show=False)]
 
@@ -56,6 +60,9 @@ class HumanbaseApp(App[object]):
             await self.press_guard.take(event, super().on_event)
         else:
             await super().on_event(event)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [SAFE_TEXT, *super().get_line_filters()]
 
     def action_toggle_dark(self) -> None:
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name

@@ -81,7 +81,7 @@ class Chart(Widget):
         up = ValueAxis.fit(min(values), max(values), rows)
         ticks = up.ticks()
         margin = max(5, *(len(self._label(tick)) for tick in ticks.values()))
-        along = MonthAxis(first, last, width - margin - 1)
+        along = MonthAxis(first, last, width - margin - 1, any(s.kind == "bars" for s in self._series))
         cells: dict[tuple[int, int], Run] = {}
         for index, (series, points) in enumerate(zip(self._series, shown, strict=True)):
             marks = PAINTERS[series.kind](points, along, up)

@@ -42,26 +42,28 @@ class MonthAxis:
     first: int
     last: int
     room: int
+    has_bars: bool
 
     @property
     def month_width(self) -> float:
         """Whole columns where there is room, so that all bars are equally wide."""
         width = self.room / (self.last - self.first + 1)
-        return min(math.floor(width), 8) if width >= 1 else width
+        return min(math.floor(width), 8) if self.has_bars and width >= 2 else width
 
     def columns(self, month: int) -> range:
         """A bar's columns, which leave a gap to the next where they can."""
         start = int((month - self.first) * self.month_width)
-        return range(start, start + max(1, int(self.month_width) - 1))
+        end = int((month + 1 - self.first) * self.month_width) - (self.month_width >= 2)
+        return range(start, max(start + 1, end))
 
     def centre(self, month: int) -> float:
-        if self.month_width < 1:
+        if not self.has_bars or self.month_width < 2:
             return (month - self.first + 0.5) * self.month_width
         columns = self.columns(month)
         return columns.start + len(columns) / 2 - 0.01
 
     def labels(self) -> str:
-        every = next((n for n in (1, 3, 6, 12, 24, 60) if n * self.month_width >= 5), 120)
+        every = next((n for n in (1, 3, 6, 12, 24, 60) if n * self.month_width >= 4), 120)
         line = ""
         for month in range(math.ceil(self.first / every) * every, self.last + 1, every):
             start = max(0, int(self.centre(month)) - (len(str(month)) - 1) // 2)

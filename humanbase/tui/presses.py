@@ -30,9 +30,16 @@ class PressGuard:
         self._waiting: events.Key | None = None
         self._last_click: events.MouseDown | None = None
         self._doubled = False
+        self._thawed_at = float("-inf")
+
+    def forget_queued(self) -> None:
+        """Drop the presses made while the screen stood still, which would pass months unseen."""
+        self._thawed_at = events.Event().time
 
     async def take(self, event: events.InputEvent, deliver: Deliver) -> None:
         self._on_activity()
+        if event.time < self._thawed_at:
+            return
         if isinstance(event, events.Key):
             await self._take_key(event, deliver)
             return

@@ -31,7 +31,7 @@ class Push(Button):
         &.-error { background: $panel; color: $error; }
         &:hover { background: $primary 40%; }
         &:focus { background: $background; color: $primary; text-style: bold reverse; }
-        &:disabled { background: $surface; color: $quiet; text-style: italic; }
+        &:disabled { background: $surface; color: $quiet; text-style: italic; text-opacity: 1; }
     }
     """
 

@@ -55,7 +55,6 @@ class Menu(Dialog[None]):
     DEFAULT_CSS = """
     Menu > #dialog { width: 52; }
     Menu > #dialog > Push { width: 100%; margin-bottom: 1; }
-    Menu > #dialog > .buttons { margin-top: 0; }
     """
     AUTO_FOCUS = "#cancel"
     BINDINGS = [Binding("up", "app.focus_previous"), Binding("down", "app.focus_next")]

@@ -18,7 +18,7 @@ PARTS = {"result": "Result", "cash": "True cash", "policies": "Scripted players"
 class OutcomePage(Page[None]):
     DEFAULT_CSS = """
     OutcomePage > #body { align: center middle; }
-    OutcomePage #outcome { width: auto; max-width: 70; padding: 1 4; }
+    OutcomePage #outcome { width: auto; max-width: 70; }
     """
     # Not the button: the Enter that ended the last month may be followed by another.
     AUTO_FOCUS = ""

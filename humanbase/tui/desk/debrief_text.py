@@ -41,7 +41,7 @@ def result(debrief: Debrief) -> Content:
         f"and raised {short_money(truth.raised)} in {counted(truth.rounds, 'round')}. The opening "
         f"shareholders keep {truth.ownership:.1%}. Time taken: {clock(run.times.on_task)}."
     )
-    return Content.assemble(verdict(run), f" {_why(debrief)}\n\n", _score(debrief), f"\n\n{facts}")
+    return Content.assemble(verdict(run), f"\n{_why(debrief)}\n\n", _score(debrief), f"\n\n{facts}")
 
 
 def _why(debrief: Debrief) -> str:

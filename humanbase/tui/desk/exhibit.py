@@ -14,8 +14,8 @@ class Exhibit(Horizontal):
     DEFAULT_CSS = """
     Exhibit { height: 1fr; }
     Exhibit > Chart { width: 1fr; max-height: 100%; }
-    Exhibit > Reader { width: auto; scrollbar-gutter: stable; }
-    Exhibit > Reader > Text { width: auto; }
+    Exhibit > Reader { width: auto; }
+    Exhibit > Reader > Text { width: auto; padding-right: 1; }
     """
 
     def __init__(self, habits: Habits) -> None:

@@ -21,8 +21,7 @@ class Field(VerticalGroup, Generic[Value]):
     DEFAULT_CSS = """
     Field > Horizontal { height: 1; }
     Field .label { width: 18; }
-    Field Input.-textual-compact { width: 26; padding: 0 1; background: $panel; }
-    Field Input.-textual-compact:focus { background: $primary 30%; text-style: bold; }
+    Field Input.-textual-compact { width: 26; }
     Field:focus-within .label { color: $primary; text-style: bold underline; }
     Field .echo { padding-left: 18; height: auto; min-height: 1; }
     """
@@ -65,7 +64,7 @@ class Keypad(Horizontal):
     """Types into `target`. Digits rather than ready-made sums, which would suggest how much to ask for."""
 
     DEFAULT_CSS = """
-    Keypad { height: 1; }
+    Keypad { height: 1; margin-top: 1; }
     Keypad > Push.-style-default.-textual-compact { min-width: 3; padding: 0; margin-right: 1; }
     """
     NAMES = {".": "point", "-": "minus", "%": "percent"}

@@ -25,7 +25,7 @@ class AskDialog(Dialog[FundRaisingRequest | None]):
     AskDialog > #dialog { width: 76; }
     AskDialog #kind-row { height: 1; margin: 1 0; }
     AskDialog #kind-label { width: 18; }
-    AskDialog Field .echo { height: 3; }
+    AskDialog Field .echo { min-height: 2; }
     """
 
     def __init__(self, sitting: Sitting) -> None:
@@ -38,6 +38,8 @@ class AskDialog(Dialog[FundRaisingRequest | None]):
         )
 
     def body(self) -> ComposeResult:
+        if cash := self._desk.figure("cash"):
+            yield Text(f"Cash is {wording.amount('cash', cash.value, short=True)} ({wording.age(cash)}).")
         yield Text(_terms(self._desk.terms), classes="quiet")
         yield Horizontal(Text("Kind", id="kind-label"), self._kind, id="kind-row")
         yield self._amount

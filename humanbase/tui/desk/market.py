@@ -43,7 +43,7 @@ class MarketPage(ShelfPage):
     def show(self) -> None:
         title, latest = self.titles[self.chosen], self.query_one("#latest", Text)
         if self.chosen not in self.desk.series:
-            self._exhibit.chart.show(empty="Not bought yet.")
+            self._exhibit.chart.show(empty="Not bought yet: see Get it, below.")
             self._exhibit.show(title, None)
             latest.update("One call gives the whole series, up to last month.")
             return

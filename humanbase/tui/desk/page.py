@@ -1,5 +1,6 @@
 """The frame of every full screen around the desk: a title bar, a body and a row of buttons."""
 
+from pathlib import Path
 from typing import TypeVar
 
 from textual import on
@@ -19,19 +20,7 @@ Result = TypeVar("Result")
 class Page(Screen[Result]):
     """Esc and a `#back` button close it with None."""
 
-    DEFAULT_CSS = """
-    Page #heading { width: 1fr; }
-    Page #aside { width: auto; text-style: none; }
-    Page > #body { height: 1fr; }
-    Page > .buttons { margin: 0 1; }
-    Page #hint { width: 1fr; height: 1; color: $quiet; }
-    Page.-tall > #body { margin: 1 1 0 1; }
-    Page.-tall > .buttons { margin: 1 2; }
-    Page Reader { height: 1fr; }
-    Page.-wide Reader.prose { padding: 1 4; }
-    Page.-wide Reader.prose > * { max-width: 100; }
-    Page #body > Choice { margin: 0 1; }
-    """
+    CSS_PATH = Path(__file__).with_suffix(".tcss")
     BINDINGS = [Binding("escape", "back", "Back")]
     heading = ""
     hint = "Tab moves · Enter presses · Esc goes back"

@@ -11,7 +11,7 @@ from sim_core.commands import ReviewFinancialRecords
 
 
 class RecordsPage(ShelfPage):
-    DEFAULT_CSS = "RecordsPage.-narrow Items { width: 32; }"
+    DEFAULT_CSS = "RecordsPage.-narrow Items { width: 33; }"
     heading = "Financial records"
 
     def __init__(self, sitting: Sitting) -> None:
@@ -42,7 +42,7 @@ class RecordsPage(ShelfPage):
         reader.scroll_home(animate=False)
         if self.chosen not in self.desk.documents:
             free = "The statements of months that you closed are free, under Statements on the desk."
-            page.update(Content.assemble("Not bought yet.\n\n", (free, "$quiet")))
+            page.update(Content.assemble("Not bought yet: see Get it, below.\n\n", (free, "$quiet")))
             return
         month, document = self.desk.documents[self.chosen]
         parts = [Content.styled(f"As bought in month {month}.", "$quiet"), Content(document.text)]

@@ -6,6 +6,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
+from textual.content import Content
 from textual.events import ScreenResume
 from textual.screen import Screen
 from textual.widgets import Button
@@ -50,6 +51,7 @@ PAGES: dict[str, Callable[[Sitting], Screen[None]]] = {
     "menu": Menu,
 }
 CHARTED_MONTHS = 30
+NO_ANSWERS = Content.styled("Answers to requests for money will appear here.", "$quiet")
 
 
 class DeskScreen(Screen[None]):
@@ -84,7 +86,7 @@ class DeskScreen(Screen[None]):
                 yield Chart(id="cash", classes="panel")
                 yield panels.LatestBooks(self.desk)
             with Vertical(id="right"):
-                yield Reader(panels.LastMonth(self.desk), Text(id="answers"), id="news")
+                yield Reader(panels.LastMonth(self.desk), Text(NO_ANSWERS, id="answers"), id="news")
                 yield panels.LatestNotes(self.desk)
         if self.sitting.guided:
             yield Coach(self.sitting)

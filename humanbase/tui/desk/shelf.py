@@ -5,7 +5,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
-from textual.events import DescendantFocus
 from textual.widgets import Button
 
 from humanbase.tui.desk import wording
@@ -16,7 +15,7 @@ from sim_core.commands import Tool
 
 
 class Items(VerticalScroll, can_focus=False):
-    BINDINGS = [Binding("up", "app.focus_previous"), Binding("down", "app.focus_next")]
+    BINDINGS = [Binding("up", "screen.step(-1)"), Binding("down", "screen.step(1)")]
 
 
 class ShelfPage(DeskPage):
@@ -24,7 +23,6 @@ class ShelfPage(DeskPage):
 
     DEFAULT_CSS = """
     ShelfPage Items { width: 38; }
-    ShelfPage Items.panel { padding: 0; }
     ShelfPage Items > Push.-style-default.-textual-compact {
         width: 100%; padding: 0; background: transparent; text-align: left; content-align: left middle;
         text-wrap: nowrap; text-overflow: ellipsis;
@@ -68,16 +66,19 @@ class ShelfPage(DeskPage):
         self._refresh_all()
         self._items[self.chosen].focus()
 
-    @on(DescendantFocus)
-    def preview(self, event: DescendantFocus) -> None:
-        for name, item in self._items.items():
-            if item is event.widget and name != self.chosen:
-                self.chosen = self.habits.shelves[self.heading] = name
-                self._refresh_all()
+    def action_step(self, by: int) -> None:
+        names = list(self._items)
+        self._choose(names[(names.index(self.chosen) + by) % len(names)])
+        self.set_focus(self._items[self.chosen])
 
     @on(Button.Pressed, "Items > Push")
-    def offer(self) -> None:
+    def offer(self, event: Button.Pressed) -> None:
+        self._choose(next(name for name, item in self._items.items() if item is event.button))
         self.focus_after_choosing()
+
+    def _choose(self, name: str) -> None:
+        self.chosen = self.habits.shelves[self.heading] = name
+        self._refresh_all()
 
     def focus_after_choosing(self) -> None:
         self.set_focus(self.query_one("#back") if self._buy.disabled else self._buy)

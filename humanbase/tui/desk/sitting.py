@@ -1,6 +1,7 @@
 """One spell at the desk: the open run, its heartbeat, and what the screens do when the record refuses."""
 
 import asyncio
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -12,6 +13,8 @@ from humanbase.tui.presses import PressGuard
 from sessions.clock import HEARTBEAT_SECONDS
 from sessions.errors import OutOfTurnError, StorageError
 from sim_core.commands import Command
+
+STALL_SECONDS = 2.0
 
 
 @dataclass
@@ -66,6 +69,7 @@ class Sitting:
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
+        began = time.monotonic()
         try:
             yield
         except StorageError as error:
@@ -73,6 +77,8 @@ class Sitting:
             self.app.push_screen(MessageDialog("Not saved", f"{error}\n\n{advice}"))
         except OutOfTurnError as error:
             self._lose_run(error)
+        if self.app.press_guard and time.monotonic() - began > STALL_SECONDS:
+            self.app.press_guard.forget_queued()
 
     def _beat(self) -> None:
         try:

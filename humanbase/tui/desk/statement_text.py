@@ -22,10 +22,10 @@ def statement_text(kind: str, latest: Statements, before: Statements | None, *, 
         shown.append((_head(before), earlier))
         if roomy or kind == "balance":
             pairs = zip(lines, earlier, strict=True)
-            shown.append(("Change", [round(now.month or 0) - round(then or 0) for now, then in pairs]))
+            shown.append(("Change", [(now.month or 0) - (then or 0) for now, then in pairs]))
     if kind != "balance":
         shown.append(("Year to date", [line.year_to_date for line in lines]))
-    return _set_out(lines, shown, 18 if roomy else 15, spaced=roomy)
+    return _set_out(lines, shown, 17 if roomy else 15, spaced=roomy)
 
 
 def balance_sheet_text(statements: Statements) -> Content:

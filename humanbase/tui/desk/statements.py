@@ -6,6 +6,7 @@ from textual.binding import Binding
 from textual.events import Resize
 from textual.widgets import Button
 
+from humanbase.tui.app import WIDE_COLUMNS
 from humanbase.tui.desk.page import DeskPage
 from humanbase.tui.desk.sitting import Sitting
 from humanbase.tui.desk.statement_text import KINDS, statement_text
@@ -13,10 +14,7 @@ from humanbase.tui.widgets import Choice, Push, Reader, Text
 
 
 class StatementsPage(DeskPage):
-    DEFAULT_CSS = """
-    StatementsPage #statement { text-wrap: nowrap; }
-    StatementsPage.-tall.-wide Reader.panel { padding: 1 4; }
-    """
+    DEFAULT_CSS = "StatementsPage #statement { text-wrap: nowrap; text-overflow: clip; }"
     BINDINGS = [Binding("left", "turn(-1)"), Binding("right", "turn(1)")]
     heading = "Statements"
 
@@ -27,7 +25,7 @@ class StatementsPage(DeskPage):
 
     def body(self) -> ComposeResult:
         yield Choice(KINDS, self.habits.statement)
-        yield Reader(Text("There are none until you close the books.", id="statement"))
+        yield Reader(Text("There are none until you close the books.", id="statement"), classes="panel prose")
 
     def buttons(self) -> ComposeResult:
         if len(self._closed_months) > 1:
@@ -58,7 +56,7 @@ class StatementsPage(DeskPage):
             return
         shown = self._closed_months[self._place]
         before = self._closed_months[self._place - 1] if self._place else None
-        text = statement_text(self.habits.statement, shown, before, roomy=self.has_class("-wide"))
+        text = statement_text(self.habits.statement, shown, before, roomy=self.size.width >= WIDE_COLUMNS)
         self.query_one("#statement", Text).update(text)
         title = f"Month {shown.month}" if shown.month else "Opening position"
         self.query_one(Reader).border_title = f"{title} · {shown.borrowers:,} borrowers"

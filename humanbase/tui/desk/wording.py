@@ -20,8 +20,6 @@ VERDICTS = {
     "lapsed": ("– Lapsed", "$warning"),
 }
 SHORT_RUNWAY_MONTHS = 6
-# A pasted note may hold these, and the terminal would obey them.
-_CONTROL_CODES = dict.fromkeys({*range(32), *range(127, 160)} - {9, 10}, "�")
 
 
 def when(desk: Desk) -> str:
@@ -52,9 +50,9 @@ def change(name: FigureName, figure: Figure, *, short: bool) -> str:
         return "at the start" if figure.month == 0 else "first figure"
     if round(figure.change) == 0:
         return "no change"
-    moved = f"{'▲' if figure.change > 0 else '▼'} {amount(name, abs(figure.change), short=True)}"
+    arrow, size = "▲" if figure.change > 0 else "▼", amount(name, abs(figure.change), short=True)
     months = figure.month - figure.previous_month
-    return f"{moved}, {months} mo" if short else f"{moved} in {counted(months, 'month')}"
+    return f"{arrow}{size}, {months} mo" if short else f"{arrow} {size} in {counted(months, 'month')}"
 
 
 def runway(desk: Desk) -> Content:
@@ -78,7 +76,7 @@ def funding(desk: Desk) -> Content:
         return Content.styled(f" {verdict}: {answered(answer)} ", f"bold reverse {colour}")
     if pending := desk.pending:
         asked = f"{short_money(pending.amount)} of {pending.type}"
-        due = f", asked in month {pending.asked_month}; answer by end of {pending.latest_month}."
+        due = f", to be answered by the end of month {pending.latest_month}."
         return Content.assemble((f"Pending: {asked}", "bold $accent"), due)
     return Content.styled("No request is pending.", "$quiet")
 
@@ -113,4 +111,4 @@ def last_month(desk: Desk) -> str:
 
 
 def note(saved: Note) -> Content:
-    return Content.assemble((f"Month {saved.month}  ", "$quiet"), saved.text.translate(_CONTROL_CODES))
+    return Content.assemble((f"Month {saved.month}  ", "$quiet"), saved.text)
