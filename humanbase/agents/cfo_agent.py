@@ -6,6 +6,7 @@ replies from the record for as long as it has any, so it arrives at the same con
 
 from collections import deque
 from collections.abc import Callable
+from functools import lru_cache
 
 from humanbase.agents.cfo_prompts import month_opening, system_message
 from humanbase.agents.client import ModelClient
@@ -27,13 +28,15 @@ from sim_core.schemas import tool_schemas
 MODEL_CALL = "model_call"
 MODEL_FAULT = "model_fault"
 
+_schemas = lru_cache(maxsize=8)(tool_schemas)
+
 
 class CfoAgent:
     def __init__(self, study: Study, run: CfoRun, client: ModelClient) -> None:
         self._run = run
         self._client = client
         self._memory = client.model.settings.memory
-        self._mode = make_mode(client.model.settings.mode, tool_schemas(run.desk.terms))
+        self._mode = make_mode(client.model.settings.mode, _schemas(run.desk.terms))
         self._system = system_message(run, self._mode, self._memory)
         events = study.runs.events(run.id)
         self._recorded_calls = deque(event.data for event in events if event.kind == MODEL_CALL)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import random
 import time
 from collections.abc import Callable, Sequence
@@ -103,8 +104,10 @@ class ModelClient:
         endpoint = self.model.endpoint
         try:
             async with asyncio.timeout(self.model.timeout_seconds):
-                # As text, since the SDK's types assume that every server keeps to OpenAI's exact format.
-                body = await self._sdk.post("/chat/completions", body=request, cast_to=str)
+                # Plain bytes in and text out: the SDK's own encoding takes milliseconds, and its types
+                # assume that every server keeps to OpenAI's exact format.
+                content = json.dumps(request).encode()
+                body = await self._sdk.post("/chat/completions", content=content, cast_to=str)
         except TimeoutError:
             return Setback(f"no reply within {self.model.timeout_seconds:g} s")
         except openai.APIConnectionError as error:

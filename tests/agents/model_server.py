@@ -119,6 +119,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         server = self.server
+        assert self.headers["Content-Type"] == "application/json"
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.requests.append(request)
         server.authorizations.append(self.headers["Authorization"])

@@ -1,0 +1,110 @@
+"""What humanbase adds to a model call, and how well jobs run side by side.
+
+The endpoint is a scripted stand-in in another process, on loopback. Overhead is all else that a call takes:
+the prompt, the SDK, the simulation's month and two commits. Start-up and imports are left out.
+"""
+
+import contextlib
+import http.client
+import io
+import json
+import multiprocessing
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from multiprocessing.connection import Connection
+from urllib.parse import urlsplit
+
+from humanbase.agents.cfo_batch import run_model
+from humanbase.agents.cfo_jobs import jobs_for_seeds
+from humanbase.agents.client import Model
+from humanbase.agents.endpoint import Endpoint
+from humanbase.agents.progress import BatchProgress
+from humanbase.agents.settings import ModelSettings
+from sessions import Study
+from tests.agents.model_server import ModelServer
+
+OVERHEAD_TARGET_MS = 10
+JOBS = 16
+SPEED_UP_TARGET = 12
+SLOW_SECONDS = 0.2
+
+
+def serve(delay: float, parent: Connection) -> None:
+    with ModelServer(delay=delay) as server:
+        parent.send(server.url)
+        while parent.recv():
+            parent.send(server.requests)
+            server.requests.clear()
+
+
+@contextlib.contextmanager
+def endpoint(delay: float) -> Iterator[tuple[str, Connection]]:
+    """Its address, and a pipe that answers True with the requests since it was last asked."""
+    ours, theirs = multiprocessing.Pipe()
+    process = multiprocessing.Process(target=serve, args=(delay, theirs), daemon=True)
+    process.start()
+    yield ours.recv(), ours
+    ours.send(False)
+    process.join()
+
+
+def play(address: str, scenario: str, seeds: int, at_once: int) -> float:
+    """Seconds for these runs, in a fresh study."""
+    model = Model(ModelSettings("stand-in"), Endpoint(address))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Study.create(folder) as study,
+        contextlib.redirect_stdout(io.StringIO()),
+        contextlib.redirect_stderr(io.StringIO()),
+        BatchProgress(study) as progress,
+    ):
+        jobs = jobs_for_seeds(study, scenario, range(1, seeds + 1), "scored")
+        start = time.perf_counter()
+        run_model(study, model, jobs, at_once, progress)
+        return time.perf_counter() - start
+
+
+def bare_seconds(address: str, requests: list[object]) -> float:
+    """The same requests, ready made, over a plain connection."""
+    bodies = [json.dumps(request).encode() for request in requests]
+    with contextlib.closing(http.client.HTTPConnection(urlsplit(address).netloc)) as connection:
+        start = time.perf_counter()
+        for body in bodies:
+            connection.request("POST", "/v1/chat/completions", body)
+            connection.getresponse().read()
+        return time.perf_counter() - start
+
+
+def overhead() -> float:
+    with endpoint(0) as (address, pipe):
+        for seeds in (1, 5):  # The first round warms up.
+            seconds = play(address, "standard", seeds, 1)
+            pipe.send(True)
+            requests = pipe.recv()
+        ours, bare = (1000 * total / len(requests) for total in (seconds, bare_seconds(address, requests)))
+    print(
+        f"overhead  {ours - bare:.1f} ms a call, {(ours - bare) / OVERHEAD_TARGET_MS:.2f} × the limit of "
+        f"{OVERHEAD_TARGET_MS} ms ({ours:.1f} ms against {bare:.1f} ms bare, {len(requests)} calls)"
+    )
+    return ours - bare
+
+
+def speed_up() -> float:
+    with endpoint(SLOW_SECONDS) as (address, _):
+        alone, together = (play(address, "practice", JOBS, at_once) for at_once in (1, JOBS))
+    print(
+        f"{JOBS} jobs   {alone / together:.1f} × as fast as one, for a target of {SPEED_UP_TARGET} "
+        f"({together:.1f} s against {alone:.1f} s, {SLOW_SECONDS * 1000:g} ms endpoint)"
+    )
+    return alone / together
+
+
+def main() -> int:
+    met = [overhead() < OVERHEAD_TARGET_MS, speed_up() >= SPEED_UP_TARGET]
+    return int(not all(met))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

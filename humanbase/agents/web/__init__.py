@@ -1,0 +1,1 @@
+"""A model that does web tasks by reading the page's accessibility tree."""

@@ -1,0 +1,61 @@
+"""`humanbase run web`"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Unpack
+
+import click
+
+from humanbase.cli.machine_options import ModelOptions, batch_options, chosen_model, model_options
+from humanbase.cli.options import NumberRanges, open_study, study_option
+
+if TYPE_CHECKING:
+    from sessions.runs import Purpose
+
+
+@click.command()
+@click.option("--model", required=True, metavar="NAME", help="A model, by the name that its server knows.")
+@click.option("--suite", metavar="NAME", help="A built-in suite or a task file. Default: the protocol's.")
+@click.option("--tasks", type=NumberRanges(), help="Task ids, such as 1-5 or 3,7. Default: the whole suite.")
+@batch_options
+@click.option(
+    "--max-steps",
+    type=click.IntRange(1, 1000),
+    default=30,
+    show_default=True,
+    metavar="N",
+    help="A task without an answer after this many replies has failed.",
+)
+@click.option("--headed", is_flag=True, help="Show the browser.")
+@model_options
+@study_option
+def command(
+    model: str,
+    suite: str | None,
+    tasks: list[int] | None,
+    matching_people: bool,
+    purpose: Purpose,
+    jobs: int,
+    as_json: bool,
+    max_steps: int,
+    headed: bool,
+    **options: Unpack[ModelOptions],
+) -> None:
+    """Have a model do web tasks, with the logins, recording and grader that people have.
+
+    Tasks that are done are skipped and interrupted ones are retried, so the same command carries on after
+    any stop.
+    """
+    if tasks is not None and matching_people:
+        raise click.UsageError("Give --tasks or --matching-people, not both.")
+    from humanbase.agents.progress import BatchProgress
+    from humanbase.agents.web.batch import Browsing, run_model
+    from humanbase.agents.web.jobs import jobs_for_tasks, jobs_matching_people
+
+    chosen, study = chosen_model(model, options), open_study()
+    if matching_people:
+        to_do = jobs_matching_people(study, suite, purpose)
+    else:
+        to_do = jobs_for_tasks(study, suite, tasks, purpose)
+    with BatchProgress(study, as_json=as_json) as progress:
+        run_model(study, chosen, to_do, jobs, Browsing(max_steps, headed), progress)
