@@ -3,25 +3,16 @@
 from textual import on
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.widgets import Button, Markdown
+from textual.widgets import Button
 
 from humanbase.tui.desk import wording
 from humanbase.tui.desk.page import Page
+from humanbase.tui.desk.prose import Prose
 from humanbase.tui.desk.sitting import Sitting
 from humanbase.tui.widgets import Push, Reader, Text
 from sim_core.desk import FIGURES, Desk
 
 RECAPPED_ANSWERS = 3
-
-
-class Prose(Markdown):
-    DEFAULT_CSS = """
-    Prose { padding: 0; }
-    Prose MarkdownH2 { margin: 0; color: $primary; text-style: bold; }
-    """
-
-    def __init__(self, text: str) -> None:
-        super().__init__(text, open_links=False)
 
 
 class Threshold(Page[None]):

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from textual.app import ComposeResult
 from textual.content import Content
 
-from humanbase.tui.desk.briefing import Prose, Threshold
+from humanbase.tui.desk.briefing import Threshold
 from humanbase.tui.desk.panels import DeskPanel
+from humanbase.tui.desk.prose import Prose
 from humanbase.tui.desk.sitting import Sitting
 from humanbase.tui.widgets import Reader
 

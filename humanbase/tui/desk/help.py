@@ -4,10 +4,9 @@ from importlib.resources import files
 
 from textual import on
 from textual.app import ComposeResult
-from textual.widgets import Markdown
 
-from humanbase.tui.desk.briefing import Prose
 from humanbase.tui.desk.page import DeskPage
+from humanbase.tui.desk.prose import Prose
 from humanbase.tui.widgets import Choice, Reader
 
 TOPICS = {"help": "Using the desk", "glossary": "Glossary", "briefing": "Briefing"}
@@ -21,8 +20,8 @@ class HelpPage(DeskPage):
         yield Reader(Prose(self._text("help")), classes="panel prose")
 
     @on(Choice.Chosen)
-    async def choose(self, event: Choice.Chosen) -> None:
-        await self.query_one(Markdown).update(self._text(event.value))
+    def choose(self, event: Choice.Chosen) -> None:
+        self.query_one(Prose).update(self._text(event.value))
         self.query_one(Reader).scroll_home(animate=False)
 
     def _text(self, topic: str) -> str:
