@@ -2,11 +2,14 @@
 
 from typing import Any
 
-from sessions.assignment import ASSIGNMENT
-from sessions.consent import CONSENT, consent_text
+from sessions.assignment import assignment_of
+from sessions.consent import agreed_version, consent_text
+from sessions.cover import assigned_runs
+from sessions.people import is_pilot, participants
+from sessions.players import Player
 from sessions.protocol import PROTOCOL
 from sessions.study import Study
-from sessions.values import Json, fingerprint
+from sessions.values import Json
 
 _APART = "Those already invited keep the old one, and runs on the two do not pool"
 _KEEP = "Those already invited keep their items; runs still pool"
@@ -28,34 +31,30 @@ _CONSEQUENCES = {
 
 
 def protocol_changes(study: Study) -> list[str]:
-    """A sentence or two for each change that bears on data. Nothing stored is altered by a change."""
+    """A sentence or two for each change that bears on data. What pilots met is expected to change."""
+    people = [player for player in participants(study) if not is_pilot(player)]
     today = study.protocol.recorded()
     changes: dict[str, None] = {}
-    for version in _versions_in_use(study):
-        earlier = study.records.latest(PROTOCOL, version)
-        if earlier is not None and version != fingerprint(today):
+    for version in sorted({version for player in people for version in _versions_of(study, player)}):
+        if earlier := study.records.latest(PROTOCOL, version):
             changes.update(dict.fromkeys(_differences(earlier.data, today)))
-    agreed = [
-        record.data for record in study.records.latest_by_key(CONSENT).values() if record.data["agreed"]
-    ]
-    if agreed and {consent["version"] for consent in agreed} != {consent_text(study).version}:
+    agreed = {agreed_version(study, player) for player in people} - {None}
+    if agreed and agreed != {consent_text(study).version}:
         changes["The consent text changed. Those who have not finished are asked to agree again."] = None
     return list(changes)
 
 
-def _versions_in_use(study: Study) -> list[str]:
-    played = study.database.rows(
-        "SELECT DISTINCT protocol_version FROM runs JOIN players ON players.id = player_id "
-        "WHERE kind = 'human' AND purpose IN ('scored', 'pilot') AND protocol_version IS NOT NULL"
-    )
-    assigned = {record.data["protocol"] for record in study.records.latest_by_key(ASSIGNMENT).values()}
-    return sorted(assigned | {row["protocol_version"] for row in played})
+def _versions_of(study: Study, player: Player) -> set[str]:
+    assignment = assignment_of(study, player)
+    played = {run.protocol_version for run in assigned_runs(study, player) if run.protocol_version}
+    return played | {assignment.protocol} if assignment else played
 
 
 def _differences(before: Json, after: Json, prefix: str = "") -> list[str]:
     sentences = []
-    for name, new in after.items():
-        old, key = before.get(name, new), prefix + name
+    # A key that an older release did not know has not been changed by anyone.
+    for name in (name for name in after if name in before):
+        old, new, key = before[name], after[name], prefix + name
         if key in ("cfo", "web"):
             sentences += _differences(old, new, f"{key}.")
         elif old != new and (consequence := _CONSEQUENCES.get(key) or _CONSEQUENCES.get(name)):

@@ -16,8 +16,8 @@ MAX_CELL_LENGTH = 300
 
 _WANTED = "a name or an email column"
 _HEADINGS = {
-    "email": r"(work|contact|primary|participant)?e?mail(address|adresse|1|1value)?",
-    "name": r"(full|display|participant|expert|annotator)?name|participant|expert|annotator|person",
+    "email": r"(your|work|contact|primary|participant)?e?mail(address|adresse|work|1|1value)?",
+    "name": r"(your|yourfull|full|display|participant|expert|annotator)?name|participant|expert|annotator|person",
     "first": r"(first|given|fore)name",
     "last": r"(last|family|sur)name",
     "benchmark": r"benchmarks?",
@@ -53,7 +53,8 @@ def read_roster(path: Path) -> list[Invitee]:
         raise StudyError(f"{path} lists over {MAX_PEOPLE:,} people; split it.")
     meanings = [_meaning(heading) for heading in table.header]
     people: dict[str, tuple[int, Invitee]] = {}
-    for row in table.rows:
+    # A row without a letter or digit, such as a ruled line, is nobody.
+    for row in (row for row in table.rows if any(sign.isalnum() for sign in "".join(row.cells))):
         cells: dict[str, str] = {}
         for meaning, cell in zip(meanings, row.cells, strict=True):
             if meaning and not cells.get(meaning):

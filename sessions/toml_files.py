@@ -71,6 +71,8 @@ def _parse(text: str, path: Path) -> dict[str, Any]:
         remedy = "write each setting once, as key = value, with text in straight quotation marks"
         if "\\" in line:
             remedy = "write a path with / in place of \\"
+        elif "\xa0" in line:
+            remedy = "retype the spaces in that line, since one is a no-break space"
         key = re.match(r"\s*([\w.-]{1,60})\s*=", line)
         raise StudyError(
             f"{path} cannot be read{f' at {key[1]}' if key else ''}: {cause[:200]}; {remedy}."

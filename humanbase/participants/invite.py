@@ -21,8 +21,10 @@ def invite(
     pilot: bool = False,
 ) -> InviteResult:
     """The roster's people and `count` unnamed ones. `benchmarks` and `pilot` hold where a row is silent."""
-    # The coordinator should meet a missing consent text now, before a participant does.
+    # The coordinator should meet a mistake in the protocol's files now, before a participant does.
     consent_text(study)
+    for benchmark in study.protocol.benchmarks:
+        pool_of(study, benchmark)
     listed = [*(read_roster(roster) if roster else ()), *[Invitee()] * count]
     invitees = [
         Invitee(

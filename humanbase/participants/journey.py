@@ -8,7 +8,7 @@ from humanbase.participants.training import CHECK_QUESTIONS
 from sessions import Player, Run, Study, StudyError
 from sessions.answers import Form, is_settled, record_answer, tries_at
 from sessions.assignment import Part, assignment_of
-from sessions.consent import agreed_version, consent_text
+from sessions.consent import ConsentText, agreed_version, consent_text, record_consent
 from sessions.cover import assigned_runs, ends_item, items_left
 from sessions.questions import Question
 from sessions.rulings import is_released, is_screened_out, set_released
@@ -57,9 +57,13 @@ class Journey:
         self._here = here
 
     def next_step(self) -> Step:
+        self._refuse_if_withdrawn()
+        return next(self._steps_left())
+
+    def _refuse_if_withdrawn(self) -> None:
+        """The coordinator may erase someone whose window is still open."""
         if self.study.players.find(self.player.id) is None:
             raise StudyError("You have been withdrawn from this study, and your data has been erased.")
-        return next(self._steps_left())
 
     def _steps_left(self) -> Iterator[Step]:
         study, player = self.study, self.player
@@ -121,7 +125,12 @@ class Journey:
     def has_reached(self, milestone: str) -> bool:
         return self.study.records.latest(MILESTONE, f"{self.player.id}/{milestone}") is not None
 
+    def decide(self, shown: ConsentText, *, agreed: bool) -> None:
+        self._refuse_if_withdrawn()
+        record_consent(self.study, self.player, shown, agreed=agreed)
+
     def reach(self, milestone: str) -> None:
+        self._refuse_if_withdrawn()
         if not self.has_reached(milestone):
             self.study.records.add(MILESTONE, f"{self.player.id}/{milestone}", {}, player_id=self.player.id)
 
@@ -140,6 +149,7 @@ class Journey:
     def answer(self, form: Form, question: Question, given: str) -> bool:
         """Store an answer and say whether it is accepted. One that is not may screen the person out."""
         with self.study.database.write():
+            self._refuse_if_withdrawn()
             accepted = record_answer(self.study, self.player, form, question, given)
             if not accepted and (reason := self._reason_to_screen_out(form, question)):
                 set_released(self.study, self.player, True, reason, screened_out=True)

@@ -59,7 +59,7 @@ def test_a_workbook_with_a_title(tmp_path):
 
 @pytest.mark.parametrize("title", ["Participant", "Name"])
 def test_a_title_that_reads_like_a_heading_is_passed_over(roster, title):
-    assert read_roster(roster(f"{title},\nName,Email\nAnn,a@x.org")) == [Invitee("Ann", "a@x.org")]
+    assert read_roster(roster(f"{title},\nName,Email\n---,---\nAnn,a@x.org")) == [Invitee("Ann", "a@x.org")]
 
 
 @pytest.mark.parametrize(

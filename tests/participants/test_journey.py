@@ -162,3 +162,5 @@ def test_participant_flow_accounts_for_everyone(study):
     assert withdraws.name not in {row.player for row in answer_rows(study)}
     with pytest.raises(StudyError, match="withdrawn"):
         leaving.next_step()
+    with pytest.raises(StudyError, match="withdrawn"):
+        leaving.answer("exit", leaving.questions("exit")[-1], "Still here.")

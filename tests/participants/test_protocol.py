@@ -76,6 +76,7 @@ def test_the_starters_commented_settings_work_too(study):
         ("[web]\ntasks = [9999]\ntasks_per_person = 1", 2, "no task 9999"),
         ('[web]\nonly_sites = ["gitlab"]', 2, "it has practice"),
         ('consent = "gone.md"', 1, "no file"),
+        ('title =\xa0"Mine"', 1, "no-break space"),
         ("title = “Mine”", 1, "straight quotation marks"),
         ('title = "a"\ntitle = "b"\n', 2, "given twice"),
         ('consent = "C:\\Users\\consent.md"', 1, "/ in place of"),
@@ -139,6 +140,12 @@ def test_going_from_twenty_seeds_to_four_makes_a_version_and_changes_nothing_sto
     (change,) = changes(study)
     assert "20 in all] to [1, 2, 3, 4]" in change
     assert "still pool" in change
+
+
+def test_changing_what_only_pilots_met_is_no_change_to_data(study):
+    advance(study, invited(study, pilot=True)[0], "exit")
+    set_protocol(study, 'cfo.scenario = "blind"')
+    assert changes(study) == []
 
 
 def test_another_scenario_no_longer_pools(study):

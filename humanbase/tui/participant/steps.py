@@ -11,7 +11,7 @@ from humanbase.tui.participant.question import BACK, QuestionPage
 from sessions import StudyError
 from sessions.answers import Form, tries_at
 from sessions.assignment import Part
-from sessions.consent import agreed_version, consent_text, record_consent
+from sessions.consent import agreed_version, consent_text
 from sessions.cover import assigned_runs, items_left
 from sessions.people import assigned_purpose
 from sessions.questions import Question
@@ -69,7 +69,7 @@ class Steps:
         )
         button = await self._app.push_screen_wait(page)
         if button != STOP:
-            record_consent(self._study, self._player, shown, agreed=button == NEXT)
+            self._journey.decide(shown, agreed=button == NEXT)
         return button == NEXT
 
     async def _questions(self, form: Form, part: Part | None) -> bool:
