@@ -82,6 +82,17 @@ class Database:
                 self.connection.rollback()
                 raise
 
+    @contextmanager
+    def waiting_at_most(self, seconds: float) -> Iterator[None]:
+        """Give up on another program's lock sooner than usual, so that a screen does not freeze."""
+        with self._lock:
+            (usual,) = self.rows("PRAGMA busy_timeout")[0]
+            self.rows(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
+            try:
+                yield
+            finally:
+                self.rows(f"PRAGMA busy_timeout = {usual}")
+
     def rows(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
         with self._lock, explained(self.path):
             return self.connection.execute(sql, parameters).fetchall()

@@ -2,12 +2,14 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from sessions import Study
+from web_tasks.browser.launch import installed_browser
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -62,8 +64,7 @@ def cli(study):
 def virtual_screen():
     for program in ("Xvfb", "xdotool"):
         if shutil.which(program) is None:
-            stop = pytest.fail if os.environ.get("CI") else pytest.skip
-            stop(f"{program} is not installed; scripts/test installs it")
+            missing(program)
     reader, writer = os.pipe()
     server = subprocess.Popen(
         ["Xvfb", "-displayfd", str(writer), "-screen", "0", "1600x1000x24", "-nolisten", "tcp", "-noreset"],
@@ -84,3 +85,16 @@ def display(virtual_screen, monkeypatch):
     monkeypatch.setenv("DISPLAY", virtual_screen)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
     return virtual_screen
+
+
+@pytest.fixture(scope="session")
+def browser_program():
+    # Playwright's blocking interface must stay out of the thread that runs the async tests.
+    with ThreadPoolExecutor() as elsewhere:
+        program = elsewhere.submit(installed_browser).result()
+    return program or missing("A browser")
+
+
+def missing(what):
+    stop = pytest.fail if os.environ.get("CI") else pytest.skip
+    stop(f"{what} is not installed; scripts/test installs it")

@@ -1,5 +1,6 @@
 """The `humanbase` command."""
 
+import gc
 import io
 import sys
 
@@ -32,6 +33,8 @@ def cli(context: click.Context) -> None:
 
 
 def main() -> None:
+    # At the default, collections slow the imports and make the desk stutter.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         # Redirected output on Windows would otherwise be in a code page that lacks most characters.
         if isinstance(stream, io.TextIOWrapper):

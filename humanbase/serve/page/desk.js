@@ -10,10 +10,11 @@ window.onload = async () => {
   await document.fonts.load("16px 'Roboto Mono'").catch(() => {});
   startTerminal();
 
-  const takeKeyboard = () => terminal.querySelector("textarea").focus();
-  window.addEventListener("focus", takeKeyboard);
-  takeKeyboard();
-  new MutationObserver(() => {
-    if (document.body.classList.contains("-closed")) document.getElementById("reconnect").focus();
-  }).observe(document.body, { attributes: true });
+  const placeKeyboard = () => {
+    const state = document.body.classList;
+    if (state.contains("-closed")) document.getElementById("reconnect").focus();
+    else if (state.contains("-first-byte")) terminal.querySelector("textarea").focus();
+  };
+  window.addEventListener("focus", placeKeyboard);
+  new MutationObserver(placeKeyboard).observe(document.body, { attributes: true });
 };
