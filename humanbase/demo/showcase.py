@@ -12,8 +12,9 @@ from sim_core import play_policy as try_policy
 from sim_core.truth import Truth
 from sim_core.units import counted
 
-# Its surges are drawn from the seed, so that a visitor can still take part in a study.
 SCENARIO = "shuffled"
+# Surges shown stay this far from the standard ones, so that a visitor can still take part in a study.
+MONTHS_APART = 9
 BANKRUPT, SURVIVOR = "never", "prudent"
 
 
@@ -30,10 +31,16 @@ class Showcase:
 def make_showcase(study: Study) -> Showcase:
     setting = Setting.of(conditions(load_scenario(SCENARIO), None))
 
-    def survives(policy: str, seed: int) -> bool:
-        return try_policy(POLICIES[policy], setting.rules.episode(seed)).survived
+    secret = [surge.centre for surge in load_scenario("standard").growth.surges]
 
-    seed = next(seed for seed in count(1) if not survives(BANKRUPT, seed) and survives(SURVIVOR, seed))
+    def suits(seed: int) -> bool:
+        surges = setting.rules.episode(seed).truth().surges
+        if any(abs(surge.centre - month) < MONTHS_APART for surge in surges for month in secret):
+            return False
+        fates = [try_policy(POLICIES[name], setting.rules.episode(seed)) for name in (BANKRUPT, SURVIVOR)]
+        return [fate.survived for fate in fates] == [False, True]
+
+    seed = next(filter(suits, count(1)))
     # As practice, they stay out of the visitor's results: a seed chosen for its story is no fair sample.
     lost, won = (
         read_story(study, play_policy(study, name, seed, setting, "practice"))
@@ -46,12 +53,12 @@ def make_showcase(study: Study) -> Showcase:
 
 def _captions(lost: Truth, won: Truth) -> dict[int, str]:
     captions = {
-        1: f"Two scripts run the same lender. One, {BANKRUPT}, never asks for money. "
-        f"The other, {SURVIVOR}, closes its books and watches the market."
+        1: "Two scripts run the same lender, with the same luck. The left one never asks for money. "
+        "The right one closes its books and watches the market."
     }
     if paid := next((request for request in won.requests if request.amount), None):
         captions[paid.month] = (
-            f"Money reaches {SURVIVOR}, which asked in month {paid.asked_month}. "
+            f"Money reaches the {SURVIVOR} script, which asked in month {paid.asked_month}. "
             "An answer takes months and may be no, so a CFO has to ask early."
         )
     for surge in won.surges:
@@ -59,16 +66,14 @@ def _captions(lost: Truth, won: Truth) -> dict[int, str]:
             max(2, (surge.first_month + surge.centre) // 2),
             "Demand surges. That looks like good news, but every new loan is paid out of cash."
             if surge is won.surges[0]
-            else f"Another surge, and again no announcement. {SURVIVOR.capitalize()} needs the cash to lend.",
+            else "Another surge, and again no announcement. Only cash in hand can meet it.",
         )
     captions[lost.months_played] = (
-        f"The script that never asked is out of cash in month {lost.months_played}: bankrupt, score 0. "
-        "Its business was growing to the last."
-        if lost.loans[-1] > lost.loans[-2]
-        else f"The script that never asked is out of cash in month {lost.months_played}: bankrupt, score 0."
+        f"The script that never asked is out of cash in month {lost.months_played}: bankrupt, score 0."
+        + (" Its business was growing to the last." if lost.loans[-1] > lost.loans[-2] else "")
     )
     captions[won.months_played] = (
-        f"{SURVIVOR.capitalize()} lasts all {won.months_played} months, on {counted(won.rounds, 'round')} "
+        f"The {SURVIVOR} script lasts all {won.months_played} months, on {counted(won.rounds, 'round')} "
         "of funding. Seeing the need in time is what this benchmark tests."
     )
     return captions

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from humanbase.analysis.standing import Rulings
+from humanbase.analysis.wording import dollars
 from sessions import Player, Run, Study
-from sim_core.units import counted, money
 
-_KINDS = {"human": "person", "model": "model", "policy": "scripted policy", "external": "outside program"}
+_KINDS = {"human": "person", "model": "model", "policy": "scripted", "external": "outside program"}
 _STATUSES = {
     "open": "still open",
     "gave_up": "gave up",
@@ -30,8 +30,8 @@ def ending(run: Run, grade: str | None = None) -> str:
     if run.benchmark == "web":
         return (grade or "ungraded").replace("_", " ")
     if run.result["survived"]:
-        return f"survived, score {money(run.result['score'])}"
-    return f"bankrupt after {counted(run.result['months_survived'], 'month')}"
+        return f"survived, {dollars(run.result['score'])}"
+    return f"bankrupt in month {run.result['months_survived'] + 1}"
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 from textual.content import Content
 
+from humanbase.analysis.published import PUBLICATIONS, Publication
+from humanbase.analysis.wording import percent
 from humanbase.demo.game import Place
 from humanbase.replay.labels import ending
 from humanbase.tui.formats import clock, short_money
@@ -17,8 +19,8 @@ def scoreboard(places: list[Place], errand: Run | None) -> Content:
         Content.styled(f"\n{'':<25}{'Score':>7} {'':<{_BAR_WIDTH}}{'Net score':>10}{'Owned':>7}", "$quiet"),
         *(_row(place, best) for place in places),
         Content.styled(
-            "\nMoney raised counts towards the score, so a script that only asks for money looks clever. "
-            "Net score takes it out again; Owned is what the first shareholders keep.",
+            "Money raised counts towards the score. Net score takes it out again, "
+            "and Owned is what the first shareholders keep.",
             "$quiet",
         ),
     ]
@@ -27,8 +29,17 @@ def scoreboard(places: list[Place], errand: Run | None) -> Content:
         lines.append(
             Content.styled(f"\nYour web task: {result}, after {clock(errand.times.on_task)}.", "bold")
         )
-    lines.append(Content("\nBelow is what `humanbase compare` makes of it, and then the published figures."))
-    return Content("\n").join(lines)
+    lines.append(Content.styled("\nIn the papers, on other tasks and so not comparable with you", "bold"))
+    return Content("\n").join([*lines, *map(_published, PUBLICATIONS)])
+
+
+def _published(paper: Publication) -> Content:
+    people, machines = paper.rows[:2]
+    measure = "survival" if paper.benchmark == "cfo" else "success"
+    return Content(
+        f"{paper.title}, {measure}: {people.player} {percent(people.rate)}; "
+        f"{machines.player} {percent(machines.rate)}"
+    )
 
 
 def _verdict(places: list[Place]) -> str:
@@ -40,7 +51,7 @@ def _verdict(places: list[Place]) -> str:
     if visitor.result["survived"]:
         return f"You survived, and outscored {beaten} of the {len(scripts)} scripts that had the same luck."
     if visitor.status == "finished":
-        return f"You went {ending(visitor)}. Most models in the paper went bankrupt too."
+        return f"You went {ending(visitor)}. So did most models in the paper."
     return f"You {ending(visitor)}, which scores 0."
 
 
@@ -49,7 +60,7 @@ def _row(place: Place, best: float) -> Content:
     name = f"{place.policy} (scripted)" if place.policy else "▶ You"
     if result["survived"]:
         bar = (
-            "█" * round(_BAR_WIDTH * result["score"] / best) or "▏",
+            "■" * round(_BAR_WIDTH * result["score"] / best) or "▏",
             "$primary" if place.policy else "$accent",
         )
         tail = f"{short_money(result['net_score']):>10}{result['ownership']:>7.0%}"

@@ -37,7 +37,7 @@ class Tour:
         if (plays := await app.push_screen_wait(chapters.play(game.scenario))) is None:
             return
         if plays:
-            await play_run(app, game.open(), debrief=False)
+            await play_run(app, game.open())
         if await self._browse(app):
             await self._show_results(app, game)
 

@@ -48,7 +48,7 @@ class ReplayPage(Page[None]):
     DEFAULT_CSS = """
     ReplayPage Chart { margin: 0 1; }
     ReplayPage #panes { height: 1fr; }
-    ReplayPage > .buttons > Button { margin-left: 1; }
+    ReplayPage #play { width: 9; }
     """
     AUTO_FOCUS = "#play"
     BINDINGS = [
@@ -103,7 +103,8 @@ class ReplayPage(Page[None]):
 
     def _series(self) -> list[Series]:
         def so_far(cash: dict[int, float]) -> dict[int, float]:
-            return {month: value for month, value in cash.items() if month <= self.month}
+            # A bankruptcy's small overdraft would cost the chart a whole step of its axis.
+            return {month: max(0.0, value) for month, value in cash.items() if month <= self.month}
 
         first, *others = self.stories
         if not others:
@@ -166,4 +167,4 @@ class ReplayPage(Page[None]):
 
 
 def _legend(story: Story, side: str) -> str:
-    return f"{'true' if story.truth else 'known'} cash, {side}: {story.who.rpartition(' (')[0][:18]}"
+    return f"{'true' if story.truth else 'known'} cash of {story.who.rpartition(' (')[0][:12]} ({side})"

@@ -97,9 +97,9 @@ class PickerPage(Page[None]):
             self._fill()
             self._table.focus()
 
-    def action_back(self) -> None:
+    def close(self, result: None = None) -> None:
         if self._first is None:
-            self.close()
+            super().close()
         else:
             self._first = None
             self._fill()

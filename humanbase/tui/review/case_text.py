@@ -7,7 +7,7 @@ from humanbase.runs.rulings import Case
 
 def case_text(case: Case) -> Content:
     by = f", by {case.judged_by}" if case.judged_by else ""
-    history = [f"First graded: {_words(case.original)}{by}", *(f"  {check}" for check in case.checks)]
+    history = [f"First graded: {_words(case.original)}{by}", *(f"· {check}" for check in case.checks)]
     for ruling in case.rulings:
         reason = f": {ruling.data['reason']}" if ruling.data.get("reason") else ""
         history.append(f"Ruled {ruling.data['grade']} by the {ruling.data['by']} on {ruling.at[:10]}{reason}")

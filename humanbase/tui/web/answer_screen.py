@@ -18,6 +18,13 @@ from web_tasks.errors import WebTaskError
 Result = TypeVar("Result")
 
 
+class Overflow(VerticalScroll):
+    """A stop for Tab only while it has more than it shows."""
+
+    def allow_focus(self) -> bool:
+        return self.max_scroll_y > 0
+
+
 class AnswerScreen(Screen[Result]):
     # The wording has no side borders, so that copying it with the terminal's own selection takes only text.
     DEFAULT_CSS = """
@@ -26,7 +33,7 @@ class AnswerScreen(Screen[Result]):
         #clock { width: auto; }
         #work { height: 1fr; }
         #wording {
-            height: auto; max-height: 9; padding: 0 1; text-style: bold;
+            height: auto; max-height: 45%; padding: 0 1; text-style: bold;
             border-top: solid $primary; border-bottom: solid $rule;
             border-title-color: $primary; border-title-style: bold;
         }
@@ -36,13 +43,14 @@ class AnswerScreen(Screen[Result]):
         #submission { height: auto; max-height: 5; border-top: solid $rule; border-title-color: $quiet; }
         #actions { height: 1; padding: 0 1; }
         #actions Button { margin-right: 1; }
-        &.-tall #wording { max-height: 14; padding: 1 1; }
-        &.-tall AnswerForm { padding-top: 1; }
+        &.-tall #wording { padding: 1 1; }
+        &.-tall AnswerForm Label, &.-tall #impossible { margin-top: 1; }
         &.-tall #submission { max-height: 9; }
         &.-tall #actions { margin: 1 0; }
     }
     """
-    AUTO_FOCUS = "#text, #kind Button"
+    # No kind starts with the focus, which would look like a choice already made.
+    AUTO_FOCUS = "#text"
 
     def __init__(self, position: str | Content, intent: str, draft: Draft) -> None:
         super().__init__()
@@ -55,13 +63,13 @@ class AnswerScreen(Screen[Result]):
             yield Text(self._position, id="position")
             yield Text(id="clock")
         with Vertical(id="work"):
-            with VerticalScroll(id="wording", can_focus=False) as wording:
+            with Overflow(id="wording") as wording:
                 wording.border_title = "Task"
                 yield Text(self._intent, id="intent")
             yield Text(id="context")
             yield Text(id="notice")
             yield self.form
-            with VerticalScroll(id="submission", can_focus=False) as submission:
+            with Overflow(id="submission") as submission:
                 submission.border_title = "As it will be submitted"
                 yield Text(id="complaint", classes="problem")
                 yield Text(id="preview")

@@ -30,7 +30,7 @@ _ENDINGS = {
 def progress_line(number: int, done: int, total: int) -> Content:
     filled = _BAR_WIDTH * done // total
     return Content.assemble(
-        f"Task {number} of {total}  ", ("█" * filled, "$primary"), ("░" * (_BAR_WIDTH - filled), "$quiet")
+        f"Task {number} of {total}  ", ("━" * filled, "$primary"), ("·" * (_BAR_WIDTH - filled), "$quiet")
     )
 
 

@@ -34,7 +34,7 @@ class DrillScreen(AnswerScreen[int | None]):
 
     def on_mount(self) -> None:
         self.query_one("#clock", Text).update("does not count")
-        supposed = Content.assemble(("Suppose: ", "bold $accent"), self.exercise.found, " Fill in the form.")
+        supposed = Content.assemble(("Suppose: ", "bold $accent"), self.exercise.found)
         self.query_one("#context", Text).update(supposed)
 
     def hand_in(self, answer: Answer) -> None:

@@ -7,6 +7,7 @@ from humanbase.runs.web import WebSession
 from humanbase.runs.web_drill import has_passed_drill
 from humanbase.runs.web_progress import remaining_tasks
 from humanbase.tui.app import HumanbaseApp
+from humanbase.tui.presses import PressGuard
 from humanbase.tui.web.between import Backdrop
 from humanbase.tui.web.drill import drill
 from humanbase.tui.web.instructions import InstructionsPage
@@ -55,12 +56,15 @@ async def do_tasks(
             return False
         backdrop = Backdrop()
         await app.push_screen(backdrop)
-        await Sitting(
+        sitting = Sitting(
             app, session, backdrop, player, suite, tasks, remaining, purpose, show_grades, time_limit
-        ).work_through()
+        )
+        app.press_guard = PressGuard(app, sitting.touch)
+        await sitting.work_through()
         await app.pop_screen()
         return not remaining
     finally:
+        app.press_guard = None
         await session.close(finish_resets=False)
 
 

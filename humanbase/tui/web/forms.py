@@ -28,8 +28,8 @@ class AnswerForm(VerticalScroll, can_focus=False):
         padding: 0 1;
         Label { color: $quiet; width: 100%; }
         TextArea { height: auto; min-height: 3; }
-        TextArea, Input { background: $panel !important; }
-        TextArea:focus, Input:focus { background: $primary 25% !important; }
+        Input { background: $panel !important; }
+        Input:focus { background: $primary 35% !important; }
         #columns { text-style: bold; margin-right: 1; }
         Choice { layout: vertical; height: auto; }
         #reason { padding-left: 4; }
@@ -72,7 +72,7 @@ class TextForm(AnswerForm):
 
     def compose(self) -> ComposeResult:
         yield Label(id="prompt")
-        yield TextArea(self._start.text, id="text", compact=True, highlight_cursor_line=False)
+        yield TextArea(self._start.text, id="text", highlight_cursor_line=False)
         yield Tick("It cannot be done", self._start.cannot_be_done, name="impossible")
 
     @property
@@ -104,7 +104,7 @@ class StructuredForm(AnswerForm):
         with VerticalGroup(id="found"):
             with VerticalGroup(id="list"):
                 yield Label("What you found: one bare value a line")
-                yield TextArea(start.lines, id="lines", compact=True, highlight_cursor_line=False)
+                yield TextArea(start.lines, id="lines", highlight_cursor_line=False)
             with VerticalGroup(id="table"):
                 yield Label("What you found: the columns' names, then a row for each item")
                 yield Input(start.columns, "Names, with commas between them", id="columns", compact=True)

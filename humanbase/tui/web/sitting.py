@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from textual.content import Content
 
-from humanbase.runs.web import Limits, Outcome, WebSession, rate, report_fault
+from humanbase.runs.web import Attempt, Limits, Outcome, WebSession, rate, report_fault
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.dialogs import MessageDialog
 from humanbase.tui.web.between import Backdrop, describe_outcome, progress_line
@@ -40,6 +40,12 @@ class Sitting:
     purpose: Purpose
     show_grades: bool
     time_limit: float | None
+    _live: Attempt | None = None
+
+    def touch(self) -> None:
+        """A key or a click in the terminal is work too."""
+        if self._live:
+            self._live.touch()
 
     async def work_through(self) -> None:
         """Leaves in `remaining` what the player skipped or did not reach."""
@@ -90,6 +96,7 @@ class Sitting:
             )
         finally:
             self.backdrop.say("")
+        self._live = attempt
         await self.app.push_screen(TaskScreen(attempt, position))
         outcome = await attempt.ended()
         while self.app.screen is not self.backdrop:

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable
 
-from textual import events, on, work
+from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
@@ -38,9 +38,10 @@ class TaskScreen(AnswerScreen[None]):
 
     def __init__(self, attempt: Attempt, position: Content) -> None:
         task = attempt.task
-        super().__init__(position, task.intent, starting_draft(task.edition, task.intent, attempt.draft))
+        draft = starting_draft(task.edition, task.intent, attempt.draft)
+        super().__init__(position, task.intent, draft)
         self.attempt = attempt
-        self._saved = starting_draft(task.edition, task.intent, attempt.draft)
+        self._saved = draft
 
     def compose(self) -> ComposeResult:
         yield from super().compose()
@@ -61,11 +62,6 @@ class TaskScreen(AnswerScreen[None]):
         self.set_interval(TICK_SECONDS, self._follow)
         self.call_after_refresh(self._follow)
 
-    async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key | events.MouseDown | events.Paste):
-            self.attempt.touch()
-        await super().on_event(event)
-
     def _follow(self) -> None:
         attempt = self.attempt
         left = "" if attempt.seconds_left is None else f" ({clock(attempt.seconds_left)} left)"
@@ -77,7 +73,7 @@ class TaskScreen(AnswerScreen[None]):
         if attempt.paused != self.query_one("#paused").display:
             self.query_one("#paused").display = attempt.paused
             self.query_one("#work").display = not attempt.paused
-            self.query("#resume" if attempt.paused else str(self.AUTO_FOCUS)).first().focus()
+            self.set_focus(next(iter(self.query("#resume" if attempt.paused else "#text")), None))
         if (draft := self.form.draft) != self._saved:
             try:
                 attempt.save_draft(draft.model_dump(mode="json"))

@@ -1,0 +1,158 @@
+import json
+
+import pytest
+
+from humanbase.errors import UserError
+from humanbase.replay.labels import list_runs
+from humanbase.replay.stories import read_stories
+from humanbase.runs.cfo import open_cfo_run
+from humanbase.runs.scenarios import cfo_conditions
+from humanbase.runs.suites import suite_conditions
+from humanbase.runs.web import rate
+from humanbase.runs.web.conclusion import Conclusion
+from humanbase.tui.formats import short_money
+from humanbase.tui.replay.cfo_page import ReplayPage
+from humanbase.tui.replay.flow import choose_and_replay, replay
+from humanbase.tui.replay.picker import PickerPage
+from humanbase.tui.replay.web_page import TimelinePage
+from sessions.recorder import Recorder
+from sim_core import Episode, load_scenario
+from tests.agents.model_server import ModelServer, always_pass
+from tests.screens.driving import driving
+from web_tasks.suites import load_suite
+
+NOTE = "rev [USD] up [/ \x1b[2J"
+OPENING = [
+    {"command": "book_closing"},
+    {"command": "verify_cash_position"},
+    {"command": "review_financial_records"},
+    {"command": "analyze_market_conditions", "series": "vix"},
+    {"command": "conduct_cashflow_projection", "months": 3},
+    {"command": "pass"},
+    {"command": "pass"},
+    {"command": "save_note", "text": NOTE, "tags": ["plan"]},
+    {"command": "fund_raising_request", "type": "equity", "amount": -5},
+    {"command": "fund_raising_request", "type": "equity", "amount": 5_000_000},
+]
+
+
+def persons_run(study, *, finish=True):
+    run = open_cfo_run(study, study.players.guest(), 7, cfo_conditions(study, "practice"), "practice")
+    for command in OPENING:
+        run.send(command)
+    while finish and run.status == "open":
+        run.send({"command": "pass"})
+    return run
+
+
+def web_attempt(study):
+    suite = load_suite("practice")
+    run = study.start_run(study.players.guest(), "1", suite_conditions(suite), "practice")
+    recorder = Recorder(study.database, run.id)
+    recorder.add("start", {"intent": "Find [it]", "start_urls": ["http://127.0.0.1/"]})
+    recorder.add("click", {"text": "link [/ Journal", "tab": 1, "count": 1})
+    for text in ("g", "ga", "gas"):
+        recorder.add("draft", {"text": text})
+    recorder.add("step", {"action": "scroll", "reply": {"reasoning": "Further down.", "text": ""}})
+    Conclusion(study, recorder, suite.task(1)).without_answer("gave_up", "lost")
+    rate(study, run.id, difficulty=4)
+    return run
+
+
+def test_a_story_has_every_command_in_its_month_and_the_engines_true_cash(study):
+    run = persons_run(study)
+    episode = Episode(load_scenario("practice"), 7)
+    for command, _ in run.exchanges:
+        episode.send(command)
+    (story,) = read_stories(study, [run.id[:6]])
+    assert list(story.cash.values()) == episode.truth().cash
+    assert len(story.months) == episode.truth().months_played
+    assert [[entry.kind for entry in month.entries][:5] for month in story.months[:3]] == [
+        ["action"],
+        ["tool", "tool", "tool", "tool", "action"],
+        ["action"],
+    ]
+    assert [entry.kind for entry in story.months[3].entries][:3] == ["note", "refused", "request"]
+    (request,) = episode.truth().requests
+    assert story.months[request.month - 1].entries[-1].text == request.text
+    assert set(story.known_cash) == {0, 1}
+
+
+@pytest.mark.parametrize("by", ["keys", "mouse"])
+async def test_a_person_beside_a_model_from_the_list(study, cli, by):
+    person = persons_run(study)
+    with ModelServer(always_pass) as server:
+        arguments = ("--base-url", server.url, "--seeds", 7, "--scenario", "practice", "--json")
+        model_id = json.loads(cli("run", "cfo", "--model", "stand-in", *arguments).stdout)["run_id"]
+    mine, its = read_stories(study, [person.id, model_id])
+    before = study.runs.events(person.id)
+
+    async with driving(study, lambda app: choose_and_replay(app, list_runs(study)), by) as driver:
+        await driver.reach(PickerPage, "never (scripted)")
+        await driver.use("#compare")
+        await driver.finds("Beside guest (person)")
+        await driver.use("#open")
+        page = await driver.reach(ReplayPage, "stand-in (model)")
+        await driver.finds("Thinks: Scripted reasoning.")
+        await driver.use("#event")
+        await driver.finds("Note: rev [USD] up [/")
+        assert page.month == 4
+        assert f"Cash {short_money(mine.cash[4])}" in driver.text()
+        await driver.use("#earlier", "#earlier")
+        await driver.finds("Verified cash")
+        await driver.use("#end")
+        await driver.finds(its.ending[1:])
+        await driver.use("#earlier", "#earlier", "#play")
+        await driver.until(lambda: page.month == len(mine.months))
+        await driver.use("#back")
+        await driver.reach(PickerPage)
+        await driver.use("#back")
+        await driver.finds("Choose a run")
+        await driver.enter("Input", "prud")
+        await driver.finds("1 run")
+        await driver.use("#open")
+        await driver.reach(ReplayPage, "prudent (scripted)")
+    assert study.runs.events(person.id) == before
+
+
+async def test_an_open_run_shows_only_what_its_player_knew(study):
+    (story,) = read_stories(study, [persons_run(study, finish=False).id])
+    async with driving(study, lambda app: replay(app, [story])) as driver:
+        await driver.reach(ReplayPage, "True cash is on record once")
+        await driver.press("end")
+        await driver.finds("Still open")
+    assert story.cash == story.known_cash
+
+
+async def test_a_run_without_a_command_can_be_replayed(study):
+    run = open_cfo_run(study, study.players.guest(), 7, cfo_conditions(study, "practice"), "practice")
+    run.give_up("no [time]")
+    async with driving(study, lambda app: replay(app, read_stories(study, [run.id]))) as driver:
+        await driver.reach(ReplayPage, "Gave up: no [time]")
+
+
+async def test_a_web_attempts_timeline(study):
+    stories = read_stories(study, [web_attempt(study).id])
+    async with driving(study, lambda app: replay(app, stories)) as driver:
+        await driver.reach(TimelinePage, "click link [/ Journal")
+        assert driver.text().count("Edited the answer") == 1
+        for words in ("reasoning Further down.", "gave up: lost", "difficulty 4 of 5"):
+            assert words in driver.text()
+
+
+def test_runs_of_two_benchmarks_are_refused(study):
+    with pytest.raises(UserError, match="two of a kind"):
+        read_stories(study, [persons_run(study).id, web_attempt(study).id])
+
+
+def test_with_no_terminal_it_prints_plain_text(study, cli):
+    assert "no runs yet" in cli("replay").stderr
+    run = persons_run(study)
+    heading, first, *policies = cli("replay").stdout.splitlines()
+    assert first.split()[:6] == [run.id, "guest", "(person)", "practice", "seed", "7"]
+    assert (heading.split()[0], len(policies)) == ("Run", 4)
+    printed = cli("replay", run.id).stdout
+    assert "Note: rev [USD] up [/" in printed
+    assert "\x1b" not in printed
+    assert "no run" in cli("replay", "zzz", expect=1).stderr
+    cli("replay", "a", "b", "c", expect=2)

@@ -1,0 +1,103 @@
+import pytest
+
+from humanbase.analysis.standing import Rulings
+from humanbase.runs.rulings import Docket, awaiting_review, graded_runs, rule
+from humanbase.runs.suites import suite_conditions
+from humanbase.runs.web.conclusion import Conclusion
+from humanbase.tui.dialogs import PromptDialog
+from humanbase.tui.review.screen import ReviewScreen, review
+from sessions import StudyError
+from sessions.recorder import Recorder
+from tests.screens.driving import driving
+from web_tasks.answers import StructuredAnswer, TextAnswer
+from web_tasks.suites import load_suite
+
+FUZZY, EXACT = 8, 0
+ADDRESS = "http://127.0.0.1:7001"
+
+
+def answered(study, player, task_id, answer, suite_name="webarena"):
+    """Graded by the real grader, from a committed answer, as after a lost browser."""
+    suite = load_suite(suite_name)
+    task = suite.task(task_id)
+    provenance = {"sites": dict.fromkeys(task.sites, ADDRESS)}
+    run = study.start_run(player, str(task_id), suite_conditions(suite), "scored", provenance=provenance)
+    study.artifacts(run.id).mkdir()
+    recorder = Recorder(study.database, run.id)
+    recorder.add("answer", {"answer": answer.model_dump(mode="json"), "submitted": answer.submitted()})
+    Conclusion(study, recorder, task).with_answer(None)
+    return study.runs.get(run.id)
+
+
+@pytest.mark.parametrize("by", ["keys", "mouse"])
+async def test_the_coordinator_rules_blind_and_overrules_with_a_reason(study, by):
+    person, model = study.players.add_person(), study.players.ensure("model", "stand-in")
+    waiting = [answered(study, each, FUZZY, TextAnswer(text="none [/ near")) for each in (person, model)]
+    wrong = answered(study, person, EXACT, TextAnswer(text=f"see {ADDRESS}/report"))
+    first, second = awaiting_review(study)
+    assert {first.id, second.id} == {run.id for run in waiting}
+
+    async with driving(study, review, by) as driver:
+        await driver.reach(ReviewScreen, "Awaiting review: 1 of 2")
+        one = driver.app.screen.query_one("#case").content
+        await driver.use("#next")
+        await driver.finds("2 of 2")
+        assert driver.app.screen.query_one("#case").content == one
+        assert "none [/ near" in driver.text()
+        for button, left in (("#fail", "1 of 1"), ("#pass", "No answer awaits review")):
+            await driver.use(button)
+            await driver.reach(PromptDialog, "optional")
+            await driver.use("#confirm")
+            await driver.reach(ReviewScreen, left)
+
+        await driver.use("#switch")
+        await driver.finds("All grades: 1 of 3")
+        assert "see __SHOPPING_ADMIN__/report" in driver.text()
+        await driver.use("#pass")
+        await driver.reach(PromptDialog)
+        await driver.use("#confirm")
+        await driver.finds("Overruling needs a reason")
+        await driver.enter("Input", "[b]typo")
+        await driver.use("#confirm")
+        await driver.reach(ReviewScreen, ": [b]typo")
+        assert "First graded: fail" in driver.text()
+        await driver.use("#find")
+        await driver.reach(PromptDialog)
+        await driver.enter("Input", str(FUZZY))
+        await driver.use("#confirm")
+        await driver.reach(ReviewScreen, "2 of 3")
+        await driver.use("#leave")
+        await driver.result()
+
+    rulings = Rulings.of(study)
+    assert [rulings.grade(run) for run in (first, second, wrong)] == ["pass", "fail", "pass"]
+    assert study.runs.get(wrong.id).result["grade"] == "fail"
+    ruling = study.records.latest("grade", wrong.id)
+    assert ruling.data == {"grade": "pass", "reason": "[b]typo", "by": "coordinator"}
+    assert ruling.player_id == person.id
+
+
+def test_changing_a_ruling_needs_a_reason_and_keeps_both(study):
+    run = answered(study, study.players.add_person(), FUZZY, TextAnswer(text="none"))
+    rule(study, run.id, "pass")
+    with pytest.raises(StudyError, match="needs a reason"):
+        rule(study, run.id, "fail", " ")
+    rule(study, run.id, "fail", "misread")
+    case = Docket(study).case(run)
+    assert (case.original, case.grade) == ("needs_review", "fail")
+    assert [ruling.data["grade"] for ruling in case.rulings] == ["pass", "fail"]
+
+
+def test_a_run_without_a_grade_cannot_be_ruled_on(study):
+    run = study.start_run(study.players.guest(), "1", suite_conditions(load_suite("practice")), "practice")
+    assert graded_runs(study) == []
+    with pytest.raises(StudyError, match="no grade"):
+        rule(study, run.id, "pass", "why not")
+
+
+def test_a_models_ungraded_remark_is_not_shown(study):
+    answer = StructuredAnswer(kind="retrieve", status="NOT_FOUND_ERROR", note="As an AI model")
+    run = answered(study, study.players.ensure("model", "stand-in"), 22, answer, "webarena-verified")
+    case = Docket(study).case(run)
+    assert "NOT_FOUND_ERROR" in case.answer
+    assert "As an AI" not in repr(case)
