@@ -8,7 +8,7 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from humanbase.errors import UserError, explain
-from humanbase.runs.suites import find_suite
+from humanbase.participants.items import task_pool
 from humanbase.runs.web.study_sites import known_sites, require_addresses, site_settings
 from sessions import Study
 from sessions.errors import StudyError
@@ -96,14 +96,13 @@ async def _check_practice_site() -> Finding:
 
 def _check_suite(study: Study) -> Finding:
     try:
-        suite = find_suite(study, None)
-        tasks = suite.select(study.protocol.web.tasks) if study.protocol.web.tasks else suite
+        tasks = task_pool(study)
         if "web" in study.protocol.benchmarks:
             for name in study.protocol.participant_sites or [None]:
                 require_addresses(tasks, site_settings(study, name))
     except _EXPLAINED as error:
         return Finding("FAIL", "tasks", explain(error))
-    return Finding("ok", "tasks", f"{len(tasks)} of the suite {suite.name}")
+    return Finding("ok", "tasks", f"{len(tasks)} of the suite {study.protocol.web.suite}")
 
 
 async def _check_sites(study: Study, browser: LinkedBrowser | None) -> AsyncIterator[Finding]:

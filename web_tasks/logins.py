@@ -1,6 +1,7 @@
 """Logging in to a task's sites, before the clock and the recording start."""
 
 import contextlib
+import json
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
@@ -92,7 +93,12 @@ async def _by_form(page: Page, site: Site, entrance: _Entrance) -> bool:
         )
     form = page.locator("form").filter(has=page.locator(_PASSWORD_BOX))
     scope = form.first if await form.count() else page.locator("body")
-    await scope.locator(_NAME_BOX).first.fill(site.username or "")
+    name_box = scope.locator(_NAME_BOX).first
+    await name_box.fill(site.username or "")
+    # The next page may hold another password box, so the form is known by its name box too.
+    if field := await name_box.get_attribute("name"):
+        same_form = scope.filter(has=page.locator(f"input[name={json.dumps(field, ensure_ascii=False)}]"))
+        password = same_form.locator(_PASSWORD_BOX).first
     await password.fill(site.password or "")
     async with page.expect_response(lambda reply: reply.request.method == "POST", timeout=LOGIN_MILLISECONDS):
         await password.press("Enter")
