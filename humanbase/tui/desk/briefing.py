@@ -44,13 +44,23 @@ class Threshold(Page[None]):
         self.query_one("#start").focus()
 
 
+class ReadThrough(Reader):
+    """After the last page, Enter moves on to the button instead of back to the top."""
+
+    def action_turn_page(self) -> None:
+        if self.scroll_y >= self.max_scroll_y:
+            self.screen.focus_next()
+        else:
+            super().action_turn_page()
+
+
 class BriefingPage(Threshold):
     heading = "Your briefing"
-    hint = "Click, or use Tab and Enter"
+    hint = "Enter turns the page"
     start_label = "Start month 1"
 
     def body(self) -> ComposeResult:
-        yield Reader(Prose(self.sitting.run.briefing), classes="panel prose")
+        yield ReadThrough(Prose(self.sitting.run.briefing), classes="panel prose")
 
 
 class RecapPage(Threshold):

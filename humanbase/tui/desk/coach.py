@@ -55,7 +55,7 @@ LESSONS = (
     Lesson(
         "Your figures are now old, and say so. A tool can refresh them.",
         "Click Verify cash (V). It uses one of this month's calls.",
-        lambda sitting: sitting.desk.tool_calls > 0,
+        lambda sitting: "verify" in sitting.habits.opened or sitting.desk.tool_calls > 0,
     ),
     Lesson(
         "Looking around is free. The button that uses a call says so.",
