@@ -79,10 +79,8 @@ def measure(folder: Path, *arguments: str) -> tuple[float, int]:
 
 
 def held(what: str, small: float, large: float, unit: str, most: float) -> bool:
-    print(
-        f"{what:<34}{small:7.2f} and {large:7.2f} {unit:<2}: {large / small:5.2f} × (at most {most:g})",
-        flush=True,
-    )
+    figures = f"{small:7.2f} and {large:7.2f} {unit:<2}"
+    print(f"{what:<34}{figures}: {large / small:5.2f} × (at most {most:g})", flush=True)
     return large / small <= most
 
 

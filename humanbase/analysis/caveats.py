@@ -76,6 +76,15 @@ def of_runs(cohort: Cohort, rulings: Rulings) -> Iterator[str]:
 
 def of_pairing(humans: Cohort, machines: Sequence[Cohort]) -> Iterator[str]:
     item = ITEM_NAMES[humans.benchmark]
+    if (
+        machines
+        and humans.benchmark == "cfo"
+        and len(humans.items) < len({run.player_id for run in humans.runs})
+    ):
+        yield (
+            f"People share {count(len(humans.items), item)}, and the machine's side of a gap rests on as few. "
+            "A seed for each person would narrow it."
+        )
     for machine in machines:
         if missing := humans.items - machine.items:
             extent = "none" if missing == humans.items else f"{len(humans.items) - len(missing):,}"

@@ -7,7 +7,7 @@ from typing import Literal
 
 from sessions import Player, Run, Study
 from sessions.recorder import COMMAND
-from sessions.rulings import EXCLUSION, FAULT, RELEASE, is_reported_fault
+from sessions.rulings import EXCLUSION, FAULT, PROBLEM, RELEASE, is_reported_fault
 from sessions.runs import Purpose
 from sessions.values import Json, fingerprint
 
@@ -74,7 +74,7 @@ class Rulings:
             latest(FAULT),
             {key: data for key, data in latest(EXCLUSION).items() if data.get("excluded")},
             latest("rating"),
-            set(latest("problem")),
+            set(latest(PROBLEM)),
             {row["retry_of"] for row in retried},
             {key for key, data in latest(RELEASE).items() if data["released"]},
         )

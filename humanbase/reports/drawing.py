@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from humanbase.analysis.cohorts import Cohort
-from humanbase.analysis.wording import Format
+from humanbase.analysis.wording import Format, dollars
 
 # Narrow enough that the labels are still legible when a phone shows it across its screen.
 _WIDTH_INCHES = 4.7
@@ -93,7 +93,10 @@ def as_svg(figure: Figure, name: str) -> str:
 
 def ticks(axes: Axes, axis: str, written: Format) -> None:
     chosen = axes.xaxis if axis == "x" else axes.yaxis
-    chosen.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+    # Dollars are written to one decimal place, which a tick at $1.25M would not fit.
+    chosen.set_major_locator(
+        MaxNLocator(5, steps=[1, 2, 5, 10] if written is dollars else [1, 2, 2.5, 5, 10])
+    )
     chosen.set_major_formatter(FuncFormatter(lambda value, _: re.sub(r"\.0+(?=\D)| .*", "", written(value))))
     chosen.grid(True)
 

@@ -35,7 +35,7 @@ def markdown(comparison: Comparison) -> str:
 
 
 def latex(comparison: Comparison) -> str:
-    blocks = [r"% Needs \usepackage[T1]{fontenc} and \usepackage{adjustbox,booktabs}."]
+    blocks = [r"% Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,graphicx}."]
     for block in _blocks(comparison):
         blocks.append(_latex_table(block) if isinstance(block, Table) else _plain_latex(block))
     return "\n\n".join(blocks) + "\n"
@@ -46,7 +46,7 @@ def _blocks(comparison: Comparison) -> Iterator[Table | str]:
     for section in comparison.sections:
         yield section.headline
         for table in filter(None, (main_table(section), pairs_table(section))):
-            yield replace(table, title=f"{table.title} ({section.title}; {section.conditions.hash})")
+            yield replace(table, title=f"{section.title} ({section.conditions.hash}). {table.title}")
         if section.notes:
             yield f"Notes. {' '.join(section.notes)}"
     if lines := left_out(comparison):
@@ -86,15 +86,14 @@ def _latex_table(table: Table) -> str:
             r"\begin{table}[htbp]",
             r"  \centering",
             rf"  \caption{{{_plain_latex(f'{table.title}. {table.caption}')}}}",
-            r"  \begin{adjustbox}{max width=\linewidth}",
+            r"  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"  \begin{{tabular}}{{{_alignment(table)}}}",
             r"    \toprule",
             line(table.headings),
             r"    \midrule",
             *(line(row.cells) for row in table.rows),
             r"    \bottomrule",
-            r"  \end{tabular}",
-            r"  \end{adjustbox}",
+            r"  \end{tabular}}",
             r"\end{table}",
         ]
     )

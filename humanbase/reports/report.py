@@ -59,7 +59,7 @@ def html(study: Study, comparison: Comparison) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters["with_code"] = _with_code
+    pages.filters.update(with_code=_with_code, unbroken=_unbroken)
     with study.database.snapshot():
         flow, background = participant_flow(study), report_tables.background(study, comparison)
         return pages.get_template("report.html").render(
@@ -102,3 +102,9 @@ def _without_exclusions(study: Study, comparison: Comparison) -> list[Section]:
 def _with_code(text: str) -> Markup:
     """For our own sentences, which name commands in backquotes."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _unbroken(text: str) -> Markup:
+    """No line may end between a minus sign and its amount, or within a p-value."""
+    whole = r"−\$[\d.,]+[kMB]?|\bp (=|&lt;) [\d.]+"
+    return Markup(re.sub(whole, r'<span class="whole">\g<0></span>', str(escape(text))))

@@ -62,7 +62,7 @@ _WEB_RULINGS = (
 )
 _WEB_RESULT = (
     Column("ending", "text", "web: how the attempt ended, such as submitted, interrupted or problem."),
-    Column("answer", "json", "web: the answer given."),
+    Column("answer", "value", "web: the answer given: text, or in the verified edition a JSON object."),
     Column("sites", "json", "web: the task's sites."),
     Column("kind", "text", "web: retrieve, navigate or mutate."),
     Column("template", "text", "web: the template from which the task was made."),

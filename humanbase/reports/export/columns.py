@@ -73,7 +73,7 @@ COLUMNS: dict[str, tuple[Column, ...]] = {
     "dictionary": (
         Column("table", "text", "A table of this export."),
         Column("column", "text", "One of its columns."),
-        Column("type", "text", "text, integer, number, boolean, json, or value (a number or text)."),
+        Column("type", "text", "text, integer, number, boolean, json, or value (it varies)."),
         Column("meaning", "text", "What it holds. An empty cell is unknown, or does not apply."),
     ),
 }

@@ -35,12 +35,12 @@ class Cells:
         self.cut = 0
 
     def of(self, table: str, rows: Iterable[Json]) -> Iterator[list[Value]]:
-        columns = [(column.name, column.type == "json") for column in COLUMNS[table]]
+        names = [column.name for column in COLUMNS[table]]
         for row in rows:
-            yield [self._cell(row.get(name), as_json) for name, as_json in columns]
+            yield [self._cell(row.get(name)) for name in names]
 
-    def _cell(self, value: Value, as_json: bool) -> Value:
-        if as_json and value is not None:
+    def _cell(self, value: Value | Json | list[str]) -> Value:
+        if isinstance(value, dict | list):
             value = _readable_json(value)
         if not isinstance(value, str):
             return value
