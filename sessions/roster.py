@@ -17,7 +17,7 @@ MAX_CELL_LENGTH = 300
 _WANTED = "a name or an email column"
 _HEADINGS = {
     "email": r"(your|work|contact|primary|participant)?e?mail(address|adresse|work|1|1value)?",
-    "name": r"(your|yourfull|full|display|participant|expert|annotator)?name|participant|expert|annotator|person",
+    "name": r"(your)?(full|display)?name|(participant|expert|annotator|person)(name)?",
     "first": r"(first|given|fore)name",
     "last": r"(last|family|sur)name",
     "benchmark": r"benchmarks?",

@@ -19,6 +19,7 @@ from sessions.rulings import EXCLUSION, RELEASE
 from sim_core.units import counted
 
 _ITEMS = {"cfo": "seed", "web": "task"}
+_HEADINGS = {"cfo": "CFO seeds", "web": "Web tasks"}
 _LONGEST_LIST = 60
 
 
@@ -37,7 +38,7 @@ def _sections(status: Status) -> Iterator[RenderableType]:
     else:
         yield Text("Nobody is invited yet: run `humanbase study invite -n 3`.")
     for pool in status.cover:
-        yield Text(f"\n{pool.source}: people done + to come, by {_ITEMS[pool.benchmark]}", style="bold")
+        yield Text(f"\n{_HEADINGS[pool.benchmark]} ({pool.source}): people done + to come", style="bold")
         yield _items(pool)
         yield Text(cover_sentence(pool))
     chores = [

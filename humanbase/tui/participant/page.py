@@ -42,12 +42,11 @@ class StepPage(Screen[str]):
     StepPage { align-horizontal: center; }
     StepPage > .title-bar { dock: top; text-wrap: nowrap; text-overflow: ellipsis; }
     StepPage > #keys { dock: bottom; height: 1; padding: 0 1; }
-    StepPage > #sheet { width: 88; max-width: 100%; height: auto; max-height: 100%; padding: 0 1; }
-    StepPage.-tall > #sheet { padding: 2 1 1 1; }
+    StepPage > #sheet { width: 88; max-width: 100%; height: auto; max-height: 100%; padding: 1 1 0 1; }
     StepPage #body { height: auto; max-height: 100h; }
     StepPage #content { padding: 1 1 0 1; }
     StepPage .buttons { dock: bottom; padding-right: 1; }
-    StepPage Markdown { padding: 0 0 1 0; background: transparent; }
+    StepPage Markdown { padding: 0; background: transparent; }
     StepPage Markdown > MarkdownH1 { content-align: left middle; margin: 0 0 1 0; }
     StepPage Markdown > MarkdownH2 { margin: 0 0 1 0; text-style: bold; }
     StepPage .paragraph { padding-bottom: 1; }
@@ -78,7 +77,8 @@ class StepPage(Screen[str]):
             with Horizontal(classes="buttons"):
                 for name, label in self._buttons.items():
                     yield _PageButton(label, name, variant="primary" if name == NEXT else "default")
-        yield Text("Click, or: Tab moves · Enter presses · Esc stops for now", id="keys", classes="quiet")
+        keys = f"Click, or: Tab moves · Enter presses · Esc: {self._buttons[STOP]}"
+        yield Text(keys, id="keys", classes="quiet")
 
     @on(Button.Pressed)
     def _pressed(self, event: Button.Pressed) -> None:
