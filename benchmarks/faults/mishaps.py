@@ -16,8 +16,11 @@ from benchmarks.faults.children import Child, Report
 from benchmarks.faults.playing import Shown, check_nothing_lost, next_run, play, take_step
 from sessions import Study
 from sessions.errors import StorageError
+from tests.end_to_end import steps
+from tests.end_to_end.terminals import LocalTerminal
 
 WRITERS = 32
+_STEPS_A_WRITER = 40
 _NOBODY = 65534
 
 
@@ -138,14 +141,28 @@ def jumping_wall_clock(scratch: Path) -> None:
     check_nothing_lost(scratch / "study", shown)
 
 
-def many_writers(scratch: Path, steps: int = 40) -> None:
+def lost_terminal(scratch: Path) -> None:
+    """The real app's terminal is closed under it. It must leave, and resume at the month last shown."""
+    Study.create(scratch / "study").close()
+    for button, months in (("Start month 1", (1, 2)), ("Carry on", (3, 4))):
+        with LocalTerminal("play", "--study", scratch / "study") as terminal:
+            steps.start(terminal, button)
+            for month, key in zip(months, "cp", strict=True):
+                assert steps.month(terminal) == month
+                steps.end_month(terminal, key)
+            terminal.hang_up()
+            terminal.process.wait(60)
+    check_nothing_lost(scratch / "study", [])
+
+
+def many_writers(scratch: Path) -> None:
     def work(report: Report) -> None:
         with Study(scratch / "study") as study:
-            play(study, study.players.add_person(), steps, report)
+            play(study, study.players.add_person(), _STEPS_A_WRITER, report)
 
     Study.create(scratch / "study").close()
     shown = [step for child in [Child(work) for _ in range(WRITERS)] for step in child.wait()]
-    assert len(shown) == WRITERS * steps
+    assert len(shown) == WRITERS * _STEPS_A_WRITER
     check_nothing_lost(scratch / "study", shown)
 
 
@@ -153,6 +170,7 @@ MISHAPS: dict[str, Callable[[Path], None]] = {
     "a full disk": full_disk,
     "a locked database": locked_database,
     "a read-only folder": read_only_folder,
+    "a lost terminal": lost_terminal,
     "the wall clock jumping": jumping_wall_clock,
     f"{WRITERS} processes writing at once": many_writers,
 }

@@ -1,0 +1,169 @@
+"""The real app seen as a person sees it: a screen of text to read, keys to press and words to click."""
+
+import contextlib
+import fcntl
+import json
+import os
+import re
+import select
+import struct
+import subprocess
+import sys
+import termios
+import time
+
+import pyte
+
+PATIENCE_SECONDS = 90
+ENTER, TAB, ESCAPE = "\r", "\t", "\x1b"
+# The emulator does not know the keyboard protocol that Textual asks for, and would print it.
+_KEYBOARD_PROTOCOL = re.compile(rb"\x1b\[[<>=]\d*u")
+
+
+class Terminal:
+    def __init__(self, columns=120, rows=35):
+        self.screen = pyte.Screen(columns, rows)
+        self._stream = pyte.ByteStream(self.screen)
+
+    def type(self, text):
+        raise NotImplementedError
+
+    def listen(self, seconds):
+        """Take in whatever the app has written, waiting up to `seconds` for it."""
+        raise NotImplementedError
+
+    def show(self, output):
+        self._stream.feed(_KEYBOARD_PROTOCOL.sub(b"", output))
+
+    @property
+    def text(self):
+        return "\n".join(self.screen.display)
+
+    def until(self, condition, what="the condition"):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not (met := condition()):
+            assert time.monotonic() < deadline, f"Waited in vain for {what} on:\n{self.text}"
+            self.listen(0.05)
+        return met
+
+    def wait_for(self, pattern):
+        return self.until(lambda: re.search(pattern, self.text), repr(pattern))
+
+    def click(self, words, then):
+        """Click the last place where the words stand, until the pattern `then` shows that it worked.
+
+        On a busy machine a page may still be moving into place, so a click can miss.
+        """
+        self.wait_for(re.escape(words))
+        self.settle()
+        again_at = 0
+
+        def worked():
+            nonlocal again_at
+            if again_at and re.search(then, self.text):
+                return True
+            places = [
+                (line.rfind(words), row) for row, line in enumerate(self.screen.display) if words in line
+            ]
+            if places and time.monotonic() > again_at:
+                self.click_cell(places[-1][0] + len(words) // 2, places[-1][1])
+                again_at = time.monotonic() + PATIENCE_SECONDS / 6
+            return False
+
+        self.until(worked, f"{then!r} after clicking {words!r}")
+
+    def click_cell(self, column, row):
+        self.type(f"\x1b[<0;{column + 1};{row + 1}M\x1b[<0;{column + 1};{row + 1}m")
+
+    def settle(self, seconds=0.5):
+        """Take a moment, as a person does: the app ignores what looks like half of a double click."""
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            self.listen(left)
+
+
+class LocalTerminal(Terminal):
+    """`humanbase` in a pseudo-terminal."""
+
+    def __init__(self, *arguments, program=(sys.executable, "-m", "humanbase"), cwd=None, size=(120, 35)):
+        super().__init__(*size)
+        self._ours, theirs = os.openpty()
+        fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
+        environment = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
+        self.process = subprocess.Popen(
+            [*program, *map(str, arguments)],
+            stdin=theirs,
+            stdout=theirs,
+            stderr=theirs,
+            cwd=cwd,
+            env={**environment, "TERM": "xterm-256color"},
+            start_new_session=True,
+            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+        )
+        os.close(theirs)
+
+    def type(self, text):
+        os.write(self._ours, text.encode())
+
+    def listen(self, seconds):
+        while select.select([self._ours], [], [], seconds)[0]:
+            try:
+                self.show(os.read(self._ours, 65536))
+            except OSError:
+                time.sleep(seconds)
+                return
+            seconds = 0
+
+    def exit_code(self):
+        self.until(lambda: self.process.poll() is not None, "the app to exit")
+        self.listen(0)
+        return self.process.returncode
+
+    def hang_up(self):
+        with contextlib.suppress(OSError):
+            os.close(self._ours)
+        self._ours = -1
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        self.hang_up()
+
+
+class BrowserTerminal(Terminal):
+    """A page of `humanbase serve`. Input is the browser's own; the text is read off its socket."""
+
+    def __init__(self, page, link):
+        super().__init__()
+        self.page = page
+        page.on("websocket", self._follow)
+        page.goto(link)
+
+    def _follow(self, socket):
+        columns, rows = map(int, re.search(r"width=(\d+)&height=(\d+)", socket.url).groups())
+        Terminal.__init__(self, columns, rows)
+        socket.on("framereceived", lambda frame: isinstance(frame, bytes) and self.show(frame))
+        socket.on("framesent", self._resize)
+
+    def _resize(self, frame):
+        kind, *details = json.loads(frame)
+        if kind == "resize":
+            self.screen.resize(details[0]["height"], details[0]["width"])
+
+    def type(self, text):
+        keys = {ENTER: "Enter", TAB: "Tab", ESCAPE: "Escape"}
+        for character in text:
+            self.page.keyboard.press(keys.get(character, character))
+
+    def listen(self, seconds):
+        self.page.wait_for_timeout(seconds * 1000)
+
+    def click_cell(self, column, row):
+        box = self.page.locator(".xterm-screen canvas").first.bounding_box()
+        self.page.mouse.click(
+            box["x"] + (column + 0.5) * box["width"] / self.screen.columns,
+            box["y"] + (row + 0.5) * box["height"] / self.screen.lines,
+        )

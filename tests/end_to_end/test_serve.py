@@ -1,0 +1,80 @@
+import asyncio
+import contextlib
+import socket
+from urllib.parse import urlsplit
+
+import httpx
+import psutil
+import pytest
+
+from humanbase.participants.invite import invite
+from humanbase.serve.gate import GUESSES
+from tests.end_to_end.serving import SocketTerminal, served
+
+UPGRADE = {
+    "Connection": "Upgrade",
+    "Upgrade": "websocket",
+    "Sec-WebSocket-Version": "13",
+    "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==",
+}
+
+
+@pytest.fixture
+def codes(study):
+    return [invitation.code for invitation in invite(study, count=2).invited]
+
+
+def status(address, **headers):
+    return httpx.get(address, headers=headers, trust_env=False).status_code
+
+
+def test_only_a_known_code_from_our_own_page_gets_in_and_no_code_is_logged(study, codes, tmp_path):
+    with served(study, tmp_path / "log") as (_, address):
+        link = f"{address}/p/{codes[0]}"
+        assert address.startswith("http://127.0.0.1:")
+        assert status(link) == status(link.lower(), Origin=address) == 200
+        assert status(f"{address}/p/AAAA-AAAA-AAAA") == status(f"{address}/p/AAAA/ws", **UPGRADE) == 403
+        for origin in ("http://other.example", "null", "http://127.0.0.1:1", "http://[broken"):
+            assert status(f"{link}/ws", Origin=origin, **UPGRADE) == 403
+        for path in ("study.db", "page/", "page/%2e%2e/server.py", "download/x"):
+            assert status(f"{address}/{path}") in (403, 404)
+        with socket.create_connection(("127.0.0.1", urlsplit(address).port)) as broken:
+            broken.sendall(f"GET /p/{codes[0]}\x00 NONSENSE\r\n\r\n".encode())
+            assert b"400" in broken.recv(100)
+    assert codes[0] not in (tmp_path / "log").read_text(encoding="utf-8")
+
+
+def test_guessing_is_limited_but_locks_nobody_else_out(study, codes, tmp_path):
+    public = "https://study.example/cfo"
+    guesser = {"X-Forwarded-For": "192.0.2.1"}
+    with served(study, tmp_path / "log", "--public-url", public) as (_, address):
+        link = f"{address}/cfo/p/{codes[0]}"
+        first = httpx.get(link, headers={"Origin": "https://study.example", **guesser}, trust_env=False)
+        assert first.status_code == 200
+        assert status(link, Origin=address) == 403
+        assert {status(f"{address}/p/GUESS{n}", **guesser) for n in range(GUESSES)} == {403}
+        assert status(f"{address}/p/GUESS", **guesser) == status(link, **guesser) == 429
+        assert status(link, **{"X-Forwarded-For": "192.0.2.2, 192.0.2.1"}) == 429
+        assert status(link, **{"X-Forwarded-For": "192.0.2.2"}) == 200
+        assert status(link, Cookie=first.headers["Set-Cookie"].partition(";")[0], **guesser) == 200
+
+
+def test_a_second_tab_takes_over_within_the_cap_and_holds_no_key(study, codes, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-of-the-coordinator")
+    with served(study, tmp_path / "log", "--max-people", "1") as (server, address), asyncio.Runner() as loop:
+        link = f"{address}/p/{codes[0]}"
+        with contextlib.closing(SocketTerminal(loop, link)) as first:
+            first.wait_for("I agree")
+            assert status(f"{address}/p/{codes[1]}") == status(f"{address}/p/{codes[1]}/ws", **UPGRADE) == 503
+            with contextlib.closing(SocketTerminal(loop, link)) as second:
+                second.wait_for("I agree")
+                first.until(lambda: first.is_closed)
+                (app,) = psutil.Process(server.pid).children(recursive=True)
+                assert "OPENAI_API_KEY" not in app.environ()
+                assert codes[0] not in " ".join([*app.cmdline(), *app.environ().values()])
+        app.wait(60)
+
+
+def test_links_are_printed_only_on_request(codes, cli):
+    lines = cli("serve", "--links", "--public-url", "https://study.example/").stdout.splitlines()
+    assert [line.split()[1] for line in lines] == [f"https://study.example/p/{code}" for code in codes]

@@ -1,0 +1,95 @@
+"""Three scripted participants: one in a browser, one on a pack, and one who withdraws."""
+
+import csv
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from sessions.codes import completion_code
+from tests.end_to_end import steps
+from tests.end_to_end.serving import served
+from tests.end_to_end.terminals import ENTER, BrowserTerminal, LocalTerminal
+
+
+def in_a_browser(study, code, log, program):
+    with served(study, log) as (_, address), sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program).new_page()
+        requests, errors = [], []
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("pageerror", lambda error: errors.append(error))
+        terminal = BrowserTerminal(page, f"{address}/p/{code}")
+        steps.reach_the_desk(terminal)
+        steps.end_month(terminal, "c")
+        page.reload()
+        steps.start(terminal, "Carry on")
+        assert steps.month(terminal) == 2
+        steps.play_out(terminal)
+        completion = steps.finish_the_study(terminal)
+        assert [url for url in requests if not url.startswith(address)] == errors == []
+        return completion
+
+
+def in_a_terminal(folder, code, job):
+    with LocalTerminal("--study", folder) as terminal:
+        terminal.wait_for("Quit")
+        terminal.settle()
+        terminal.type(code.lower().replace("-", " ") + ENTER)
+        steps.reach_the_desk(terminal, job)
+        steps.play_out(terminal)
+        return steps.finish_the_study(terminal)
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.mark.timeout(500)
+def test_three_participants_go_from_invitation_to_pay(study, cli, tmp_path, browser_program):
+    steps.use_short_study(study)
+    (tmp_path / "roster.csv").write_text(
+        "Name;E-mail\nInvitee A;a@example.org\nInvitee B;b@example.org\nInvitee C;c@example.org\n"
+    )
+    cli("study", "invite", tmp_path / "roster.csv")
+    online, packed, leaver = invited = rows(study.folder / "invitations.csv")
+    cli("study", "pack", packed["pseudonym"], "--out", tmp_path / "pack.zip")
+    shutil.unpack_archive(tmp_path / "pack.zip", tmp_path / "laptop")
+
+    with ThreadPoolExecutor() as people:
+        visits = [
+            people.submit(in_a_browser, study, online["code"], tmp_path / "serve.log", browser_program),
+            people.submit(in_a_terminal, tmp_path / "laptop", packed["code"], "Controller"),
+            people.submit(in_a_terminal, study.folder, leaver["code"], "Keeper of the purse"),
+        ]
+    players = [study.players.named(person["pseudonym"]) for person in invited]
+    assert [visit.result() for visit in visits] == [completion_code(player) for player in players]
+
+    cli("study", "merge", tmp_path / "laptop")
+    assert "runs added 0, extended 0" in cli("study", "merge", tmp_path / "laptop").stdout
+    cli("study", "backup", tmp_path / "backup.zip")
+    cli("study", "withdraw", leaver["pseudonym"], stdin="n\n", expect=1)
+    assert study.players.named(leaver["pseudonym"])
+    assert "backup.zip" in cli("study", "withdraw", leaver["pseudonym"], stdin="y\n").stdout
+    assert "has withdrawn" in cli("study", "merge", tmp_path / "backup.zip").stdout
+    cli("study", "verify")
+
+    files = {path.name: path.read_bytes() for path in study.folder.rglob("*") if path.is_file()}
+    assert [name for name, content in files.items() if b"Keeper of the purse" in content] == []
+    assert [name for name, content in files.items() if b"Invitee" in content] == ["invitations.csv"]
+    stored = study.database.rows(
+        "SELECT player, status, months_survived FROM cfo_runs "
+        "WHERE player_kind = 'human' AND purpose = 'scored'"
+    )
+    assert set(map(tuple, stored)) == {(person["pseudonym"], "finished", 4) for person in (online, packed)}
+    groups = {group["group"]: group for group in json.loads(cli("compare", "--json").stdout)["groups"]}
+    assert (groups["people"]["runs"], groups["people"]["rate"]) == (2, 1)
+
+    cli("export", "--format", "csv", "--out", tmp_path / "export")
+    pay = {row["player"]: float(row["pay"]) for row in rows(tmp_path / "export" / "hours.csv")}
+    assert pay.keys() == {person["pseudonym"] for person in invited}
+    assert min(pay.values()) > 0
+    jobs = {row["answer"] for row in rows(tmp_path / "export" / "answers.csv") if row["question"] == "role"}
+    assert jobs == {"Treasurer", "Controller"}
