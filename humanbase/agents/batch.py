@@ -13,7 +13,8 @@ from sim_core.units import counted
 
 Job = TypeVar("Job")
 
-FAULTS_IN_A_ROW = 3
+# An endpoint that has answered before gets this many more runs to recover in.
+_MORE_CHANCES = 2
 CARRY_ON = "Run the same command again to carry on where it stopped."
 
 
@@ -32,11 +33,13 @@ class Batch(Generic[Job]):
         self._play = play
         self._faults = 0
         self._in_a_row = 0
+        self._workers = 1
 
     async def run(self, jobs: Iterable[Job], at_once: int) -> None:
         waiting = deque(jobs)
+        self._workers = min(at_once, len(waiting))
         async with asyncio.TaskGroup() as workers:
-            for _ in range(min(at_once, len(waiting))):
+            for _ in range(self._workers):
                 workers.create_task(self._work(waiting))
         stop = self._client.halted_by
         if isinstance(stop, BudgetReachedError):
@@ -64,7 +67,8 @@ class Batch(Generic[Job]):
         # A site that is down costs nothing to try, and says nothing of tasks on other sites.
         if isinstance(fault, ModelFaultError):
             self._in_a_row += 1
-            if self._in_a_row >= FAULTS_IN_A_ROW or not self._client.spent.calls:
+            # Faults come back sooner than results, so each job under way must have had its chance.
+            if self._in_a_row >= self._workers + (_MORE_CHANCES if self._client.spent.calls else 0):
                 self._client.halt(fault)
                 return
         self._progress.say(f"No result for {job}: {fault}")

@@ -31,6 +31,11 @@ def run_model(
             horizon = job.setting.rules.scenario.months
             await CfoAgent(study, run, client).play(lambda months: progress.advance(job, months / horizon))
             progress.finished(job, study.runs.get(run.id))
+            if (
+                model.settings.mode == "tools"
+                and run.result["malformed_replies"] == run.result["model_calls"]
+            ):
+                progress.say(f"No reply on {job} held a usable tool call; this model may need --mode text.")
 
         # Runs that met a fault go last, so that a few which always do cannot hold up the rest.
         left = sorted(jobs_left(study, player, jobs, progress), key=met_a_fault)

@@ -53,8 +53,10 @@ class BatchProgress:
         if not self._bar.disable:
             self._bar.stop()
         skipped = f"; {self._skipped} skipped as already done" if self._skipped else ""
-        if self._total or self._skipped:
+        if self._total:
             self.say(f"Finished {self._played} of {counted(self._total, 'run')}{skipped}.")
+        elif self._skipped:
+            self.say(f"Nothing left to play{skipped}.")
 
     def expect(self, runs: int) -> None:
         self._total = runs
@@ -91,8 +93,8 @@ class BatchProgress:
 def _line(run: Run, grade: str | None) -> str:
     result = run.result
     if run.benchmark == "web":
-        ending = "" if run.status == "finished" else f", {run.status.replace('_', ' ')}"
-        told = f"task {run.item}: {grade}{ending} after {counted(result.get('steps', 0), 'step')}"
+        words = str(grade) if run.status == "finished" else f"{grade}, {run.status}"
+        told = f"task {run.item}: {words.replace('_', ' ')} after {counted(result.get('steps', 0), 'step')}"
     elif result["survived"]:
         told = f"seed {run.item}: survived, score {money(result['score'])}, net {money(result['net_score'])}"
     else:

@@ -73,6 +73,14 @@ def test_one_refused_request_spoils_only_its_own_run(study, server, run_model):
     assert statuses(study) == ["open", "finished"]
 
 
+def test_a_run_that_is_refused_at_once_does_not_stop_the_jobs_beside_it(study, server, run_model):
+    server.script = in_turn(command("book_closing"), then=lambda request: Raw(400, "context too long"))
+    run_model(expect=1)
+    server.script = lambda request: Raw(400) if "Latest statements" in str(request) else command("pass")
+    run_model("--jobs", 3, seeds="1-3", expect=1)
+    assert statuses(study) == ["open", "finished", "finished"]
+
+
 def test_an_address_where_nothing_listens(invoke):
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))

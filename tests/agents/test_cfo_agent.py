@@ -93,6 +93,7 @@ def test_a_model_that_never_acts_has_its_months_passed_and_counted(study, server
     assert result["forced_pass_months"] == list(range(1, months + 1))
     assert f"{4 * months} malformed replies; {months} months passed" in done.stdout
     assert not last_answer(server.requests[1])["ok"]
+    assert ("--mode text" in done.stderr) == (mode == "tools")
 
 
 def test_a_model_that_only_looks_and_takes_notes_cannot_hold_up_a_month(study, server, run_model):

@@ -8,6 +8,7 @@ from urllib.parse import urljoin
 from playwright.async_api import Locator
 from pydantic import BaseModel, ConfigDict, Field
 
+from humanbase.agents.web.page_text import SCREEN
 from humanbase.runs.web import Attempt
 from web_tasks.errors import WebTaskError
 
@@ -98,7 +99,7 @@ class Scroll(Action):
 
     async def perform(self, attempt: Attempt) -> None:
         page = attempt.page
-        width, height = await page.evaluate("[innerWidth, innerHeight]")
+        width, height = SCREEN["width"], SCREEN["height"]
         if self.ref:
             await Hover(ref=self.ref).perform(attempt)
         else:

@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from playwright.async_api import Page
+from playwright.async_api import Page, ViewportSize
 
 from sessions.values import Json
 
+SCREEN = ViewportSize(width=1280, height=720)
 MAX_CHARACTERS = 40_000
 _LONGEST_PROPERTY = 200
 _NOT_PROPERTIES = ("role", "name", "text", "children", "ref", "box", "cursor", "baseURI")
@@ -30,8 +31,10 @@ class _Screen:
 
 
 async def read_page(page: Page) -> str:
-    tree = await page.aria_snapshot_json(mode="ai", boxes=True)
-    return page_text(tree, await page.evaluate("innerHeight"))
+    # Watching must not change what the model sees, as a window of another size would.
+    if page.viewport_size != SCREEN:
+        await page.set_viewport_size(SCREEN)
+    return page_text(await page.aria_snapshot_json(mode="ai", boxes=True), SCREEN["height"])
 
 
 def page_text(tree: Sequence[Node], screen_height: float) -> str:
