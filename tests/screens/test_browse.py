@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from textual import events
 
 from humanbase.errors import UserError
 from humanbase.participants.invite import invite
@@ -189,8 +190,12 @@ async def test_a_closed_browser_and_a_stop_keep_the_draft_and_the_place(study, d
         await driver.reach(NextDialog, "1 of 2 done")
         await driver.use("#next")
 
+        # The browser's window takes the focus from the terminal as it opens.
+        driver.app.post_message(events.AppBlur())
         screen = await driver.reach(TaskScreen, "Question 2")
-        await driver.enter("#text", "half")
+        driver.app.post_message(events.AppFocus())
+        await driver.settle()
+        await driver.types("half")
         await driver.until(lambda: (screen.attempt.draft or {}).get("text") == "half")
         await driver.use("#give-up")
         await driver.reach(GiveUpDialog)

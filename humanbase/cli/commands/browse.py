@@ -30,4 +30,6 @@ def command(code: tuple[str, ...], suite: str | None, ids: list[int] | None) -> 
     from humanbase.tui.app import run_app
     from humanbase.tui.web.practice import practise
 
-    run_app(study, lambda app: practise(app, suite, ids))
+    finished = run_app(study, lambda app: practise(app, suite, ids))
+    onward = "`humanbase replay` shows your attempts" if finished else "Run the same command to carry on"
+    click.echo(f"Every answer is saved. {onward}.", err=True)

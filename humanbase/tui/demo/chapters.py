@@ -64,7 +64,7 @@ def browse() -> Chapter:
         "Browse",
         "Now an errand in a real browser",
         "A browser window will open on the books of a made-up coffee company, in real accounting software "
-        "that runs on this machine. This terminal keeps the task, the clock and your answer.",
+        "that runs on this machine. When you have the answer, come back to this terminal.",
         "Clicks, pages and timings are recorded, and the answer is graded just as a model's would be.",
         go="Open the task",
     )
@@ -74,7 +74,7 @@ def no_browsing(reason: str) -> Chapter:
     return Chapter(
         "Browse",
         "The web task will have to wait",
-        "Here a browser would open beside this terminal, with an errand in a made-up company's books. "
+        "Here a browser would open, with an errand in a made-up company's books. "
         "Clicks, pages and timings are recorded, and the answer is graded just as a model's would be.",
         Content.styled(reason, "$quiet"),
         Content.assemble("Once you have a browser on screen, ", ("humanbase browse", "bold"), " opens it."),

@@ -24,7 +24,7 @@ from sessions import Run
 class ResultsPage(Page[None]):
     DEFAULT_CSS = """
     ResultsPage Reader > * { max-width: 110; }
-    ResultsPage #tables { margin-top: 1; }
+    ResultsPage #more { margin-top: 1; }
     ResultsPage #saved { padding: 0 1; color: $accent; }
     """
     heading = "How you did"
@@ -47,6 +47,7 @@ class ResultsPage(Page[None]):
     def body(self) -> ComposeResult:
         yield Reader(
             Text(scoreboard(self._places, self._errand), id="scoreboard"),
+            Text("What `humanbase compare` makes of it", id="more", classes="heading"),
             Static(comparison_view(self._comparison, brief=True), id="tables"),
         )
         yield Text(

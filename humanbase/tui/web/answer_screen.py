@@ -29,8 +29,7 @@ class AnswerScreen(Screen[Result]):
     # The wording has no side borders, so that copying it with the terminal's own selection takes only text.
     DEFAULT_CSS = """
     AnswerScreen {
-        #position { width: 1fr; }
-        #clock { width: auto; }
+        #position, #clock { width: auto; margin-right: 2; }
         #work { height: 1fr; }
         #wording {
             height: auto; max-height: 45%; padding: 0 1; text-style: bold;

@@ -33,7 +33,7 @@ class DrillScreen(AnswerScreen[int | None]):
         yield Push("Stop for now", "leave")
 
     def on_mount(self) -> None:
-        self.query_one("#clock", Text).update("does not count")
+        self.query_one("#clock", Text).update("(not timed, not scored)")
         supposed = Content.assemble(("Suppose: ", "bold $accent"), self.exercise.found)
         self.query_one("#context", Text).update(supposed)
 

@@ -12,7 +12,7 @@ from humanbase.tui.web.between import Backdrop
 from humanbase.tui.web.drill import drill
 from humanbase.tui.web.instructions import InstructionsPage
 from humanbase.tui.web.sitting import Sitting
-from sessions import Player, Study
+from sessions import Player
 from sessions.runs import Purpose
 from web_tasks.browser.windows import Layout
 from web_tasks.suites import Suite
@@ -46,7 +46,7 @@ async def do_tasks(
         await session.start()
         session.prepare(suite)
         layout = await app.push_screen_wait(
-            InstructionsPage(suite.edition, len(remaining), len(tasks), time_limit, _layout(study, player))
+            InstructionsPage(suite.edition, len(remaining), len(tasks), time_limit, _layout(app, player))
         )
         if layout is None:
             return False
@@ -68,7 +68,8 @@ async def do_tasks(
         await session.close(finish_resets=False)
 
 
-def _layout(study: Study, player: Player) -> Layout:
-    """Where the player last had the browser."""
-    earlier = study.runs.find(player_id=player.id, benchmark="web")
-    return "companion" if earlier and earlier[-1].provenance.get("window") == "companion" else "beside"
+def _layout(app: HumanbaseApp, player: Player) -> Layout:
+    """Where the player last had the browser. At first, a wide terminal leaves no room beside it."""
+    earlier = app.study.runs.find(player_id=player.id, benchmark="web")
+    last = earlier[-1].provenance.get("window") if earlier else None
+    return "beside" if last == "beside" or (last is None and app.size.width <= 80) else "companion"

@@ -20,7 +20,7 @@ _ANSWERING = {
     '6, not "6 reviews". Then press Submit.',
 }
 _LAYOUTS = {
-    "beside": "Beside this terminal (move the terminal to the left edge)",
+    "beside": "Beside this terminal, which must fit the screen's left 40%",
     "companion": "Large, under a strip with the task (switch back to answer)",
 }
 _KEYS = (
