@@ -27,17 +27,17 @@ EXPORT_SIZES, MOST_TIME, MOST_MEMORY = (100, 1000), 12.0, 1.5
 
 
 def build(folder: Path, size: int, *, whole: bool) -> Path:
-    """Half the runs are CFO and half web; a fifth are people's. Unless `whole`, only last events are kept."""
+    """Half the runs are CFO and half web; a quarter are people's. Unless `whole`, each keeps one event."""
     random, suite = Random(size), load_suite("webarena-verified")
     tasks, web = list(suite), Conditions.of("web", suite.name, suite.conditions())
     with Study.create(folder) as study, study.database.write():
         setting = Setting.of(cfo_conditions(study, "standard"))
         originals = [play_policy(study, "equity-floor", seed, setting) for seed in range(5)]
-        models = [study.players.ensure("model", f"made-up-{number}") for number in range(4)]
+        models = [study.players.ensure("model", f"made-up-{number}") for number in range(3)]
         people = [study.players.add_person() for _ in range(max(2, size // 200))]
         for number in range(size // 2):
-            item, place = divmod(number, 5)
-            player = models[place] if place < 4 else people[item % len(people)]
+            item, place = divmod(number, 4)
+            player = models[place - 1] if place else people[item % len(people)]
             run = study.start_run(player, str(item), setting.stored, "scored")
             _copy(study, originals[(item + place) % 5], run, whole)
             _attempt(study, player, tasks[item % len(tasks)], web, random)

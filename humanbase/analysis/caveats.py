@@ -47,7 +47,7 @@ def of_figures(group: Group) -> Iterator[str]:
     elif isinstance(group, CfoGroup) and group.people < FEW_PEOPLE:
         yield (
             f"With {group.people} people, a score interval can be too narrow if a rare player scores many "
-            "times the rest (about 90% cover in simulation). Read the median and the single scores too."
+            "times the rest (87–92% cover in simulation). Read the median and the single scores too."
         )
 
 
@@ -82,8 +82,8 @@ def of_pairing(humans: Cohort, machines: Sequence[Cohort]) -> Iterator[str]:
         and len(humans.items) < len({run.player_id for run in humans.runs})
     ):
         yield (
-            f"People share {count(len(humans.items), item)}, and the machine's side of a gap rests on as few. "
-            "A seed for each person would narrow it."
+            f"People share {count(len(humans.items), item)}, and the machine's side of a gap rests on "
+            "as few. A seed for each person would narrow it."
         )
     for machine in machines:
         if missing := humans.items - machine.items:

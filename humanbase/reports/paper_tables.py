@@ -86,6 +86,7 @@ def _latex_table(table: Table) -> str:
             r"\begin{table}[htbp]",
             r"  \centering",
             rf"  \caption{{{_plain_latex(f'{table.title}. {table.caption}')}}}",
+            r"  \medskip",
             r"  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"  \begin{{tabular}}{{{_alignment(table)}}}",
             r"    \toprule",

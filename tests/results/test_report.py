@@ -108,7 +108,8 @@ async def test_the_page_works_offline_and_fits_a_phone(written, browser_program)
         tab.on("console", lambda message: complaints.append(message.text))
         await tab.goto(written[0].as_uri())
         overflowing = await tab.evaluate(
-            "[...document.querySelectorAll('html, .scroll')].filter(e => e.scrollWidth > e.clientWidth).length"
+            "[...document.querySelectorAll('html, .scroll')]"
+            ".filter(each => each.scrollWidth > each.clientWidth).length"
         )
         await browser.close()
     assert (requests, complaints, overflowing) == ([written[0].as_uri()], [], 0)
