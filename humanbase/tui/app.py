@@ -61,6 +61,11 @@ class HumanbaseApp(App[object]):
         else:
             await super().on_event(event)
 
+    def watch_app_focus(self, focused: bool) -> None:
+        # Textual gives no first focus to a screen that opened while another window was in front.
+        if focused and self.screen_stack:
+            self.screen._update_auto_focus()
+
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [SAFE_TEXT, *super().get_line_filters()]
 

@@ -89,8 +89,11 @@ class Chart(Widget):
         if has_legend:
             yield [(f"  {MARKS[s.kind]} {s.label}", str(index)) for index, s in enumerate(self._series)]
         for row in reversed(range(rows)):
-            blank = (" ", "grid") if row not in ticks else (".", "grid") if ticks[row] else ("_", "label")
-            line = groupby((cells.get((x, row), blank) for x in range(along.room)), lambda cell: cell[1])
+            grid, part = (
+                ("  ", "grid") if row not in ticks else (". ", "grid") if ticks[row] else ("__", "label")
+            )
+            marked = (cells.get((x, row), (grid[x % 2], part)) for x in range(along.room))
+            line = groupby(marked, lambda cell: cell[1])
             label = self._label(ticks[row]) if row in ticks else ""
             yield [(f"{label:>{margin}} ", "label"), *(("".join(c[0] for c in run), p) for p, run in line)]
         yield [(f"{'month':>{margin}} {along.labels()}", "label")]

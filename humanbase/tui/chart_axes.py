@@ -23,7 +23,9 @@ class ValueAxis:
         axes = [
             cls(math.floor(low / step + 1e-9) * step, step, rows_per_tick, rows)
             for step in steps
-            for rows_per_tick in range(1 if rows < 6 else 2, max(2, min(5, rows // 2 + 1)))
+            for rows_per_tick in range(
+                1 if rows < 6 else 2 if rows < 16 else 3, max(2, min(5, rows // 2 + 1))
+            )
         ]
         fitting = [axis for axis in axes if axis.height(high) <= rows + 1e-9]
         return min(fitting or axes[-1:], key=lambda axis: axis.step / axis.rows_per_tick)

@@ -6,14 +6,23 @@ from typing import TypeVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input
 
-from humanbase.tui.widgets import Push, Text
+from humanbase.tui.widgets import Push, Reader, Text
 
 Answer = TypeVar("Answer")
+
+
+class Overflow(Reader):
+    """Takes the focus only when its text does not fit."""
+
+    DEFAULT_CLASSES = ""
+
+    def allow_focus(self) -> bool:
+        return self.max_scroll_y > 0
 
 
 class Dialog(ModalScreen[Answer]):
@@ -47,7 +56,7 @@ class Dialog(ModalScreen[Answer]):
                 yield from self.buttons()
 
     def body(self) -> ComposeResult:
-        with VerticalScroll(id="message", can_focus=False):
+        with Overflow(id="message"):
             yield Text(self.message)
 
     def buttons(self) -> ComposeResult:

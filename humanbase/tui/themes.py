@@ -2,6 +2,7 @@
 
 from textual.theme import Theme
 
+# The greys have little hue: a 256-colour terminal would turn bluer ones into teal.
 DARK = Theme(
     name="humanbase-dark",
     dark=True,
@@ -11,11 +12,11 @@ DARK = Theme(
     success="#7fcf8f",
     warning="#f0c060",
     error="#f58a82",
-    foreground="#e2e8f0",
-    background="#10161f",
-    surface="#18212d",
-    panel="#2b3a4e",
-    variables={"quiet": "#9aa9bc", "rule": "#41536a", "button-focus-text-style": "bold reverse"},
+    foreground="#e4e6e9",
+    background="#16181c",
+    surface="#1f2227",
+    panel="#363c46",
+    variables={"quiet": "#9da5b1", "rule": "#4c5460", "button-focus-text-style": "bold reverse"},
 )
 
 LIGHT = Theme(
@@ -27,9 +28,9 @@ LIGHT = Theme(
     success="#1c6e35",
     warning="#8f5a00",
     error="#b3261e",
-    foreground="#1a2330",
-    background="#fbfaf7",
-    surface="#f1efe9",
-    panel="#d8dee6",
-    variables={"quiet": "#556273", "rule": "#aab4c0", "button-focus-text-style": "bold reverse"},
+    foreground="#1f2227",
+    background="#fbfbfb",
+    surface="#efeff0",
+    panel="#dadde1",
+    variables={"quiet": "#5a626e", "rule": "#adb3bc", "button-focus-text-style": "bold reverse"},
 )

@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from humanbase.runs.cfo import CfoRun, open_cfo_run
@@ -18,6 +21,7 @@ async def test_the_briefing_and_a_pause_are_off_the_clock(study, monkeypatch):
     run = new_run(study)
     async with using(study, lambda app: play_run(app, run)) as person:
         await person.reads("Your job")
+        await person.press(*["enter"] * 2)
         assert run.times.wall == 0
         await person.click("#start", "#close", "#pause")
         await person.reads("Paused")
@@ -64,15 +68,16 @@ async def test_giving_up_needs_a_reason_and_a_confirmation(study):
     assert (stored.status, stored.result["reason"]) == ("gave_up", "I have run out of time")
 
 
-async def test_a_step_that_cannot_be_saved_does_not_happen(study):
+async def test_a_step_that_cannot_be_saved_does_not_happen(study, monkeypatch):
+    monkeypatch.setattr(sitting, "STEP_PATIENCE_SECONDS", 0.05)
     run = new_run(study)
     async with at_desk(study, run) as person:
-        study.database.connection.execute("PRAGMA query_only = ON")
-        await person.press("c")
-        await person.reads("Not saved")
+        with closing(sqlite3.connect(study.database.path)) as other_program:
+            other_program.execute("BEGIN IMMEDIATE")
+            await person.press("c")
+            await person.reads("Not saved")
         await person.press("escape")
         await person.reads("Month 1 of 8")
-        study.database.connection.execute("PRAGMA query_only = OFF")
         await person.press("p")
         await person.reads("Month 2 of 8")
     assert names(study, run) == ["pass"]
@@ -104,7 +109,7 @@ async def test_the_heart_beats_under_a_dialog_until_time_runs_out(study, monkeyp
     assert study.runs.get(run.id).status == "timed_out"
 
 
-async def test_an_unexpected_error_is_logged_and_told_calmly(study, tmp_path, capsys):
+async def test_an_unexpected_error_is_logged_and_told_calmly(study, capsys):
     async def broken(app):
         raise ZeroDivisionError("the secret cause")
 

@@ -5,7 +5,7 @@ from sim_core import Episode, load_scenario
 from tests.desk.driving import at_desk, commands, names, new_run, using
 
 
-@pytest.mark.parametrize(("means", "size"), [("tab_to", (120, 35)), ("click", (80, 24))])
+@pytest.mark.parametrize(("means", "size"), [("tab_to", (80, 24)), ("click", (120, 35))])
 async def test_a_whole_run_by_tab_and_enter_alone_or_by_mouse_alone(study, means, size):
     run = new_run(study)
     async with using(study, lambda app: play_run(app, run), size) as person:

@@ -15,6 +15,9 @@ from sessions.errors import OutOfTurnError, StorageError
 from sim_core.commands import Command
 
 STALL_SECONDS = 2.0
+# How long to wait for another program's lock, during which the screen stands still.
+STEP_PATIENCE_SECONDS = 8.0
+HEARTBEAT_PATIENCE_SECONDS = 1.0
 
 
 @dataclass
@@ -48,7 +51,7 @@ class Sitting:
             self.app.press_guard = None
             heart.stop()
             # Every step is already saved; only the seconds since the last heartbeat are at stake.
-            with suppress(StorageError):
+            with suppress(StorageError), self.app.study.database.waiting_at_most(STALL_SECONDS):
                 self.run.close()
 
     def send(self, command: Command | Mapping[str, object]) -> bool:
@@ -71,7 +74,8 @@ class Sitting:
     def _reporting(self) -> Iterator[None]:
         began = time.monotonic()
         try:
-            yield
+            with self.app.study.database.waiting_at_most(STEP_PATIENCE_SECONDS):
+                yield
         except StorageError as error:
             advice = "That step did not happen, and every earlier one is safe. You can try it again."
             self.app.push_screen(MessageDialog("Not saved", f"{error}\n\n{advice}"))
@@ -82,7 +86,8 @@ class Sitting:
 
     def _beat(self) -> None:
         try:
-            self.run.heartbeat()
+            with self.app.study.database.waiting_at_most(HEARTBEAT_PATIENCE_SECONDS):
+                self.run.heartbeat()
         except StorageError as error:
             self.app.clear_notifications()
             self.app.notify(str(error), title="Cannot save just now", severity="warning")
