@@ -106,10 +106,10 @@ class Protocol(Settings):
     currency: Name = "USD"
     consent: Name = _CONSENT_FILE
     assignment_seed: Annotated[int, Field(ge=0)] = 1
-    cfo: CfoProtocol = CfoProtocol()
-    web: WebProtocol = WebProtocol()
-    questions: Questionnaires = Questionnaires()
-    declarations: Declarations = Declarations()
+    cfo: CfoProtocol = Field(default_factory=CfoProtocol)
+    web: WebProtocol = Field(default_factory=WebProtocol)
+    questions: Questionnaires = Field(default_factory=Questionnaires)
+    declarations: Declarations = Field(default_factory=Declarations)
     sites: dict[str, SiteSettings] = Field(default_factory=dict)
     participant_sites: dict[str, dict[str, SiteSettings]] = Field(default_factory=dict)
 

@@ -12,7 +12,7 @@ _RANGE = re.compile(r"\s*([0-9]{1,18})\s*(?:[-–]\s*([0-9]{1,18})\s*)?")
 class Settings(BaseModel):
     """Strict, so that `"no"` is never taken for true, nor a misspelt key passed over."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
 
 
 def _numbers(value: object) -> list[int]:

@@ -1,22 +1,26 @@
-"""The seeds and tasks that a study scores, and those that are left for practice."""
+"""The seeds and tasks that a study scores, and those that are left for practice.
+
+Web tasks are imported where they are used, so that the CFO desk opens without them.
+"""
+
+from __future__ import annotations
 
 import secrets
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from humanbase.errors import UserError
 from humanbase.runs.scenarios import study_scenario
-from humanbase.runs.suites import find_suite
 from sessions import Study, StudyError
-from sessions.assignment import Part, Pool, parts_assigned
+from sessions.assignment import Pool, parts_assigned
 from sessions.runs import Benchmark
 from sessions.study import PROTOCOL_FILE
 from sessions.toml_files import mistake
 from sim_core.errors import SimulationError
-from sim_core.scenario_files import SCENARIOS
-from web_tasks.errors import WebTaskError
-from web_tasks.sampling import filter_tasks, sample_tasks
-from web_tasks.suites import SUITE_NAMES, Suite, load_suite
-from web_tasks.tasks import Task
+
+if TYPE_CHECKING:
+    from web_tasks.suites import Suite
+    from web_tasks.tasks import Task
 
 _PRACTICE_SEEDS = range(100_000, 1_000_000)
 
@@ -37,6 +41,10 @@ def pool_of(study: Study, benchmark: Benchmark) -> Pool:
 
 
 def task_pool(study: Study) -> list[Task]:
+    from humanbase.runs.suites import find_suite
+    from web_tasks.errors import WebTaskError
+    from web_tasks.sampling import filter_tasks, sample_tasks
+
     web = study.protocol.web
     try:
         suite = find_suite(study, None)
@@ -54,12 +62,6 @@ def task_pool(study: Study) -> list[Task]:
         return sample_tasks(qualified, web.sample, web.sample_seed, web.one_per_template)
     except WebTaskError as error:
         raise _mistake(study, "web.tasks" if web.tasks else "web.sample", error) from None
-
-
-def source_in_study(study: Study, part: Part) -> str:
-    """A built-in name as it is, and a file by its place in the study, wherever the app was started."""
-    built_in = SCENARIOS if part.benchmark == "cfo" else SUITE_NAMES
-    return part.source if part.source in built_in else str(study.folder / Path(part.source).expanduser())
 
 
 def scored_seeds(study: Study) -> set[int]:
@@ -87,12 +89,16 @@ def practice_seed(study: Study) -> int:
 
 
 def practice_tasks(study: Study, suite: Suite | None = None) -> list[Task]:
+    from web_tasks.suites import load_suite
+
     suite = load_suite("practice") if suite is None else suite
     scored = scored_task_ids(study, suite)
     return [task for task in suite if task.id not in scored]
 
 
 def _family(suite_name: str) -> str:
+    from web_tasks.suites import SUITE_NAMES
+
     # WebArena's editions number the same tasks alike, so a task met in one is known in all.
     is_webarena = suite_name in SUITE_NAMES and suite_name.startswith("webarena")
     return "webarena" if is_webarena else Path(suite_name).name

@@ -25,11 +25,9 @@ class _PageButton(Push):
             event.prevent_default()
 
 
-def prose(markdown: str) -> Markdown:
+def markdown(text: str) -> Markdown:
     """Links open nothing, since the app may be running on a server, and HTML is shown as it was typed."""
-    return Markdown(
-        markdown, open_links=False, parser_factory=lambda: MarkdownIt("gfm-like", {"html": False})
-    )
+    return Markdown(text, open_links=False, parser_factory=lambda: MarkdownIt("gfm-like", {"html": False}))
 
 
 class StepPage(Screen[str]):
@@ -49,7 +47,7 @@ class StepPage(Screen[str]):
     StepPage Markdown { padding: 0; background: transparent; }
     StepPage Markdown > MarkdownH1 { content-align: left middle; margin: 0 0 1 0; }
     StepPage Markdown > MarkdownH2 { margin: 0 0 1 0; text-style: bold; }
-    StepPage .paragraph { padding-bottom: 1; }
+    StepPage .paragraph, StepPage Prose { padding-bottom: 1; }
     """
     AUTO_FOCUS = "#body"
     BINDINGS = [Binding("escape", "stop", "Stop for now")]

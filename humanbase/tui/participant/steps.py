@@ -5,8 +5,9 @@ from functools import partial
 from humanbase.participants.journey import Journey, Step
 from humanbase.participants.training import INTRODUCTIONS, TITLES
 from humanbase.tui.app import HumanbaseApp
+from humanbase.tui.desk.prose import Prose
 from humanbase.tui.participant.endings import caption, contact
-from humanbase.tui.participant.page import NEXT, STOP, StepPage, prose
+from humanbase.tui.participant.page import NEXT, STOP, StepPage, markdown
 from humanbase.tui.participant.question import BACK, QuestionPage
 from sessions import StudyError
 from sessions.answers import Form, tries_at
@@ -63,7 +64,7 @@ class Steps:
             "consent",
             caption(self._journey),
             "The consent text has changed: please read it again" if changed else "Please read this first",
-            prose(shown.text),
+            markdown(shown.text),
             contact(self._journey),
             buttons={NEXT: "I agree", _DECLINE: "I do not agree", STOP: "Decide later"},
         )
@@ -108,7 +109,7 @@ class Steps:
             text = INTRODUCTIONS[part.benchmark] + (
                 "\n\nFirst comes some practice, which is not scored." * practise
             )
-            page = StepPage("introduction", caption(self._journey), TITLES[part.benchmark], prose(text))
+            page = StepPage("introduction", caption(self._journey), TITLES[part.benchmark], Prose(text))
             if await self._app.push_screen_wait(page) == STOP:
                 return False
             self._journey.reach(introduced)
