@@ -1,5 +1,7 @@
 """Real clicks and keys in a headed browser, on real task ids, graded by the official grader."""
 
+from dataclasses import replace
+
 import psutil
 import pytest
 
@@ -7,6 +9,7 @@ from humanbase.runs.web import artifacts
 from tests.browser.bench import CHANGED, NAVIGATED
 from tests.browser.person import click, point_at, press, press_until, type_into, until, xdotool
 from web_tasks.answers import TextAnswer
+from web_tasks.browser.windows import bounds_of, place
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 SESSION = {"headless": False}
@@ -191,6 +194,16 @@ async def test_the_task_stays_in_view_and_out_of_the_page_and_its_traffic(bench)
     await attempt.give_up()
     assert all(entry["request"]["url"].startswith(site.url) for entry in bench.trace(attempt.run_id))
     assert not any("humanbase" in f"{seen.path}{seen.headers}".lower() for seen in site.seen)
+
+
+async def test_the_next_window_opens_where_the_person_left_the_last(bench):
+    bench.site("map")
+    first = await bench.open(7, "webarena")
+    usual = await bounds_of(first.page)
+    moved = replace(usual, left=usual.left - 100)
+    await place(first.page, moved)
+    await first.give_up()
+    assert await bounds_of((await bench.open(7, "webarena")).page) == moved
 
 
 async def test_a_killed_browser_loses_no_step_and_is_started_again(bench):

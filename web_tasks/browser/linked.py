@@ -20,7 +20,7 @@ from playwright.async_api import Error as BrowserError
 from web_tasks.browser.companion import Companion
 from web_tasks.browser.confinement import RefusingProxy
 from web_tasks.browser.launch import launch
-from web_tasks.browser.windows import PAGE_WIDTH, Layout, arrange, place, screen_of
+from web_tasks.browser.windows import PAGE_WIDTH, Bounds, Layout, arrange, bounds_of, place, screen_of
 
 HEADLESS_HEIGHT = 720
 
@@ -31,6 +31,7 @@ class LinkedBrowser:
         self.program: Path | None = None
         self.companion: Companion | None = None
         self.layout = layout
+        self._left_at: dict[Layout, Bounds | None] = {}
         self._starting = asyncio.Lock()
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
@@ -83,7 +84,14 @@ class LinkedBrowser:
 
     async def place(self, page: Page) -> None:
         if not self.headless:
-            await place(page, arrange(await screen_of(page), self.layout)[0])
+            await place(
+                page, self._left_at.get(self.layout) or arrange(await screen_of(page), self.layout)[0]
+            )
+
+    async def remember_place(self, page: Page) -> None:
+        """The next task's window opens where the player put this one."""
+        if not self.headless:
+            self._left_at[self.layout] = await bounds_of(page)
 
     async def shown_addresses(self) -> set[str]:
         """The address of each window's front tab. Empty where the browser is too old to say."""

@@ -21,11 +21,12 @@ class Bounds:
     height: int
 
 
-def arrange(screen: Bounds, layout: Layout, strip: int = COMPANION_HEIGHT) -> tuple[Bounds, Bounds | None]:
+def arrange(screen: Bounds, layout: Layout) -> tuple[Bounds, Bounds | None]:
     """The task's window against the right edge and, above it, the companion's if there is one."""
     room = screen.width if layout == "companion" else round(screen.width * (1 - TERMINAL_SHARE))
     width = min(room, PAGE_WIDTH)
     left = screen.left + screen.width - width
+    strip = COMPANION_HEIGHT
     if layout == "beside":
         return Bounds(left, screen.top, width, screen.height), None
     return Bounds(left, screen.top + strip, width, screen.height - strip), Bounds(
@@ -44,3 +45,13 @@ async def place(page: Page, bounds: Bounds) -> None:
     await session.send("Browser.setWindowBounds", {"windowId": window, "bounds": {"windowState": "normal"}})
     await session.send("Browser.setWindowBounds", {"windowId": window, "bounds": asdict(bounds)})
     await session.detach()
+
+
+async def bounds_of(page: Page) -> Bounds | None:
+    """Where the page's window is, unless it is minimised, maximised or a popup."""
+    if await page.opener():
+        return None
+    session = await page.context.new_cdp_session(page)
+    bounds = (await session.send("Browser.getWindowForTarget"))["bounds"]
+    await session.detach()
+    return Bounds(**bounds) if bounds.pop("windowState") == "normal" else None

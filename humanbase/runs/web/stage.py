@@ -92,6 +92,7 @@ class Stage:
         await self.recorded.hold_still()
         with contextlib.suppress(BrowserError, WebTaskError):
             write_whole(self._files.screenshot, await self.page.screenshot(caret="initial", timeout=15_000))
+            await self.browser.remember_place(self.page)
 
     async def evidence(self, answer: Answer) -> Evidence:
         page = self.page
