@@ -1,6 +1,5 @@
 """The frame of every full screen around the desk: a title bar, a body and a row of buttons."""
 
-from pathlib import Path
 from typing import TypeVar
 
 from textual import on
@@ -18,9 +17,8 @@ Result = TypeVar("Result")
 
 
 class Page(Screen[Result]):
-    """Esc and a `#back` button close it with None."""
+    """Esc and a `#back` button close it with None. The app loads page.tcss, which saves parsing all twice."""
 
-    CSS_PATH = Path(__file__).with_suffix(".tcss")
     BINDINGS = [Binding("escape", "back", "Back")]
     heading = ""
     hint = "Tab moves · Enter presses · Esc goes back"

@@ -125,7 +125,9 @@ class DeskScreen(Screen[None]):
         first = max(0, desk.months_played - CHARTED_MONTHS)
         last = min(first + CHARTED_MONTHS, desk.terms.horizon or first + CHARTED_MONTHS)
         self.query_one(Chart).show(Series("Cash", known_values(desk, "cash"), "bars"), months=(first, last))
-        self.query_one("#tools").border_subtitle = wording.budget(desk)
+        tools = self.query_one("#tools")
+        if tools.border_subtitle != wording.budget(desk):
+            tools.border_subtitle = wording.budget(desk)
         if self._answers_shown != len(desk.news):
             self._answers_shown = len(desk.news)
             self.query_one("#answers", Text).update(wording.news(desk.news))
