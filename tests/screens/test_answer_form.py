@@ -33,7 +33,7 @@ async def test_the_drill_corrects_mistakes_and_is_recorded_once_passed(study, by
         await driver.reach(DrillScreen, "3 of 4")
         await driver.use("#retrieve")
         await driver.enter("#cell-0-0", "arc lamp")
-        await driver.enter("#cell-0-1", "24.50")
+        await driver.types(["tab", *"24.50"])
         await driver.finds('{"name": "arc lamp", "price": 24.5}')
         await driver.use("#submit")
 

@@ -4,6 +4,7 @@ from typing import TypeVar
 
 from textual import on
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import Screen
@@ -50,6 +51,8 @@ class AnswerScreen(Screen[Result]):
     """
     # No kind starts with the focus, which would look like a choice already made.
     AUTO_FOCUS = "#text"
+    # With priority, keys typed right after Tab cannot overtake it and land in the field before.
+    BINDINGS = [Binding("tab", "app.focus_next", show=False, priority=True)]
 
     def __init__(self, position: str | Content, intent: str, draft: Draft) -> None:
         super().__init__()

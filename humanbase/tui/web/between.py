@@ -5,7 +5,7 @@ import asyncio
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, Vertical
+from textual.containers import Center, Vertical
 from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Button
@@ -46,7 +46,7 @@ class Backdrop(Screen[None]):
     DEFAULT_CSS = """
     Backdrop > Vertical { align-vertical: middle; padding: 0 2; }
     Backdrop #status { text-align: center; }
-    Backdrop .buttons { align-horizontal: center; }
+    Backdrop Center { margin-top: 1; }
     """
     AUTO_FOCUS = ""
     BINDINGS = [Binding("escape", "stop", "Stop for now")]
@@ -59,7 +59,7 @@ class Backdrop(Screen[None]):
         yield Text("Web tasks", id="position", classes="title-bar")
         with Vertical():
             yield Text(id="status")
-            with Horizontal(classes="buttons"):
+            with Center():
                 yield Push("Stop for now", "stop")
 
     def show_position(self, position: Content) -> None:

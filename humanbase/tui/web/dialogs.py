@@ -41,10 +41,7 @@ class ProblemDialog(PromptDialog):
 class RatingDialog(Dialog[int | None]):
     """One key or one click. Nothing has the focus, so a held Enter rates nothing."""
 
-    DEFAULT_CSS = """
-    RatingDialog .buttons { align-horizontal: center; }
-    RatingDialog .buttons > Button { margin: 0 1; min-width: 5 !important; }
-    """
+    DEFAULT_CSS = "RatingDialog Button { min-width: 5 !important; }"
     AUTO_FOCUS = ""
     BINDINGS = [Binding(str(number), f"rate({number})", show=False) for number in range(1, 6)]
 

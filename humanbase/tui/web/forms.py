@@ -3,7 +3,7 @@
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import VerticalGroup, VerticalScroll
+from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.message import Message
 from textual.widgets import Checkbox, Input, Label, TextArea
 
@@ -30,7 +30,8 @@ class AnswerForm(VerticalScroll, can_focus=False):
         TextArea { height: auto; min-height: 3; }
         Input { background: $panel !important; }
         Input:focus { background: $primary 35% !important; }
-        #columns { text-style: bold; margin-right: 1; }
+        #columns { width: 1fr; margin-right: 1; }
+        #naming Label { width: auto; margin: 0 !important; }
         Choice { layout: vertical; height: auto; }
         #reason { padding-left: 4; }
     }
@@ -106,9 +107,16 @@ class StructuredForm(AnswerForm):
                 yield Label("What you found: one bare value a line")
                 yield TextArea(start.lines, id="lines", highlight_cursor_line=False)
             with VerticalGroup(id="table"):
-                yield Label("What you found: the columns' names, then a row for each item")
-                yield Input(start.columns, "Names, with commas between them", id="columns", compact=True)
-                yield self._rows
+                names = Input(
+                    start.columns,
+                    "their names, with commas",
+                    id="columns",
+                    compact=True,
+                    select_on_focus=False,
+                )
+                naming = HorizontalGroup(Label("Columns "), names, id="naming")
+                # Names taken from the task seldom need changing, so they stay out of Tab's way to the cells.
+                yield from (self._rows, naming) if start.columns else (naming, self._rows)
             yield Tick("Answer in rows, under named keys", start.in_rows, name="in-rows")
 
     @property

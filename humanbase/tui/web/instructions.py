@@ -20,8 +20,8 @@ _ANSWERING = {
     '6, not "6 reviews". Then press Submit.',
 }
 _LAYOUTS = {
-    "beside": "Beside this terminal, which must fit the screen's left 40%",
-    "companion": "Large, under a strip with the task (switch back to answer)",
+    "beside": "Beside this terminal (keep this in the left 40%)",
+    "companion": "Over this terminal, under a strip with the task",
 }
 _KEYS = (
     "Click, or move with Tab and press Enter. Esc pauses. "

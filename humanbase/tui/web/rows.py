@@ -6,10 +6,13 @@ from textual.containers import HorizontalGroup, VerticalGroup
 from textual.message import Message
 from textual.widgets import Input
 
+from humanbase.tui.widgets import Text
+
 
 class Rows(VerticalGroup):
     DEFAULT_CSS = """
-    Rows Input { width: 1fr; margin-right: 1; }
+    Rows Input, Rows Text { width: 1fr; margin-right: 1; }
+    Rows Text { padding-left: 1; text-style: bold; }
     """
 
     class Changed(Message):
@@ -21,7 +24,8 @@ class Rows(VerticalGroup):
         self.cells = [list(row) for row in cells if any(row)] + [[]]
 
     def compose(self) -> ComposeResult:
-        return map(self._row, range(len(self.cells)))
+        yield HorizontalGroup(*map(Text, self._columns))
+        yield from map(self._row, range(len(self.cells)))
 
     def name_columns(self, columns: list[str]) -> None:
         if columns != self._columns:
@@ -33,8 +37,8 @@ class Rows(VerticalGroup):
         cells += [""] * (len(self._columns) - len(cells))
         return HorizontalGroup(
             *(
-                Input(cells[column], placeholder=name, id=f"cell-{number}-{column}", compact=True)
-                for column, name in enumerate(self._columns)
+                Input(cells[column], placeholder="…", id=f"cell-{number}-{column}", compact=True)
+                for column in range(len(self._columns))
             )
         )
 

@@ -31,7 +31,8 @@ class TaskScreen(AnswerScreen[None]):
         #context { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }
         #paused { display: none; height: 1fr; align-vertical: middle; }
         #paused Text { text-align: center; }
-        #paused .buttons { align-horizontal: center; }
+        #paused Horizontal { height: 1; margin-top: 1; align-horizontal: center; }
+        #paused Button { margin: 0 1; }
     }
     """
     BINDINGS = [Binding("escape", "toggle_pause", "Pause"), Binding("f1", "help", "Help")]
@@ -48,7 +49,7 @@ class TaskScreen(AnswerScreen[None]):
         with Vertical(id="paused"):
             yield Text("Paused", classes="heading")
             yield Text("The clock has stopped. Using the browser starts it again.")
-            with Horizontal(classes="buttons"):
+            with Horizontal():
                 yield Push("Carry on", "resume", variant="primary")
                 yield Push("Stop for now", "stop")
 
