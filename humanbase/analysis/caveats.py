@@ -47,7 +47,7 @@ def of_figures(group: Group) -> Iterator[str]:
     elif isinstance(group, CfoGroup) and group.people < FEW_PEOPLE:
         yield (
             f"With {group.people} people, a score interval can be too narrow if a rare player scores many "
-            "times the rest (87–92% cover in simulation). Read the median and the single scores too."
+            "times the rest (87–92% cover, simulated at 5 to 20 people). Read the single scores too."
         )
 
 

@@ -12,6 +12,8 @@ from humanbase.runs.cfo import open_cfo_run
 from humanbase.runs.policies import play_policy
 from humanbase.runs.scenarios import cfo_conditions
 from humanbase.runs.web import WebSession
+from sessions.recorder import Recorder
+from sessions.runs import Conditions
 from tests.browser.bench import CHANGED, Bench
 from tests.browser.person import until
 from tests.results.making import model, person
@@ -83,3 +85,16 @@ async def test_the_official_command_line_regrades_the_export_alike(
 def test_an_export_with_nothing_to_write_says_so(cli, tmp_path):
     done = cli("export", "--format", "beancount", "--out", tmp_path / "out")
     assert (done.stdout, "the study has no CFO run" in done.stderr) == ("", True)
+
+
+def test_answers_to_one_task_never_overwrite_one_another(study, tmp_path):
+    one, verified = person(study), Conditions.of("web", "made-up", {"edition": "verified"})
+    for number, purpose in enumerate(("practice", "scored", "scored")):
+        run = study.start_run(one, "7", verified, purpose, provenance={"sites": {}})
+        Recorder(study.database, run.id).finish("finished", {"grade": "pass"})
+        study.artifacts(run.id).mkdir()
+        for name in ("agent_response.json", "network.har"):
+            (study.artifacts(run.id) / name).write_text(str(number), encoding="utf-8")
+    written = export(study, "webarena-verified", tmp_path).paths
+    found = {task.parent.name: (task / "network.har").read_text(encoding="utf-8") for task in written}
+    assert found == {f"{one.name}.practice": "0", one.name: "1", f"{one.name}.2": "2"}

@@ -55,6 +55,6 @@ def export(
             "`--format jsonl` keeps everything."
         )
     if not paths:
-        kind = "CFO run" if form == "beancount" else "scored attempt at a webarena-verified task"
+        kind = "CFO run" if form == "beancount" else "answered attempt at a webarena-verified task"
         remarks.append(f"Nothing was written, since the study has no {kind} to export.")
     return Exported(paths, remarks)

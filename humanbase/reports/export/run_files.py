@@ -50,16 +50,15 @@ def write_official(study: Study, runs: Iterable[Run], folder: Path, skipped: Cou
     answers: Counter[tuple[str, str]] = Counter()
     for run in (run for run in runs if run.benchmark == "web" and is_verified(run.conditions)):
         artifacts = study.artifacts(run.id)
-        if run.purpose != "scored":
-            skipped[f"made as {run.purpose}, and only scored runs are exported in this layout"] += 1
-        elif run.status != "finished" or not all(
-            (artifacts / name).is_file() for name in (_RESPONSE, _TRACE)
-        ):
+        if run.status != "finished" or not all((artifacts / name).is_file() for name in (_RESPONSE, _TRACE)):
             skipped["without a graded answer and its trace (given up, interrupted or imported)"] += 1
-        else:
-            answers[run.player_id, run.item] += 1
-            name, nth = _folder_name(study.players.get(run.player_id)), answers[run.player_id, run.item]
-            yield _write_attempt(run, artifacts, folder / (name if nth == 1 else f"{name}.{nth}") / run.item)
+            continue
+        name = _folder_name(study.players.get(run.player_id))
+        if run.purpose != "scored":
+            name += f".{run.purpose}"
+        answers[name, run.item] += 1
+        nth = answers[name, run.item]
+        yield _write_attempt(run, artifacts, folder / (name if nth == 1 else f"{name}.{nth}") / run.item)
 
 
 def _write_attempt(run: Run, artifacts: Path, target: Path) -> Path:
