@@ -32,6 +32,13 @@ class Bench:
         self._monkeypatch.setenv(variables(name)[0], site.url + "/")
         return site
 
+    def open_site(self, name):
+        """One that needs no login, which saves a second where logging in is beside the point."""
+        site = self.site(name)
+        site.account = None
+        self.configure(f'[sites.{name}]\nlogin = "none"')
+        return site
+
     async def open(self, task_id, suite="webarena-verified", player=None, **options):
         suite = load_suite(suite) if isinstance(suite, str) else suite
         attempt = await self.session.open(

@@ -117,7 +117,7 @@ class Handler(BaseHTTPRequestHandler):
         if offered and offered == ":".join(site.account):
             self.cookies = [f"ticket={site.session}; Path=/; HttpOnly"]
             return True
-        return site.session in self.headers.get("Cookie", "")
+        return site.account is None or site.session in self.headers.get("Cookie", "")
 
     def log_in(self):
         form = parse_qs(self.body.decode())

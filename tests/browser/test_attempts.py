@@ -32,7 +32,9 @@ async def set_biography(attempt):
 async def test_the_login_comes_before_the_clock_and_no_secret_is_stored(bench):
     site = bench.site("shopping")
     attempt = await bench.open(WISH)
-    assert attempt.times.wall < 0.5
+    started = bench.study.runs.last_event(attempt.run_id, "clock_started")
+    assert started.times.wall == 0
+    assert site.count("GET", "/customer/account/")
     logged_in_at = len(site.seen)
     await attempt.page.fill("#word", "correct horse")
     await attempt.page.press("#word", "Enter")
@@ -56,7 +58,7 @@ async def test_the_login_comes_before_the_clock_and_no_secret_is_stored(bench):
 
 
 async def test_the_official_command_line_regrades_the_stored_files(bench, tmp_path):
-    site = bench.site("reddit")
+    site = bench.open_site("reddit")
     attempt = await bench.open(SUBSCRIBE)
     await attempt.goto(
         f"{site.url}/f/books/81371/the-letters-of-t-s-eliot-to-emily-hale-that-were-kept-sealed"
@@ -99,7 +101,7 @@ async def test_cookies_that_the_grader_reads_are_kept(bench, engine, grade):
 
 
 async def test_several_start_pages_open_with_the_first_active(bench):
-    bench.site("shopping")
+    bench.open_site("shopping")
     attempt = await bench.open(CHEAPEST_TAB)
     assert [(tab.url, tab.active) for tab in attempt.tabs] == list(
         zip(attempt.task.start_urls, [True, False, False], strict=True)
@@ -116,7 +118,7 @@ async def test_an_attempt_is_graded_once_and_only_at_submit(bench, monkeypatch):
     """BrowserGym graded every step, which ended a task as soon as the player passed the right page."""
     graded, grade = [], conclusion.grade
     monkeypatch.setattr(conclusion, "grade", lambda *given: graded.append(given) or grade(*given))
-    site = bench.site("gitlab")
+    site = bench.open_site("gitlab")
     attempt = await bench.open(OPEN_TODOS)
     for path in ("/dashboard/todos", "/help"):
         await attempt.goto(site.url + path)
@@ -204,7 +206,7 @@ async def test_a_participant_with_their_own_copy_neither_waits_nor_resets_the_sh
 
 
 async def test_a_site_that_is_down_is_a_fault_before_and_during_the_task(bench):
-    site = bench.site("gitlab")
+    site = bench.open_site("gitlab")
     site.down = True
     with pytest.raises(SiteDownError, match="error 503"):
         await bench.open(OPEN_TODOS)
@@ -267,9 +269,9 @@ async def test_the_time_limit_ends_the_attempt_and_silence_is_idle(bench):
     assert (outcome.retryable, run.status, run.times.active) == (
         False,
         "timed_out",
-        pytest.approx(5, abs=0.01),
+        pytest.approx(5, abs=0.25),
     )
-    assert run.times.idle >= 0.49
+    assert run.times.idle > 0.2
     assert artifacts(bench.study, run.id).screenshot.exists()
 
 

@@ -24,7 +24,7 @@ _REACH_OUT = """async url => {
 
 
 async def test_nothing_gets_past_the_tasks_sites(bench, tmp_path):
-    site, elsewhere = bench.site("gitlab"), bench.site("homepage")
+    site, elsewhere = bench.open_site("gitlab"), bench.site("homepage")
     site.redirects["/away"] = elsewhere.url
     note = tmp_path / "note.txt"
     note.write_text("not for agents", encoding="utf-8")

@@ -7,6 +7,8 @@ from sessions.leases import Leases
 from tests.browser.stand_in import StandIn
 from web_tasks.errors import WebTaskError
 
+pytestmark = pytest.mark.usefixtures("browser_program")
+
 
 def findings(done):
     rows = (re.split(r" {2,}", line, maxsplit=2) for line in done.stdout.splitlines())

@@ -32,6 +32,7 @@ async def play_until_killed(folder, moment):
         hang()
 
 
+@pytest.mark.usefixtures("browser_program")
 @pytest.mark.parametrize(
     ("moment", "ending", "grade"), [("browsing", "interrupted", None), ("grading", "submitted", "pass")]
 )

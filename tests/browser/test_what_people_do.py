@@ -28,7 +28,7 @@ async def follow(attempt, selector, path):
 
 
 async def test_a_confirm_dialog_waits_for_the_person(bench):
-    site = bench.site("shopping_admin")
+    site = bench.open_site("shopping_admin")
     attempt = await bench.open(DELETE_REVIEW)
     await click(attempt.page, "#delete")
     assert await until(lambda: bench.told(attempt, "dialog")) == ["confirm: Are you sure?"]
@@ -38,7 +38,7 @@ async def test_a_confirm_dialog_waits_for_the_person(bench):
 
 
 async def test_a_dialog_left_open_is_not_accepted_and_does_not_hold_up_the_answer(bench):
-    site = bench.site("shopping_admin")
+    site = bench.open_site("shopping_admin")
     attempt = await bench.open(DELETE_REVIEW)
     await click(attempt.page, "#delete")
     await until(lambda: bench.told(attempt, "dialog"))
@@ -52,7 +52,7 @@ async def test_a_dialog_left_open_is_not_accepted_and_does_not_hold_up_the_answe
     [(["#todos", "#help"], TODOS, "pass"), (["#help", "#todos"], "/help", "fail")],
 )
 async def test_back_is_a_real_page_load(bench, path, back_to, grade):
-    site = bench.site("gitlab")
+    site = bench.open_site("gitlab")
     attempt = await bench.open(OPEN_TODOS)
     for link in path:
         await follow(attempt, link, {"#todos": TODOS, "#help": "/help"}[link])
@@ -65,7 +65,7 @@ async def test_back_is_a_real_page_load(bench, path, back_to, grade):
 
 @pytest.mark.parametrize("how", [{"button": 2}, {"holding": "ctrl"}], ids=["middle", "ctrl"])
 async def test_a_link_opened_in_a_new_tab_is_recorded_and_counts_once_shown(bench, how):
-    bench.site("gitlab")
+    bench.open_site("gitlab")
     attempt = await bench.open(OPEN_TODOS)
     await click(attempt.page, "#todos", **how)
     await until(lambda: [tab.title for tab in attempt.tabs] == ["/", TODOS])
@@ -80,7 +80,7 @@ async def test_a_link_opened_in_a_new_tab_is_recorded_and_counts_once_shown(benc
 
 
 async def test_a_form_sent_to_a_new_tab_is_recorded_and_sent_once(bench):
-    site = bench.site("reddit")
+    site = bench.open_site("reddit")
     attempt = await bench.open(SET_BIOGRAPHY)
     await type_into(attempt.page, "#bio", "I am a robot")
     await click(attempt.page, "#save", button=2)
@@ -91,7 +91,7 @@ async def test_a_form_sent_to_a_new_tab_is_recorded_and_sent_once(bench):
 
 
 async def test_ending_on_a_push_state_page_that_was_picked_from_the_tab_strip(bench):
-    bench.site("gitlab")
+    bench.open_site("gitlab")
     attempt = await bench.open(OPEN_TODOS)
     await follow(attempt, "#push", TODOS)
     await click(attempt.page, "#help", button=2)
@@ -104,7 +104,7 @@ async def test_ending_on_a_push_state_page_that_was_picked_from_the_tab_strip(be
 
 
 async def test_downloading_last(bench):
-    bench.site("gitlab")
+    bench.open_site("gitlab")
     attempt = await bench.open(OPEN_TODOS)
     await follow(attempt, "#todos", TODOS)
     await click(attempt.page, "#export")
@@ -114,13 +114,13 @@ async def test_downloading_last(bench):
 
 @pytest.mark.parametrize(("then_push", "grade"), [(False, "fail"), (True, "pass")])
 async def test_the_reload_at_submit_never_repeats_a_post(bench, then_push, grade):
-    site = bench.site("gitlab")
+    site = bench.open_site("gitlab")
     attempt = await bench.open(OPEN_TODOS)
     await follow(attempt, "#search", "/search")
     if then_push:
         await follow(attempt, "#push", TODOS)
     assert (await attempt.submit(NAVIGATED)).grade == grade
-    assert [seen.path for seen in site.seen if seen.method == "POST"] == ["/users/sign_in", "/search"]
+    assert [seen.path for seen in site.seen if seen.method == "POST"] == ["/search"]
 
 
 async def test_an_unsent_form_survives_to_the_original_grader(bench):
@@ -132,7 +132,7 @@ async def test_an_unsent_form_survives_to_the_original_grader(bench):
 
 
 async def test_a_new_window_is_pointed_out_until_it_is_closed(bench):
-    bench.site("gitlab")
+    bench.open_site("gitlab")
     attempt = await bench.open(OPEN_TODOS)
     await press(attempt.page, "ctrl+n")
     assert "not recorded" in await until(lambda: attempt.notice)
@@ -144,7 +144,7 @@ async def test_a_new_window_is_pointed_out_until_it_is_closed(bench):
 
 
 async def test_closing_the_window_keeps_the_trace_and_a_marked_retry_follows(bench):
-    bench.site("gitlab")
+    bench.open_site("gitlab")
     first = await bench.open(OPEN_TODOS)
     await follow(first, "#help", "/help")
     first.save_draft({"text": "half an answer"})
@@ -166,7 +166,7 @@ async def test_closing_the_window_keeps_the_trace_and_a_marked_retry_follows(ben
 
 
 async def test_browsing_ends_a_pause_and_the_pointer_alone_does_not(bench):
-    bench.site("gitlab")
+    bench.open_site("gitlab")
     attempt = await bench.open(OPEN_TODOS)
     attempt.pause()
     await bench.session.browser.companion.page.get_by_text("Paused").wait_for()
@@ -207,7 +207,7 @@ async def test_the_next_window_opens_where_the_person_left_the_last(bench):
 
 
 async def test_a_killed_browser_loses_no_step_and_is_started_again(bench):
-    site = bench.site("reddit")
+    site = bench.open_site("reddit")
     attempt = await bench.open(SET_BIOGRAPHY)
     await type_into(attempt.page, "#bio", "I am")
     await follow(attempt, "#save", "/saved")
