@@ -19,9 +19,9 @@ _CONSENT_FILE = "consent.md"
 
 class CfoProtocol(Settings):
     scenario: Name = "standard"
-    seeds: Numbers = Field(default=[1, 2, 3, 4])
+    seeds: Numbers = Field(default=list(range(1, 9)))
     runs_per_person: Count = 1
-    people_per_seed: Count = 2
+    people_per_seed: Count = 1
     time_limit_minutes: Minutes | None = None
     idle_after_seconds: Seconds = 600
     fast_below_seconds: Annotated[float, Field(ge=0)] = 2

@@ -1,12 +1,12 @@
 """What the tables of `study.toml` have in common."""
 
-import re
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
+from sessions.ranges import parse_ranges
+
 MAX_ITEMS = 10_000
-_RANGE = re.compile(r"\s*([0-9]{1,18})\s*(?:[-–]\s*([0-9]{1,18})\s*)?")
 
 
 class Settings(BaseModel):
@@ -15,23 +15,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
 
 
-def _numbers(value: object) -> list[int]:
-    parts = value if isinstance(value, list) else str(value).split(",")
-    numbers: dict[int, None] = {}
-    for part in parts:
-        match = _RANGE.fullmatch(str(part))
-        if match is None or int(match[2] or match[1]) < int(match[1]):
-            raise ValueError('must be whole numbers from 0, written as [3, 7, 12] or "1-20"')
-        first, last = int(match[1]), int(match[2] or match[1])
-        if len(numbers) + last - first >= MAX_ITEMS:
-            raise ValueError(f"must be at most {MAX_ITEMS:,} numbers")
-        numbers.update(dict.fromkeys(range(first, last + 1)))
-    if not numbers:
-        raise ValueError("must hold at least one number")
-    return list(numbers)
-
-
-Numbers = Annotated[list[int], BeforeValidator(_numbers)]
+Numbers = Annotated[list[int], BeforeValidator(lambda value: parse_ranges(value, MAX_ITEMS))]
 Count = Annotated[int, Field(ge=1, le=MAX_ITEMS)]
 Minutes = Annotated[float, Field(gt=0, le=100_000)]
 Seconds = Annotated[float, Field(ge=5, le=86_400)]

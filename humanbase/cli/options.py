@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -59,19 +58,9 @@ class NumberRanges(click.ParamType[list[int]]):
     name = "numbers"
 
     def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> list[int]:
-        if isinstance(value, list):
-            return value
-        numbers: dict[int, None] = {}
-        for part in str(value).split(","):
-            match = re.fullmatch(r"\s*([0-9]{1,18})\s*(?:[-–]\s*([0-9]{1,18})\s*)?", part)
-            if match is None:
-                self.fail(
-                    f"{part.strip()!r} is no whole number or range; write it like 1-50 or 3,7.", param, ctx
-                )
-            first, last = int(match[1]), int(match[2] or match[1])
-            if last < first:
-                self.fail(f"{part.strip()} runs backwards; write {last}-{first}.", param, ctx)
-            if len(numbers) + last - first >= MAX_NUMBERS:
-                self.fail(f"That is over {MAX_NUMBERS:,} numbers; name fewer.", param, ctx)
-            numbers.update(dict.fromkeys(range(first, last + 1)))
-        return list(numbers)
+        from sessions.ranges import parse_ranges
+
+        try:
+            return parse_ranges(value, MAX_NUMBERS)
+        except ValueError as error:
+            self.fail(f"{value!r} {error}.", param, ctx)

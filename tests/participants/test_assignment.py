@@ -140,5 +140,5 @@ def test_the_draw_is_described_as_it_was_made(study):
     invited(study)
     set_protocol(study, "web.sample = 9")
     seeds, tasks, _ = describe_draw(study)
-    assert "1 of 4 seeds of the standard scenario" in seeds
+    assert "1 of 8 seeds of the standard scenario" in seeds
     assert "6 of 12 tasks drawn at random from the practice suite (seed 1;" in tasks

@@ -40,7 +40,8 @@ def test_survival_power_is_the_chance_of_the_verdict_itself():
     assert survival_power(theirs)(people, ours - theirs) == pytest.approx(chance)
 
 
-def test_a_stated_spread(cli):
+def test_a_stated_spread(cli, study):
+    (study.folder / "study.toml").write_text('cfo.seeds = "1-4"', encoding="utf-8")
     printed = " ".join(
         cli("study", "power", "--spread", "30M", "--gap", "$15M", "--people", 8).stdout.split()
     )
