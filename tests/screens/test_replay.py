@@ -97,7 +97,7 @@ async def test_a_person_beside_a_model_from_the_list(study, cli, by):
         await driver.use("#event")
         await driver.finds("Note: rev [USD] up [/")
         assert page.month == 4
-        assert f"Cash {short_money(mine.cash[4])}" in driver.text()
+        await driver.finds(f"Cash {short_money(mine.cash[4])}")
         await driver.use("#earlier", "#earlier")
         await driver.finds("Verified cash")
         await driver.use("#end")
@@ -135,9 +135,9 @@ async def test_a_web_attempts_timeline(study):
     stories = read_stories(study, [web_attempt(study).id])
     async with driving(study, lambda app: replay(app, stories)) as driver:
         await driver.reach(TimelinePage, "click link [/ Journal")
-        assert driver.text().count("Edited the answer") == 1
         for words in ("reasoning Further down.", "gave up: lost", "difficulty 4 of 5"):
-            assert words in driver.text()
+            await driver.finds(words)
+        assert driver.text().count("Edited the answer") == 1
 
 
 def test_runs_of_two_benchmarks_are_refused(study):

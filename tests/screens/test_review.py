@@ -43,7 +43,7 @@ async def test_the_coordinator_rules_blind_and_overrules_with_a_reason(study, by
         await driver.use("#next")
         await driver.finds("2 of 2")
         assert driver.app.screen.query_one("#case").content == one
-        assert "none [/ near" in driver.text()
+        await driver.finds("none [/ near")
         for button, left in (("#fail", "1 of 1"), ("#pass", "No answer awaits review")):
             await driver.use(button)
             await driver.reach(PromptDialog, "optional")
@@ -52,7 +52,7 @@ async def test_the_coordinator_rules_blind_and_overrules_with_a_reason(study, by
 
         await driver.use("#switch")
         await driver.finds("All grades: 1 of 3")
-        assert "see __SHOPPING_ADMIN__/report" in driver.text()
+        await driver.finds("see __SHOPPING_ADMIN__/report")
         await driver.use("#pass")
         await driver.reach(PromptDialog)
         await driver.use("#confirm")
@@ -60,7 +60,7 @@ async def test_the_coordinator_rules_blind_and_overrules_with_a_reason(study, by
         await driver.enter("Input", "[b]typo")
         await driver.use("#confirm")
         await driver.reach(ReviewScreen, ": [b]typo")
-        assert "First graded: fail" in driver.text()
+        await driver.finds("First graded: fail")
         await driver.use("#find")
         await driver.reach(PromptDialog)
         await driver.enter("Input", str(FUZZY))

@@ -62,7 +62,7 @@ class Tour:
         from humanbase.tui.demo.results import ResultsPage
 
         places = game.places()
-        comparison = await asyncio.to_thread(lambda: compare(app.study, include=("demo",)))
+        comparison = await asyncio.to_thread(lambda: compare(app.study, include=["demo"]))
 
         def save() -> Path:
             from humanbase.demo.keepsake import save_report

@@ -28,8 +28,6 @@ class AnswerForm(VerticalScroll, can_focus=False):
         padding: 0 1;
         Label { color: $quiet; width: 100%; }
         TextArea { height: auto; min-height: 3; }
-        Input { background: $panel !important; }
-        Input:focus { background: $primary 35% !important; }
         #columns { width: 1fr; margin-right: 1; }
         #naming Label { width: auto; margin: 0 !important; }
         Choice { layout: vertical; height: auto; }

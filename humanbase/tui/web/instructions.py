@@ -21,7 +21,7 @@ _ANSWERING = {
 }
 _LAYOUTS = {
     "beside": "Beside this terminal (keep this in the left 40%)",
-    "companion": "Over this terminal, under a strip with the task",
+    "companion": "Over it, below a strip with the task (Alt+Tab returns)",
 }
 _KEYS = (
     "Click, or move with Tab and press Enter. Esc pauses. "
