@@ -72,7 +72,7 @@ def bare_seconds(address: str, requests: list[object]) -> float:
     with contextlib.closing(http.client.HTTPConnection(urlsplit(address).netloc)) as connection:
         start = time.perf_counter()
         for body in bodies:
-            connection.request("POST", "/v1/chat/completions", body)
+            connection.request("POST", "/v1/chat/completions", body, {"Content-Type": "application/json"})
             connection.getresponse().read()
         return time.perf_counter() - start
 

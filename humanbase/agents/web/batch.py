@@ -36,9 +36,7 @@ def run_model(
 ) -> None:
     """Jobs on a shared site wait for each other wherever one of them writes."""
     player = model.settings.player(study)
-    session = WebSession(
-        study, headless=not browsing.headed, confine=True, window="beside", judge=configured_judge(study)
-    )
+    session = WebSession(study, headless=not browsing.headed, confine=True, judge=configured_judge(study))
     for suite in {job.suite for job in jobs}:
         session.check_sites(player, suite, [job.task for job in jobs if job.suite is suite])
     limits, provenance = Limits(steps=browsing.max_steps), {"endpoint": model.endpoint.address}
