@@ -15,6 +15,7 @@ Job = TypeVar("Job")
 
 # An endpoint that has answered before gets this many more runs to recover in.
 _MORE_CHANCES = 2
+_STAGGER_SECONDS = 0.01
 CARRY_ON = "Run the same command again to carry on where it stopped."
 
 
@@ -41,6 +42,8 @@ class Batch(Generic[Job]):
         async with asyncio.TaskGroup() as workers:
             for _ in range(self._workers):
                 workers.create_task(self._work(waiting))
+                # Jobs that start together stay in step, and then queue for the processor on every call.
+                await asyncio.sleep(_STAGGER_SECONDS)
         stop = self._client.halted_by
         if isinstance(stop, BudgetReachedError):
             self._progress.say(f"{stop} {CARRY_ON}")
