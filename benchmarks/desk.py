@@ -4,6 +4,7 @@ Runs the real command in a 120×35 pseudo-terminal (so not on Windows), and time
 the last byte of the redrawn screen. Things that are compared are measured turn and turn about.
 """
 
+import itertools
 import os
 import pty
 import select
@@ -29,7 +30,7 @@ class Bare(App):
         yield Static("Your job")
 Bare().run()
 """
-STARTS = 9
+STARTS = 15
 ROUNDS = 5
 # The same key again this soon waits to see whether it is being held, so this is the slowest case.
 BRISK_SECONDS = 0.25
@@ -102,9 +103,10 @@ def first_screens(root: Path) -> tuple[float, float]:
 
 
 def whole_run(root: Path) -> tuple[list[float], float]:
-    """Each month's seconds, and the megabytes in use at the end."""
+    """Each month's seconds, and the megabytes in use at the end. Every second key repeats the last."""
+    keys = zip(range(3, 133), itertools.cycle("ccCC"))
     with at_desk(root / "whole", 2) as terminal:
-        seconds = [terminal.press("c", f"Month {month} of", BRISK_SECONDS) for month in range(3, 133)]
+        seconds = [terminal.press(key, f"Month {month} of", BRISK_SECONDS) for month, key in keys]
         return seconds, psutil.Process(terminal.process.pid).memory_info().rss / 1e6
 
 
@@ -119,6 +121,10 @@ def early_and_late(root: Path) -> tuple[float, float]:
     return statistics.median(early), statistics.median(late)
 
 
+def p95(seconds: list[float]) -> float:
+    return statistics.quantiles(seconds, n=20)[-1]
+
+
 def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         bare, ours = first_screens(Path(folder))
@@ -126,7 +132,8 @@ def main() -> int:
         early, late = early_and_late(Path(folder))
     checks = [
         (f"first screen ÷ bare Textual app ({ours:.2f} s, {bare:.2f} s)", ours / bare, 2),
-        ("key to next month in brisk play, p95 in ms", statistics.quantiles(months, n=20)[-1] * 1000, 100),
+        ("key to next month, p95 in ms", p95(months[::2]) * 1000, 100),
+        ("the same key again briskly, p95 in ms", p95(months[1::2]) * 1000, 100),
         (f"month 130 ÷ month 5 ({late * 1000:.1f} ms, {early * 1000:.1f} ms)", late / early, 1.2),
         ("memory in month 132, in MB", megabytes, 120),
     ]

@@ -56,7 +56,7 @@ class Chart(Widget):
         """Draw up to three series, later ones on top, over `months` or else the months that they cover."""
         self._series, self._months, self._label = series, months, label
         self._from_zero, self._empty, self._drawn = from_zero, empty, None
-        self.refresh()
+        self.refresh(self.size.region)
 
     def render_line(self, y: int) -> Strip:
         if self._drawn is None or self._drawn[0] != self.size:

@@ -17,6 +17,13 @@ class DeskPanel(Widget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self.desk = desk
+        self._shown: object = None
+
+    def redraw(self) -> None:
+        """Only if its words have changed, and never its border: this is most of a month's delay."""
+        if (words := self.render()) != self._shown:
+            self._shown = words
+            self.refresh(self.size.region)
 
 
 class Progress(DeskPanel):

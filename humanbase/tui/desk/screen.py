@@ -121,7 +121,7 @@ class DeskScreen(Screen[None]):
     def redraw(self) -> None:
         desk = self.desk
         for panel in self._panels:
-            panel.refresh()
+            panel.redraw()
         first = max(0, desk.months_played - CHARTED_MONTHS)
         last = min(first + CHARTED_MONTHS, desk.terms.horizon or first + CHARTED_MONTHS)
         self.query_one(Chart).show(Series("Cash", known_values(desk, "cash"), "bars"), months=(first, last))
@@ -146,7 +146,8 @@ class DeskScreen(Screen[None]):
         run = self.sitting.run
         left = run.seconds_left
         time = f"{run.times.on_task // 60:.0f} min" if left is None else f"{-(-left // 60):.0f} min left"
-        self.query_one("#time", Text).update(time, layout=False)
+        if (shown := self.query_one("#time", Text)).content != time:
+            shown.update(time, layout=False)
 
     def action_next_button(self) -> None:
         self.focus_next("*" if self.focused else "#actions > Button")
