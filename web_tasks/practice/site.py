@@ -151,7 +151,7 @@ class PracticeSites:
             copy.stop()
             copy = await _start()
         # Not at once: its start would take the processor from this copy's first page.
-        later = asyncio.get_running_loop().call_later(1.0, self.prepare)
+        later = asyncio.get_running_loop().call_later(2.0, self.prepare)
         try:
             yield copy.address
         finally:
