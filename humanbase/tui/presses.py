@@ -16,7 +16,7 @@ Deliver = Callable[[events.Event], Awaitable[None]]
 
 # In seconds. Keys repeat every 30 to 40 ms on Windows and Linux, and every 90 ms on macOS.
 REPEAT_GAP = 0.11
-FAST_REPEAT_GAP = 0.055
+FAST_REPEAT_GAP = 0.05
 LONGEST_PAUSE_BEFORE_REPEAT = 0.8
 DOUBLE_CLICK_GAP = 0.3
 

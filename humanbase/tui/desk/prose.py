@@ -4,6 +4,7 @@ Textual's Markdown mounts several widgets for each bullet, and took longer than 
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from textual.content import Content
 from textual.geometry import Size
@@ -11,7 +12,7 @@ from textual.widget import Widget
 
 
 class Prose(Widget):
-    DEFAULT_CSS = "Prose { height: auto; }"
+    DEFAULT_CSS = "Prose { height: auto; text-wrap: nowrap; }"
 
     def __init__(self, text: str) -> None:
         super().__init__()
@@ -22,22 +23,28 @@ class Prose(Widget):
         self.refresh(layout=True)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return len(list(self._lines(width)))
+        return len(_laid_out(self._text, width))
 
     def render(self) -> Content:
-        return Content("\n").join(self._lines(self.size.width))
+        return Content("\n").join(_laid_out(self._text, self.size.width))
 
-    def _lines(self, width: int) -> Iterator[Content]:
-        after_heading = False
-        for line in self._text.splitlines():
-            if line.startswith("#"):
-                yield Content.styled(line.lstrip("# "), "bold $primary")
-            elif line.startswith("- "):
-                for place, part in enumerate(_wrapped(line[2:], width - 2)):
-                    yield Content.assemble(("  " if place else "• ", "$primary"), part)
-            elif line or not after_heading:
-                yield from _wrapped(line, width)
-            after_heading = line.startswith("#")
+
+@lru_cache(maxsize=8)
+def _laid_out(text: str, width: int) -> tuple[Content, ...]:
+    return tuple(_lines(text, width))
+
+
+def _lines(text: str, width: int) -> Iterator[Content]:
+    after_heading = False
+    for line in text.splitlines():
+        if line.startswith("#"):
+            yield Content.styled(line.lstrip("# "), "bold $primary")
+        elif line.startswith("- "):
+            for place, part in enumerate(_wrapped(line[2:], width - 2)):
+                yield Content.assemble(("  " if place else "• ", "$primary"), part)
+        elif line or not after_heading:
+            yield from _wrapped(line, width)
+        after_heading = line.startswith("#")
 
 
 def _wrapped(line: str, width: int) -> list[Content]:
