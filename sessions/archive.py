@@ -4,16 +4,14 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from sessions.copies import note_copy
+from sessions.copies import COPY, note_copy
 from sessions.database import Database
 from sessions.errors import StudyError
 from sessions.study import DATABASE_FILE, PROTOCOL_FILE, Study
 from sessions.values import new_id
-
-_BACKUP_MARK = b"humanbase study"
 
 
 def back_up(study: Study, target: Path) -> None:
@@ -26,30 +24,33 @@ def back_up(study: Study, target: Path) -> None:
 
 def write_archive(study: Study, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    files = [path for path in sorted(study.folder.rglob("*")) if _belongs_in_archive(path, study.folder)]
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".humanbase-") as scratch:
         database, draft = Path(scratch, DATABASE_FILE), Path(scratch, new_id())
         study.database.copy_to(database)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-            archive.comment = _BACKUP_MARK
             archive.write(database, DATABASE_FILE)
-            for path in files:
-                try:
-                    archive.write(path, path.relative_to(study.folder).as_posix())
-                except FileNotFoundError:
-                    # A live attempt replaces its working files as it goes.
-                    continue
+            # An attempt that ends meanwhile replaces its journal with a trace, so look a second time.
+            for _ in range(2):
+                for name in sorted(_own_files(study) - set(archive.namelist())):
+                    with suppress(FileNotFoundError):
+                        archive.write(study.folder / name, name)
         draft.replace(target)
 
 
-def _belongs_in_archive(path: Path, folder: Path) -> bool:
-    parts = path.relative_to(folder).parts
-    if not path.is_file() or parts[0].startswith(DATABASE_FILE) or any(part[0] == "." for part in parts):
-        return False
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as earlier:
-            return earlier.comment != _BACKUP_MARK
-    return True
+def _own_files(study: Study) -> set[str]:
+    """Not the exports, packs and backups that lie in the folder: they may hold someone who has withdrawn."""
+    copies = [Path(place) for place in study.records.latest_by_key(COPY) if Path(place) != study.folder]
+    copies = [place for place in copies if place.is_relative_to(study.folder)]
+    names = (
+        path.relative_to(study.folder)
+        for path in study.folder.rglob("*")
+        if path.is_file() and not any(path.is_relative_to(copy) for copy in copies)
+    )
+    return {
+        name.as_posix()
+        for name in names
+        if not name.parts[0].startswith(DATABASE_FILE) and not any(part[0] == "." for part in name.parts)
+    }
 
 
 @contextmanager

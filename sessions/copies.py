@@ -23,7 +23,7 @@ def note_copy(study: Study, what: str, path: Path, player_ids: list[str] | None 
     place = str(path.resolve())
     earlier = study.records.latest(COPY, place)
     data = {"what": what, "players": sorted({*player_ids, *(earlier.data["players"] if earlier else ())})}
-    if player_ids and (earlier is None or earlier.data != data):
+    if earlier is None or earlier.data != data:
         # A read-only study can still be copied out.
         with contextlib.suppress(StorageError):
             study.records.add(COPY, place, data)

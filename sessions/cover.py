@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 from sessions.assignment import Dealer, Part, Pool, assignment_of
 from sessions.consent import has_declined
-from sessions.people import assigned_purpose, is_pilot, participants
+from sessions.people import WITHDRAWAL, assigned_purpose, is_pilot, participants
 from sessions.players import Player
 from sessions.rulings import FAULT, excluded_ids, fault_report, is_released
 from sessions.runs import Benchmark, Run
 from sessions.study import Study
-from sessions.withdrawal import WITHDRAWAL
 
 _Item = tuple[Benchmark, str]
 

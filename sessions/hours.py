@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 
 from sessions.clock import Clock
-from sessions.people import is_pilot, participants
+from sessions.people import WITHDRAWAL, is_pilot, participants
 from sessions.players import Player
 from sessions.study import Study
 from sessions.values import new_id
-from sessions.withdrawal import WITHDRAWAL
 
 SITTING = "sitting"
 # Reading a long page takes minutes without a key; a window left open overnight is not paid for.
@@ -104,6 +103,13 @@ def payable_seconds(study: Study, player: Player) -> float:
     return round(_run_seconds(study, player) + _other_seconds(study, player), 3)
 
 
+def payable_parts(study: Study, player: Player) -> dict[str, float]:
+    """The same seconds, by the id of the run or sitting."""
+    return {run.id: run.times.active for run in study.runs.find(player_id=player.id)} | _by_sitting(
+        study, player
+    )
+
+
 def hours_rows(study: Study) -> list[HoursRow]:
     rows = [
         _row(
@@ -137,6 +143,9 @@ def _run_seconds(study: Study, player: Player) -> float:
 
 
 def _other_seconds(study: Study, player: Player) -> float:
+    return round(sum(_by_sitting(study, player).values()), 3)
+
+
+def _by_sitting(study: Study, player: Player) -> dict[str, float]:
     history = study.records.history(SITTING, player.id)
-    by_sitting: dict[str, float] = {record.data["sitting"]: record.data["seconds"] for record in history}
-    return round(sum(by_sitting.values()), 3)
+    return {record.data["sitting"]: record.data["seconds"] for record in history}

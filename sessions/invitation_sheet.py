@@ -55,6 +55,8 @@ def editing_sheet(study: Study) -> Iterator[list[Invitation]]:
 
 def strike_code(study: Study, pseudonym: str) -> None:
     """Blank a code. The name stays, so that the person can be paid and is not invited again."""
+    if not any(row.pseudonym == pseudonym and row.code for row in read_sheet(study)):
+        return
     with editing_sheet(study) as rows:
         rows[:] = [replace(row, code="") if row.pseudonym == pseudonym else row for row in rows]
 

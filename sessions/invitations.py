@@ -7,12 +7,11 @@ from sessions.assignment import Pool, record_assignment
 from sessions.codes import issue_code
 from sessions.cover import dealer_for
 from sessions.invitation_sheet import Invitation, editing_sheet
-from sessions.people import PILOT, is_pilot, participants
+from sessions.people import PILOT, WITHDRAWAL, is_pilot, participants
 from sessions.players import Player
 from sessions.roster import Invitee
 from sessions.runs import Benchmark
 from sessions.study import Study
-from sessions.withdrawal import WITHDRAWAL
 
 
 @dataclass(frozen=True)

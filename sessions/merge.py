@@ -7,11 +7,12 @@ from pathlib import Path
 from sessions.archive import borrowed
 from sessions.copies import COPY, note_copy
 from sessions.errors import StudyError
-from sessions.hours import payable_seconds
+from sessions.hours import payable_parts
+from sessions.people import WITHDRAWAL, participants
 from sessions.runs import Run
 from sessions.study import Study
 from sessions.transfer import copy_run, event_rows, insert_rows
-from sessions.withdrawal import WITHDRAWAL, delete_player, scrub_files
+from sessions.withdrawal import clear_traces, erase
 
 
 @dataclass
@@ -28,7 +29,7 @@ class MergeReport:
 def merge(home: Study, source: Path, *, other_study: bool = False) -> MergeReport:
     """Another study's machine runs are welcome; its participants only with `other_study`."""
     with borrowed(source) as (copy, artifacts):
-        people = [player for player in copy.players.all() if player.kind == "human" and not player.is_guest]
+        people = participants(copy)
         if copy.id != home.id and people and not other_study:
             raise StudyError(
                 f"{source} is a different study, with participants of its own; "
@@ -48,7 +49,7 @@ def merge(home: Study, source: Path, *, other_study: bool = False) -> MergeRepor
         for run_id in in_step:
             merger.report.files_added += copy_files(artifacts / run_id, home.artifacts(run_id))
         if withdrawn:
-            scrub_files(home)
+            clear_traces(home)
         return merger.report
 
 
@@ -59,26 +60,16 @@ class _Merger:
         self.report = MergeReport()
 
     def take_tombstones(self) -> set[str]:
-        """A tombstone on either side wins, and owes the most hours that either side knows of."""
+        """A tombstone on either side wins, and owes the time that either side knows of."""
         home, copy = self._home, self._copy
-        insert_rows(
-            home, "records", copy.database.rows("SELECT * FROM records WHERE kind = ?", (WITHDRAWAL,))
-        )
+        theirs = copy.database.rows("SELECT * FROM records WHERE kind = ?", (WITHDRAWAL,))
+        insert_rows(home, "records", theirs)
         tombstones = home.records.latest_by_key(WITHDRAWAL)
         for player_id, tombstone in tombstones.items():
             sides = [(side, player) for side in (home, copy) if (player := side.players.find(player_id))]
-            if not sides:
-                continue
-            seconds = max(
-                tombstone.data["seconds"], *(payable_seconds(side, player) for side, player in sides)
-            )
-            runs = {*tombstone.data.get("runs", ()), *(run.id for run in home.runs.find(player_id=player_id))}
-            if seconds > tombstone.data["seconds"] or runs != set(tombstone.data.get("runs", ())):
-                home.records.add(
-                    WITHDRAWAL, player_id, {**tombstone.data, "seconds": seconds, "runs": [*runs]}
-                )
-            delete_player(home, player_id)
-            self.report.withdrawn.append(tombstone.data["player"])
+            if sides:
+                erase(home, sides[0][1], *(payable_parts(side, player) for side, player in sides))
+                self.report.withdrawn.append(tombstone.data["player"])
         return set(tombstones)
 
     def take_players(self, withdrawn: set[str]) -> None:
@@ -122,7 +113,7 @@ class _Merger:
         if player.kind == "human" and run.purpose == "scored" and unknown_there:
             self.report.conflicts.append(
                 f"{player.name} played item {run.item} in both copies, as runs {unknown_there[0]} and "
-                f"{run.id}. Both are kept; exclude the later one."
+                f"{run.id}. Both are kept, and only the one begun first counts."
             )
         copy_run(self._copy, self._home, run.id)
         self.report.runs_added += 1

@@ -66,6 +66,12 @@ class Event:
     reply: Json
 
 
+def in_playing_order(runs: list[Run]) -> list[Run]:
+    """One player's runs. Where merged copies numbered them apart, only the calendar can say."""
+    numbered_apart = len({run.ordinal for run in runs}) < len(runs)
+    return sorted(runs, key=lambda run: (run.started_at if numbered_apart else "", run.ordinal))
+
+
 class Runs:
     def __init__(self, database: Database) -> None:
         self._database = database

@@ -1,45 +1,51 @@
 """The one deletion: erase a person, and leave a tombstone with the hours owed."""
 
 import shutil
+from collections.abc import Mapping
 
 from sessions.errors import StorageError
+from sessions.hours import payable_parts
+from sessions.invitation_sheet import strike_code
+from sessions.people import WITHDRAWAL, is_pilot
 from sessions.players import Player
 from sessions.records import Record
 from sessions.study import Study
 
-WITHDRAWAL = "withdrawal"
 
-
-def withdraw(study: Study, player: Player, seconds_owed: float) -> Record:
+def withdraw(study: Study, player: Player) -> Record:
     with study.database.write():
-        runs = [run.id for run in study.runs.find(player_id=player.id)]
-        pilot = bool(player.settings.get("pilot"))
-        tombstone = {"player": player.name, "seconds": seconds_owed, "pilot": pilot, "runs": runs}
-        record = study.records.add(WITHDRAWAL, player.id, tombstone)
-        delete_player(study, player.id)
-    scrub_files(study)
-    return record
+        tombstone = erase(study, player, payable_parts(study, player))
+    clear_traces(study)
+    return tombstone
 
 
-def delete_player(study: Study, player_id: str) -> None:
-    """Runs, events and records follow their player."""
+def erase(study: Study, player: Player, *more_parts: Mapping[str, float]) -> Record:
+    """Delete the person's rows, and make their tombstone owe all the time that anyone knows of.
+
+    Time is kept by run and by sitting, so that what two copies of a study know adds up exactly once.
+    """
     with study.database.write() as connection:
-        connection.execute("DELETE FROM players WHERE id = ?", (player_id,))
+        earlier = study.records.history(WITHDRAWAL, player.id)
+        parts: dict[str, float] = {}
+        for known in [*(tombstone.data["parts"] for tombstone in earlier), *more_parts]:
+            parts.update({name: max(seconds, parts.get(name, 0.0)) for name, seconds in known.items()})
+        # Runs, events and records follow their player.
+        connection.execute("DELETE FROM players WHERE id = ?", (player.id,))
+        if earlier and earlier[-1].data["parts"] == parts:
+            return earlier[-1]
+        owed = {"seconds": round(sum(parts.values()), 3), "parts": parts}
+        return study.records.add(
+            WITHDRAWAL, player.id, {"player": player.name, "pilot": is_pilot(player), **owed}
+        )
 
 
-def find_tombstone(study: Study, pseudonym: str) -> Record | None:
-    tombstones = study.records.latest_by_key(WITHDRAWAL).values()
-    return next((one for one in tombstones if one.data["player"].casefold() == pseudonym.casefold()), None)
-
-
-def scrub_files(study: Study) -> None:
+def clear_traces(study: Study) -> None:
     """Clear the files of all that tombstones cover. It is safe to repeat, and so finishes one cut short."""
-    for player_id in study.records.latest_by_key(WITHDRAWAL):
-        for tombstone in study.records.history(WITHDRAWAL, player_id):
-            run_ids = set(tombstone.data.get("runs", ()))
-            for folder in (study.folder / "artifacts").glob("*"):
-                if folder.name in run_ids:
-                    shutil.rmtree(folder)
+    tombstones = [record.data for record in study.records.latest_by_key(WITHDRAWAL).values()]
+    erased = {name for tombstone in tombstones for name in tombstone["parts"]}
+    for folder in (study.folder / "artifacts").glob("*"):
+        if folder.name in erased:
+            shutil.rmtree(folder)
     # Deleted rows linger in the write-ahead log, and in pages that were reshuffled before the deletion.
     study.database.rows("VACUUM")
     if study.database.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0]["busy"]:
@@ -47,3 +53,5 @@ def scrub_files(study: Study) -> None:
             "The rows are deleted, but another program is reading the record, so traces of them remain in "
             "its files; close that program and repeat this command."
         )
+    for tombstone in tombstones:
+        strike_code(study, tombstone["player"])

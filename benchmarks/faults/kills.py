@@ -14,7 +14,8 @@ from benchmarks.faults.playing import Shown, check_nothing_lost, play
 from sessions import Player, Study, schema
 from sessions.merge import merge
 from sessions.pack import pack
-from sessions.withdrawal import find_tombstone, scrub_files, withdraw
+from sessions.people import find_tombstone
+from sessions.withdrawal import clear_traces, withdraw
 
 _SECRET = "only-the-leaver-wrote-this"
 _KILLS_A_STUDY = 10
@@ -145,9 +146,9 @@ def kill_withdrawal(scratch: Path, kills: int, luck: random.Random) -> None:
     def work(folder: Path) -> None:
         with Study(folder) as study:
             if find_tombstone(study, studies.leaver.name):
-                scrub_files(study)
+                clear_traces(study)
             else:
-                withdraw(study, studies.leaver, 90)
+                withdraw(study, studies.leaver)
 
     def check(folder: Path) -> None:
         with Study(folder) as study:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from humanbase.errors import UserError
 from sessions import Study
+from sessions.rulings import fault_report
 from sessions.runs import Benchmark, Conditions, Purpose
 
 # Neither of these ever enters a result, so a model's run would have nothing to stand beside.
@@ -19,7 +20,7 @@ def people_items(
         for player in study.players.all()
         if player.kind == "human"
         for run in study.runs.find(player_id=player.id, benchmark=benchmark)
-        if run.status not in _NOT_PLAYED or run.result.get("ending") == "problem"
+        if run.status not in _NOT_PLAYED or fault_report(study, run) is not None
     ]
     conditions = {key: study.runs.conditions(key) for key in sorted({run.conditions for run in played})}
     played = [run for run in played if wanted(conditions[run.conditions])]

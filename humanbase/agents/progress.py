@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from humanbase.analysis.standing import Rulings
-from humanbase.runs.rows import run_row
+from humanbase.reports.rows import run_row
 from sessions import Run, Study
 from sim_core.units import counted, money
 

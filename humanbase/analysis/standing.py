@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal
 
-from sessions import Player, Run, Study
+from humanbase.runs.spoilers import TUTORIAL, surge_secret
+from sessions import Run, Study
+from sessions.people import participants
 from sessions.recorder import COMMAND
 from sessions.rulings import EXCLUSION, FAULT, PROBLEM, RELEASE, is_reported_fault
-from sessions.runs import Purpose
-from sessions.values import Json, fingerprint
+from sessions.runs import Purpose, in_playing_order
+from sessions.values import Json
 
 Standing = Literal[
     "counted",
@@ -109,7 +111,8 @@ class Rulings:
         """The run's standing by how it ended, whatever its purpose or player."""
         if run.status == "open" or run.status == "abandoned":
             return "abandoned" if run.player_id in self.released_players else run.status
-        if run.status == "technical_fault" and not (self.fault_rejected(run) or run.id in self.grades):
+        graded_after_all = run.id in self.grades and run.id not in self.retried
+        if run.status == "technical_fault" and not (self.fault_rejected(run) or graded_after_all):
             if (is_reported_fault(run) or run.id in self.problems) and run.id not in self.faults:
                 return "unconfirmed_fault"
             return "retried" if run.id in self.retried else "fault"
@@ -125,32 +128,30 @@ def _repeats(study: Study, rulings: Rulings) -> Iterator[str]:
     """Runs in which a person met again the same web task, or the same surges, for whatever purpose."""
 
     @cache
-    def surges(conditions: str) -> list[Json]:
-        found: list[Json] = study.runs.conditions(conditions).data["scenario"]["growth"]["surges"]
+    def scenario(conditions: str) -> Json:
+        found: Json = study.runs.conditions(conditions).data["scenario"]
         return found
 
     def secret(run: Run) -> tuple[str, str | None]:
         if run.benchmark == "web":
             return run.conditions, run.item
-        schedule = surges(run.conditions)
-        fixed = bool(schedule) and not any(surge.get("centre_spread") for surge in schedule)
-        return fingerprint(schedule), None if fixed else run.item
+        return surge_secret(scenario(run.conditions), run.item)
 
-    def spoils(run: Run) -> bool:
-        ending = rulings.ending(run)
-        if run.benchmark == "web":
-            return ending in ("counted", "awaiting_review", "ungraded")
-        return ending == "counted" or study.runs.last_event(run.id, COMMAND) is not None
-
-    for person in filter(_is_one_person, study.players.all()):
+    # Anyone may be at the keyboard as the guest, so nothing says that a guest has played before.
+    for person in participants(study):
         known = set()
-        for run in study.runs.find(player_id=person.id):
+        for run in in_playing_order(study.runs.find(player_id=person.id)):
             if secret(run) in known:
                 yield run.id
-            elif spoils(run):
+            elif _spoils(study, rulings, run):
                 known.add(secret(run))
 
 
-def _is_one_person(player: Player) -> bool:
-    # Anyone may be at the keyboard as the guest, so nothing says that a guest has played before.
-    return player.kind == "human" and not player.is_guest
+def _spoils(study: Study, rulings: Rulings, run: Run) -> bool:
+    ending = rulings.ending(run)
+    if run.benchmark == "web":
+        return ending in ("counted", "awaiting_review", "ungraded")
+    # A study that scores the tutorial's own scenario has chosen to; that is reported as exposure.
+    if run.provenance.get(TUTORIAL):
+        return False
+    return ending == "counted" or study.runs.last_event(run.id, COMMAND) is not None

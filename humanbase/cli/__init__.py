@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 
 import click
@@ -35,6 +36,8 @@ def cli(context: click.Context) -> None:
 def main() -> None:
     # At the default, collections slow the imports and make the desk stutter.
     gc.set_threshold(50_000)
+    # Pydantic would read every installed package's metadata, looking for plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     for stream in (sys.stdout, sys.stderr):
         # Redirected output on Windows would otherwise be in a code page that lacks most characters.
         if isinstance(stream, io.TextIOWrapper):

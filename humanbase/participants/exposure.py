@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from humanbase.runs.spoilers import surge_secret
 from sessions import Player, Study
 from sessions.answers import tries_at
 from sessions.people import assigned_purpose
@@ -35,11 +36,22 @@ def note_exposure(study: Study, player: Player, conditions: Conditions, items: I
             how.append("had played this scenario on another seed")
         if any(run.item == item and run.player_id in guests for run in earlier):
             how.append("someone without a code had played this item in this copy of the study")
+        elif conditions.benchmark == "cfo" and _a_guest_met_its_surges(study, guests, conditions, item):
+            how.append("someone without a code had met these surges in this copy of the study")
         key = f"{player.id}/{conditions.benchmark}/{item}"
         noted = study.records.latest(EXPOSURE, key)
         if how and (noted is None or noted.data["how"] != how):
             data = {"benchmark": conditions.benchmark, "item": item, "how": how}
             study.records.add(EXPOSURE, key, data, player_id=player.id)
+
+
+def _a_guest_met_its_surges(study: Study, guests: set[str], conditions: Conditions, seed: str) -> bool:
+    return any(
+        surge_secret(study.runs.conditions(run.conditions).data["scenario"], run.item)
+        == surge_secret(conditions.data["scenario"], seed)
+        for guest in guests
+        for run in study.runs.find(player_id=guest, benchmark="cfo")
+    )
 
 
 def exposure_rows(study: Study) -> list[Exposure]:

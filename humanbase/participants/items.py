@@ -6,6 +6,7 @@ Web tasks are imported where they are used, so that the CFO desk opens without t
 from __future__ import annotations
 
 import secrets
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -106,3 +107,19 @@ def _family(suite_name: str) -> str:
 
 def _mistake(study: Study, key: str, problem: Exception | str) -> StudyError:
     return mistake(study.folder / PROTOCOL_FILE, key, str(problem))
+
+
+def tasks_to_practise(
+    study: Study, suite_name: str | None, ids: Sequence[int] | None
+) -> tuple[Suite, list[Task]]:
+    """Tasks that the study scores are offered only to someone who names them."""
+    from humanbase.runs.suites import find_suite
+
+    suite = find_suite(study, suite_name or (None if ids else "practice"))
+    tasks = list(suite.select(ids)) if ids else practice_tasks(study, suite)
+    if not tasks:
+        raise UserError(
+            f"This study scores every task of {suite.name}, so none is left for practice; "
+            "give your study code, or name tasks with --tasks."
+        )
+    return suite, tasks

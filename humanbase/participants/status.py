@@ -13,10 +13,9 @@ from sessions.codes import completion_code
 from sessions.consent import CONSENT, has_declined
 from sessions.cover import Cover, assigned_runs, cover_of, items_left, people_needed
 from sessions.hours import SITTING, payable_seconds
-from sessions.people import is_pilot, participants
+from sessions.people import WITHDRAWAL, is_pilot, participants
 from sessions.recorder import COMMAND
 from sessions.runs import Benchmark
-from sessions.withdrawal import WITHDRAWAL
 
 LONG_ABSENCE = timedelta(days=7)
 _STAGES = {

@@ -7,9 +7,8 @@ from sessions import Study
 from sessions.assignment import assignment_of
 from sessions.consent import agreed_version, has_declined
 from sessions.cover import assigned_runs
-from sessions.people import is_pilot, participants
+from sessions.people import WITHDRAWAL, is_pilot, participants
 from sessions.rulings import excluded_ids, is_released, is_screened_out
-from sessions.withdrawal import WITHDRAWAL
 
 
 @dataclass(frozen=True)

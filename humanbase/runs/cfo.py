@@ -1,7 +1,8 @@
 """The one door to the CFO simulation: every player's commands come through here into the record."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from humanbase.runs.cfo_record import REFUSED, Exchange, ReplayError, Setting, as_stored, replay, summary
 from humanbase.runs.policies import play_references
@@ -149,17 +150,26 @@ class CfoRun:
             # Whoever took the run over keeps its time now.
             self._recorder.clock.switch("stopped")
 
-    def _commit(self, exchange: Exchange) -> None:
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        """One commit. Ending a run stops its clock, which must run on if the commit fails."""
         clock_state = self._recorder.clock.state
         try:
             with self._study.database.write():
+                yield
+        except BaseException:
+            self._recorder.clock.switch(clock_state)
+            raise
+
+    def _commit(self, exchange: Exchange) -> None:
+        try:
+            with self._all_or_nothing():
                 self._recorder.add_commands(self.next_step, [as_stored(exchange)])
                 if self._episode.outcome:
                     self._end("finished")
         except BaseException:
             # The engine is one command ahead of the record, so wind it back.
             self.status, self.result = "open", {}
-            self._recorder.clock.switch(clock_state)
             self._episode = self._setting.rules.episode(self.seed)
             for command, _ in self.exchanges:
                 self._episode.send(command)
@@ -168,7 +178,7 @@ class CfoRun:
     def _end(self, status: Status, details: Json | None = None) -> None:
         truth = self._episode.truth()
         result = {**self.extra_result, **(details or {}), **summary(truth)}
-        with self._study.database.write():
+        with self._all_or_nothing():
             self._recorder.finish(status, result, truth.model_dump_json())
             if self._is_person:
                 play_references(self._study, self.seed, self._setting, self.purpose)

@@ -6,6 +6,7 @@ from humanbase.runs.cfo_record import ReplayError, Setting, replay, summary
 from sessions import Event, Run, Study, StudyError
 from sessions.recorder import COMMAND, END
 from sessions.runs import Conditions
+from sessions.values import Json
 from sim_core import Episode
 from sim_core.errors import SimulationError
 
@@ -51,7 +52,7 @@ def _check_history(run: Run, events: list[Event]) -> None:
     for seq, event in enumerate(events, start=1):
         if event.seq != seq:
             raise ReplayError(f"event {seq} is missing")
-    ending = events[-1].data if events and events[-1].kind == END else {"status": "open", "result": {}}
+    ending: Json = events[-1].data if events and events[-1].kind == END else {"status": "open"}
     if ending.get("status") != run.status:
         raise ReplayError(f"its status is stored as {run.status}, but its events say {ending.get('status')}")
     _check_result(run.result, ending.get("result", {}), "its events say")
@@ -70,7 +71,7 @@ def _check_against_rules(run: Run, events: list[Event], episode: Episode) -> Non
             raise ReplayError("its stored books are not what its commands give")
 
 
-def _check_result(stored: dict[str, object], expected: dict[str, object], source: str) -> None:
+def _check_result(stored: Json, expected: Json, source: str) -> None:
     for name, value in expected.items():
         if stored.get(name) != value:
             raise ReplayError(f"{name} is stored as {stored.get(name)}, but {source} {value}")

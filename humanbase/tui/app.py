@@ -31,7 +31,7 @@ class HumanbaseApp(App[object]):
     """Exits with what its flow returns. Participants get it over the web, so it offers no files or shell."""
 
     TITLE = "humanbase"
-    CSS_PATH = ["shared.tcss", "desk/page.tcss"]
+    CSS_PATH = ["shared.tcss", "page.tcss"]
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE_COLUMNS, "-wide")]

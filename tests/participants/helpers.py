@@ -7,7 +7,6 @@ from humanbase.runs.suites import find_suite, suite_conditions
 from sessions import Study
 from sessions.codes import require_participant
 from sessions.consent import consent_text, record_consent
-from sessions.hours import payable_seconds
 from sessions.people import assigned_purpose
 from sessions.recorder import Recorder
 from sessions.withdrawal import withdraw
@@ -37,7 +36,7 @@ def invited(study, count=1, **options):
 
 
 def erase(study, player):
-    withdraw(study, player, payable_seconds(study, player))
+    withdraw(study, player)
 
 
 def good_answer(question):

@@ -4,11 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from humanbase.analysis.standing import Rulings
 from humanbase.participants import items
-from humanbase.participants.assigned import open_assigned_tasks
+from humanbase.participants.assigned import open_assigned_run, open_assigned_tasks
 from humanbase.participants.draw import describe_draw
 from humanbase.participants.exposure import exposure_rows
 from humanbase.participants.status import cover
+from humanbase.runs.practice import practice_run, spoiler_warning, tutorial_run
 from sessions import Study
 from sessions.assignment import Dealer, Pool, assignment_of
 from sessions.consent import consent_text, record_consent
@@ -142,3 +144,25 @@ def test_the_draw_is_described_as_it_was_made(study):
     seeds, tasks, _ = describe_draw(study)
     assert "1 of 8 seeds of the standard scenario" in seeds
     assert "6 of 12 tasks drawn at random from the practice suite (seed 1;" in tasks
+
+
+def test_a_guest_is_warned_off_the_scored_surges_and_playing_them_is_exposure(study):
+    assert spoiler_warning(study, None, None) is None
+    (person,) = invited(study, benchmarks=["cfo"])
+    assert "give away" in spoiler_warning(study, None, None)
+    assert "give away" in spoiler_warning(study, 99, "blind")
+    assert "Seed 3" in spoiler_warning(study, 3, "shuffled")
+    assert spoiler_warning(study, None, "shuffled") is spoiler_warning(study, None, "practice") is None
+    practice_run(study, 99, "blind")
+    open_assigned_run(study, person, assignment_of(study, person).parts[0])
+    assert "these surges" in exposure_rows(study)[0].how[0]
+
+
+def test_the_tutorial_does_not_make_a_repeat_of_a_run_on_its_own_scenario(study):
+    set_protocol(study, 'benchmarks = ["cfo"]\ncfo.scenario = "practice"')
+    (person,) = invited(study)
+    tutorial_run(study, person, "practice").give_up("Skipped")
+    scored = open_assigned_run(study, person, assignment_of(study, person).parts[0])
+    scored.give_up("A test")
+    assert Rulings.of(study).standing(study.runs.get(scored.id)) == "counted"
+    assert exposure_rows(study)[0].how == ["had played this scenario on another seed"]

@@ -91,6 +91,21 @@ def test_giving_up_scores_nothing_and_keeps_the_reason(study):
     assert RunChecker(study).problem(run.id) is None
 
 
+def test_the_clock_runs_on_after_giving_up_could_not_be_saved(study, monkeypatch):
+    def disk_full(*_):
+        raise StorageError("The disk is full.")
+
+    time = FakeTime()
+    run = CfoRun(study, door(study).id, monotonic=time)
+    run.start_clock()
+    monkeypatch.setattr("humanbase.runs.cfo.play_references", disk_full)
+    with pytest.raises(StorageError):
+        run.give_up("No time")
+    time.seconds += 10
+    run.heartbeat()
+    assert (study.runs.get(run.id).status, study.runs.get(run.id).times.active) == ("open", 10)
+
+
 def test_the_time_limit_ends_the_run_but_pauses_do_not_count(study):
     time = FakeTime()
     run = CfoRun(study, door(study, time_limit_seconds=60).id, monotonic=time)

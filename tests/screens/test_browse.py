@@ -7,6 +7,7 @@ from textual import events
 
 from humanbase.errors import UserError
 from humanbase.participants.invite import invite
+from humanbase.participants.items import tasks_to_practise
 from humanbase.runs.web import artifacts
 from humanbase.runs.web_drill import record_drill
 from humanbase.runs.web_progress import remaining_tasks
@@ -14,7 +15,7 @@ from humanbase.tui.dialogs import ConfirmDialog, MessageDialog
 from humanbase.tui.web.dialogs import GiveUpDialog, NextDialog, ProblemDialog, RatingDialog
 from humanbase.tui.web.flow import do_tasks
 from humanbase.tui.web.instructions import HelpDialog, InstructionsPage
-from humanbase.tui.web.practice import practise, tasks_to_practise
+from humanbase.tui.web.practice import practise
 from humanbase.tui.web.task_screen import TaskScreen
 from tests.browser.person import click
 from tests.screens.driving import driving

@@ -8,7 +8,9 @@ from sessions.archive import back_up
 from sessions.copies import copies_holding
 from sessions.merge import merge
 from sessions.pack import pack
-from sessions.withdrawal import find_tombstone, withdraw
+from sessions.people import find_tombstone
+from sessions.runs import in_playing_order
+from sessions.withdrawal import withdraw
 from tests.sessions.recording import play, start, texts
 
 
@@ -128,7 +130,8 @@ def test_another_study_gives_its_machine_runs_but_not_its_market_or_its_people(s
 def test_withdrawal_leaves_nothing_in_the_files_and_names_the_copies(study, packed, tmp_path):
     laptop, person, _ = packed
     back_up(study, tmp_path / "backup.zip")
-    withdraw(study, person, 60.0)
+    study.records.add("sitting", person.id, {"sitting": "home", "seconds": 60}, player_id=person.id)
+    withdraw(study, person)
     assert b"first-secret" not in all_bytes(study.folder)
     assert b"second-secret" in all_bytes(study.folder)
     assert find_tombstone(study, person.name.lower()).data["seconds"] == 60
@@ -142,10 +145,37 @@ def test_withdrawal_wins_a_merge_in_either_direction_and_keeps_the_hours(study, 
     laptop, person, run = packed
     play(laptop, run, "first-secret again")
     laptop.records.add("sitting", person.id, {"sitting": "one", "seconds": 120}, player_id=person.id)
-    withdraw(study, person, 60.0)
+    study.records.add("sitting", person.id, {"sitting": "home", "seconds": 60}, player_id=person.id)
+    withdraw(study, person)
     assert merge(study, laptop.folder).withdrawn == [person.name]
+    merge(study, laptop.folder)
     merge(laptop, study.folder)
     for side in (study, laptop):
         assert b"first-secret" not in all_bytes(side.folder)
         assert side.players.find(person.id) is None
-        assert find_tombstone(side, person.name).data["seconds"] == 120
+        assert find_tombstone(side, person.name).data["seconds"] == 180
+
+
+def test_a_backup_after_a_withdrawal_takes_in_no_earlier_copy(study, tmp_path):
+    person, _ = participant(study, "first-secret")
+    pack(study, person, study.folder / "their-pack", "")
+    back_up(study, study.folder / "earlier.zip")
+    withdraw(study, person)
+    back_up(study, tmp_path / "later.zip")
+    assert sorted(zipfile.ZipFile(tmp_path / "later.zip").namelist()) == [
+        "consent.md",
+        "study.db",
+        "study.toml",
+    ]
+
+
+def test_of_one_item_begun_in_both_copies_the_earlier_is_first(study, packed):
+    laptop, person, _ = packed
+    start(study, person, item="8")
+    earlier = start(study, person, item="2")
+    later = start(laptop, person, item="2")
+    merge(study, laptop.folder)
+    assert [run.id for run in in_playing_order(study.runs.find(player_id=person.id)) if run.item == "2"] == [
+        earlier.id,
+        later.id,
+    ]

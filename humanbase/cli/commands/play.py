@@ -4,18 +4,18 @@ from humanbase.cli.options import SEED, open_study, require_terminal, study_opti
 
 
 @click.command("play")
-@click.argument("code", required=False)
+@click.argument("code", nargs=-1, metavar="[CODE]")
 @click.option("--seed", type=SEED, help="The seed to practise on. Default: a random one that is not scored.")
 @click.option("--scenario", metavar="S", help="A scenario's name or file. Default: the protocol's.")
 @click.option("--tutorial", is_flag=True, help="Take the short guided tutorial instead.")
 @study_option
-def command(code: str | None, seed: int | None, scenario: str | None, tutorial: bool) -> None:
+def command(code: tuple[str, ...], seed: int | None, scenario: str | None, tutorial: bool) -> None:
     """Play at the CFO desk, resuming the open run if there is one.
 
     With a study CODE you play the runs assigned to you. Without one, the run is practice.
     """
     named = seed is not None or scenario is not None
-    if code is not None and (named or tutorial):
+    if code and (named or tutorial):
         raise click.UsageError("A study code decides what is played; give it with no other option.")
     if tutorial and named:
         raise click.UsageError("The tutorial has its own scenario; leave out --seed and --scenario.")
@@ -25,10 +25,10 @@ def command(code: str | None, seed: int | None, scenario: str | None, tutorial: 
 
         study_scenario(study, scenario)
     require_terminal()
-    if code is not None:
+    if code:
         from humanbase.tui.participant import run_participant
 
-        run_participant(study, code, only="cfo")
+        run_participant(study, " ".join(code), only="cfo")
         return
     from humanbase.tui.desk.practice import run_practice
 

@@ -1,6 +1,6 @@
 """Each table's columns, from which both the files and the data dictionary are written."""
 
-from humanbase.runs.rows import PLAYER, PLAYER_KIND, RUN_COLUMNS, RUN_ID, Column
+from humanbase.reports.rows import PLAYER, PLAYER_KIND, RUN_COLUMNS, RUN_ID, Column
 
 _PILOT = Column("pilot", "boolean", "The person took part in the pilot, and not in the study proper.")
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from humanbase.analysis.standing import Rulings
 from humanbase.reports.export.columns import COLUMNS
-from humanbase.runs.rows import run_row
+from humanbase.reports.rows import run_row
 from sessions import Event, Run, Study
 from sessions.answers import answer_rows
 from sessions.hours import hours_rows

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Button
 
-from humanbase.tui.desk.page import Page
+from humanbase.tui.page import Page
 from humanbase.tui.widgets import Push, Text
 
 Stop = Literal["Welcome", "Watch", "Play", "Browse", "Results"]

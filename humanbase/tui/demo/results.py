@@ -16,7 +16,7 @@ from humanbase.errors import explain
 from humanbase.reports.terminal import comparison_view
 from humanbase.tui.demo.chapter import route
 from humanbase.tui.demo.scoreboard import scoreboard
-from humanbase.tui.desk.page import Page
+from humanbase.tui.page import Page
 from humanbase.tui.widgets import Push, Reader, Text
 from sessions import Run
 

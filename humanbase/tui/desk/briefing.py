@@ -6,9 +6,9 @@ from textual.content import Content
 from textual.widgets import Button
 
 from humanbase.tui.desk import wording
-from humanbase.tui.desk.page import Page
 from humanbase.tui.desk.prose import Prose
 from humanbase.tui.desk.sitting import Sitting
+from humanbase.tui.page import Page
 from humanbase.tui.widgets import Push, Reader, Text
 from sim_core.desk import FIGURES, Desk
 

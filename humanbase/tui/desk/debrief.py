@@ -9,7 +9,7 @@ from textual.widgets import ContentSwitcher
 from humanbase.runs.debrief import Debrief
 from humanbase.tui.chart import Chart, Series
 from humanbase.tui.desk import debrief_text
-from humanbase.tui.desk.page import Page
+from humanbase.tui.page import Page
 from humanbase.tui.widgets import Choice, Push, Reader, Text
 
 PARTS = {"result": "Result", "cash": "True cash", "policies": "Scripted players"}

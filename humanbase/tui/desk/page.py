@@ -1,54 +1,7 @@
-"""The frame of every full screen around the desk: a title bar, a body and a row of buttons."""
-
-from typing import TypeVar
-
-from textual import on
-from textual.app import ComposeResult
-from textual.binding import Binding
-from textual.containers import Horizontal, Vertical
-from textual.screen import Screen
-from textual.widgets import Button
-
 from humanbase.tui.desk import wording
 from humanbase.tui.desk.sitting import Sitting
-from humanbase.tui.widgets import Push, Text
-
-Result = TypeVar("Result")
-
-
-class Page(Screen[Result]):
-    """Esc and a `#back` button close it with None. The app loads page.tcss, which saves parsing all twice."""
-
-    BINDINGS = [Binding("escape", "back", "Back")]
-    heading = ""
-    hint = "Tab moves · Enter presses · Esc goes back"
-
-    def compose(self) -> ComposeResult:
-        with Horizontal(classes="title-bar"):
-            yield Text(self.heading, id="heading")
-            yield Text(self.aside(), id="aside")
-        with Vertical(id="body"):
-            yield from self.body()
-        with Horizontal(classes="buttons"):
-            yield Text(self.hint, id="hint")
-            yield from self.buttons()
-
-    def aside(self) -> str:
-        return ""
-
-    def body(self) -> ComposeResult:
-        raise NotImplementedError
-
-    def buttons(self) -> ComposeResult:
-        yield Push("Back", "back")
-
-    def close(self, result: Result | None = None) -> None:
-        if self.is_active:
-            self.dismiss(result)
-
-    @on(Button.Pressed, "#back")
-    def action_back(self) -> None:
-        self.close()
+from humanbase.tui.page import Page
+from humanbase.tui.widgets import Text
 
 
 class DeskPage(Page[None]):

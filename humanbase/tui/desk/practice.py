@@ -1,7 +1,6 @@
 """`play` without a code: a guest's practice run."""
 
-from humanbase.participants.items import scored_seeds
-from humanbase.runs.practice import practice_run
+from humanbase.runs.practice import open_practice_run, practice_run, spoiler_warning
 from humanbase.tui.app import HumanbaseApp, run_app
 from humanbase.tui.desk.flow import LEFT, play_run, tutorial
 from humanbase.tui.dialogs import ConfirmDialog
@@ -22,11 +21,13 @@ async def _take_tutorial(app: HumanbaseApp) -> str:
 
 
 async def practise(app: HumanbaseApp, seed: int | None, scenario: str | None) -> str:
-    if seed is not None and seed in scored_seeds(app.study):
-        warning = f"Seed {seed} is scored in this study. Practising on it spoils it for a participant."
-        if not await app.push_screen_wait(ConfirmDialog("A scored seed", warning, yes="Practise on it")):
-            return "No run was started. Leave out --seed to practise on one that is not scored."
-    run = practice_run(app.study, seed, scenario)
+    run = open_practice_run(app.study, seed, scenario)
+    if run is None:
+        if warning := spoiler_warning(app.study, seed, scenario):
+            asking = ConfirmDialog("This is scored here", warning, yes="Practise anyway", no="Go back")
+            if not await app.push_screen_wait(asking):
+                return "No run was started. `humanbase play --scenario practice` spoils nothing."
+        run = practice_run(app.study, seed, scenario)
     if await play_run(app, run) == LEFT:
         return SAVED
     return f"Run {run.id} (seed {run.seed}) is saved. `humanbase compare --include practice` shows it."

@@ -9,6 +9,9 @@ from sessions.clock import HEARTBEAT_SECONDS
 from sessions.errors import StorageError
 from sessions.hours import Sitting
 
+# The screen stands still while a tick waits for another program's lock.
+_PATIENCE_SECONDS = 0.3
+
 
 @contextmanager
 def timed(app: HumanbaseApp, player: Player) -> Iterator[Sitting]:
@@ -18,7 +21,7 @@ def timed(app: HumanbaseApp, player: Player) -> Iterator[Sitting]:
     def tick() -> None:
         nonlocal last_seen
         # A full disk is reported by whatever the person does next, and the seconds are kept until then.
-        with suppress(StorageError):
+        with suppress(StorageError), app.study.database.waiting_at_most(_PATIENCE_SECONDS):
             if (seen := _signs_of_life(app)) != last_seen:
                 last_seen = seen
                 sitting.touch()
@@ -29,7 +32,7 @@ def timed(app: HumanbaseApp, player: Player) -> Iterator[Sitting]:
         yield sitting
     finally:
         timer.stop()
-        with suppress(StorageError):
+        with suppress(StorageError), app.study.database.waiting_at_most(HEARTBEAT_SECONDS):
             sitting.save()
 
 

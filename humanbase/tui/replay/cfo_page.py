@@ -15,7 +15,7 @@ from textual.widgets import Button
 from humanbase.replay.cfo_story import Story
 from humanbase.replay.labels import what
 from humanbase.tui.chart import Chart, Series
-from humanbase.tui.desk.page import Page
+from humanbase.tui.page import Page
 from humanbase.tui.replay.pane import Pane
 from humanbase.tui.widgets import Push, Text, with_key
 from sim_core.units import date_label

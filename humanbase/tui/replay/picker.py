@@ -9,7 +9,7 @@ from textual.binding import Binding
 from textual.widgets import Button, DataTable, Input
 
 from humanbase.replay.labels import HEADINGS, Listed
-from humanbase.tui.desk.page import Page
+from humanbase.tui.page import Page
 from humanbase.tui.widgets import Push, Text
 from sim_core.units import counted
 

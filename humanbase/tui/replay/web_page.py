@@ -11,8 +11,8 @@ from textual.content import Content
 from textual.widgets import Static
 
 from humanbase.replay.web_story import WebStory
-from humanbase.tui.desk.page import Page
 from humanbase.tui.formats import clock
+from humanbase.tui.page import Page
 from humanbase.tui.widgets import Push, Reader
 
 _STYLES = {"start": "bold", "answer": "bold", "end": "bold", "grade": "bold", "reasoning": "italic"}

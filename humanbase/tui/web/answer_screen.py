@@ -5,25 +5,19 @@ from typing import TypeVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Button
 
 from humanbase.runs.web_drafts import Draft, describe_answer
+from humanbase.tui.dialogs import Overflow
 from humanbase.tui.web.forms import AnswerForm, form_for
 from humanbase.tui.widgets import Push, Text
 from web_tasks.answers import Answer
 from web_tasks.errors import WebTaskError
 
 Result = TypeVar("Result")
-
-
-class Overflow(VerticalScroll):
-    """A stop for Tab only while it has more than it shows."""
-
-    def allow_focus(self) -> bool:
-        return self.max_scroll_y > 0
 
 
 class AnswerScreen(Screen[Result]):

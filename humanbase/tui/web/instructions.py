@@ -6,9 +6,9 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button
 
-from humanbase.tui.desk.page import Page
 from humanbase.tui.dialogs import MessageDialog
 from humanbase.tui.formats import clock
+from humanbase.tui.page import Page
 from humanbase.tui.widgets import Choice, Push, Text
 from sim_core.units import counted
 from web_tasks.browser.windows import Layout

@@ -2,29 +2,10 @@
 
 from collections.abc import Sequence
 
-from humanbase.errors import UserError
-from humanbase.participants.items import practice_tasks, scored_task_ids
-from humanbase.runs.suites import find_suite
+from humanbase.participants.items import scored_task_ids, tasks_to_practise
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.dialogs import ConfirmDialog
 from humanbase.tui.web.flow import do_tasks
-from sessions import Study
-from web_tasks.suites import Suite
-from web_tasks.tasks import Task
-
-
-def tasks_to_practise(
-    study: Study, suite_name: str | None, ids: Sequence[int] | None
-) -> tuple[Suite, list[Task]]:
-    """Tasks that the study scores are offered only to someone who names them."""
-    suite = find_suite(study, suite_name or (None if ids else "practice"))
-    tasks = list(suite.select(ids)) if ids else practice_tasks(study, suite)
-    if not tasks:
-        raise UserError(
-            f"This study scores every task of {suite.name}, so none is left for practice; "
-            "give your study code, or name tasks with --tasks."
-        )
-    return suite, tasks
 
 
 async def practise(

@@ -13,23 +13,21 @@ def command(pseudonym: str, yes: bool) -> None:
     To leave someone out of the results but keep their data, use `study exclude`.
     """
     from sessions.copies import copies_holding
-    from sessions.hours import payable_seconds
-    from sessions.invitation_sheet import SHEET_FILE, strike_code
-    from sessions.people import require_pseudonym
-    from sessions.withdrawal import find_tombstone, scrub_files, withdraw
+    from sessions.invitation_sheet import SHEET_FILE
+    from sessions.people import find_tombstone, require_pseudonym
+    from sessions.withdrawal import clear_traces, withdraw
 
     study = open_study()
     if tombstone := find_tombstone(study, pseudonym):
-        scrub_files(study)
+        clear_traces(study)
     else:
         player = require_pseudonym(study, pseudonym)
         if not yes:
             runs = len(study.runs.find(player_id=player.id))
             click.echo(f"{player.name}: all runs ({runs}), answers, notes, traces and screenshots.", err=True)
             click.confirm("Erase them? It cannot be undone.", abort=True, err=True)
-        tombstone = withdraw(study, player, payable_seconds(study, player))
+        tombstone = withdraw(study, player)
     name, hours = tombstone.data["player"], tombstone.data["seconds"] / 3600
-    strike_code(study, name)
     click.echo(f"{name} is erased. The {hours:.2f} hours owed stay on the pay sheet.")
     click.echo(f"Their row in {SHEET_FILE} stays so that you can pay them; delete it afterwards.")
     if copies := copies_holding(study, tombstone.key):
