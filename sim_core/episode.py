@@ -1,12 +1,14 @@
 """One run of the simulation: commands in, replies out."""
 
 from functools import cached_property
+from numbers import Integral
 
 from pydantic.json_schema import JsonSchemaValue
 
 from sim_core import commands, documents, market_tool
+from sim_core.base import quoted
 from sim_core.briefing import write_briefing
-from sim_core.errors import RefusalError
+from sim_core.errors import RefusalError, SimulationError
 from sim_core.game import Game
 from sim_core.market import MarketHistory, MarketWindow, market_window
 from sim_core.notepad import Notepad
@@ -22,6 +24,13 @@ from sim_core.world import World
 _NO_RESULT = NoResult()
 
 
+def _whole(seed: object) -> int:
+    # Luck hashes the seed as it is written, so 7.0 would silently be another game than 7.
+    if not isinstance(seed, Integral):
+        raise SimulationError(f"The seed {quoted(seed)} is a {type(seed).__name__}; give an int, such as 7.")
+    return int(seed)
+
+
 class Episode:
     """With no `market`, it plays the scenario's stylised path."""
 
@@ -29,9 +38,9 @@ class Episode:
         self, scenario: Scenario, seed: int, market: MarketHistory | MarketWindow | None = None
     ) -> None:
         self.scenario = scenario
-        self.seed = seed
+        self.seed = _whole(seed)
         self.market = market_window(scenario, market)
-        self._game = Game(World(scenario, self.market, seed))
+        self._game = Game(World(scenario, self.market, self.seed))
         self._notepad = Notepad(scenario.notes)
         self._calls_left = scenario.tools.calls_per_month
         self.observation = self._observe()

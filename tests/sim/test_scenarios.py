@@ -129,3 +129,9 @@ def test_conditions_from_a_later_release_or_damaged_are_refused():
         episode_from_conditions(stored | {"rules_version": 2}, 1)
     with pytest.raises(SimulationError, match="damaged"):
         episode_from_conditions(stored | {"market": None}, 1)
+
+
+@pytest.mark.parametrize("seed", [7.0, None, "7"])
+def test_a_seed_that_is_no_integer_is_refused_and_not_played_as_another_game(seed):
+    with pytest.raises(SimulationError, match="give an int"):
+        Episode(load_scenario("standard"), seed)
