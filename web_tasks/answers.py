@@ -55,7 +55,7 @@ class TextAnswer(BaseModel):
 class StructuredAnswer(BaseModel):
     """The verified edition's answer. `values` holds single values, or one object for each row."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     kind: Kind
     status: Status = Status.SUCCESS

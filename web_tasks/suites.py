@@ -87,6 +87,8 @@ def load_suite(name: str) -> Suite:
 
 def parse_suite(data: object, name: str) -> Suite:
     """A coordinator's own tasks, from the parsed JSON of the file called `name`."""
+    # A file's name need not be valid text, but what the record stores must be.
+    name = name.encode(errors="replace").decode()
     if name in SUITE_NAMES:
         name = f"./{name}"
     return Suite(name, Edition.ORIGINAL, parse_tasks(data, name))

@@ -79,6 +79,7 @@ def _parse_task(data: JsonValue, position: int, source: str) -> Task:
         entry = _Entry.model_validate(data)
     except ValidationError as error:
         raise WebTaskError(f"{where}: {_describe(error.errors()[0])}.") from None
+    _require_storable(data, where)
     _require_listed_sites(entry, where)
     has_template = entry.intent_template_id is not None
     return Task(
@@ -101,6 +102,17 @@ def _describe(problem: ErrorDetails) -> str:
     path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])
     message = problem["msg"].removeprefix("Value error, ").replace("Input should", "must")
     return f"{path.lstrip('.')} {_PLAIN_PROBLEMS.get(problem['type'], message)}"
+
+
+def _require_storable(data: dict[str, JsonValue], where: str) -> None:
+    """The record keeps a task whole, with any fields that nothing here reads."""
+    for name, value in data.items():
+        try:
+            json.dumps({name: value}, allow_nan=False, ensure_ascii=False).encode()
+        except ValueError:
+            raise WebTaskError(
+                f"{where}: {name} holds NaN, an infinity or a broken character. Correct it, or write null."
+            ) from None
 
 
 def _require_listed_sites(entry: _Entry, where: str) -> None:

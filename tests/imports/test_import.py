@@ -189,3 +189,13 @@ def test_tables_that_are_refused(study, folder, text, message):
 def test_the_command_fails_when_nothing_could_be_taken(cli, folder):
     done = cli("import", write(folder / "r.csv", "task_id,outcome\n999,pass"), "--player", "agent", expect=1)
     assert "Skipped 1 (line 2): no such task in practice." in done.stdout
+
+
+@pytest.mark.parametrize("value", ["NaN", '{"price": 1e999}'])
+def test_a_response_with_a_number_that_is_not_finite_keeps_its_grade(study, folder, value):
+    write(folder / "11" / "eval_result.json", {"task_id": 11, "status": "failure"})
+    response = f'{{"task_type": "retrieve", "status": "SUCCESS", "retrieved_data": [{value}]}}'
+    write(folder / "11" / "agent_response.json", response)
+    import_results(study, folder, "agent", VERIFIED)
+    (run,) = study.runs.find()
+    assert run.result["grade"] == "fail"

@@ -66,3 +66,13 @@ def test_conditions_follow_the_tasks_and_not_the_files_name_or_order():
 def test_errors_name_the_task_and_the_field(data, message):
     with pytest.raises(WebTaskError, match=re.escape(message)):
         parse_suite(data, "own.json")
+
+
+@pytest.mark.parametrize("value", [float("nan"), {"price": [float("inf")]}, "\ud800"], ids=ascii)
+def test_a_value_that_cannot_be_recorded_is_refused_when_the_file_is_read(value):
+    with pytest.raises(WebTaskError, match="task 7: instantiation_dict holds NaN"):
+        parse_suite([entry(instantiation_dict=value)], "own.json")
+
+
+def test_a_file_name_in_another_encoding_still_names_its_suite():
+    assert parse_suite([entry()], "caf\udce9.json").name == "caf?.json"
