@@ -84,6 +84,8 @@ def parse_json(text: str, source: str) -> Any:
             found[key] = value
         return found
 
+    if not text.strip():
+        raise StudyError(f"{source} is empty; check that it is the right one, and that it was saved.")
     if _nests_too_deep(text):
         raise StudyError(f"{source} is nested over the limit of {MAX_NESTING} levels; flatten it.")
     try:

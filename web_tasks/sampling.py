@@ -44,7 +44,9 @@ def sample_tasks(
         pool = list({task.template: task for task in pool}.values())
     size = len(pool) if size is None else size
     if size > len(pool):
-        raise WebTaskError(f"A sample of {size} was asked for, but only {len(pool)} tasks qualify.")
+        raise WebTaskError(
+            f"A sample of {size} was asked for, but only {len(pool)} tasks qualify; ask for fewer."
+        )
     strata: defaultdict[_Stratum, list[Task]] = defaultdict(list)
     for task in sorted(pool, key=lambda task: _draw(seed, "place", task.id)):
         strata[tuple(sorted(task.sites)), task.kind].append(task)

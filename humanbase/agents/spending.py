@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 from humanbase.agents.completions import Completion
 from humanbase.agents.errors import BudgetReachedError
+from humanbase.errors import UserError
 from sessions.values import Json
 from sim_core.units import counted
+
+MAX_PRICE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,10 @@ class Prices:
 
     input: float
     output: float
+
+    def __post_init__(self) -> None:
+        if max(self.input, self.output) > MAX_PRICE:
+            raise UserError(f"A price is over ${MAX_PRICE:,}; give it in dollars for a million tokens.")
 
     def cost(self, completion: Completion) -> float:
         return (completion.input_tokens * self.input + completion.output_tokens * self.output) / 1e6

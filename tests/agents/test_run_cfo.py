@@ -73,6 +73,7 @@ def test_jobs_run_side_by_side(study, server, run_model):
         ("--policy nevr --seeds 1", 1, "did you mean 'never'"),
         ("--policy never --seeds 1 --scenario nope", 1, "nope"),
         ("--model m --seeds 1 --max-cost 5", 2, "--input-price and --output-price"),
+        ("--model m --seeds 1 --input-price 1e308 --output-price 1", 1, "A price is over"),
         ("--model m --seeds 1 --temperature nan", 2, "not a finite number"),
         ('--model m --seeds 1 --extra {"stream":true}', 1, "cannot set 'stream'"),
         ("--model m --seeds 1 --extra [1]", 1, "must be a JSON object"),

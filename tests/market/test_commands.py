@@ -121,3 +121,8 @@ def test_one_bad_file_stops_the_whole_import(cli, study, tmp_path):
 def test_an_unknown_scenario_is_explained(study, name):
     with pytest.raises(SimulationError, match="There is no scenario"):
         cfo_conditions(study, name)
+
+
+def test_a_time_out_that_is_no_number_is_a_wrong_call(cli, fred):
+    done = cli("market", "fetch", "--base-url", fred.url, "--timeout", "nan", expect=2)
+    assert "give a number of seconds" in done.stderr

@@ -73,8 +73,9 @@ def test_a_file_over_the_limit_is_refused(tmp_path):
         ('{"a": 1, "a": 2}', "twice"),
         ("{", "not valid JSON"),
         ("9" * 5000, "digits"),
+        (" \n", "is empty"),
     ],
-    ids=["deep", "repeated", "cut", "long"],
+    ids=["deep", "repeated", "cut", "long", "empty"],
 )
 def test_unusable_json_is_refused_with_the_cause(text, cause):
     with pytest.raises(StudyError, match=cause):

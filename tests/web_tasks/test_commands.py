@@ -35,6 +35,7 @@ def test_tasks_filters_flags_and_samples(cli):
     drawn = cli("tasks", "--sample", 3, "--kind", "mutate", "--one-per-template", "--ids").stdout
     assert len({load_suite("practice").task(int(task_id)).template for task_id in drawn.split(",")}) == 3
     assert "its sites are practice" in cli("tasks", "--site", "gitlab", expect=2).stderr
+    assert "has no template 999" in cli("tasks", "--template", 999, expect=2).stderr
 
 
 def test_the_protocols_task_file_is_found_in_the_study(study):

@@ -59,6 +59,9 @@ def command(
     if unknown := sorted(set(sites).difference(known_sites)):
         message = f"{suite.name} has no site {unknown[0]}; its sites are {', '.join(known_sites)}."
         raise click.BadParameter(message, param_hint="--site")
+    if unknown := sorted(set(templates).difference(task.template for task in suite)):
+        message = f"{suite.name} has no template {unknown[0]}; leave this out to see each task's."
+        raise click.BadParameter(message, param_hint="--template")
     tasks = filter_tasks(suite.select(task_ids) if task_ids else suite, sites, kinds, templates)
     if sample or one_per_template:
         tasks = sample_tasks(tasks, sample, seed, one_per_template, include_faulty)

@@ -1,3 +1,5 @@
+import math
+
 import click
 
 from humanbase.cli.options import open_study, study_option
@@ -25,6 +27,9 @@ def command(base_url: str, timeout: float) -> None:
 
     If any series fails, the study is left as it was. New runs use them.
     """
+    # No comparison with NaN is true, so it passes for being in range.
+    if math.isnan(timeout):
+        raise click.BadParameter("nan is no time; give a number of seconds.", param_hint="--timeout")
     from humanbase.market.fred import fetch_series
     from humanbase.market.frozen import freeze
     from humanbase.market.summary import readiness, series_table
