@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from typing import Generic, TypeVar
 
 from humanbase.agents.client import Model, ModelClient
-from humanbase.agents.errors import BudgetReachedError, ModelFaultError
+from humanbase.agents.errors import CARRY_ON, INTERRUPTED, BudgetReachedError, ModelFaultError
 from humanbase.agents.progress import BatchProgress
 from humanbase.errors import UserError
 from sim_core.units import counted
@@ -16,7 +16,6 @@ Job = TypeVar("Job")
 # An endpoint that has answered before gets this many more runs to recover in.
 _MORE_CHANCES = 2
 _STAGGER_SECONDS = 0.01
-CARRY_ON = "Run the same command again to carry on where it stopped."
 
 
 class RunFaultError(UserError):
@@ -93,4 +92,4 @@ def run_with_client(
     try:
         asyncio.run(main())
     except KeyboardInterrupt:
-        raise UserError(f"Interrupted. {CARRY_ON}") from None
+        raise UserError(INTERRUPTED) from None

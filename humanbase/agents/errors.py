@@ -2,6 +2,9 @@
 
 from humanbase.errors import UserError
 
+CARRY_ON = "Run the same command again to carry on where it stopped."
+INTERRUPTED = f"Interrupted. {CARRY_ON}"
+
 
 class ModelError(UserError):
     """The message has been cleared of the key."""

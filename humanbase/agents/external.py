@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from humanbase.agents.cfo_jobs import CfoJob
+from humanbase.agents.errors import INTERRUPTED
 from humanbase.errors import UserError
 from humanbase.runs.cfo import CfoRun, open_cfo_run
 from sessions import Study
@@ -27,6 +28,8 @@ def external_run(study: Study, name: str, job: CfoJob, interface: str) -> Iterat
     run.start_clock()
     try:
         yield run
+    except KeyboardInterrupt:
+        raise UserError(INTERRUPTED) from None
     finally:
         run.close()
 

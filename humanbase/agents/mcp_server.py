@@ -1,12 +1,16 @@
 """The CFO simulation as an MCP server, with a tool for each command."""
 
 import json
+import os
+import signal
+import sys
 from importlib.metadata import version
 
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
+from humanbase.agents.errors import INTERRUPTED
 from humanbase.agents.external import opening
 from humanbase.errors import explain
 from humanbase.runs.cfo import CfoRun
@@ -57,8 +61,15 @@ def make_server(run: CfoRun) -> Server[object]:
 async def serve_mcp(run: CfoRun) -> None:
     """Serve on standard input and output until the client leaves."""
     server = make_server(run)
+    signal.signal(signal.SIGINT, _stop_at_once)
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _stop_at_once(*_: object) -> None:
+    # An orderly exit would wait for the library's thread that reads the input. Every step is committed.
+    print(f"Error: {INTERRUPTED}", file=sys.stderr, flush=True)
+    os._exit(1)
 
 
 def _result(data: Json, *, failed: bool) -> types.CallToolResult:
