@@ -74,11 +74,17 @@ class Episode:
             return self.refuse(str(refusal))
         self._game.command_counts[parsed.command] += 1
         self.observation = self._observe()
-        return Reply(ok=True, error=None, result=result or _NO_RESULT, observation=self.observation)
+        return self._reply(None, result or _NO_RESULT)
 
     def refuse(self, reason: str) -> Reply:
         """The reply to something that never became a command, such as a line that is not JSON."""
-        return Reply(ok=False, error=reason, result=_NO_RESULT, observation=self.observation)
+        return self._reply(reason, _NO_RESULT)
+
+    def _reply(self, error: str | None, result: Result | NoResult) -> Reply:
+        # The parts are valid already, and pydantic swallows a Ctrl+C that lands while it tries a union.
+        return Reply.model_construct(
+            ok=error is None, error=error, result=result, observation=self.observation
+        )
 
     def _carry_out(self, command: commands.Command) -> Result | None:
         game, budget = self._game, self.scenario.tools.calls_per_month

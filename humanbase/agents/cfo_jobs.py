@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from humanbase.agents.matching import people_items
 from humanbase.agents.progress import BatchProgress
 from humanbase.errors import UserError
+from humanbase.interrupts import interrupt_held
 from humanbase.runs.cfo_record import Setting
 from humanbase.runs.policies import play_policy
 from humanbase.runs.scenarios import cfo_conditions, study_scenario
@@ -69,6 +70,8 @@ def run_policy(study: Study, name: str, jobs: Sequence[CfoJob], progress: BatchP
     player = study.players.ensure("policy", get_policy(name).name)
     try:
         for job in jobs_left(study, player, jobs, progress):
-            progress.finished(job, play_policy(study, name, job.seed, job.setting, job.purpose))
+            with interrupt_held():
+                run = play_policy(study, name, job.seed, job.setting, job.purpose)
+            progress.finished(job, run)
     except KeyboardInterrupt:
         raise UserError("Interrupted. Run the same command again to play the remaining seeds.") from None

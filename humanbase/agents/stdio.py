@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from humanbase.agents.external import opening
+from humanbase.interrupts import interrupt_held
 from humanbase.runs.cfo import CfoRun
 from sessions.errors import StudyError
 from sessions.files import parse_json
@@ -24,7 +25,9 @@ def serve_lines(run: CfoRun, source: BinaryIO, sink: BinaryIO) -> None:
 
     write({**opening(run), "commands": run.schemas})
     for line in _lines(source):
-        write(_answer(run, line).model_dump(mode="json"))
+        with interrupt_held():
+            reply = _answer(run, line).model_dump(mode="json")
+        write(reply)
 
 
 def _lines(source: BinaryIO) -> Iterator[bytes]:

@@ -1,8 +1,11 @@
+import contextlib
 import signal
 import subprocess
 import sys
 
 import pytest
+
+from sim_core import Reply
 
 FIRST_LINES = {"stdio": '{"command": "pass"}', "mcp": '{"jsonrpc": "2.0", "id": 1, "method": "ping"}'}
 
@@ -24,3 +27,21 @@ def test_ctrl_c_stops_a_server_that_waits_for_input_and_leaves_its_run_open(stud
         assert process.wait(60) == 1
         assert "Run the same command again" in process.stderr.read()
     assert [run.status for run in study.runs.find()] == ["open"]
+
+
+def test_ctrl_c_stops_a_policy_even_where_a_library_would_swallow_it(study, invoke, monkeypatch):
+    dump = Reply.model_dump_json
+
+    def dump_as_ctrl_c_lands(reply):
+        with contextlib.suppress(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+        return dump(reply)
+
+    monkeypatch.setattr(Reply, "model_dump_json", dump_as_ctrl_c_lands)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        done = invoke("run", "cfo", "--policy", "never", "--seeds", "1-3", "--scenario", "practice", expect=1)
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert "Interrupted" in done.error
+    assert [(run.item, run.status) for run in study.runs.find()] == [("1", "finished")]

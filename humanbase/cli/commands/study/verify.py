@@ -13,6 +13,7 @@ def command() -> None:
     from rich.console import Console
     from rich.progress import track
 
+    from humanbase.interrupts import interrupt_held
     from humanbase.runs.verify import RunChecker, file_problems
 
     study = open_study()
@@ -20,8 +21,9 @@ def command() -> None:
     runs = study.database.rows("SELECT id, benchmark FROM runs ORDER BY id")
     checker, console = RunChecker(study), Console(stderr=True)
     for run in track(runs, "Verifying", console=console, transient=True, disable=not console.is_terminal):
-        if problem := checker.problem(run["id"]):
-            problems.append(problem)
+        with interrupt_held():
+            if problem := checker.problem(run["id"]):
+                problems.append(problem)
     if problems:
         click.echo("\n".join(problems))
         raise click.ClickException("The record is not as it was written; restore it from a backup.")
