@@ -28,6 +28,8 @@ class AmountError(UserError):
 def parse_money(text: str, low: float, high: float) -> float:
     """Dollars, between `low` and `high`."""
     typed = _tidy(text, "an amount, such as 2.5M or 750k")
+    if re.search(r"[\dkmb] ?- ?\$?\d", typed):
+        raise AmountError("That is a range; type one amount.")
     if "-" in typed or "(" in typed:
         raise AmountError("Brackets or a minus sign make it negative; type one positive amount.")
     if re.search("[€£¥₹]|eur|gbp|chf|jpy", typed):

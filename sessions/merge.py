@@ -18,6 +18,7 @@ from sessions.withdrawal import clear_traces, erase
 @dataclass
 class MergeReport:
     runs_added: int = 0
+    scripted_runs_added: int = 0
     runs_extended: int = 0
     runs_known: int = 0
     records_added: int = 0
@@ -117,6 +118,7 @@ class _Merger:
             )
         copy_run(self._copy, self._home, run.id)
         self.report.runs_added += 1
+        self.report.scripted_runs_added += player.kind == "policy"
         return True
 
     def take_records(self) -> None:

@@ -9,6 +9,8 @@ from sessions.settings import Name, Settings, Text
 MAX_QUESTIONS = 100
 SEEN_BEFORE = "seen_before"
 NOT_SEEN = "No"
+AIDS = "aids"
+OUTSIDE_HELP = ("An AI assistant", "Another person")
 
 
 class Question(Settings):
@@ -68,9 +70,9 @@ _EXIT = [
         choices=["Very unclear", "Unclear", "Neither", "Clear", "Very clear"],
     ),
     Question(
-        id="aids",
+        id=AIDS,
         text="Did you use any outside help? Your answer does not change your pay.",
-        choices=["None", "A calculator, spreadsheet or paper", "An AI assistant", "Another person"],
+        choices=["None", "A calculator, spreadsheet or paper", *OUTSIDE_HELP],
     ),
     Question(id="comments", text="Is there anything else that we should know?", optional=True),
 ]

@@ -60,6 +60,10 @@ def test_an_interactive_command_with_no_terminal_says_so(cli, arguments):
     assert "no terminal" in cli(*arguments, expect=1).stderr
 
 
+def test_a_code_in_place_of_a_command_is_shown_the_way(cli):
+    assert "looks like a study code" in cli("CCCC-DDDD-FFFF", expect=2).stderr
+
+
 def test_a_corrupt_record_gets_one_sentence_and_is_left_alone(study, cli):
     study.close()
     (study.folder / "study.db").write_bytes(b"garbage" * 1000)

@@ -2,9 +2,12 @@
 
 import importlib
 import pkgutil
+import re
 from typing import Any
 
 import click
+
+_LIKE_A_CODE = re.compile(r"\w{4}-\w{4}-\w{4}")
 
 
 class PackageGroup(click.Group):
@@ -20,6 +23,13 @@ class PackageGroup(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(self._modules())
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if ctx.parent is None and _LIKE_A_CODE.fullmatch(args[0]):
+            ctx.fail("That looks like a study code; run humanbase with nothing after it, and enter it there.")
+        return super().resolve_command(ctx, args)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         module = self._modules().get(cmd_name)

@@ -5,8 +5,10 @@ from collections import Counter
 from humanbase.participants.exposure import exposure_rows
 from humanbase.runs.rulings import awaiting_review
 from sessions import Player, Run, Study
+from sessions.answers import tries_at
 from sessions.cover import assigned_runs
 from sessions.protocol import Protocol
+from sessions.questions import AIDS, OUTSIDE_HELP
 from sessions.rulings import excluded_ids, unruled_faults
 from sim_core.units import counted
 
@@ -22,11 +24,13 @@ class Flags:
         self._exposed = {row.player for row in exposure_rows(study)}
 
     def of_person(self, player: Player) -> list[str]:
+        aids = tries_at(self._study, player, "exit", AIDS)[-1:]
         in_runs = Counter(flag for run in assigned_runs(self._study, player) for flag in self.of_run(run))
         return [
             *(["excluded"] if player.id in self._excluded else []),
             *(f"{flag} ({counted(count, 'run')})" for flag, count in in_runs.items()),
             *(["earlier exposure"] if player.name in self._exposed else []),
+            *(["outside help"] if any(aid.data["answer"] in OUTSIDE_HELP for aid in aids) else []),
         ]
 
     def of_run(self, run: Run) -> list[str]:

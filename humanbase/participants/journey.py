@@ -16,6 +16,7 @@ from sessions.runs import Benchmark
 
 MILESTONE = "milestone"
 BENCHMARKS: tuple[Benchmark, ...] = ("cfo", "web")
+WITHDRAWN = "You have been withdrawn from this study, and your data has been erased."
 _COMPLETED = "completed"
 
 Stage = Literal[
@@ -63,7 +64,7 @@ class Journey:
     def _refuse_if_withdrawn(self) -> None:
         """The coordinator may erase someone whose window is still open."""
         if self.study.players.find(self.player.id) is None:
-            raise StudyError("You have been withdrawn from this study, and your data has been erased.")
+            raise StudyError(WITHDRAWN)
 
     def _steps_left(self) -> Iterator[Step]:
         study, player = self.study, self.player

@@ -261,13 +261,10 @@ async def test_the_time_limit_ends_the_attempt_and_silence_is_idle(bench):
     bench.site("map")
     bench.configure("[web]\nidle_after_seconds = 5")
     attempt = await bench.open(7, "webarena", limits=Limits(seconds=5.5))
-    told = asyncio.Event()
-    attempt.subscribe(told.set)
     outcome = await attempt.ended()
-    await told.wait()
     run = bench.run(attempt)
-    assert (outcome.retryable, run.status, run.times.active) == (
-        False,
+    assert (outcome.ending, run.status, run.times.active) == (
+        "timed_out",
         "timed_out",
         pytest.approx(5, abs=0.25),
     )

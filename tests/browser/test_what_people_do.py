@@ -150,11 +150,7 @@ async def test_closing_the_window_keeps_the_trace_and_a_marked_retry_follows(ben
     first.save_draft({"text": "half an answer"})
     await press(first.page, "ctrl+w")
     outcome = await first.ended()
-    assert (outcome.ending, outcome.retryable, bench.run(first).status) == (
-        "interrupted",
-        True,
-        "technical_fault",
-    )
+    assert (outcome.ending, bench.run(first).status) == ("interrupted", "technical_fault")
     assert loads(bench, first, "/help")
     assert bench.told(first, "click") == ["Help"]
 
@@ -170,6 +166,7 @@ async def test_browsing_ends_a_pause_and_the_pointer_alone_does_not(bench):
     attempt = await bench.open(OPEN_TODOS)
     attempt.pause()
     await bench.session.browser.companion.page.get_by_text("Paused").wait_for()
+    assert await bench.session.browser.companion.page.inner_text("#task") == ""
     await point_at(attempt.page, "#bio")
     assert attempt.paused
     await click(attempt.page, "#bio")

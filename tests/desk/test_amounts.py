@@ -47,7 +47,7 @@ def test_reads_money(text, dollars):
         "20": r"reads as \$20, below the \$100,000 minimum; for millions, write 20M",
         "(500)": "negative",
         "-5": "negative",
-        "10-20M": "one positive amount",
+        "5-10m": "range",
         "0": "below",
         "11B": "above",
         "€5M": "dollars",

@@ -35,6 +35,19 @@ async def test_the_briefing_and_a_pause_are_off_the_clock(study, monkeypatch):
     assert study.runs.get(run.id).times.paused > 0
 
 
+async def test_an_unsaved_note_and_the_theme_are_there_next_time(study):
+    async with at_desk(study, new_run(study)) as person:
+        await person.press("f2", "n")
+        await person.types("half a thought")
+        await person.press("escape")
+        await person.click("#menu", "#leave")
+        await person.until(lambda: person.app.return_value == "left")
+    async with at_desk(study, practice_run(study, None, None)) as person:
+        await person.press("n")
+        await person.reads("half a thought")
+        assert not person.app.current_theme.dark
+
+
 async def test_coming_back_gives_a_recap_of_the_same_run(study):
     run = new_run(study)
     run.send({"command": "save_note", "text": "raise [before] May"})

@@ -57,6 +57,15 @@ def test_flags(study):
     assert (study_status(study).faults_to_rule_on, study_status(study).answers_to_review) == (1, 1)
 
 
+def test_someone_who_says_that_an_assistant_helped_is_flagged(study):
+    (person,) = invited(study, benchmarks=["cfo"])
+    journey = advance(study, person, "exit")
+    aids = next(question for question in journey.questions("exit") if question.id == "aids")
+    for given, flagged in (("None", False), ("An AI assistant", True)):
+        journey.answer("exit", aids, given)
+        assert ("outside help" in status_of(study, person).flags) is flagged
+
+
 def test_someone_long_away_is_flagged(study, monkeypatch):
     (person,) = invited(study)
     monkeypatch.setattr(records, "now", (datetime.now(UTC) - timedelta(days=9)).isoformat)

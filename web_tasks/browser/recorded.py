@@ -32,9 +32,6 @@ class Watcher(Protocol):
     def wrote(self, url: str) -> None:
         """A request that may change a site was sent, whether or not the player caused it."""
 
-    def changed(self) -> None:
-        """The tabs changed."""
-
     def lost(self, reason: str) -> None:
         """The attempt cannot go on."""
 
@@ -91,7 +88,6 @@ class RecordedContext:
     def use(self, page: Page) -> None:
         if self.tabs.use(page):
             self._note("tab", "switched to", page)
-            self._watcher.changed()
 
     def follow(self, front_addresses: Collection[str]) -> None:
         """Notice a tab picked from the tab strip, which no page hears of."""
@@ -100,13 +96,10 @@ class RecordedContext:
             self.use(page)
 
     async def read_titles(self) -> None:
-        before = dict(self.tabs.titles)
         for page in self.tabs.pages:
             # A tab that is loading, or showing a dialog, does not answer.
             with contextlib.suppress(BrowserError, TimeoutError):
                 self.tabs.titles[page] = await asyncio.wait_for(page.title(), 0.5)
-        if self._watching and self.tabs.titles != before:
-            self._watcher.changed()
 
     async def hold_still(self) -> None:
         """The player is done: let their last requests land, and record no more of their activity."""
@@ -170,16 +163,12 @@ class RecordedContext:
         self._note("tab", "closed", page)
         if self._watching and self.tabs.active is None:
             self._watcher.lost("The browser was closed.")
-        elif self._watching:
-            self._watcher.changed()
 
     def _navigated(self, frame: Frame) -> None:
         if frame.parent_frame or frame.url in ("about:blank", self._addresses.get(frame.page)):
             return
         self._addresses[frame.page] = frame.url
         self._note("navigation", self._masker.url(frame.url), frame.page)
-        if self._watching:
-            self._watcher.changed()
 
     def _input(self, source: dict[str, Any], kind: object, label: object, secret: object) -> None:
         page: Page = source["page"]

@@ -6,9 +6,9 @@ from humanbase.cli.options import require_terminal
 
 FAREWELL = """\
 That was the tour. From here:
-  humanbase play               the full 132 months, as practice
-  humanbase browse             more web tasks
-  humanbase study init DIR     a study of your own"""
+  humanbase play --scenario shuffled    the full 132 months, without spoiling a study
+  humanbase browse                      more web tasks
+  humanbase study init DIR              a study of your own"""
 
 
 @click.command()

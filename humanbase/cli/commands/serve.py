@@ -41,8 +41,11 @@ def command(host: str, port: int, public_url: str | None, max_people: int, links
     study = open_study()
     if links:
         invitations = [invitation for invitation in read_sheet(study) if invitation.code]
+        invitations = [invitation for invitation in invitations if invitation.benchmarks != "web"]
         if not invitations:
-            raise click.ClickException("Nobody is invited yet; run `humanbase study invite` first.")
+            raise click.ClickException(
+                "Nobody is invited to the CFO desk yet; run `humanbase study invite` first."
+            )
         for invitation in invitations:
             link = personal_link(public_url or local_address(host, port), invitation.code)
             click.echo(f"{invitation.pseudonym}  {link}  {invitation.name}".rstrip())

@@ -83,10 +83,6 @@ class Attempt:
     def notice(self) -> str | None:
         return self._watch.notice
 
-    def subscribe(self, callback: Callable[[], object]) -> None:
-        """Call back whenever the tabs, the pause, the notice or the outcome change."""
-        self._watch.subscribers.append(callback)
-
     def touch(self) -> None:
         self._recorder.clock.touch()
 
@@ -172,7 +168,6 @@ class Attempt:
             # The run stays open, and the next start concludes it from what was committed.
             self.outcome = Outcome(self.run_id, "fault", reason=explain(error))
         self._ended.set()
-        self._watch.changed()
         return self.outcome
 
     async def _hand_in(self, answer: Answer) -> Outcome:

@@ -2,9 +2,9 @@
 
 from humanbase.errors import UserError
 from sessions import Study
+from sessions.rulings import PROBLEM
 
 RATING = "rating"
-PROBLEM = "problem"
 
 
 def rate(study: Study, run_id: str, confidence: int | None = None, difficulty: int | None = None) -> None:

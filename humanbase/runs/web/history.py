@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from humanbase.runs.web.feedback import PROBLEM, RATING
+from humanbase.runs.web.feedback import RATING
 from humanbase.runs.web.outcomes import ANSWER, DRAFT, FIRST_ACTION, START, STEP
 from sessions import Study
 from sessions.recorder import END
+from sessions.rulings import PROBLEM
 from sessions.runs import Event
 from sessions.values import Json
 

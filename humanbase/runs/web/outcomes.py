@@ -6,6 +6,7 @@ from typing import Literal
 
 from sessions import Study
 from sessions.runs import Status
+from web_tasks.browser.journal import TRACE
 
 Ending = Literal["submitted", "gave_up", "timed_out", "interrupted", "problem", "fault"]
 
@@ -44,10 +45,6 @@ class Outcome:
     grade: str | None = None
     reason: str = ""
 
-    @property
-    def retryable(self) -> bool:
-        return STATUSES[self.ending] == "technical_fault"
-
 
 @dataclass(frozen=True)
 class Artifacts:
@@ -57,7 +54,7 @@ class Artifacts:
 
     @property
     def trace(self) -> Path:
-        return self.folder / "network.har"
+        return self.folder / TRACE
 
     @property
     def screenshot(self) -> Path:

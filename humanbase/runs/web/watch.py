@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from playwright.async_api import Error as BrowserError
 
@@ -30,7 +31,6 @@ class Watch:
         end: Callable[[Ending, str], None],
     ) -> None:
         self.notice: str | None = None
-        self.subscribers: list[Callable[[], object]] = []
         self._recorder = conclusion.recorder
         self._task_writes = conclusion.task.writes
         self._stage = stage
@@ -63,7 +63,6 @@ class Watch:
     def set_paused(self, paused: bool) -> None:
         if self._loops and paused != self.paused:
             self._recorder.switch_clock("paused" if paused else "running")
-            self.changed()
 
     def acted(self, activity: Activity) -> None:
         # Keys are reported late, in bursts, and a page sends requests of its own.
@@ -90,10 +89,6 @@ class Watch:
         with self._or_interrupt():
             self._use.wrote(url)
 
-    def changed(self) -> None:
-        for callback in self.subscribers:
-            asyncio.get_running_loop().call_soon(callback)
-
     def lost(self, reason: str) -> None:
         if self._loops:
             self._end("interrupted", reason)
@@ -104,7 +99,8 @@ class Watch:
         try:
             yield
         except Exception as error:
-            self.lost(explain(error))
+            # The reason is exported, and a home folder is often named after its owner.
+            self.lost(explain(error).replace(str(Path.home()), "~"))
 
     async def _keep_time(self) -> None:
         last_beat = time.monotonic()
@@ -128,7 +124,9 @@ class Watch:
         if self._stage.attended:
             self._set_notice(STRAY_WINDOW if await browser.has_stray_window() else None)
         if browser.companion:
-            await browser.companion.show(self._stage.view.intent, self._clock_face(), self.notice or "")
+            # Thinking about the task is work, so a pause hides it.
+            wording = "" if self.paused else self._stage.view.intent
+            await browser.companion.show(wording, self._clock_face(), self.notice or "")
         await self._stage.follow_front_tab()
         await self._stage.recorded.read_titles()
 
@@ -137,7 +135,6 @@ class Watch:
             self.notice = notice
             if notice:
                 self.acted(Activity("notice", notice))
-            self.changed()
 
     def _clock_face(self) -> str:
         if self.paused:

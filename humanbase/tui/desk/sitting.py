@@ -10,10 +10,12 @@ from humanbase.runs.cfo import CfoRun
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.dialogs import MessageDialog
 from humanbase.tui.presses import PressGuard
+from humanbase.tui.themes import DARK
 from sessions.clock import HEARTBEAT_SECONDS
 from sessions.errors import OutOfTurnError, StorageError
 from sim_core.commands import Command
 
+_KEPT = "desk_state"
 STALL_SECONDS = 2.0
 # How long to wait for another program's lock, during which the screen stands still.
 STEP_PATIENCE_SECONDS = 8.0
@@ -36,7 +38,11 @@ class Habits:
 class Sitting:
     def __init__(self, app: HumanbaseApp, run: CfoRun, *, guided: bool = False) -> None:
         self.app, self.run, self.desk, self.guided = app, run, run.desk, guided
-        self.habits = Habits()
+        kept = app.study.runs.last_event(run.id, _KEPT)
+        self._kept = kept.data if kept else {"note_draft": "", "theme": DARK.name}
+        self.habits = Habits(note_draft=self._kept["note_draft"])
+        if kept and self._kept["theme"] != DARK.name:
+            app.theme = self._kept["theme"]
         self.over = asyncio.Event()
         self.taken_over: str | None = None
 
@@ -52,7 +58,15 @@ class Sitting:
             heart.stop()
             # Every step is already saved; only the seconds since the last heartbeat are at stake.
             with suppress(StorageError), self.app.study.database.waiting_at_most(STALL_SECONDS):
+                with suppress(OutOfTurnError):
+                    self._keep_for_next_time()
                 self.run.close()
+
+    def _keep_for_next_time(self) -> None:
+        now = {"note_draft": self.habits.note_draft, "theme": self.app.theme}
+        if now != self._kept and self.run.status == "open":
+            self.run.note_event(_KEPT, now)
+            self._kept = now
 
     def send(self, command: Command | Mapping[str, object]) -> bool:
         """Whether the command was carried out and saved. If not, the player has been told why."""
@@ -87,6 +101,7 @@ class Sitting:
     def _beat(self) -> None:
         try:
             with self.app.study.database.waiting_at_most(HEARTBEAT_PATIENCE_SECONDS):
+                self._keep_for_next_time()
                 self.run.heartbeat()
         except StorageError as error:
             self.app.clear_notifications()

@@ -1,7 +1,7 @@
 """Lead a participant from step to step until they finish or stop."""
 
 from humanbase.errors import is_explained
-from humanbase.participants.journey import BENCHMARKS, Journey, Step
+from humanbase.participants.journey import BENCHMARKS, WITHDRAWN, Journey, Step
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.participant.endings import caption, contact, last_page
 from humanbase.tui.participant.page import NEXT, STOP, StepPage
@@ -52,6 +52,8 @@ async def _advance(app: HumanbaseApp, journey: Journey) -> Step:
 
 
 def _problem_page(journey: Journey, error: Exception, *, offer_cfo: bool) -> StepPage:
+    if journey.study.players.find(journey.player.id) is None:
+        return StepPage("withdrawn", caption(journey), "Thank you", WITHDRAWN, buttons={STOP: "Close"})
     buttons = {NEXT: "Try again"}
     cfo = [part for part in journey.parts if part.benchmark == "cfo"]
     if offer_cfo and any(items_left(journey.study, journey.player, part) for part in cfo):

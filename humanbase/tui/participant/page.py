@@ -75,7 +75,7 @@ class StepPage(Screen[str]):
             with Horizontal(classes="buttons"):
                 for name, label in self._buttons.items():
                     yield _PageButton(label, name, variant="primary" if name == NEXT else "default")
-        keys = f"Click, or: Tab moves · Enter presses · Esc: {self._buttons[STOP]}"
+        keys = f"Click a button, or Tab to it and press Enter · Esc: {self._buttons[STOP]}"
         yield Text(keys, id="keys", classes="quiet")
 
     @on(Button.Pressed)

@@ -75,10 +75,17 @@ class Sitting:
                 continue
             if outcome.ending == "interrupted" and outcome.reason == STOPPED:
                 raise StoppedError
-            if ends_item(self.app.study, self.app.study.runs.get(outcome.run_id)):
+            if self._ends_the_task(outcome):
                 return outcome
             if await self._reports_instead_of_retrying(outcome):
                 return Outcome(outcome.run_id, "problem")
+            # An answer that was saved but could not be graded then needs no second try.
+            for concluded in await self.session.recover(self.player):
+                if concluded.run_id == outcome.run_id and self._ends_the_task(concluded):
+                    return concluded
+
+    def _ends_the_task(self, outcome: Outcome) -> bool:
+        return ends_item(self.app.study, self.app.study.runs.get(outcome.run_id))
 
     async def _attempt(self, task: Task, position: Content) -> Outcome:
         self.backdrop.say("Opening the browser.")

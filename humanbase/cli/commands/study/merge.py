@@ -30,6 +30,8 @@ def command(paths: tuple[Path, ...], other_study: bool) -> None:
             f"{path}: runs added {report.runs_added}, extended {report.runs_extended}, already here "
             f"{report.runs_known}; records added {report.records_added}; files added {report.files_added}."
         )
+        if report.scripted_runs_added:
+            click.echo(f"Of the runs added, {report.scripted_runs_added} are scripted policies' runs.")
         for name in report.withdrawn:
             click.echo(
                 f"{name} has withdrawn, so their data is not kept here. Delete any copy that holds it."

@@ -29,7 +29,10 @@ def command(pseudonym: str, yes: bool) -> None:
         tombstone = withdraw(study, player)
     name, hours = tombstone.data["player"], tombstone.data["seconds"] / 3600
     click.echo(f"{name} is erased. The {hours:.2f} hours owed stay on the pay sheet.")
-    click.echo(f"Their row in {SHEET_FILE} stays so that you can pay them; delete it afterwards.")
+    click.echo(
+        f"Their row in {SHEET_FILE} stays so that you can pay them. Afterwards delete it, and take them off "
+        "your roster too, or they would be invited again."
+    )
     if copies := copies_holding(study, tombstone.key):
         click.echo("These copies still hold their data, unless you have deleted them:")
         for copy in copies:
