@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 
@@ -18,6 +19,7 @@ MAX_COLUMNS = 500
 MAX_UNPACKED_BYTES = 100 * MEGABYTE
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 30
+_LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|[\\_*].')
 
 HeaderTest = Callable[[list[str]], bool]
 
@@ -95,18 +97,23 @@ def _read_workbook(content: bytes, path: Path, is_header: HeaderTest) -> Table |
         for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
             # Some programs write a wrong size, which would cut the sheet short.
             sheet.reset_dimensions()
-            lines = enumerate(sheet.iter_rows(values_only=True), start=1)
-            rows = (Row(line, [_cell_text(value) for value in values]) for line, values in lines)
+            rows = (
+                Row(line, [_cell_text(cell.value, cell.number_format) for cell in cells])
+                for line, cells in enumerate(sheet.iter_rows(), start=1)
+            )
             if table := _table(rows, path, is_header, None):
                 tables[sheet.title] = table
-    except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError):
+    except (zipfile.BadZipFile, LookupError, ValueError, OSError, SyntaxError):
         raise StudyError(f"{path} is not a whole .xlsx workbook; save it again as .xlsx or CSV.") from None
     if len(tables) > 1:
         raise StudyError(f"{path} has several sheets that fit ({', '.join(tables)}); keep only one.")
     return next(iter(tables.values()), None)
 
 
-def _cell_text(value: object) -> str:
+def _cell_text(value: object, number_format: str | None) -> str:
+    # Excel holds 0.053 for a cell that shows 5.3%.
+    if type(value) in (int, float) and "%" in _LITERAL_IN_FORMAT.sub("", number_format or ""):
+        return f"{Decimal(str(value)).scaleb(2):f}%"
     if isinstance(value, datetime):
         return value.isoformat(sep=" ").removesuffix(" 00:00:00")
     if isinstance(value, float) and value.is_integer():

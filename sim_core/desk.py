@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from sim_core import replies
 from sim_core.commands import Action, Command, FundingType, FundRaisingRequest, Tool, parse_command
-from sim_core.documents import statements_document
 from sim_core.statements import Statements
 from sim_core.terms import Terms
 
@@ -78,10 +77,6 @@ class Desk:
         """What tool calls have taken off the score, or None where the score is not disclosed."""
         cost = self.terms.tool_call_cost
         return None if cost is None else cost * self.tool_calls
-
-    @property
-    def available_documents(self) -> list[replies.DocumentInfo]:
-        return [*self.terms.documents, *(statements_document(month) for month in self.statements if month)]
 
     def history(self, name: FigureName) -> list[float | None]:
         """Closing values indexed by month, from the opening to last month, with None where unknown."""

@@ -28,8 +28,8 @@ def money(dollars: float) -> str:
     return f"-${-whole:,}" if whole < 0 else f"${whole:,}"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 @cache

@@ -17,8 +17,9 @@ from humanbase.analysis.power import (
     t_power,
 )
 from humanbase.analysis.published import PUBLICATIONS
-from humanbase.analysis.wording import count, people, percent
+from humanbase.analysis.wording import people, percent
 from humanbase.errors import UserError
+from sim_core.units import counted
 
 _PUBLISHED_SURVIVAL = PUBLICATIONS[0].rows[1].rate
 _TOO_FEW_TO_TRUST = 10
@@ -96,7 +97,7 @@ def from_section(
     if outcome.name == "survival":
         if machine is None:
             return None
-        source = f"{count(len(machine.runs), 'run')} by {machine.label}"
+        source = f"{counted(len(machine.runs), 'run')} by {machine.label}"
         return of_rate(outcome, machine.sample(rulings.succeeded).mean, source)
     if humans is None:
         return None

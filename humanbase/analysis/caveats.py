@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from humanbase.analysis.cohorts import ITEM_NAMES, Cohort
 from humanbase.analysis.groups import CfoGroup, Group
 from humanbase.analysis.standing import Rulings
-from humanbase.analysis.wording import count, duration, listed, percent
+from humanbase.analysis.wording import duration, listed, percent
 from sessions import Run
+from sim_core.units import counted
 
 # Under this many people, the measured cover of score intervals falls short where scores are very skewed.
 FEW_PEOPLE = 30
@@ -30,8 +31,8 @@ def of_figures(group: Group) -> Iterator[str]:
     rate = "survival" if group.benchmark == "cfo" else "success"
     if group.unfinished:
         yield (
-            f"Worst case for {group.label}: counting {count(group.unfinished, 'unfinished run')} as failed, "
-            f"{rate} is {percent(group.worst_case_rate)}."
+            f"Worst case for {group.label}: counting {counted(group.unfinished, 'unfinished run')} as "
+            f"failed, {rate} is {percent(group.worst_case_rate)}."
         )
     if group.people is None:
         return
@@ -47,7 +48,7 @@ def of_figures(group: Group) -> Iterator[str]:
     elif isinstance(group, CfoGroup) and group.people < FEW_PEOPLE:
         yield (
             f"With {group.people} people, a score interval can be too narrow if a rare player scores many "
-            "times the rest (87–92% cover, simulated at 5 to 20 people). Read the single scores too."
+            "times the rest (docs/statistics.md has the measured cover). Read the single scores too."
         )
 
 
@@ -67,11 +68,11 @@ def of_runs(cohort: Cohort, rulings: Rulings) -> Iterator[str]:
     }
     found = [f"{n:,} {mark}" for mark, has in marks.items() if (n := sum(map(bool, map(has, cohort.runs))))]
     if found:
-        yield f"Of {count(len(cohort.runs), 'counted run')} by {cohort.label}: {'; '.join(found)}."
+        yield f"Of {counted(len(cohort.runs), 'counted run')} by {cohort.label}: {'; '.join(found)}."
     if malformed := sum(run.result.get("malformed_replies", 0) for run in cohort.runs):
         forced = sum(run.result.get("forced_passes", 0) for run in cohort.runs)
-        cost = f", and {count(forced, 'month')} passed for want of a usable one" if forced else ""
-        yield f"{cohort.label} gave {count(malformed, 'malformed reply', 'malformed replies')}{cost}."
+        cost = f", and {counted(forced, 'month')} passed for want of a usable one" if forced else ""
+        yield f"{cohort.label} gave {counted(malformed, 'malformed reply', 'malformed replies')}{cost}."
 
 
 def of_pairing(humans: Cohort, machines: Sequence[Cohort]) -> Iterator[str]:
@@ -82,14 +83,14 @@ def of_pairing(humans: Cohort, machines: Sequence[Cohort]) -> Iterator[str]:
         and len(humans.items) < len({run.player_id for run in humans.runs})
     ):
         yield (
-            f"People share {count(len(humans.items), item)}, and the machine's side of a gap rests on "
+            f"People share {counted(len(humans.items), item)}, and the machine's side of a gap rests on "
             "as few. A seed for each person would narrow it."
         )
     for machine in machines:
         if missing := humans.items - machine.items:
             extent = "none" if missing == humans.items else f"{len(humans.items) - len(missing):,}"
             remedy = "; `--matching-people` runs them all" if machine.kind != "external" else ""
-            wanted = count(len(humans.items), item)
+            wanted = counted(len(humans.items), item)
             yield f"{machine.label} has played {extent} of the people's {wanted}{remedy}."
 
 

@@ -11,10 +11,11 @@ from humanbase.analysis.outcomes import OUTCOMES, Outcome, primary_outcome
 from humanbase.analysis.pairs import Pair, pair_up
 from humanbase.analysis.published import PUBLICATIONS, Publication
 from humanbase.analysis.standing import Rulings
-from humanbase.analysis.wording import count, listed, people, percent, span
+from humanbase.analysis.wording import listed, people, percent, span
 from sessions import Study
 from sessions.protocol import PROTOCOL
 from sessions.runs import Conditions, Purpose
+from sim_core.units import counted
 
 _BENCHMARK_TITLES = {"cfo": "CFO simulation", "web": "Web tasks"}
 # Where no model has played, the headline measures people against the script that needs no information.
@@ -59,7 +60,7 @@ class Section:
         group = self.groups[0]
         rate = OUTCOMES["survival" if group.benchmark == "cfo" else "success"]
         interval = f" (95% interval {span(group.rate_interval, percent)})" if group.rate_interval else ""
-        items = count(group.items, ITEM_NAMES[group.benchmark])
+        items = counted(group.items, ITEM_NAMES[group.benchmark])
         return (
             f"On {items}, {people(group.people or 0)} {rate.achieved.format(percent(group.rate))}{interval}. "
             "No machine has played the same under these conditions, so there is no comparison yet."

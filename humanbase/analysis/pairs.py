@@ -11,9 +11,10 @@ from humanbase.analysis.intervals import ALPHA
 from humanbase.analysis.outcomes import Outcome, outcomes_of
 from humanbase.analysis.samples import Sample
 from humanbase.analysis.standing import Rulings
-from humanbase.analysis.wording import count, p_value, people, span
+from humanbase.analysis.wording import p_value, people, span
 from sessions.players import PlayerKind
 from sessions.runs import Benchmark
+from sim_core.units import counted
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Pair:
     @property
     def sentence(self) -> str:
         outcome, difference, item = self.outcome, self.primary, ITEM_NAMES[self.benchmark]
-        shared = f"the one {item}" if self.items == 1 else f"the {count(self.items, item)}"
+        shared = f"the one {item}" if self.items == 1 else f"the {counted(self.items, item)}"
         facts = (
             f"On {shared} that both played, {people(self.people)} "
             f"{outcome.achieved.format(outcome.written(difference.people))} "

@@ -7,9 +7,10 @@ from humanbase.analysis.assumptions import Assumption, from_record, of_rate, of_
 from humanbase.analysis.comparison import compare
 from humanbase.analysis.intervals import wilson
 from humanbase.analysis.outcomes import OUTCOMES, Outcome
-from humanbase.analysis.wording import count, percent
+from humanbase.analysis.wording import percent
 from sessions import Study
 from sessions.people import is_pilot, participants
+from sim_core.units import counted
 
 _SIZES = (5, 8, 12, 20, 30, 50)
 _USUAL_SIZE = 8
@@ -108,7 +109,7 @@ def _cautions(outcome: Outcome, size: int, seeds: int) -> list[str]:
     elif seeds < size:
         found.append(
             f"This takes each person to have a seed of their own, but the protocol has "
-            f"{count(seeds, 'seed')}, which will detect less; add to `seeds` in study.toml."
+            f"{counted(seeds, 'seed')}, which will detect less; add to `seeds` in study.toml."
         )
     if outcome.name in ("score", "net_score"):
         found.append(

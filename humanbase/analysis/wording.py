@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from humanbase.analysis.intervals import Interval
+from sim_core.units import counted
 
 UNKNOWN = "–"
 Format = Callable[[float | None], str]
@@ -62,12 +63,8 @@ def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.{3 if p < 0.1 else 2}f}"
 
 
-def count(how_many: int, noun: str, plural: str | None = None) -> str:
-    return f"{how_many:,} {noun if how_many == 1 else plural or noun + 's'}"
-
-
 def people(how_many: int) -> str:
-    return count(how_many, "person", "people")
+    return counted(how_many, "person", "people")
 
 
 def listed(parts: Sequence[str], most: int = 8) -> str:

@@ -142,7 +142,7 @@ def _summary(result: OutsideResult, task: Task) -> Json:
             "grade": result.verdict.value,
             "reason": result.reason or None,
             "reward": result.reward,
-            "answer": answer.model_dump(mode="json") if answer else None,
+            "answer": answer.submitted() if answer else None,
             "called_impossible": answer.calls_impossible if answer else None,
             "steps": result.steps,
             "sites": list(task.sites),

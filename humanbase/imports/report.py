@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from humanbase.imports.results import OutsideResult, Skipped
+from humanbase.printing import printable
+from sim_core.units import counted
 from web_tasks import Verdict
 
 _SOURCES_SHOWN = 8
@@ -19,16 +21,15 @@ class ImportReport:
     skipped: list[Skipped] = field(default_factory=list)
 
     def lines(self) -> Iterator[str]:
-        for line in (*self._taken(), *self._left_out()):
-            yield "".join(character if character.isprintable() else "?" for character in line)
+        return map(printable, (*self._taken(), *self._left_out()))
 
     def _taken(self) -> Iterator[str]:
         counts = Counter(result.verdict for result in self.taken)
-        heading = f"Imported {_count(len(self.taken), 'result')} for {self.player} on {self.suite}"
+        heading = f"Imported {counted(len(self.taken), 'result')} for {self.player} on {self.suite}"
         if not self.taken:
             yield f"{heading}."
             return
-        faults = _count(counts[Verdict.ERROR], "technical fault")
+        faults = counted(counts[Verdict.ERROR], "technical fault")
         yield f"{heading}: {counts[Verdict.PASS]} passed, {counts[Verdict.FAIL]} failed, {faults}."
         if partial := [r.source for r in self.taken if r.verdict is Verdict.FAIL and r.reward]:
             yield f"Failures with a fractional reward: {_some(partial)}."
@@ -48,10 +49,6 @@ class ImportReport:
             by_reason[skipped.why].append(skipped.source)
         for why, sources in by_reason.items():
             yield f"Skipped {len(sources)} ({_some(sources)}): {why}."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _some(sources: list[str]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from humanbase.printing import printable
 from humanbase.replay.cfo_story import Story
 from humanbase.replay.labels import HEADINGS, Listed, what
 from humanbase.replay.web_story import WebStory
@@ -12,11 +13,11 @@ def listing_lines(listed: Sequence[Listed]) -> Iterator[str]:
     rows = [HEADINGS, *(entry.cells for entry in listed)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        yield _safe("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+        yield printable("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 def story_lines(story: Story | WebStory) -> Iterator[str]:
-    return map(_safe, _cfo_lines(story) if isinstance(story, Story) else _web_lines(story))
+    return map(printable, _cfo_lines(story) if isinstance(story, Story) else _web_lines(story))
 
 
 def _cfo_lines(story: Story) -> Iterator[str]:
@@ -35,8 +36,3 @@ def _web_lines(story: WebStory) -> Iterator[str]:
     for moment in story.moments:
         yield f"{moment.seconds:7.1f} s  {moment.kind:<10}  {moment.text}"
     yield from map(str, story.files)
-
-
-def _safe(line: str) -> str:
-    """Pages and models wrote some of it, and it may yet reach a terminal."""
-    return "".join(character if character.isprintable() else " " for character in line)

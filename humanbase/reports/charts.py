@@ -11,9 +11,10 @@ from humanbase.analysis.cohorts import Cohort
 from humanbase.analysis.comparison import Section
 from humanbase.analysis.failures import truth_of
 from humanbase.analysis.groups import CfoGroup, WebGroup
-from humanbase.analysis.wording import count, dollars, percent
+from humanbase.analysis.wording import dollars, percent
 from humanbase.reports.drawing import INK, Chart, Pen, as_svg, canvas, label_rows, ticks
 from sessions import Study
+from sim_core.units import counted
 
 _MOST_PATHS = 20
 _ROW_INCHES = 0.46
@@ -115,7 +116,7 @@ def _cash(study: Study, section: Section, machine: Cohort, pen: dict[str, Pen]) 
         ticks(axes, "y", dollars)
         svg = as_svg(figure, f"{section.conditions.hash} cash {machine.name}")
     caption = (
-        f"True cash at each month's end, on {count(len(seeds), 'seed')}. A cross ends a failed run.{shaded}"
+        f"True cash at each month's end, on {counted(len(seeds), 'seed')}. A cross ends a failed run.{shaded}"
     )
     title = f"Cash: people and {machine.label}" if humans else f"Cash: {machine.label}"
     return Chart(title, caption, svg, marks)

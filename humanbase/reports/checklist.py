@@ -8,12 +8,13 @@ from dataclasses import dataclass
 
 from humanbase.analysis.assumptions import from_section
 from humanbase.analysis.comparison import Comparison, Section
-from humanbase.analysis.wording import count, people
+from humanbase.analysis.wording import people
 from humanbase.participants.draw import describe_draw
 from humanbase.participants.exposure import exposure_rows
 from humanbase.participants.summary import Flow
 from humanbase.reports.methods import played
 from sessions import Study
+from sim_core.units import counted
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def checklist(
             given(
                 flow.consented,
                 "Who was trained, and who screened out?",
-                f"{people(flow.trained)} passed the training, and {flow.screened_out} did not.",
+                f"{people(flow.trained)} passed the training, and {flow.screened_out} were screened out.",
             ),
             given(sections, "Had anyone met an item before?", _exposure(study, sections)),
         ],
@@ -101,12 +102,12 @@ def _detectable(comparison: Comparison, sections: list[Section]) -> Iterator[str
 
 def _exposure(study: Study, sections: list[Section]) -> str:
     runs = [run for section in sections if section.humans for run in section.humans.runs]
-    counted = {(study.players.get(run.player_id).name, run.benchmark, run.item) for run in runs}
-    rows = [row for row in exposure_rows(study) if (row.player, row.benchmark, row.item) in counted]
+    items = {(study.players.get(run.player_id).name, run.benchmark, run.item) for run in runs}
+    rows = [row for row in exposure_rows(study) if (row.player, row.benchmark, row.item) in items]
     if not rows:
         return "No counted run has an earlier exposure on record."
     ways = "; ".join(sorted({how for row in rows for how in row.how}))
-    return f"{count(len(rows), 'counted run')}, by {people(len({row.player for row in rows}))} ({ways})."
+    return f"{counted(len(rows), 'counted run')}, by {people(len({row.player for row in rows}))} ({ways})."
 
 
 def _overlap(section: Section) -> str | None:

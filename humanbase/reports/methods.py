@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from humanbase.analysis.cohorts import ITEM_NAMES, Cohort
 from humanbase.analysis.comparison import Comparison, Section
-from humanbase.analysis.wording import count, duration, listed, people
+from humanbase.analysis.wording import duration, listed, people
 from humanbase.participants.draw import describe_draw
 from humanbase.participants.summary import Flow
 from sessions import Run, Study
 from sessions.protocol_changes import protocol_changes
+from sim_core.units import counted
 
 
 def methods(study: Study, comparison: Comparison, flow: Flow) -> list[str]:
@@ -26,15 +27,15 @@ def played(section: Section) -> str | None:
         return None
     group = section.groups[0]
     time = f", in a median of {duration(group.median_seconds)} a run" if group.median_seconds else ""
-    items = count(group.items, ITEM_NAMES[group.benchmark])
-    return f"{people(group.people or 0)} gave {count(group.runs, 'counted run')} on {items}{time}."
+    items = counted(group.items, ITEM_NAMES[group.benchmark])
+    return f"{people(group.people or 0)} gave {counted(group.runs, 'counted run')} on {items}{time}."
 
 
 def _participants(study: Study, flow: Flow) -> Iterator[str]:
     if flow.invited:
         yield (
             f"Of {people(flow.invited)} invited, {flow.consented} consented, {flow.started} began their runs "
-            f"and {flow.completed} completed the study; {flow.screened_out} failed the comprehension check, "
+            f"and {flow.completed} completed the study; {flow.screened_out} were screened out, "
             f"{flow.withdrawn} withdrew and the coordinator excluded {flow.excluded}."
         )
     yield from describe_draw(study)
@@ -48,9 +49,9 @@ def _benchmark(study: Study, section: Section) -> Iterator[str]:
         scenario = conditions.data["scenario"]
         yield (
             f"The CFO simulation (rules version {conditions.data['rules_version']}; {conditions.label}; "
-            f"fingerprint {conditions.hash}) ran for up to {count(scenario['months'], 'month')}, with "
-            f"{count(scenario['tools']['calls_per_month'], 'tool call')} a month. Every player had the same "
-            "briefing and commands, and the same luck on a given seed."
+            f"fingerprint {conditions.hash}) ran for up to {counted(scenario['months'], 'month')}, with "
+            f"{counted(scenario['tools']['calls_per_month'], 'tool call')} a month. Every player had the "
+            "same briefing and commands, and the same luck on a given seed."
         )
         withheld = [name for name in ("horizon", "score") if not scenario["disclose"][name]]
         if withheld:
@@ -72,7 +73,7 @@ def _benchmark(study: Study, section: Section) -> Iterator[str]:
 
 
 def _machine(study: Study, cohort: Cohort) -> str:
-    runs = f"{count(len(cohort.runs), 'run')} on {count(len(cohort.items), ITEM_NAMES[cohort.benchmark])}"
+    runs = f"{counted(len(cohort.runs), 'run')} on {counted(len(cohort.items), ITEM_NAMES[cohort.benchmark])}"
     if cohort.kind == "external":
         imported = any(run.provenance.get("graded_elsewhere") for run in cohort.runs)
         how = "unsupervised and graded elsewhere" if imported else "unsupervised"

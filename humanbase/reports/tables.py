@@ -17,7 +17,6 @@ from humanbase.analysis.standing import MEANINGS, Standing
 from humanbase.analysis.wording import (
     UNKNOWN,
     Format,
-    count,
     dollars,
     duration,
     listed,
@@ -27,6 +26,7 @@ from humanbase.analysis.wording import (
     percent,
     span,
 )
+from sim_core.units import counted
 
 _VERDICTS = {"people_ahead": "people ahead", "machine_ahead": "people behind", "inconclusive": "inconclusive"}
 _GROUPS_ACROSS = 4
@@ -131,7 +131,7 @@ def left_out(comparison: Comparison) -> list[str]:
             whose[standing]["scripted policies" if cohort.kind == "policy" else cohort.label] += runs
     lines = []
     for standing, meaning in MEANINGS.items():
-        if parts := [f"{count(runs, 'run')} by {name}" for name, runs in whose[standing].items()]:
+        if parts := [f"{counted(runs, 'run')} by {name}" for name, runs in whose[standing].items()]:
             lines.append(f"{meaning.capitalize()}: {listed(parts)}.")
     return lines
 
@@ -222,7 +222,7 @@ def _web_conduct(groups: Sequence[WebGroup]) -> Table:
     if found := groups[0].agreement:
         alpha = "" if found.alpha is None else f" (Krippendorff's alpha {found.alpha:.2f})"
         caption += (
-            f" On the {count(found.tasks, 'task')} that several people did, two of them fared alike "
+            f" On the {counted(found.tasks, 'task')} that several people did, two of them fared alike "
             f"{percent(found.share)} of the time{alpha}."
         )
     return Table("How they worked", headings, rows, caption)

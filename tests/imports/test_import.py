@@ -199,3 +199,11 @@ def test_a_response_with_a_number_that_is_not_finite_keeps_its_grade(study, fold
     import_results(study, folder, "agent", VERIFIED)
     (run,) = study.runs.find()
     assert run.result["grade"] == "fail"
+
+
+def test_an_imported_answer_has_the_shape_of_one_given_here(study, folder):
+    response = {"task_type": "RETRIEVE", "status": "SUCCESS", "retrieved_data": [6], "error_details": None}
+    write(folder / "11" / "eval_result.json", {"task_id": 11, "status": "success"})
+    write(folder / "11" / "agent_response.json", response)
+    import_results(study, folder, "agent", VERIFIED)
+    assert study.runs.find()[0].result["answer"] == response

@@ -56,7 +56,6 @@ def test_what_was_bought_stays_on_the_desk():
     )
     assert list(desk.series["vix"][1].values) == [-1, 0, 2]
     assert list(desk.statements) == [0, 1]
-    assert desk.available_documents[-1].name == "statements_month_1"
     assert (desk.tool_calls, desk.tool_cost, len(desk.notes), len(desk.projections)) == (5, 25_000, 7, 1)
     text = desk_text(desk)
     for shown in ("costing $25,000", "Opening shareholders", "note 0", "-1: 20; 0: 20; 2: 20", "Net income"):

@@ -1,8 +1,11 @@
+from __future__ import annotations
+
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import click
 
+from humanbase.cli.machine_options import purpose_option
 from humanbase.cli.options import open_study, study_option
 
 if TYPE_CHECKING:
@@ -13,15 +16,9 @@ if TYPE_CHECKING:
 @click.argument("path", type=click.Path(path_type=Path))
 @click.option("--player", required=True, metavar="NAME", help="The name that the agent has in results.")
 @click.option("--suite", "name", metavar="S", help="The suite that the agent ran. Default: the protocol's.")
-@click.option(
-    "--purpose",
-    type=click.Choice(["scored", "practice", "pilot", "demo"]),
-    default="scored",
-    show_default=True,
-    help="Only scored runs count in results.",
-)
+@purpose_option
 @study_option
-def command(path: Path, player: str, name: str | None, purpose: str) -> None:
+def command(path: Path, player: str, name: str | None, purpose: Purpose) -> None:
     """Add an outside agent's web results, marked as graded elsewhere.
 
     PATH is a folder of BrowserGym or AgentLab episodes, a folder of webarena-verified outputs, or a CSV
@@ -32,7 +29,7 @@ def command(path: Path, player: str, name: str | None, purpose: str) -> None:
     from humanbase.runs.suites import find_suite
 
     study = open_study()
-    report = import_results(study, path, player, find_suite(study, name), cast("Purpose", purpose))
+    report = import_results(study, path, player, find_suite(study, name), purpose)
     for line in report.lines():
         click.echo(line)
     if not report.taken and not report.already_there:

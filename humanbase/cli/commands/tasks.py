@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from humanbase.cli.options import SEED, NumberRanges, open_study, study_option
+from humanbase.printing import printable
 
 if TYPE_CHECKING:
     from web_tasks import Task
@@ -98,4 +99,4 @@ def _print_table(tasks: list[Task]) -> None:
     widths = [max(len(row[column]) for row in rows) for column in range(4)]
     for row in rows if tasks else ():
         line = "  ".join([*map(str.ljust, row, widths), row[4]])
-        click.echo("".join(character if character.isprintable() else " " for character in line))
+        click.echo(printable(line))

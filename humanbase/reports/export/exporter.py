@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from humanbase.analysis import wording
 from humanbase.errors import UserError
 from humanbase.reports.export.rows import PASSES, table_rows
 from humanbase.reports.export.run_files import write_ledgers, write_official
 from humanbase.reports.export.writers import CELL_CHARACTERS, Cells, write_csv, write_jsonl, write_xlsx
 from sessions import Run, Study
 from sessions.copies import note_copy
+from sim_core.units import counted
 
 _TABLE_WRITERS = {"csv": write_csv, "jsonl": write_jsonl, "xlsx": write_xlsx}
 _RUN_WRITERS = {"beancount": write_ledgers, "webarena-verified": write_official}
@@ -48,10 +48,10 @@ def export(
             paths = list(_TABLE_WRITERS[form](table_rows(study, runs), folder, cells))
         else:
             paths = list(_RUN_WRITERS[form](study, runs(), folder, skipped))
-    remarks = [f"Left out {wording.count(number, 'run')} {why}." for why, number in skipped.items()]
+    remarks = [f"Left out {counted(number, 'run')} {why}." for why, number in skipped.items()]
     if cells.cut:
         remarks.append(
-            f"Cut {wording.count(cells.cut, 'cell')} to Excel's limit of {CELL_CHARACTERS:,} characters; "
+            f"Cut {counted(cells.cut, 'cell')} to Excel's limit of {CELL_CHARACTERS:,} characters; "
             "`--format jsonl` keeps everything."
         )
     if not paths:

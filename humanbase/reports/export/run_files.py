@@ -16,8 +16,9 @@ from sessions.recorder import COMMAND
 from sim_core.beancount_text import beancount_text
 from sim_core.errors import SimulationError
 from sim_core.truth import Truth
+from web_tasks.browser.journal import TRACE
 
-_RESPONSE, _TRACE = "agent_response.json", "network.har"
+_RESPONSE = "agent_response.json"
 
 
 def write_ledgers(study: Study, runs: Iterable[Run], folder: Path, skipped: Counter[str]) -> Iterator[Path]:
@@ -50,7 +51,7 @@ def write_official(study: Study, runs: Iterable[Run], folder: Path, skipped: Cou
     answers: Counter[tuple[str, str]] = Counter()
     for run in (run for run in runs if run.benchmark == "web" and is_verified(run.conditions)):
         artifacts = study.artifacts(run.id)
-        if run.status != "finished" or not all((artifacts / name).is_file() for name in (_RESPONSE, _TRACE)):
+        if run.status != "finished" or not all((artifacts / name).is_file() for name in (_RESPONSE, TRACE)):
             skipped["without a graded answer and its trace (given up, interrupted or imported)"] += 1
             continue
         name = _folder_name(study.players.get(run.player_id))
@@ -62,7 +63,7 @@ def write_official(study: Study, runs: Iterable[Run], folder: Path, skipped: Cou
 
 
 def _write_attempt(run: Run, artifacts: Path, target: Path) -> Path:
-    for name in (_RESPONSE, _TRACE):
+    for name in (_RESPONSE, TRACE):
         with replacing(target / name) as partial:
             shutil.copyfile(artifacts / name, partial)
     # The official command line reads each attempt's site addresses from this file.
