@@ -127,6 +127,7 @@ def run_row(run: Run, player: Player, rulings: Rulings = _NO_RULINGS) -> Json:
         "confidence": rating.get("confidence"),
         "difficulty": rating.get("difficulty"),
         "protocol_version": run.protocol_version,
-        "provenance": run.provenance,
+        # A participant's own site addresses may tell who they are.
+        "provenance": {name: value for name, value in run.provenance.items() if name != "sites"},
     }
     return {column.name: values.get(column.name) for column in RUN_COLUMNS}
