@@ -22,9 +22,9 @@ def run(*command: str | Path, cwd: Path) -> str:
     return done.stdout
 
 
-def use(environment: Path, folder: Path) -> None:
+def use(environment: Path, folder: Path, clone: Path) -> None:
     (installed,) = environment.glob("lib/*/site-packages")
-    tracked = run("git", "ls-files", *PACKAGES, cwd=ROOT).split()
+    tracked = run("git", "ls-files", *PACKAGES, cwd=clone).split()
     assert not (missing := [name for name in tracked if not (installed / name).exists()]), missing
     program = [environment / "bin" / "humanbase"]
     run(*program, "study", "init", ".", cwd=folder)
@@ -45,16 +45,17 @@ def use(environment: Path, folder: Path) -> None:
 def main(pythons: tuple[str, ...]) -> None:
     """PYTHONS are versions or paths, as uv takes them. What is committed is what is installed."""
     with tempfile.TemporaryDirectory() as scratch:
-        run("git", "clone", "--quiet", ROOT, "clone", cwd=Path(scratch))
-        run("uv", "build", "--quiet", "clone", "--out-dir", "dist", cwd=Path(scratch))
-        sources = {"wheel": next(Path(scratch, "dist").glob("*.whl")), "git": f"git+{ROOT.as_uri()}"}
+        clone = Path(scratch, "clone")
+        run("git", "clone", "--quiet", ROOT, clone, cwd=Path(scratch))
+        run("uv", "build", "--quiet", clone, "--out-dir", "dist", cwd=Path(scratch))
+        sources = {"wheel": next(Path(scratch, "dist").glob("*.whl")), "git": f"git+{clone.as_uri()}"}
         for python in pythons:
             for name, source in sources.items():
                 place = Path(tempfile.mkdtemp(dir=scratch))
                 run("uv", "venv", "--python", python, "env", cwd=place)
                 run("uv", "pip", "install", "--compile-bytecode", "--python", "env", source, cwd=place)
                 (place / "study").mkdir()
-                use(place / "env", place / "study")
+                use(place / "env", place / "study", clone)
                 version = run(place / "env" / "bin" / "python", "--version", cwd=place).strip()
                 click.echo(f"{version}, from {name}: demo, play, browse and report work.")
 
