@@ -1,5 +1,6 @@
 """Tell the errors that users can put right from the program's own faults, and log the latter."""
 
+import errno
 import os
 import re
 import traceback
@@ -30,6 +31,8 @@ def explain(error: BaseException) -> str:
         return (
             f"Cannot use {error.filename} ({error.strerror}); check the name, your rights and the free space."
         )
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return "The disk that was being written to is full; free some space and try again."
     try:
         details = f"The details are in {_write_log(error)}."
     except OSError:

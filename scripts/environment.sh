@@ -10,7 +10,7 @@ find_uv() {
     uv=$(command -v uv) && return
     uv="$root/.tools/bin/uv"
     [ -x "$uv" ] && return
-    python=$(command -v python3 || command -v python) || fail "Python was not found; install Python 3.11 or newer."
+    python=$(command -v python3 || command -v python) || fail "Python was not found; install Python 3.11 to 3.14."
     say "Installing uv, the package installer, into .tools/"
     # Debian's Python may have either of venv and pip without the other.
     if "$python" -m venv "$root/.tools" >/dev/null 2>&1; then
@@ -30,7 +30,7 @@ install_project() {
     say "Installing humanbase and its locked dependencies into .venv/"
     (
         cd "$root"
-        [ -x "$venv/bin/python" ] || "$uv" venv --quiet --clear --python ">=3.11" "$venv"
+        [ -x "$venv/bin/python" ] || "$uv" venv --quiet --clear --python ">=3.11,<3.15" "$venv"
         "$uv" pip install --quiet --python "$venv" --compile-bytecode --constraint requirements.lock --editable ".[$1]"
     ) >&2
     printf '%s' "$wanted" >"$stamp"

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from sessions.errors import StorageError
+from sessions.errors import StorageError, StudyError
 
 BUSY_SECONDS = 30.0
 
@@ -22,6 +22,8 @@ _EXPLANATIONS = {
     sqlite3.SQLITE_CORRUPT: "{path} is damaged; keep a copy of it and restore the study from a backup.",
     sqlite3.SQLITE_NOTADB: "{path} is damaged or is no database; restore the study from a backup.",
 }
+# Damage that leaves the file's pages whole has no error code of its own.
+_SIGNS_OF_DAMAGE = ("Could not decode to UTF-8", "malformed JSON", "no such table")
 
 
 @contextmanager
@@ -29,8 +31,14 @@ def explained(path: Path) -> Iterator[None]:
     """Turn SQLite's reports of trouble outside the program into a `StorageError`."""
     try:
         yield
+    except UnicodeEncodeError as error:
+        raise StudyError(
+            f"{error.object[:200]!r} holds a broken character; type it again, or rename it if it is a path."
+        ) from None
     except sqlite3.DatabaseError as error:
-        explanation = _EXPLANATIONS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+        damaged = str(error).startswith(_SIGNS_OF_DAMAGE)
+        code = sqlite3.SQLITE_CORRUPT if damaged else getattr(error, "sqlite_errorcode", 0) & 0xFF
+        explanation = _EXPLANATIONS.get(code)
         if explanation is None:
             raise
         raise StorageError(explanation.format(path=path)) from error

@@ -25,6 +25,14 @@ _NOT_WESTERN = re.compile(r"[^\x00-\x7f]{4}|[a-z][ŽŸŠŒƒ†‡ˆ‰‹›˜�
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
 
 
+def home_expanded(path: Path | str) -> Path:
+    """With a leading ~ filled in. A name such as ~drafts, which is no user's, stays as it is."""
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        return Path(path)
+
+
 def read_bytes(path: Path, max_bytes: int = MAX_BYTES) -> bytes:
     try:
         with path.open("rb") as file:

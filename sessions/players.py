@@ -1,13 +1,12 @@
 """Who plays: people under pseudonyms, and machines under their names and settings."""
 
-import json
 import sqlite3
 from dataclasses import dataclass
 from typing import Literal
 
 from sessions.database import Database
 from sessions.errors import StudyError
-from sessions.values import Json, fingerprint, new_id, now, to_json
+from sessions.values import Json, fingerprint, new_id, now, to_json, unpack
 
 PlayerKind = Literal["human", "model", "policy", "external"]
 
@@ -97,4 +96,4 @@ def _checked(name: str) -> str:
 
 
 def _player(row: sqlite3.Row) -> Player:
-    return Player(row["id"], row["kind"], row["name"], json.loads(row["settings"]), row["created_at"])
+    return Player(row["id"], row["kind"], row["name"], unpack(row["settings"]), row["created_at"])

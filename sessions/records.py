@@ -1,11 +1,10 @@
 """Facts that are added and never changed, where the latest for a key holds."""
 
-import json
 import sqlite3
 from dataclasses import dataclass
 
 from sessions.database import Database
-from sessions.values import Json, new_id, now, to_json
+from sessions.values import Json, new_id, now, to_json, unpack
 
 # The revision decides, so that a wall clock set back cannot revive an older fact.
 _OLDEST_FIRST = "ORDER BY revision, at, id"
@@ -52,4 +51,4 @@ class Records:
 
 
 def _record(row: sqlite3.Row) -> Record:
-    return Record(**{**dict(row), "data": json.loads(row["data"])})
+    return Record(**{**dict(row), "data": unpack(row["data"])})

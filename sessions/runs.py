@@ -1,6 +1,5 @@
 """Runs and their events, as they are stored and read."""
 
-import json
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -185,8 +184,8 @@ def _run(row: sqlite3.Row) -> Run:
         ordinal=row["ordinal"],
         protocol_version=row["protocol_version"],
         retry_of=row["retry_of"],
-        provenance=json.loads(row["provenance"]),
-        result=json.loads(row["result"]),
+        provenance=unpack(row["provenance"]),
+        result=unpack(row["result"]),
         started_at=row["started_at"],
         last_seen_at=row["last_seen_at"],
         ended_at=row["ended_at"],

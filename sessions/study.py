@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from sessions.errors import StudyError
+from sessions.files import home_expanded
 from sessions.migration import create_database, open_database
 from sessions.players import Player, Players
 from sessions.protocol import Protocol, read_protocol, record_version, write_starter_files
@@ -21,7 +22,7 @@ class Study:
     """An open study. `Study(folder)` opens one that exists and `Study.create(folder)` makes one."""
 
     def __init__(self, folder: Path | str) -> None:
-        self.folder = Path(folder).expanduser().resolve()
+        self.folder = home_expanded(folder).resolve()
         missing = [name for name in (PROTOCOL_FILE, DATABASE_FILE) if not (self.folder / name).is_file()]
         if missing:
             raise StudyError(
@@ -38,7 +39,7 @@ class Study:
         """Make a study, keeping any protocol that is already in the folder."""
         from filelock import FileLock
 
-        folder = Path(folder).expanduser()
+        folder = home_expanded(folder)
         try:
             (folder / "artifacts").mkdir(parents=True, exist_ok=True)
             with FileLock(folder / "artifacts" / ".creating"):

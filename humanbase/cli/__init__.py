@@ -38,6 +38,10 @@ def main() -> None:
     gc.set_threshold(50_000)
     # Pydantic would read every installed package's metadata, looking for plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    if sys.stdin is None:
+        sys.stdin = io.TextIOWrapper(io.BytesIO())
+    if sys.stdout is None:
+        sys.stdout = io.TextIOWrapper(io.BytesIO())
     for stream in (sys.stdout, sys.stderr):
         # Redirected output on Windows would otherwise be in a code page that lacks most characters.
         if isinstance(stream, io.TextIOWrapper):

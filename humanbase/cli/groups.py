@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from humanbase.errors import UserError
+
 _LIKE_A_CODE = re.compile(r"\w{4}-\w{4}-\w{4}")
 
 
@@ -20,6 +22,12 @@ class PackageGroup(click.Group):
     def _modules(self) -> dict[str, str]:
         found = pkgutil.iter_modules(importlib.import_module(self._package).__path__)
         return {module.name.removesuffix("_"): module.name for module in found}
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            raise UserError("Interrupted. Nothing in the record is lost; run the command again.") from None
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(self._modules())

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from humanbase.errors import UserError
 from sessions import Study
-from sessions.files import parse_json, read_text
+from sessions.files import home_expanded, parse_json, read_text
 from sessions.runs import Conditions
 from web_tasks.suites import SUITE_NAMES, Suite, load_suite, parse_suite
 
@@ -22,7 +22,7 @@ def find_suite(study: Study | None, name_or_path: str | Path | None) -> Suite:
         name_or_path = study.protocol.web.suite if study else "practice"
     if name_or_path in SUITE_NAMES:
         return load_suite(str(name_or_path))
-    for path in (folder / Path(name_or_path).expanduser() for folder in folders):
+    for path in (folder / home_expanded(name_or_path) for folder in folders):
         if path.exists():
             return parse_suite(parse_json(read_text(path), str(path)), path.name)
     raise UserError(

@@ -19,6 +19,9 @@ def file_problems(study: Study) -> Iterator[str]:
             yield f"The database file is damaged: {finding}."
     for table in sorted({row["table"] for row in study.database.rows("PRAGMA foreign_key_check")}):
         yield f"Rows in {table} refer to a player, run or conditions that the record lacks."
+    for table, column in (("records", "data"), ("players", "settings")):
+        for (row_id,) in study.database.rows(f"SELECT id FROM {table} WHERE NOT json_valid({column})"):
+            yield f"Row {row_id} of {table} is damaged."
 
 
 class RunChecker:
