@@ -3,31 +3,33 @@
 Only runs that reach the horizon are counted, so that an early bankruptcy cannot flatter the figure.
 """
 
+import statistics
 import sys
 import time
 
 from sim_core import POLICIES, Episode, load_scenario, play_policy
 
 TARGET = 50
-SEEDS = 100
+SEEDS = 300
 # From the lightest whole run to the heaviest: `prudent` closes the books nearly every month.
 PLAYERS = ("equity-greedy", "equity-floor", "prudent")
 
 
-def episodes_per_second(policy: str) -> float:
+def episodes_per_second() -> dict[str, float]:
+    """The policies take turns and the median counts, so that a busy moment hits none of them alone."""
     scenario = load_scenario("standard")
-    play_policy(POLICIES[policy], Episode(scenario, seed=0))
-    seconds = []
-    for seed in range(1, SEEDS + 1):
-        start = time.process_time()
-        outcome = play_policy(POLICIES[policy], Episode(scenario, seed))
-        if outcome.survived:
-            seconds.append(time.process_time() - start)
-    return len(seconds) / sum(seconds)
+    seconds: dict[str, list[float]] = {policy: [] for policy in PLAYERS}
+    for seed in range(SEEDS):
+        for policy in PLAYERS:
+            start = time.process_time()
+            outcome = play_policy(POLICIES[policy], Episode(scenario, seed))
+            if outcome.survived:
+                seconds[policy].append(time.process_time() - start)
+    return {policy: 1 / statistics.median(taken) for policy, taken in seconds.items()}
 
 
 def main() -> int:
-    rates = {policy: episodes_per_second(policy) for policy in PLAYERS}
+    rates = episodes_per_second()
     for policy, rate in rates.items():
         print(
             f"{policy:<14}{rate:6.0f} whole episodes a second, {rate / TARGET:.2f} × the target of {TARGET}"

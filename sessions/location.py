@@ -41,10 +41,13 @@ def unsafe_folder_warning(folder: Path) -> str | None:
 
 
 def _on_network(folder: Path) -> bool:
-    import psutil
-
     if folder.drive.startswith("\\\\"):
         return True
+    # Most studies lie on the system's own disk, and listing the mounts slows the first screen.
+    if os.name == "posix" and folder.exists() and folder.stat().st_dev == Path("/").stat().st_dev:
+        return False
+    import psutil
+
     holding = [disk for disk in psutil.disk_partitions(all=True) if folder.is_relative_to(disk.mountpoint)]
     disk = max(holding, key=lambda disk: len(disk.mountpoint), default=None)
     return disk is not None and (

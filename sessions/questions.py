@@ -38,10 +38,11 @@ class Question(Settings):
         return self
 
 
+# Not validated, which would build a second schema at every start.
 _BACKGROUND = [
-    Question(id="role", text="What is your current or most recent job title?"),
-    Question(id="years", text="How many years have you worked in that field?", number=True),
-    Question(
+    Question.model_construct(id="role", text="What is your current or most recent job title?"),
+    Question.model_construct(id="years", text="How many years have you worked in that field?", number=True),
+    Question.model_construct(
         id="source",
         text="How did you hear about this study?",
         choices=[
@@ -52,29 +53,31 @@ _BACKGROUND = [
             "Some other way",
         ],
     ),
-    Question(
+    Question.model_construct(
         id="ai_use",
         text="How often do you use AI assistants in your work?",
         choices=["Never", "Less than weekly", "Weekly", "Daily"],
     ),
-    Question(
+    Question.model_construct(
         id=SEEN_BEFORE,
         text="Have you come across this benchmark (EnterpriseArena or WebArena) before?",
         choices=[NOT_SEEN, "I have read about it", "I have played it or seen it played"],
     ),
 ]
 _EXIT = [
-    Question(
+    Question.model_construct(
         id="clarity",
         text="How clear were the instructions?",
         choices=["Very unclear", "Unclear", "Neither", "Clear", "Very clear"],
     ),
-    Question(
+    Question.model_construct(
         id=AIDS,
         text="Did you use any outside help? Your answer does not change your pay.",
         choices=["None", "A calculator, spreadsheet or paper", *OUTSIDE_HELP],
     ),
-    Question(id="comments", text="Is there anything else that we should know?", optional=True),
+    Question.model_construct(
+        id="comments", text="Is there anything else that we should know?", optional=True
+    ),
 ]
 
 _Form = Annotated[list[Question], Field(max_length=MAX_QUESTIONS)]

@@ -1,7 +1,6 @@
 """A study: a folder with a protocol, a record and artifacts."""
 
 from functools import cached_property
-from importlib.metadata import version
 from pathlib import Path
 from typing import Self
 
@@ -11,6 +10,7 @@ from sessions.migration import create_database, open_database
 from sessions.players import Player, Players
 from sessions.protocol import Protocol, read_protocol, record_version, write_starter_files
 from sessions.records import Records
+from sessions.release import VERSION
 from sessions.runs import Conditions, Purpose, Run, Runs
 from sessions.values import Json
 
@@ -84,14 +84,10 @@ class Study:
                 item,
                 conditions,
                 purpose,
-                provenance={"program": self._program_version, **(provenance or {})},
+                provenance={"program": VERSION, **(provenance or {})},
                 protocol_version=record_version(self.records, self.protocol),
                 retry_of=retry_of,
             )
-
-    @cached_property
-    def _program_version(self) -> str:
-        return version("humanbase")
 
     def close(self) -> None:
         self.database.close()

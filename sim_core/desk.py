@@ -158,9 +158,10 @@ class Desk:
     def _learn_series(self, bought: replies.MarketSeries, month: int) -> None:
         earlier = self.series[bought.series][1].values if bought.series in self.series else {}
         values = earlier | bought.values
-        # Sorted here, since stored JSON may give the months back in the order of text.
-        in_order = {at: values[at] for at in sorted(values)}
-        self.series[bought.series] = (month, bought.model_copy(update={"values": in_order}))
+        # Stored JSON may give the months back in the order of text.
+        if list(values) != (months := sorted(values)):
+            values = {at: values[at] for at in months}
+        self.series[bought.series] = (month, bought.model_copy(update={"values": values}))
 
     def _learn_position(self, month: int, position: replies.CashPosition) -> None:
         self._known["cash"][month] = position.cash

@@ -81,10 +81,7 @@ class Episode:
         return self._reply(reason, _NO_RESULT)
 
     def _reply(self, error: str | None, result: Result | NoResult) -> Reply:
-        # The parts are valid already, and pydantic swallows a Ctrl+C that lands while it tries a union.
-        return Reply.model_construct(
-            ok=error is None, error=error, result=result, observation=self.observation
-        )
+        return Reply(ok=error is None, error=error, result=result, observation=self.observation)
 
     def _carry_out(self, command: commands.Command) -> Result | None:
         game, budget = self._game, self.scenario.tools.calls_per_month

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
+from operator import itemgetter
 from typing import Literal, TypeAlias
 
 from sim_core.base import Frozen
@@ -97,7 +98,7 @@ def _stylised(path: str, first_month: int, last_month: int) -> MarketWindow:
 
 
 def _on_line(points: Sequence[Sequence[float]], month: int) -> float:
-    after = bisect_right([at for at, _ in points], month)
+    after = bisect_right(points, month, key=itemgetter(0))
     if after in (0, len(points)):
         return float(points[max(after - 1, 0)][1])
     (start, low), (end, high) = points[after - 1], points[after]

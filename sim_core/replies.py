@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, TypeAlias
 
-from pydantic import Field
+from pydantic import Discriminator, Field, SerializeAsAny, Tag
 
 from sim_core.base import Frozen
 from sim_core.commands import FundingType
@@ -137,10 +137,17 @@ class RecalledNotes(Frozen):
 
 ToolResult: TypeAlias = CashPosition | DocumentList | Document | MarketSeries | Projection
 Result: TypeAlias = Statements | ToolResult | SavedNote | RecalledNotes
+_Something: TypeAlias = Annotated[Result, Field(discriminator="kind"), Tag("something")]
+_Nothing: TypeAlias = Annotated[NoResult, Tag("nothing")]
+
+
+def _has_kind(result: object) -> str:
+    return "nothing" if type(result) is NoResult or (type(result) is dict and not result) else "something"
 
 
 class Reply(Frozen):
     ok: bool
     error: str | None
-    result: Annotated[Result, Field(discriminator="kind")] | NoResult = Field(union_mode="left_to_right")
+    # Told apart up front: trying each member of a union in turn is slow, and swallows a Ctrl+C.
+    result: SerializeAsAny[Annotated[_Something | _Nothing, Discriminator(_has_kind)]]
     observation: Observation
