@@ -65,8 +65,9 @@ def repeat_until(done: threading.Event, study: Study, arguments: list[str]) -> i
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, ModelServer(delay=0.05) as model:
         log = Path(scratch, "serve.log")
+        Study.create(scratch).close()
         Path(scratch, "study.toml").write_text(PROTOCOL, encoding="utf-8")
-        with Study.create(scratch) as study, served(study, log) as (server, address):
+        with Study(scratch) as study, served(study, log) as (server, address):
             links = [f"{address}/p/{one.code}" for one in invite(study, count=PEOPLE).invited]
             all_seated, done = threading.Barrier(PEOPLE + 1), threading.Event()
             with ThreadPoolExecutor(PEOPLE + 2) as pool:
