@@ -15,6 +15,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+SLOWEST_FIRST = ("end_to_end", "test_faults", "test_web_agent", "screens", "browser", "test_policies", "desk")
+
+
+def pytest_collection_modifyitems(items):
+    """So that no worker is left with a long test while the others have finished."""
+    items.sort(key=lambda item: [word not in item.nodeid.partition("::")[0] for word in SLOWEST_FIRST])
+
+
 @pytest.fixture(autouse=True)
 def own_user_folders(tmp_path_factory, monkeypatch):
     """No test touches the user's default study or logs, or sees their key."""

@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+import threading
 
 import click
 
@@ -33,9 +34,22 @@ def cli(context: click.Context) -> None:
         run_home(open_study())
 
 
-def main() -> None:
-    # At the default, collections slow the imports and make the desk stutter.
+def _collect_garbage_sparingly() -> None:
+    """Imports leave little garbage, yet looking for it slows the start and later makes the desk stutter."""
+
+    def resume() -> None:
+        gc.freeze()
+        gc.enable()
+
+    gc.disable()
     gc.set_threshold(50_000)
+    after_the_start = threading.Timer(2, resume)
+    after_the_start.daemon = True
+    after_the_start.start()
+
+
+def main() -> None:
+    _collect_garbage_sparingly()
     # Pydantic would read every installed package's metadata, looking for plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     if sys.stdin is None:
