@@ -20,7 +20,9 @@ With no terminal, an interactive command exits 1.
 
 def contexts(command: click.Command = cli, parent: click.Context | None = None) -> Iterator[click.Context]:
     """Every command and subcommand, depth first."""
-    context = click.Context(command, parent, info_name=command.name, terminal_width=100)
+    context = click.Context(
+        command, parent, info_name=command.name, terminal_width=100, **command.context_settings
+    )
     yield context
     if isinstance(command, click.Group):
         for name in command.list_commands(context):

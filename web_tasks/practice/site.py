@@ -124,6 +124,7 @@ class PracticeSites:
     def __init__(self) -> None:
         self._next: asyncio.Task[_Copy] | None = None
         self._closed = False
+        self._in_use = 0
 
     async def __aenter__(self) -> Self:
         self._closed = False
@@ -152,9 +153,13 @@ class PracticeSites:
             copy = await _start()
         # Not at once: its start would take the processor from this copy's first page.
         later = asyncio.get_running_loop().call_later(2.0, self.prepare)
+        self._in_use += 1
         try:
             yield copy.address
         finally:
+            self._in_use -= 1
             later.cancel()
             copy.stop()
-            self.prepare()
+            # If the next task has begun already, its own timer starts the spare.
+            if not self._in_use:
+                self.prepare()
