@@ -47,7 +47,9 @@ class HumanbaseApp(App[object]):
         self.animation_level = "none"
         self.register_theme(DARK)
         self.register_theme(LIGHT)
-        self.theme = DARK.name
+        # Assigning the theme would parse every style a second time before the first screen.
+        self.set_reactive(App.theme, DARK.name)
+        self.stylesheet.set_variables(self.get_css_variables())
 
     def on_mount(self) -> None:
         self.run_worker(self._follow_flow(), group="flow")
