@@ -111,16 +111,10 @@ def payable_parts(study: Study, player: Player) -> dict[str, float]:
 
 
 def hours_rows(study: Study) -> list[HoursRow]:
-    rows = [
-        _row(
-            study,
-            player.name,
-            is_pilot(player),
-            payable_seconds(study, player),
-            (_run_seconds(study, player), _other_seconds(study, player)),
-        )
-        for player in participants(study)
-    ]
+    rows = []
+    for player in participants(study):
+        parts = _run_seconds(study, player), _other_seconds(study, player)
+        rows.append(_row(study, player.name, is_pilot(player), round(sum(parts), 3), parts))
     tombstones = [record.data for record in study.records.latest_by_key(WITHDRAWAL).values()]
     rows += [_row(study, left["player"], left["pilot"], left["seconds"], None) for left in tombstones]
     return sorted(rows, key=lambda row: row.player)

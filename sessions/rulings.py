@@ -8,7 +8,9 @@ from sessions.study import Study
 
 EXCLUSION = "exclusion"
 FAULT = "fault"
+GRADE = "grade"
 PROBLEM = "problem"
+RATING = "rating"
 RELEASE = "release"
 MAX_REASON_LENGTH = 2_000
 

@@ -10,6 +10,7 @@ from hypothesis import settings
 
 from sessions import Study
 from web_tasks.browser.launch import installed_browser
+from web_tasks.sites import WEBARENA_SITES, variables
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -31,6 +32,12 @@ def own_user_folders(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(folder / "state"))
     for name in ("HUMANBASE_STUDY", "OPENAI_API_KEY", "OPENAI_BASE_URL"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(autouse=True)
+def no_real_sites(monkeypatch):
+    for variable in ("WA_FULL_RESET", *(name for site in WEBARENA_SITES for name in variables(site))):
+        monkeypatch.delenv(variable, raising=False)
 
 
 @pytest.fixture(scope="session")

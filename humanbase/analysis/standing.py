@@ -9,7 +9,7 @@ from humanbase.runs.spoilers import TUTORIAL, surge_secret
 from sessions import Run, Study
 from sessions.people import participants
 from sessions.recorder import COMMAND
-from sessions.rulings import EXCLUSION, FAULT, PROBLEM, RELEASE, is_reported_fault
+from sessions.rulings import EXCLUSION, FAULT, GRADE, PROBLEM, RATING, RELEASE, is_reported_fault
 from sessions.runs import Purpose, in_playing_order
 from sessions.values import Json
 
@@ -72,10 +72,10 @@ class Rulings:
 
         retried = study.database.rows("SELECT retry_of FROM runs WHERE retry_of IS NOT NULL")
         rulings = cls(
-            latest("grade"),
+            latest(GRADE),
             latest(FAULT),
             {key: data for key, data in latest(EXCLUSION).items() if data.get("excluded")},
-            latest("rating"),
+            latest(RATING),
             set(latest(PROBLEM)),
             {row["retry_of"] for row in retried},
             {key for key, data in latest(RELEASE).items() if data["released"]},

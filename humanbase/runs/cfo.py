@@ -30,7 +30,7 @@ def open_cfo_run(
     provenance: Json | None = None,
 ) -> "CfoRun":
     """Resume the player's open run with this seed, these conditions and this purpose, or start one."""
-    stored = (conditions if isinstance(conditions, Setting) else Setting.of(conditions)).stored
+    stored = Setting.of(conditions).stored
     limit = {_TIME_LIMIT: time_limit_seconds} if time_limit_seconds else {}
     with study.database.write():
         runs = study.runs.find(

@@ -25,7 +25,9 @@ class Setting:
     rules: Rules
 
     @classmethod
-    def of(cls, conditions: Json) -> "Setting":
+    def of(cls, conditions: "Setting | Json") -> "Setting":
+        if isinstance(conditions, Setting):
+            return conditions
         rules = Rules.read(conditions)
         label = f"{rules.scenario.name} scenario, {rules.market.source} market"
         return cls(Conditions.of("cfo", label, conditions), rules)

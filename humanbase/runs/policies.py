@@ -21,7 +21,7 @@ def play_policy(
     Nobody is shown its replies, so the whole run is one commit, and it takes no time on the clock.
     """
     policy = get_policy(name)
-    setting = conditions if isinstance(conditions, Setting) else Setting.of(conditions)
+    setting = Setting.of(conditions)
     player = study.players.ensure("policy", name)
 
     def finished() -> list[Run]:

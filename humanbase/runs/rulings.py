@@ -6,12 +6,11 @@ from typing import Literal
 
 from sessions import Run, Study, StudyError
 from sessions.records import Record
-from sessions.rulings import MAX_REASON_LENGTH
+from sessions.rulings import GRADE, MAX_REASON_LENGTH
 from web_tasks.grading import describe_reference
 from web_tasks.placeholders import placeholder
 from web_tasks.suites import Suite, suite_from_conditions
 
-GRADE = "grade"
 NEEDS_REVIEW = "needs_review"
 COORDINATOR = "coordinator"
 

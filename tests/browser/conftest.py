@@ -5,13 +5,6 @@ from humanbase.runs.web import WebSession
 from sessions import Study
 from tests.browser.bench import Bench
 from tests.browser.stand_in import StandIn
-from web_tasks.sites import WEBARENA_SITES, variables
-
-
-@pytest.fixture(autouse=True)
-def no_real_sites(monkeypatch):
-    for variable in ("WA_FULL_RESET", *(name for site in WEBARENA_SITES for name in variables(site))):
-        monkeypatch.delenv(variable, raising=False)
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")

@@ -2,9 +2,7 @@
 
 from humanbase.errors import UserError
 from sessions import Study
-from sessions.rulings import PROBLEM
-
-RATING = "rating"
+from sessions.rulings import PROBLEM, RATING
 
 
 def rate(study: Study, run_id: str, confidence: int | None = None, difficulty: int | None = None) -> None:

@@ -6,11 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from humanbase.runs.web.feedback import RATING
 from humanbase.runs.web.outcomes import ANSWER, DRAFT, FIRST_ACTION, START, STEP
 from sessions import Study
 from sessions.recorder import END
-from sessions.rulings import PROBLEM
+from sessions.rulings import GRADE, PROBLEM, RATING
 from sessions.runs import Event
 from sessions.values import Json
 
@@ -43,7 +42,7 @@ def timeline(study: Study, run_id: str) -> list[Moment]:
     afterwards = [("grade", run.result["grade"])] if run.result.get("grade") else []
     afterwards += [
         ("grade", f"{ruling.data['grade']}, ruled by {ruling.data.get('by')}: {ruling.data.get('reason')}")
-        for ruling in study.records.history("grade", run.id)
+        for ruling in study.records.history(GRADE, run.id)
     ]
     if rating := study.records.latest(RATING, run.id):
         afterwards.append((RATING, ", ".join(f"{key} {n} of 5" for key, n in rating.data.items() if n)))
