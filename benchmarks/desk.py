@@ -19,7 +19,7 @@ from pathlib import Path
 
 import psutil
 
-from humanbase.runs.practice import practice_run
+from humanbase.cfo.practice import practice_run
 from sessions import Study
 
 BARE_APP = """

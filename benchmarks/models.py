@@ -16,12 +16,12 @@ from collections.abc import Iterator
 from multiprocessing.connection import Connection
 from urllib.parse import urlsplit
 
-from humanbase.agents.cfo_batch import run_model
-from humanbase.agents.cfo_jobs import jobs_for_seeds
-from humanbase.agents.client import Model
-from humanbase.agents.endpoint import Endpoint
-from humanbase.agents.progress import BatchProgress
-from humanbase.agents.settings import ModelSettings
+from humanbase.cfo.agent.batch import run_model
+from humanbase.cfo.agent.jobs import jobs_for_seeds
+from humanbase.models.client import Model
+from humanbase.models.endpoint import Endpoint
+from humanbase.models.progress import BatchProgress
+from humanbase.models.settings import ModelSettings
 from sessions import Study
 from tests.agents.model_server import ModelServer
 

@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 
-from humanbase.runs.web import WebSession
+from humanbase.web.attempt import WebSession
 from sessions import Study
 from web_tasks.answers import TextAnswer
 from web_tasks.errors import WebTaskError

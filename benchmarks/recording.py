@@ -9,10 +9,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from humanbase.runs.cfo import open_cfo_run
-from humanbase.runs.cfo_record import Setting
-from humanbase.runs.policies import play_policy as record_policy
-from humanbase.runs.scenarios import cfo_conditions
+from humanbase.cfo.policies import play_policy as record_policy
+from humanbase.cfo.record import Setting
+from humanbase.cfo.run import open_cfo_run
+from humanbase.cfo.scenarios import cfo_conditions
 from sessions import Study
 from sessions.clock import HEARTBEAT_SECONDS
 from sim_core import POLICIES, play_policy

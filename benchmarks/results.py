@@ -13,9 +13,9 @@ from random import Random
 
 import psutil
 
-from humanbase.runs.cfo_record import Setting
-from humanbase.runs.policies import play_policy
-from humanbase.runs.scenarios import cfo_conditions
+from humanbase.cfo.policies import play_policy
+from humanbase.cfo.record import Setting
+from humanbase.cfo.scenarios import cfo_conditions
 from sessions import Player, Run, Study
 from sessions.recorder import END, Recorder
 from sessions.runs import Conditions

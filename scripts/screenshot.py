@@ -6,10 +6,10 @@ import re
 import tempfile
 from pathlib import Path
 
-from humanbase.runs.practice import practice_run
+from humanbase.cfo.practice import practice_run
+from humanbase.cfo.screens.screen import DeskScreen
+from humanbase.cfo.screens.sitting import Sitting
 from humanbase.tui.app import HumanbaseApp
-from humanbase.tui.desk.screen import DeskScreen
-from humanbase.tui.desk.sitting import Sitting
 from sessions import Study
 from sim_core import POLICIES
 

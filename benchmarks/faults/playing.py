@@ -8,9 +8,9 @@ from itertools import count
 from pathlib import Path
 
 from benchmarks.faults.children import Report
-from humanbase.runs.cfo import CfoRun, open_cfo_run
-from humanbase.runs.scenarios import cfo_conditions
-from humanbase.runs.verify import RunChecker, file_problems
+from humanbase.analysis.verify import RunChecker, file_problems
+from humanbase.cfo.run import CfoRun, open_cfo_run
+from humanbase.cfo.scenarios import cfo_conditions
 from sessions import Player, Study
 from sessions.recorder import COMMAND
 

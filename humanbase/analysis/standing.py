@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal
 
-from humanbase.runs.spoilers import TUTORIAL, surge_secret
+from humanbase.cfo.scenarios import TUTORIAL, surge_secret
 from sessions import Run, Study
 from sessions.people import participants
 from sessions.recorder import COMMAND

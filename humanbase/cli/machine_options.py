@@ -11,7 +11,7 @@ import click
 from humanbase.cli.options import SEED
 
 if TYPE_CHECKING:
-    from humanbase.agents.client import Model
+    from humanbase.models.client import Model
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -159,10 +159,10 @@ def model_options(command: Command) -> Command:
 
 
 def chosen_model(name: str, options: ModelOptions, memory: Literal["desk", "notes"] = "desk") -> Model:
-    from humanbase.agents.client import Model
-    from humanbase.agents.endpoint import Endpoint
-    from humanbase.agents.settings import ModelSettings, parse_extra
-    from humanbase.agents.spending import Budget, Prices
+    from humanbase.models.client import Model
+    from humanbase.models.endpoint import Endpoint
+    from humanbase.models.settings import ModelSettings, parse_extra
+    from humanbase.models.spending import Budget, Prices
 
     read, written = options["input_price"], options["output_price"]
     prices = None if read is None or written is None else Prices(read, written)

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from humanbase.cfo.policies import REFERENCE_POLICIES, play_policy
+from humanbase.cfo.record import Setting
+from humanbase.cfo.run import CfoRun, open_cfo_run
 from humanbase.participants.items import practice_seed
-from humanbase.runs.cfo import CfoRun, open_cfo_run
-from humanbase.runs.cfo_record import Setting
-from humanbase.runs.policies import REFERENCE_POLICIES, play_policy
 from sessions import Run, Study
 from sim_core import conditions, load_scenario
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from itertools import count
 
-from humanbase.replay.cfo_story import Story, read_story
-from humanbase.runs.cfo_record import Setting
-from humanbase.runs.policies import play_policy
+from humanbase.cfo.policies import play_policy
+from humanbase.cfo.record import Setting
+from humanbase.cfo.replay import Story, read_story
 from sessions import Study
 from sim_core import POLICIES, conditions, load_scenario
 from sim_core import play_policy as try_policy

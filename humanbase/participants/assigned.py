@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from humanbase.cfo.record import Setting
+from humanbase.cfo.run import CfoRun, open_cfo_run
+from humanbase.cfo.scenarios import cfo_conditions
 from humanbase.participants.exposure import note_exposure
-from humanbase.runs.cfo import CfoRun, open_cfo_run
-from humanbase.runs.cfo_record import Setting
-from humanbase.runs.scenarios import cfo_conditions
-from humanbase.runs.suites import find_suite, suite_conditions
+from humanbase.web.suites import find_suite, suite_conditions
 from sessions import Player, Study
 from sessions.assignment import Part
 from sessions.cover import assigned_runs, items_left

@@ -1,8 +1,8 @@
 """What has changed since people's data was collected, in the protocol or in the files that it names."""
 
-from humanbase.runs.cfo_record import Setting
-from humanbase.runs.scenarios import cfo_conditions
-from humanbase.runs.suites import find_suite, suite_conditions
+from humanbase.cfo.record import Setting
+from humanbase.cfo.scenarios import cfo_conditions
+from humanbase.web.suites import find_suite, suite_conditions
 from sessions import Study
 from sessions.people import participants
 from sessions.protocol_changes import protocol_changes

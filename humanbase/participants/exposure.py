@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from humanbase.runs.spoilers import surge_secret
+from humanbase.cfo.scenarios import surge_secret
 from sessions import Player, Study
 from sessions.answers import tries_at
 from sessions.people import assigned_purpose

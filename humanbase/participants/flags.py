@@ -3,7 +3,7 @@
 from collections import Counter
 
 from humanbase.participants.exposure import exposure_rows
-from humanbase.runs.rulings import awaiting_review
+from humanbase.web.review import awaiting_review
 from sessions import Player, Run, Study
 from sessions.answers import tries_at
 from sessions.cover import assigned_runs

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from humanbase.cfo.scenarios import study_scenario
 from humanbase.errors import UserError
-from humanbase.runs.scenarios import study_scenario
 from sessions import Study, StudyError
 from sessions.assignment import Pool, parts_assigned
 from sessions.runs import Benchmark
@@ -42,7 +42,7 @@ def pool_of(study: Study, benchmark: Benchmark) -> Pool:
 
 
 def task_pool(study: Study) -> list[Task]:
-    from humanbase.runs.suites import find_suite
+    from humanbase.web.suites import find_suite
     from web_tasks.errors import WebTaskError
     from web_tasks.sampling import filter_tasks, sample_tasks
 
@@ -113,7 +113,7 @@ def tasks_to_practise(
     study: Study, suite_name: str | None, ids: Sequence[int] | None
 ) -> tuple[Suite, list[Task]]:
     """Tasks that the study scores are offered only to someone who names them."""
-    from humanbase.runs.suites import find_suite
+    from humanbase.web.suites import find_suite
 
     suite = find_suite(study, suite_name or (None if ids else "practice"))
     tasks = list(suite.select(ids)) if ids else practice_tasks(study, suite)

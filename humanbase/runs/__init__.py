@@ -1,1 +1,1 @@
-"""The one door: each benchmark joined to the record, the same for every kind of player."""
+"""Names that the first release offered here. Their code is in `humanbase.web`."""

@@ -100,15 +100,15 @@ async def home(app: HumanbaseApp) -> None:
 
 async def _practise(app: HumanbaseApp, kind: str) -> None:
     if kind == "web":
-        from humanbase.tui.web.practice import practise as practise_on_the_web
+        from humanbase.web.screens.practice import practise as practise_on_the_web
 
         await practise_on_the_web(app)
     elif kind == "shuffled":
-        from humanbase.tui.desk.practice import practise
+        from humanbase.cfo.screens.practice import practise
 
         await practise(app, None, "shuffled")
     else:
-        from humanbase.tui.desk.flow import tutorial
+        from humanbase.cfo.screens.flow import tutorial
 
         await tutorial(app, app.study.players.guest())
 

@@ -1,9 +1,9 @@
 import pytest
 from click.testing import CliRunner
 
-from humanbase.agents import client
 from humanbase.cli import cli as humanbase
 from humanbase.errors import is_explained
+from humanbase.models import client
 from tests.agents.model_server import ModelServer
 
 

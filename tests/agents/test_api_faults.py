@@ -3,8 +3,8 @@ import socket
 
 import pytest
 
-from humanbase.agents.endpoint import Endpoint
 from humanbase.errors import UserError
+from humanbase.models.endpoint import Endpoint
 from tests.agents.model_server import STALL, Raw, command, completion, in_turn, play_well, tool_call
 
 KEY = "sk-made/up-4f9a1c7e5b2d8036"

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from humanbase.runs.cfo import open_cfo_run
-from humanbase.runs.scenarios import cfo_conditions
+from humanbase.cfo.run import open_cfo_run
+from humanbase.cfo.scenarios import cfo_conditions
 from tests.agents.model_server import (
     always_pass,
     command,

@@ -1,6 +1,6 @@
 import pytest
 
-from humanbase.agents.judge import ModelJudge, configured_judge
+from humanbase.web.judge import ModelJudge, configured_judge
 from sessions import Study
 from sessions.protocol import JudgeProtocol
 from tests.agents.model_server import Raw, in_turn

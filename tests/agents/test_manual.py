@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from humanbase.agents.web.commands import web_commands
+from humanbase.web.agent.commands import web_commands
 from sim_core.commands import COMMANDS
 from web_tasks.tasks import Edition
 

@@ -40,6 +40,6 @@ async def test_a_real_client_finishes_a_run_in_two_sittings(study, invoke):
 
 def test_without_the_extra_it_says_how_to_get_it(study, invoke, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
-    monkeypatch.delitem(sys.modules, "humanbase.agents.mcp_server", raising=False)
+    monkeypatch.delitem(sys.modules, "humanbase.cfo.agent.mcp_server", raising=False)
     assert "mcp extra" in invoke(*MCP, expect=1).stderr
     assert study.runs.find() == []

@@ -1,6 +1,6 @@
-from humanbase.agents.modes import Unreadable
-from humanbase.agents.web.commands import parse_action, web_schemas
-from humanbase.agents.web.page_text import MAX_CHARACTERS, page_text
+from humanbase.models.modes import Unreadable
+from humanbase.web.agent.commands import parse_action, web_schemas
+from humanbase.web.agent.page_text import MAX_CHARACTERS, page_text
 from web_tasks.tasks import Edition
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from humanbase.agents.completions import ModelReply, ToolCall, read_completion
-from humanbase.agents.modes import TextMode, ToolMode, Unreadable
+from humanbase.models.completions import ModelReply, ToolCall, read_completion
+from humanbase.models.modes import TextMode, ToolMode, Unreadable
 
 PASS, CLOSE = {"command": "pass"}, {"command": "book_closing"}
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from humanbase.runs.cfo import CfoRun
+from humanbase.cfo.run import CfoRun
 from sessions.errors import StorageError
 from tests.agents.model_server import STALL, command, month_of, play_well
 

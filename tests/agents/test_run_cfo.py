@@ -3,9 +3,9 @@ import threading
 
 import pytest
 
+from humanbase.cfo.run import open_cfo_run
+from humanbase.cfo.scenarios import cfo_conditions
 from humanbase.cli.commands.run.cfo import command as run_cfo
-from humanbase.runs.cfo import open_cfo_run
-from humanbase.runs.scenarios import cfo_conditions
 from sim_core.policies import POLICIES
 from tests.agents.model_server import month_of, play_well
 

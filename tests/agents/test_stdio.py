@@ -6,9 +6,9 @@ import tracemalloc
 
 import pytest
 
-from humanbase.agents.stdio import MAX_LINE_BYTES, serve_lines
-from humanbase.runs.cfo import open_cfo_run
-from humanbase.runs.scenarios import cfo_conditions
+from humanbase.cfo.agent.stdio import MAX_LINE_BYTES, serve_lines
+from humanbase.cfo.run import open_cfo_run
+from humanbase.cfo.scenarios import cfo_conditions
 from sim_core import Episode, load_scenario
 
 STDIO = ("stdio", "--player", "bot", "--seed", "7", "--scenario", "practice")

@@ -8,8 +8,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from humanbase.runs.suites import find_suite, suite_conditions
-from humanbase.runs.web import artifacts
+from humanbase.web.attempt import artifacts
+from humanbase.web.suites import find_suite, suite_conditions
 from sessions.recorder import Recorder
 from tests.agents.model_server import Raw, command, in_turn
 from tests.browser.stand_in import StandIn

@@ -2,7 +2,7 @@
 
 import json
 
-from humanbase.runs.web import artifacts, timeline
+from humanbase.web.attempt import artifacts, timeline
 from tests.browser.stand_in import StandIn
 from web_tasks.answers import StructuredAnswer
 from web_tasks.sites import variables

@@ -1,7 +1,7 @@
 import pytest
 import pytest_asyncio
 
-from humanbase.runs.web import WebSession
+from humanbase.web.attempt import WebSession
 from sessions import Study
 from tests.browser.bench import Bench
 from tests.browser.stand_in import StandIn

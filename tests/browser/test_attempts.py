@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from humanbase.errors import UserError
-from humanbase.runs.web import Limits, artifacts, conclusion, rate, report_fault, timeline
+from humanbase.web.attempt import Limits, artifacts, conclusion, rate, report_fault, timeline
 from sessions.errors import StorageError
 from sessions.recorder import Recorder
 from tests.browser.bench import CHANGED, NAVIGATED

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from humanbase.runs.web import WebSession
+from humanbase.web.attempt import WebSession
 from sessions.leases import Leases
 from tests.browser.stand_in import StandIn
 from web_tasks.errors import WebTaskError

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from humanbase.runs.web import WebSession, artifacts, conclusion, timeline
+from humanbase.web.attempt import WebSession, artifacts, conclusion, timeline
 from sessions import Study
 from tests.browser.bench import NAVIGATED
 from tests.browser.person import click, until

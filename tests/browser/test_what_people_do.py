@@ -5,7 +5,7 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from humanbase.runs.web import artifacts
+from humanbase.web.attempt import artifacts
 from tests.browser.bench import CHANGED, NAVIGATED
 from tests.browser.person import click, point_at, press, press_until, type_into, until, xdotool
 from web_tasks.answers import TextAnswer

@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 from textual import events
 from textual.keys import _character_to_key
 
-from humanbase.runs.practice import practice_run
+from humanbase.cfo.practice import practice_run
+from humanbase.cfo.screens.flow import play_run
 from humanbase.tui.app import HumanbaseApp
-from humanbase.tui.desk.flow import play_run
 
 UNHURRIED = 1.0
 SHORT = "months = 8\n[funding]\ndelay_months = { low = 2, high = 2 }\n"

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from humanbase.tui.chart import PAINTERS
-from humanbase.tui.chart_axes import MonthAxis, ValueAxis
+from humanbase.cfo.screens.chart import PAINTERS
+from humanbase.cfo.screens.chart_axes import MonthAxis, ValueAxis
 from humanbase.tui.formats import accounting, short_money
 
 MONEY = st.floats(-1e11, 1e11)

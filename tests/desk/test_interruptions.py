@@ -3,12 +3,12 @@ from contextlib import closing
 
 import pytest
 
-from humanbase.runs.cfo import CfoRun, open_cfo_run
-from humanbase.runs.practice import practice_run
-from humanbase.runs.scenarios import cfo_conditions
+from humanbase.cfo.practice import practice_run
+from humanbase.cfo.run import CfoRun, open_cfo_run
+from humanbase.cfo.scenarios import cfo_conditions
+from humanbase.cfo.screens import breaks, sitting
+from humanbase.cfo.screens.flow import play_run
 from humanbase.tui.app import HumanbaseApp
-from humanbase.tui.desk import breaks, sitting
-from humanbase.tui.desk.flow import play_run
 from tests.desk.driving import at_desk, names, new_run, using
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from humanbase.runs.cfo import CfoRun
+from humanbase.cfo.run import CfoRun
+from humanbase.cfo.screens.flow import play_run
 from humanbase.tui.app import HumanbaseApp
-from humanbase.tui.desk.flow import play_run
 from tests.desk.driving import Person, new_run
 
 SCREENS = {

@@ -2,7 +2,7 @@ import re
 
 from textual.events import Paste
 
-from humanbase.runs.practice import tutorial_run
+from humanbase.cfo.practice import tutorial_run
 from sessions import Study
 from tests.desk.driving import at_desk, commands, names, new_run
 

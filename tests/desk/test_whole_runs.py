@@ -1,6 +1,6 @@
 import pytest
 
-from humanbase.tui.desk.flow import play_run, show_debrief, tutorial
+from humanbase.cfo.screens.flow import play_run, show_debrief, tutorial
 from sim_core import Episode, load_scenario
 from tests.desk.driving import at_desk, commands, names, new_run, using
 

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from humanbase.errors import UserError
-from humanbase.imports.importer import import_results
-from humanbase.runs.suites import suite_conditions
+from humanbase.web.imports.importer import import_results
+from humanbase.web.suites import suite_conditions
 from sessions.errors import StudyError
 from web_tasks import load_suite
 

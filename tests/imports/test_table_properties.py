@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from humanbase.cfo.market.files import read_market_files
 from humanbase.errors import UserError
-from humanbase.imports.tables import read_results_table
-from humanbase.market.files import read_market_files
+from humanbase.web.imports.tables import read_results_table
 from sessions.errors import StudyError
 from sessions.roster import read_roster
 

@@ -5,11 +5,11 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from humanbase.cfo.market.fred import fetch_series
+from humanbase.cfo.market.frozen import frozen_market
+from humanbase.cfo.market.names import FRED_SERIES
+from humanbase.cfo.scenarios import cfo_conditions
 from humanbase.errors import UserError
-from humanbase.market.fred import fetch_series
-from humanbase.market.frozen import frozen_market
-from humanbase.market.names import FRED_SERIES
-from humanbase.runs.scenarios import cfo_conditions
 from sim_core import SimulationError
 from sim_core.series import RULE_SERIES
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from humanbase.cfo.market.dates import read_dates
+from humanbase.cfo.market.files import read_market_file
+from humanbase.cfo.market.numbers import read_number
 from humanbase.errors import UserError
-from humanbase.market.dates import read_dates
-from humanbase.market.files import read_market_file
-from humanbase.market.numbers import read_number
 from sessions.errors import StudyError
 
 

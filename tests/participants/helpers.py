@@ -3,7 +3,7 @@
 from humanbase.participants.assigned import open_assigned_run
 from humanbase.participants.invite import invite
 from humanbase.participants.journey import Journey
-from humanbase.runs.suites import find_suite, suite_conditions
+from humanbase.web.suites import find_suite, suite_conditions
 from sessions import Study
 from sessions.codes import require_participant
 from sessions.consent import consent_text, record_consent

@@ -6,7 +6,7 @@ from humanbase.participants.assigned import open_assigned_run
 from humanbase.participants.exposure import exposure_rows
 from humanbase.participants.journey import Journey
 from humanbase.participants.summary import participant_flow
-from humanbase.runs.web import report_fault
+from humanbase.web.attempt import report_fault
 from sessions import Study, StudyError
 from sessions.answers import answer_rows, read_answer
 from sessions.consent import consent_text, record_consent

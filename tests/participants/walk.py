@@ -2,9 +2,9 @@
 
 from textual.widgets import Input, TextArea
 
-from humanbase.tui.desk.screen import DeskScreen
+from humanbase.cfo.screens.screen import DeskScreen
 from humanbase.tui.participant.question import QuestionPage
-from humanbase.tui.web.task_screen import TaskScreen
+from humanbase.web.screens.task_screen import TaskScreen
 from tests.desk.driving import UNHURRIED, Person
 from tests.participants.helpers import good_answer
 

@@ -7,11 +7,11 @@ import sys
 
 import pandas
 
+from humanbase.cfo.policies import play_policy
+from humanbase.cfo.run import open_cfo_run
+from humanbase.cfo.scenarios import cfo_conditions
 from humanbase.reports.export import export
-from humanbase.runs.cfo import open_cfo_run
-from humanbase.runs.policies import play_policy
-from humanbase.runs.scenarios import cfo_conditions
-from humanbase.runs.web import WebSession
+from humanbase.web.attempt import WebSession
 from sessions.recorder import Recorder
 from sessions.runs import Conditions
 from tests.browser.bench import CHANGED, Bench

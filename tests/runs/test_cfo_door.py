@@ -4,10 +4,10 @@ from contextlib import closing
 
 import pytest
 
-from humanbase.runs.cfo import CfoRun, open_cfo_run
-from humanbase.runs.policies import REFERENCE_POLICIES, play_policy
-from humanbase.runs.scenarios import cfo_conditions
-from humanbase.runs.verify import RunChecker
+from humanbase.analysis.verify import RunChecker
+from humanbase.cfo.policies import REFERENCE_POLICIES, play_policy
+from humanbase.cfo.run import CfoRun, open_cfo_run
+from humanbase.cfo.scenarios import cfo_conditions
 from sessions.errors import OutOfTurnError, StorageError
 from sim_core import Episode, load_scenario
 from tests.sessions.recording import FakeTime
@@ -98,7 +98,7 @@ def test_the_clock_runs_on_after_giving_up_could_not_be_saved(study, monkeypatch
     time = FakeTime()
     run = CfoRun(study, door(study).id, monotonic=time)
     run.start_clock()
-    monkeypatch.setattr("humanbase.runs.cfo.play_references", disk_full)
+    monkeypatch.setattr("humanbase.cfo.run.play_references", disk_full)
     with pytest.raises(StorageError):
         run.give_up("No time")
     time.seconds += 10

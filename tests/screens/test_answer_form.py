@@ -1,9 +1,9 @@
 import pytest
 
-from humanbase.runs.web_drafts import StructuredDraft, describe_answer, starting_draft
-from humanbase.runs.web_drill import has_passed_drill
-from humanbase.tui.web.dialogs import NextDialog
-from humanbase.tui.web.drill import DrillScreen, drill
+from humanbase.web.drafts import StructuredDraft, describe_answer, starting_draft
+from humanbase.web.drill import has_passed_drill
+from humanbase.web.screens.dialogs import NextDialog
+from humanbase.web.screens.drill import DrillScreen, drill
 from tests.screens.driving import driving
 from web_tasks.errors import WebTaskError
 from web_tasks.suites import load_suite

@@ -8,15 +8,15 @@ from textual import events
 from humanbase.errors import UserError
 from humanbase.participants.invite import invite
 from humanbase.participants.items import tasks_to_practise
-from humanbase.runs.web import artifacts
-from humanbase.runs.web_drill import record_drill
-from humanbase.runs.web_progress import remaining_tasks
 from humanbase.tui.dialogs import ConfirmDialog, MessageDialog
-from humanbase.tui.web.dialogs import GiveUpDialog, NextDialog, ProblemDialog, RatingDialog
-from humanbase.tui.web.flow import do_tasks
-from humanbase.tui.web.instructions import HelpDialog, InstructionsPage
-from humanbase.tui.web.practice import practise
-from humanbase.tui.web.task_screen import TaskScreen
+from humanbase.web.attempt import artifacts
+from humanbase.web.drill import record_drill
+from humanbase.web.progress import remaining_tasks
+from humanbase.web.screens.dialogs import GiveUpDialog, NextDialog, ProblemDialog, RatingDialog
+from humanbase.web.screens.flow import do_tasks
+from humanbase.web.screens.instructions import HelpDialog, InstructionsPage
+from humanbase.web.screens.practice import practise
+from humanbase.web.screens.task_screen import TaskScreen
 from tests.browser.person import click
 from tests.screens.driving import driving
 from web_tasks.errors import WebTaskError

@@ -2,19 +2,18 @@ import json
 
 import pytest
 
+from humanbase.cfo.run import open_cfo_run
+from humanbase.cfo.scenarios import cfo_conditions
+from humanbase.cfo.screens.replay_page import ReplayPage
 from humanbase.errors import UserError
-from humanbase.replay.labels import list_runs
-from humanbase.replay.stories import read_stories
-from humanbase.runs.cfo import open_cfo_run
-from humanbase.runs.scenarios import cfo_conditions
-from humanbase.runs.suites import suite_conditions
-from humanbase.runs.web import rate
-from humanbase.runs.web.conclusion import Conclusion
+from humanbase.reports.replay import list_runs
+from humanbase.reports.replay_text import read_stories
 from humanbase.tui.formats import short_money
-from humanbase.tui.replay.cfo_page import ReplayPage
-from humanbase.tui.replay.flow import choose_and_replay, replay
-from humanbase.tui.replay.picker import PickerPage
-from humanbase.tui.replay.web_page import TimelinePage
+from humanbase.tui.run_picker import PickerPage, choose_and_replay, replay
+from humanbase.web.attempt import rate
+from humanbase.web.attempt.conclusion import Conclusion
+from humanbase.web.screens.replay_page import TimelinePage
+from humanbase.web.suites import suite_conditions
 from sessions.recorder import Recorder
 from sim_core import Episode, load_scenario
 from tests.agents.model_server import ModelServer, always_pass

@@ -1,6 +1,6 @@
 import pytest
 
-from humanbase.market.files import read_market_file
+from humanbase.cfo.market.files import read_market_file
 from sim_core import POLICIES, Desk, Episode, SimulationError, load_scenario, play_policy
 from sim_core.calibration import ORIGINAL, calibrate
 from sim_core.policies import get_policy, policy_exchanges

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from humanbase.errors import UserError
-from humanbase.runs.answer_files import grade_answers, read_answers
-from humanbase.runs.suites import find_suite, suite_conditions
+from humanbase.web.answer_files import grade_answers, read_answers
+from humanbase.web.suites import find_suite, suite_conditions
 from tests.web_tasks.tasks import entry
 from web_tasks import load_suite
 

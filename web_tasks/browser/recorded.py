@@ -26,7 +26,7 @@ class Watcher(Protocol):
     def acted(self, activity: Activity) -> None:
         """Something for the record happened."""
 
-    def stirred(self, deliberate: bool) -> None:
+    def on_activity(self, deliberate: bool) -> None:
         """The player is there. Moving the pointer is not deliberate; a click, key or scroll is."""
 
     def wrote(self, url: str) -> None:
@@ -176,7 +176,7 @@ class RecordedContext:
             self._masker.learn_secret(f"typed {page.url} {label}", secret)
         if not self._watching or page not in self.tabs:
             return
-        self._watcher.stirred(kind != "pointer")
+        self._watcher.on_activity(kind != "pointer")
         if kind != "pointer" or not self._knows_front_tabs:
             self.use(page)
         if kind == "click":

@@ -15,9 +15,9 @@ def command(files: tuple[Path, ...], seeds: list[int], scenario: str) -> None:
     It plays the stylised path, or the real series in the MARKET_FILEs, and records nothing.
     On the standard scenario it exits 1 if a policy is outside its tolerance.
     """
+    from humanbase.cfo.market.files import read_market_files
+    from humanbase.cfo.scenarios import find_scenario
     from humanbase.errors import UserError
-    from humanbase.market.files import read_market_files
-    from humanbase.runs.scenarios import find_scenario
     from sim_core.calibration import calibrate, calibration_table
 
     market = {series.name: series.values for series in read_market_files(files)} or None

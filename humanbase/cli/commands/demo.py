@@ -18,7 +18,7 @@ def command() -> None:
     It works offline, with no key and no set-up, in a study that is thrown away afterwards.
     """
     require_terminal()
-    from humanbase.tui.demo.tour import Tour
+    from humanbase.demo.screens.tour import Tour
 
     tour = Tour()
     tour.run()

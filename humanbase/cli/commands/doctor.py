@@ -26,8 +26,8 @@ def command(reset: tuple[str, ...], was_reset: tuple[str, ...]) -> None:
     """
     import asyncio
 
-    from humanbase.doctor import examine
-    from humanbase.runs.web.upkeep import note_reset, run_reset
+    from humanbase.web.attempt.site_resets import note_reset, run_reset
+    from humanbase.web.doctor import examine
 
     async def work() -> bool:
         for name in reset:

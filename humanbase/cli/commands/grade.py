@@ -19,10 +19,10 @@ def command(file: Path, name: str | None) -> None:
     import json
     from collections import Counter
 
-    from humanbase.agents.judge import configured_judge
     from humanbase.errors import UserError
-    from humanbase.runs.answer_files import grade_answers, read_answers
-    from humanbase.runs.suites import find_suite
+    from humanbase.web.answer_files import grade_answers, read_answers
+    from humanbase.web.judge import configured_judge
+    from humanbase.web.suites import find_suite
 
     study = open_study()
     suite = find_suite(study, name)

@@ -25,8 +25,8 @@ def command(path: Path, player: str, name: str | None, purpose: Purpose) -> None
     or Excel table with the columns task_id and outcome. Importing the same results again adds nothing.
     """
     from humanbase.errors import UserError
-    from humanbase.imports.importer import import_results
-    from humanbase.runs.suites import find_suite
+    from humanbase.web.imports.importer import import_results
+    from humanbase.web.suites import find_suite
 
     study = open_study()
     report = import_results(study, path, player, find_suite(study, name), purpose)

@@ -24,11 +24,11 @@ def command(player: str, seed: int, scenario: str | None, purpose: Purpose) -> N
     """
     import asyncio
 
-    from humanbase.agents.cfo_jobs import jobs_for_seeds
-    from humanbase.agents.external import external_run
+    from humanbase.cfo.agent.external import external_run
+    from humanbase.cfo.agent.jobs import jobs_for_seeds
 
     try:
-        from humanbase.agents.mcp_server import serve_mcp
+        from humanbase.cfo.agent.mcp_server import serve_mcp
     except ImportError:
         raise click.ClickException(
             "The MCP library (version 2) is not installed; install humanbase with its mcp extra, "

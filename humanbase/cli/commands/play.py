@@ -21,7 +21,7 @@ def command(code: tuple[str, ...], seed: int | None, scenario: str | None, tutor
         raise click.UsageError("The tutorial has its own scenario; leave out --seed and --scenario.")
     study = open_study()
     if scenario is not None:
-        from humanbase.runs.scenarios import study_scenario
+        from humanbase.cfo.scenarios import study_scenario
 
         study_scenario(study, scenario)
     require_terminal()
@@ -30,6 +30,6 @@ def command(code: tuple[str, ...], seed: int | None, scenario: str | None, tutor
 
         run_participant(study, " ".join(code), only="cfo")
         return
-    from humanbase.tui.desk.practice import run_practice
+    from humanbase.cfo.screens.practice import run_practice
 
     click.echo(run_practice(study, seed, scenario, guided=tutorial), err=True)

@@ -23,9 +23,9 @@ def command(player: str, seed: int, scenario: str | None, purpose: Purpose) -> N
     The first line out holds the briefing, the commands' schemas and the observation. After that, every line
     in gets one reply. The same player and seed resumes an open run.
     """
-    from humanbase.agents.cfo_jobs import jobs_for_seeds
-    from humanbase.agents.external import external_run
-    from humanbase.agents.stdio import serve_lines
+    from humanbase.cfo.agent.external import external_run
+    from humanbase.cfo.agent.jobs import jobs_for_seeds
+    from humanbase.cfo.agent.stdio import serve_lines
 
     study = open_study()
     (job,) = jobs_for_seeds(study, scenario, [seed], purpose)

@@ -49,7 +49,7 @@ def command(
     """
     import json
 
-    from humanbase.runs.suites import find_suite
+    from humanbase.web.suites import find_suite
     from web_tasks.sampling import filter_tasks, sample_tasks
     from web_tasks.suites import SUITE_NAMES
 

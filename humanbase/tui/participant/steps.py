@@ -5,10 +5,10 @@ from functools import partial
 from humanbase.participants.journey import Journey, Step
 from humanbase.participants.training import INTRODUCTIONS, TITLES
 from humanbase.tui.app import HumanbaseApp
-from humanbase.tui.desk.prose import Prose
 from humanbase.tui.participant.endings import caption, contact
 from humanbase.tui.participant.page import NEXT, STOP, StepPage, markdown
 from humanbase.tui.participant.question import BACK, QuestionPage
+from humanbase.tui.prose import Prose
 from sessions import StudyError
 from sessions.answers import Form, tries_at
 from sessions.assignment import Part
@@ -49,7 +49,7 @@ class Steps:
                 if not await self._tutorial(part):
                     return False
             case Step("debrief", run=run) if run:
-                from humanbase.tui.desk.flow import show_debrief
+                from humanbase.cfo.screens.flow import show_debrief
 
                 await show_debrief(self._app, run.id)
             case _:
@@ -116,12 +116,12 @@ class Steps:
         if not practise:
             return True
         if part.benchmark == "cfo":
-            from humanbase.tui.desk.flow import tutorial
+            from humanbase.cfo.screens.flow import tutorial
 
             tried = self._study.runs.find(player_id=self._player.id, benchmark="cfo", purpose="practice")
             return any(run.status != "open" for run in tried) or await tutorial(self._app, self._player)
         from humanbase.participants.items import practice_tasks
-        from humanbase.tui.web.flow import do_tasks
+        from humanbase.web.screens.flow import do_tasks
         from web_tasks.suites import load_suite
 
         tasks = practice_tasks(self._study)[:1]
@@ -152,15 +152,15 @@ class Steps:
         return await self._app.push_screen_wait(page) == NEXT
 
     async def _cfo_run(self, part: Part) -> bool:
+        from humanbase.cfo.screens.flow import play_run
         from humanbase.participants.assigned import open_assigned_run
-        from humanbase.tui.desk.flow import play_run
 
         run = open_assigned_run(self._study, self._player, part)
         return await play_run(self._app, run, debrief=False) != "left"
 
     async def _web_tasks(self, part: Part) -> bool:
         from humanbase.participants.assigned import open_assigned_tasks
-        from humanbase.tui.web.flow import do_tasks
+        from humanbase.web.screens.flow import do_tasks
 
         assigned = open_assigned_tasks(self._study, self._player, part)
         return await do_tasks(

@@ -10,6 +10,6 @@ def command() -> None:
 
     Runs already begun keep the market that they began with.
     """
-    from humanbase.market.frozen import clear
+    from humanbase.cfo.market.frozen import clear
 
     click.echo(f"Set aside {clear(open_study())} real series. New runs use the stylised path.", err=True)

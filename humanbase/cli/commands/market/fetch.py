@@ -30,9 +30,9 @@ def command(base_url: str, timeout: float) -> None:
     # No comparison with NaN is true, so it passes for being in range.
     if math.isnan(timeout):
         raise click.BadParameter("nan is no time; give a number of seconds.", param_hint="--timeout")
-    from humanbase.market.fred import fetch_series
-    from humanbase.market.frozen import freeze
-    from humanbase.market.summary import readiness, series_table
+    from humanbase.cfo.market.fred import fetch_series
+    from humanbase.cfo.market.frozen import freeze
+    from humanbase.cfo.market.summary import readiness, series_table
 
     study = open_study()
     series = fetch_series(base_url, timeout, lambda fred_id: click.echo(f"Fetching {fred_id}", err=True))

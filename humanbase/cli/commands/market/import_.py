@@ -14,9 +14,9 @@ def command(files: tuple[Path, ...]) -> None:
     Each FILE is a FRED download, or a table with a date column and one column a series, as CSV or .xlsx.
     A series replaces an earlier one of the same name. New runs use them.
     """
-    from humanbase.market.files import read_market_files
-    from humanbase.market.frozen import freeze
-    from humanbase.market.summary import readiness, series_table
+    from humanbase.cfo.market.files import read_market_files
+    from humanbase.cfo.market.frozen import freeze
+    from humanbase.cfo.market.summary import readiness, series_table
 
     study = open_study()
     series = read_market_files(files)

@@ -59,8 +59,8 @@ def command(
         raise click.UsageError("Give either --policy or --model.")
     if (seeds is not None) == matching_people:
         raise click.UsageError("Give either --seeds or --matching-people.")
-    from humanbase.agents.cfo_jobs import jobs_for_seeds, jobs_matching_people, run_policy
-    from humanbase.agents.progress import BatchProgress
+    from humanbase.cfo.agent.jobs import jobs_for_seeds, jobs_matching_people, run_policy
+    from humanbase.models.progress import BatchProgress
 
     study = open_study()
     if seeds is None:
@@ -71,6 +71,6 @@ def command(
         if policy is not None:
             run_policy(study, policy, to_play, progress)
         elif model is not None:
-            from humanbase.agents.cfo_batch import run_model
+            from humanbase.cfo.agent.batch import run_model
 
             run_model(study, chosen_model(model, options, memory), to_play, jobs, progress)

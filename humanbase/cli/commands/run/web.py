@@ -48,9 +48,9 @@ def command(
     """
     if tasks is not None and matching_people:
         raise click.UsageError("Give --tasks or --matching-people, not both.")
-    from humanbase.agents.progress import BatchProgress
-    from humanbase.agents.web.batch import Browsing, run_model
-    from humanbase.agents.web.jobs import jobs_for_tasks, jobs_matching_people
+    from humanbase.models.progress import BatchProgress
+    from humanbase.web.agent.batch import Browsing, run_model
+    from humanbase.web.agent.jobs import jobs_for_tasks, jobs_matching_people
 
     chosen, study = chosen_model(model, options), open_study()
     if matching_people:

@@ -14,6 +14,6 @@ def command() -> None:
     """
     require_terminal()
     from humanbase.tui.app import run_app
-    from humanbase.tui.review.screen import review
+    from humanbase.web.screens.review import review
 
     run_app(open_study(), review)

@@ -13,8 +13,8 @@ def command() -> None:
     from rich.console import Console
     from rich.progress import track
 
+    from humanbase.analysis.verify import RunChecker, file_problems
     from humanbase.interrupts import interrupt_held
-    from humanbase.runs.verify import RunChecker, file_problems
 
     study = open_study()
     problems = list(file_problems(study))

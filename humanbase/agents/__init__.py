@@ -1,1 +1,0 @@
-"""Models and outside programs, as clients of the one door."""

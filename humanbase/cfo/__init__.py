@@ -1,0 +1,1 @@
+"""The CFO simulation as a benchmark: its runs, market, players, results and screens."""

@@ -1,0 +1,1 @@
+"""Models, scripts and outside programs that play the CFO simulation."""

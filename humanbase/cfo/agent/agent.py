@@ -1,0 +1,164 @@
+"""A model plays one CFO run.
+
+Each reply is committed before it is acted on. A resumed run goes through the same loop from month 1, taking
+replies from the record for as long as it has any, so it arrives at the same context and the same counts.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from functools import lru_cache
+
+from humanbase.cfo.record import REFUSED
+from humanbase.cfo.run import CfoRun
+from humanbase.models.client import ModelClient
+from humanbase.models.completions import Completion, Message, ModelReply
+from humanbase.models.errors import FatalModelError, ModelFaultError
+from humanbase.models.modes import Mode, Unreadable, make_mode
+from humanbase.models.settings import RETRIES_AFTER_A_BAD_REPLY
+from humanbase.models.spending import Usage
+from sessions import Study
+from sessions.recorder import COMMAND
+from sessions.values import Json
+from sim_core.commands import ACTIONS, parse_command
+from sim_core.desk_text import desk_text
+from sim_core.errors import RefusalError
+from sim_core.replies import NoResult, Reply
+from sim_core.schemas import tool_schemas
+
+MODEL_CALL = "model_call"
+MODEL_FAULT = "model_fault"
+
+_schemas = lru_cache(maxsize=8)(tool_schemas)
+
+
+class CfoAgent:
+    def __init__(self, study: Study, run: CfoRun, client: ModelClient) -> None:
+        self._run = run
+        self._client = client
+        self._memory = client.model.settings.memory
+        self._mode = make_mode(client.model.settings.mode, _schemas(run.desk.terms))
+        self._system = system_message(run, self._mode, self._memory)
+        events = study.runs.events(run.id)
+        self._recorded_calls = deque(event.data for event in events if event.kind == MODEL_CALL)
+        self._recorded_replies = deque(
+            run.exchanges[event.step - 1][1] if event.step else self._refusal(event.data["error"])
+            for event in events
+            if event.kind in (COMMAND, REFUSED)
+        )
+        self._month = 1
+        self._usage = Usage()
+        self._malformed = 0
+        self._refused = 0
+        self._forced_months: list[int] = []
+
+    async def play(self, on_month: Callable[[int], None]) -> None:
+        """Play to the end. On any error the run stays open."""
+        self._run.start_clock()
+        try:
+            while self._run.status == "open":
+                await self._play_month()
+                on_month(self._run.desk.months_played)
+        except (ModelFaultError, FatalModelError) as error:
+            self._run.note_event(MODEL_FAULT, {"month": self._month, "error": str(error)})
+            raise
+        finally:
+            self._run.close()
+
+    async def _play_month(self) -> None:
+        """Every accepted command but an action uses up some of the month's allowance, so this ends."""
+        month, conversation = self._month, [self._system]
+        news = [month_opening(self._run, self._memory)]
+        wasted = 0
+        while wasted <= RETRIES_AFTER_A_BAD_REPLY:
+            reply = await self._ask(conversation, news)
+            answers = self._carry_out(reply)
+            if self._month > month:
+                return
+            wasted = 0 if answers[0].ok else wasted + 1
+            news = self._mode.turn(reply, [answer.model_dump_json() for answer in answers])
+        self._forced_months.append(month)
+        self._send({"command": "pass"})
+
+    async def _ask(self, conversation: list[Message], news: list[Message]) -> ModelReply:
+        """Extend the conversation and get the reply. Only what is new is stored with it."""
+        if self._recorded_calls:
+            call = self._recorded_calls.popleft()
+            conversation += call["prompt"]
+            completion = Completion.model_validate(call)
+        else:
+            conversation += news
+            completion = await self._client.ask(conversation, self._mode.tools)
+            once = {} if self._usage.calls else {"system": self._system["content"], "tools": self._mode.tools}
+            call = {"month": self._month, **once, "prompt": news, **completion.model_dump(mode="json")}
+            self._run.note_event(MODEL_CALL, call)
+        self._usage.add(completion)
+        return completion.reply
+
+    def _carry_out(self, reply: ModelReply) -> list[Reply]:
+        """Stops at an action, and at a refusal: what follows was planned on the refused command's success."""
+        month, answers = self._month, []
+        for command in self._mode.commands(reply):
+            answers.append(answer := self._send(command))
+            if not answer.ok:
+                self._refused += _well_formed(command)
+                self._malformed += not _well_formed(command)
+            if not answer.ok or self._month > month:
+                break
+        return answers
+
+    def _send(self, command: Json | Unreadable) -> Reply:
+        if self._recorded_replies:
+            answer = self._recorded_replies.popleft()
+        elif isinstance(command, Unreadable):
+            answer = self._run.refuse(*command)
+        else:
+            # Any command may be the one that ends the run.
+            self._run.extra_result = {
+                **self._usage.as_result(),
+                "malformed_replies": self._malformed,
+                "refused_commands": self._refused,
+                "forced_passes": len(self._forced_months),
+                "forced_pass_months": self._forced_months,
+            }
+            answer = self._run.send(command)
+        if answer.ok and isinstance(command, dict) and command["command"] in ACTIONS:
+            self._month += 1
+        return answer
+
+    def _refusal(self, error: str) -> Reply:
+        return Reply(ok=False, error=error, result=NoResult(), observation=self._run.observation)
+
+
+def _well_formed(command: Json | Unreadable) -> bool:
+    try:
+        parse_command(command)
+    except RefusalError:
+        return False
+    return True
+
+
+_MEMORY = {
+    "desk": "your desk: what you have learned so far, with the month that each figure dates from",
+    "notes": "the reply to your last action; only the notes that you save carry over beyond that",
+}
+
+
+def system_message(run: CfoRun, mode: Mode, memory: str) -> Message:
+    how = (
+        f"{mode.instructions}\n\nAmounts are plain numbers of dollars. An action ends the month, and any "
+        f"command after it in the same reply is dropped. After {RETRIES_AFTER_A_BAD_REPLY + 1} replies in a "
+        "row of which nothing could be carried out, the month passes. Each month is a new conversation that "
+        f"opens with {_MEMORY[memory]}."
+    )
+    return {"role": "system", "content": f"{run.briefing}\n\n## How to reply\n\n{how}"}
+
+
+def month_opening(run: CfoRun, memory: str) -> Message:
+    if memory == "desk":
+        known = desk_text(run.desk)
+    else:
+        seen = run.observation
+        latest = run.exchanges[-1][1] if run.exchanges else seen
+        source = "The reply to last month's action" if run.exchanges else "What you see"
+        known = f"Month {seen.month} ({seen.date}). {source}:\n{latest.model_dump_json()}"
+    return {"role": "user", "content": known}

@@ -1,0 +1,58 @@
+"""Which CFO run a person gets when they practise or take the tutorial."""
+
+from humanbase.cfo.run import CfoRun, open_cfo_run
+from humanbase.cfo.scenarios import TUTORIAL, cfo_conditions, study_scenario, surge_secret
+from humanbase.participants.items import practice_seed, scored_seeds
+from sessions import Player, Run, Study
+from sessions.runs import Purpose
+from sim_core import conditions, load_scenario
+
+
+def open_practice_run(study: Study, seed: int | None, scenario: str | None) -> CfoRun | None:
+    """The guest's latest open run that fits what was named."""
+    # By name, since importing a market changes the conditions and must not strand an open run.
+    name = None if seed is None and scenario is None else study_scenario(study, scenario).name
+    for run in _open_runs(study, study.players.guest(), "practice", tutorial=False):
+        played = study.runs.conditions(run.conditions).data["scenario"]["name"]
+        if seed in (None, int(run.item)) and name in (None, played):
+            return CfoRun(study, run.id)
+    return None
+
+
+def practice_run(study: Study, seed: int | None, scenario: str | None) -> CfoRun:
+    if run := open_practice_run(study, seed, scenario):
+        return run
+    chosen = practice_seed(study) if seed is None else seed
+    return open_cfo_run(study, study.players.guest(), chosen, cfo_conditions(study, scenario), "practice")
+
+
+def spoiler_warning(study: Study, seed: int | None, scenario: str | None) -> str | None:
+    """Why a participant must not practise on this. There is no reason until someone is invited."""
+    if not (scored := scored_seeds(study)):
+        return None
+    if seed in scored:
+        return f"Seed {seed} is scored in this study. Practising on it spoils it for a participant."
+    theirs, ours = (study_scenario(study, name).model_dump(mode="json") for name in (None, scenario))
+    if surge_secret(theirs, "scored") == surge_secret(ours, "practice"):
+        return (
+            "This practice run would give away the run that is scored in this study. "
+            "If you are a participant, go back, run humanbase and enter your study code."
+        )
+    return None
+
+
+def tutorial_run(study: Study, player: Player, purpose: Purpose) -> CfoRun:
+    for run in _open_runs(study, player, purpose, tutorial=True):
+        return CfoRun(study, run.id)
+    practice = load_scenario("practice")
+    # A study that keeps its score back must not give it away in training.
+    disclose = practice.disclose.model_copy(update={"score": study_scenario(study, None).disclose.score})
+    setting = conditions(practice.model_copy(update={"disclose": disclose}), None)
+    return open_cfo_run(study, player, practice_seed(study), setting, purpose, provenance={TUTORIAL: True})
+
+
+def _open_runs(study: Study, player: Player, purpose: Purpose, *, tutorial: bool) -> list[Run]:
+    """The one played last comes first."""
+    runs = study.runs.find(player_id=player.id, benchmark="cfo", purpose=purpose, status="open")
+    fitting = [run for run in runs if run.provenance.get(TUTORIAL, False) == tutorial]
+    return sorted(fitting, key=lambda run: (run.last_seen_at, run.ordinal), reverse=True)

@@ -1,0 +1,49 @@
+"""The conditions of a study's next CFO run: its scenario, joined to its market."""
+
+from pathlib import Path
+
+from humanbase.cfo.market.frozen import frozen_market
+from sessions import Study
+from sessions.files import read_text
+from sessions.values import Json, fingerprint
+from sim_core import Scenario, conditions, load_scenario
+from sim_core.scenario_files import MAX_BYTES, SCENARIOS, parse_scenario, unknown_scenario
+
+
+def find_scenario(name: str, *folders: Path) -> Scenario:
+    """A built-in scenario, or a file in the first of `folders` that has it. ".toml" may be left off."""
+    if name in SCENARIOS:
+        return load_scenario(name)
+    for folder in folders:
+        for file_name in (name, f"{name}.toml"):
+            try:
+                path = folder / Path(file_name).expanduser()
+                found = path.is_file()
+            except (OSError, RuntimeError):
+                found = False
+            if found:
+                return parse_scenario(read_text(path, MAX_BYTES), path.name)
+    raise unknown_scenario(name)
+
+
+def study_scenario(study: Study, name: str | None) -> Scenario:
+    """The named scenario, or the protocol's, whose file is looked for in the study folder alone."""
+    if name is None:
+        return find_scenario(study.protocol.cfo.scenario, study.folder)
+    return find_scenario(name, Path.cwd(), study.folder)
+
+
+def cfo_conditions(study: Study, scenario: str | None) -> Json:
+    """Uses the study's real market, if it has one and the scenario does not keep to its own path."""
+    return conditions(study_scenario(study, scenario), frozen_market(study))
+
+
+# The key in a run's provenance that marks it as the tutorial.
+TUTORIAL = "tutorial"
+
+
+def surge_secret(scenario: Json, seed: str) -> tuple[str, str | None]:
+    """Equal for two runs that meet the same surges: on any seed where they are fixed, else on one seed."""
+    schedule = scenario["growth"]["surges"]
+    fixed = bool(schedule) and not any(surge.get("centre_spread") for surge in schedule)
+    return fingerprint(schedule), None if fixed else seed

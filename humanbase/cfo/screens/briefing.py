@@ -1,0 +1,94 @@
+"""What is read before the clock starts: the briefing, or a recap for someone coming back."""
+
+from textual import on
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import Button
+
+from humanbase.cfo.screens import wording
+from humanbase.cfo.screens.sitting import Sitting
+from humanbase.tui.page import Page
+from humanbase.tui.prose import Prose
+from humanbase.tui.widgets import Push, Reader, Text
+from sim_core.desk import FIGURES, Desk
+
+RECAPPED_ANSWERS = 3
+
+
+class ClockStoppedPage(Page[None]):
+    """A page with the clock stopped, which closes once the clock has been started."""
+
+    start_label = "Start"
+
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__()
+        self.sitting = sitting
+
+    def aside(self) -> str:
+        return "The clock is stopped"
+
+    def buttons(self) -> ComposeResult:
+        yield Push(self.start_label, "start", variant="primary")
+        yield Push("Stop for now", "leave")
+
+    @on(Button.Pressed, "#start")
+    def start(self) -> None:
+        if self.sitting.attempt(self.sitting.run.start_clock):
+            self.close()
+
+    @on(Button.Pressed, "#leave")
+    def leave(self) -> None:
+        self.sitting.over.set()
+
+    def action_back(self) -> None:
+        self.query_one("#start").focus()
+
+
+class ReadThrough(Reader):
+    """After the last page, Enter moves on to the button instead of back to the top."""
+
+    def action_turn_page(self) -> None:
+        if self.scroll_y >= self.max_scroll_y:
+            self.screen.focus_next()
+        else:
+            super().action_turn_page()
+
+
+class BriefingPage(ClockStoppedPage):
+    heading = "Your briefing"
+    hint = "Enter turns the page"
+    start_label = "Start month 1"
+
+    def body(self) -> ComposeResult:
+        yield ReadThrough(Prose(self.sitting.run.briefing), classes="panel prose")
+
+
+class RecapPage(ClockStoppedPage):
+    AUTO_FOCUS = "#start"
+    heading = "Welcome back"
+    hint = "The briefing is under Help"
+    start_label = "Carry on"
+
+    def body(self) -> ComposeResult:
+        yield Reader(Text(recap(self.sitting.desk)), classes="panel prose")
+
+
+def recap(desk: Desk) -> Content:
+    lines = [Content.styled(wording.when(desk), "bold"), Content(f"{wording.last_month(desk)}\n")]
+    for name in FIGURES:
+        if figure := desk.figure(name):
+            known = f"{wording.amount(name, figure.value):>15}  {wording.age(figure)}"
+            lines.append(Content(f"{wording.FIGURE_LABELS[name]:<10}{known}"))
+    lines += [
+        Content.assemble(("\nRunway  ", "bold $primary"), wording.runway(desk)),
+        Content.assemble(("Funding ", "bold $primary"), wording.funding(desk)),
+        Content.assemble(("Tools   ", "bold $primary"), wording.budget(desk)),
+    ]
+    if desk.news:
+        lines += [
+            Content.styled("\nLatest answers", "bold $primary"),
+            wording.news(desk.news[-RECAPPED_ANSWERS:]),
+        ]
+    if notes := desk.observation.notes:
+        lines += [Content.styled("\nLatest notes", "bold $primary"), *map(wording.note, reversed(notes))]
+    return Content("\n").join(lines)

@@ -1,0 +1,115 @@
+"""The tutorial. Each lesson is done at the real desk, so a resumed tutorial knows its place."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from textual.app import ComposeResult
+from textual.content import Content
+
+from humanbase.cfo.screens.briefing import ClockStoppedPage
+from humanbase.cfo.screens.panels import DeskPanel
+from humanbase.cfo.screens.sitting import Sitting
+from humanbase.tui.prose import Prose
+from humanbase.tui.widgets import Reader
+
+WELCOME = """\
+## Five minutes of practice
+
+You are the CFO of a consumer lender. Each month you may use tools to find things out, and then you take \
+**one action**: close the books, pass, or ask for money.
+
+**If cash ends a month below zero, the company is bankrupt.** Lending to more borrowers uses cash, and \
+money that you ask for takes months to come, if it comes.
+
+A box on the desk tells you what to try next. Nothing here counts.
+
+## Getting about
+
+Click any button, or press its underlined letter. **Tab** moves between buttons, **Enter** presses one and \
+**Esc** goes back.
+"""
+
+
+class Lesson(NamedTuple):
+    point: str
+    task: str
+    done: Callable[[Sitting], bool]
+
+
+def _sent(command: str) -> Callable[[Sitting], bool]:
+    return lambda sitting: any(sent.command == command for sent, _ in sitting.run.exchanges)
+
+
+LESSONS = (
+    Lesson(
+        "The three large buttons below each end the month.",
+        "Click Close the books, or press C.",
+        _sent("book_closing"),
+    ),
+    Lesson(
+        "Closing brought every figure up to date, and gave you statements.",
+        "Open Statements (S), then come back with Esc.",
+        lambda sitting: "statements" in sitting.habits.opened or sitting.desk.month > 2,
+    ),
+    Lesson("A month can also go by without closing.", "Click Pass, or press P.", _sent("pass")),
+    Lesson(
+        "Your figures are now old, and say so. A tool can refresh them.",
+        "Click Verify cash (V). It uses one of this month's calls.",
+        lambda sitting: "verify" in sitting.habits.opened or sitting.desk.tool_calls > 0,
+    ),
+    Lesson(
+        "Looking around is free. The button that uses a call says so.",
+        "Open Market (M), choose any series and click Get it.",
+        lambda sitting: bool(sitting.desk.series),
+    ),
+    Lesson(
+        "A projection shows where cash would go, on your assumptions.",
+        "Open Projection (J) and make one. Try growth of 2%.",
+        lambda sitting: bool(sitting.desk.projections),
+    ),
+    Lesson(
+        "Notes are free, and you can search them later.",
+        "Open Notes (N), write anything and save it.",
+        lambda sitting: bool(sitting.desk.notes),
+    ),
+    Lesson(
+        "Asking for money is the third action. Write amounts like 2.5M.",
+        "Click Ask for money (A) and send a request.",
+        _sent("fund_raising_request"),
+    ),
+    Lesson(
+        "The Funding line shows your request while you wait.",
+        "End months (C or P) until the answer arrives.",
+        lambda sitting: bool(sitting.desk.news),
+    ),
+    Lesson(
+        "That is all. Help (H) and Pause (U) are at the top right.",
+        "Play out the year, or skip the rest from the Menu (Esc).",
+        lambda sitting: False,
+    ),
+)
+
+
+class WelcomePage(ClockStoppedPage):
+    AUTO_FOCUS = "#start"
+    heading = "Tutorial"
+    hint = "Press Enter, or click"
+    start_label = "Start the tutorial"
+
+    def body(self) -> ComposeResult:
+        yield Reader(Prose(WELCOME), classes="panel prose")
+
+
+class Coach(DeskPanel):
+    DEFAULT_CLASSES = "panel"
+
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__(sitting.desk)
+        self._sitting = sitting
+        self.border_title = "Tutorial"
+
+    def render(self) -> Content:
+        number, lesson = next((n, each) for n, each in enumerate(LESSONS, 1) if not each.done(self._sitting))
+        return Content.assemble(
+            (f"{number}/{len(LESSONS)} ", "$quiet"), lesson.point, (f"\n→ {lesson.task}", "bold $accent")
+        )

@@ -1,0 +1,75 @@
+"""The screens after a run: its outcome alone, or the full debrief."""
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widgets import ContentSwitcher
+
+from humanbase.cfo.debrief import Debrief
+from humanbase.cfo.screens import debrief_text
+from humanbase.cfo.screens.chart import Chart, Series
+from humanbase.tui.page import Page
+from humanbase.tui.widgets import Choice, Push, Reader, Text
+
+PARTS = {"result": "Result", "cash": "True cash", "policies": "Scripted players"}
+
+
+class OutcomePage(Page[None]):
+    DEFAULT_CSS = """
+    OutcomePage > #body { align: center middle; }
+    OutcomePage #outcome { width: auto; max-width: 70; }
+    """
+    # Not the button: the Enter that ended the last month may be followed by another.
+    AUTO_FOCUS = ""
+    hint = "Click Continue, or press Esc"
+
+    def __init__(self, heading: str, text: Content) -> None:
+        super().__init__()
+        self.heading, self._text = heading, text
+
+    def body(self) -> ComposeResult:
+        yield Text(self._text, id="outcome", classes="panel")
+
+    def buttons(self) -> ComposeResult:
+        yield Push("Continue", "back", variant="primary")
+
+
+class DebriefPage(Page[None]):
+    DEFAULT_CSS = """
+    DebriefPage ContentSwitcher { height: 1fr; }
+    DebriefPage #hindsight { padding: 0 1; }
+    """
+    heading = "Debrief"
+    hint = "Click the three parts above, or use Tab and Enter"
+
+    def __init__(self, debrief: Debrief) -> None:
+        super().__init__()
+        self._debrief = debrief
+
+    def aside(self) -> str:
+        return "Your run is saved"
+
+    def body(self) -> ComposeResult:
+        yield Choice(PARTS, "result")
+        with ContentSwitcher(initial="result-part"):
+            yield Reader(Text(debrief_text.result(self._debrief)), id="result-part", classes="panel prose")
+            with Vertical(id="cash-part"):
+                yield Chart(classes="panel")
+                yield Text(debrief_text.hindsight(self._debrief), id="hindsight")
+            yield Reader(
+                Text(debrief_text.comparison(self._debrief)), id="policies-part", classes="panel prose"
+            )
+
+    def buttons(self) -> ComposeResult:
+        yield Push("Finish", "back", variant="primary")
+
+    def on_mount(self) -> None:
+        self.query_one(Chart).show(
+            Series("True cash", dict(enumerate(self._debrief.truth.cash))),
+            Series("What you knew", self._debrief.known_cash, "dots"),
+        )
+
+    @on(Choice.Chosen)
+    def choose(self, event: Choice.Chosen) -> None:
+        self.query_one(ContentSwitcher).current = f"{event.value}-part"

@@ -1,0 +1,77 @@
+"""A run from its briefing to its debrief. Later screens are imported when reached, to open quickly."""
+
+import asyncio
+
+from textual.content import Content
+
+from humanbase.cfo.run import CfoRun
+from humanbase.cfo.screens.briefing import BriefingPage, ClockStoppedPage, RecapPage
+from humanbase.cfo.screens.sitting import Sitting
+from humanbase.tui.app import HumanbaseApp
+from humanbase.tui.dialogs import MessageDialog
+from sessions import Player
+from sessions.runs import Purpose
+
+LEFT = "left"
+
+
+async def play_run(app: HumanbaseApp, run: CfoRun, debrief: bool = True) -> str:
+    """Returns the run's status, or "left" if it is still open."""
+    sitting = Sitting(app, run)
+    status = await _sit(sitting, RecapPage(sitting) if run.resumed else BriefingPage(sitting))
+    if status == LEFT:
+        return status
+    if debrief:
+        await show_debrief(app, run.id)
+    else:
+        from humanbase.cfo.screens.debrief import OutcomePage
+        from humanbase.cfo.screens.debrief_text import outcome
+
+        await app.push_screen_wait(OutcomePage("The run has ended", outcome(app.study.runs.get(run.id))))
+    return status
+
+
+async def tutorial(app: HumanbaseApp, player: Player, purpose: Purpose = "practice") -> bool:
+    """Whether the person came to its end or chose to skip the rest, rather than stopping for now."""
+    from humanbase.cfo.practice import tutorial_run
+    from humanbase.cfo.screens.coach import WelcomePage
+
+    run = tutorial_run(app.study, player, purpose)
+    sitting = Sitting(app, run, guided=True)
+    status = await _sit(sitting, WelcomePage(sitting))
+    if status == "finished":
+        from humanbase.cfo.screens.debrief import OutcomePage
+        from humanbase.cfo.screens.debrief_text import verdict
+
+        closing = "\n\nThat was practice, and does not count. You now know the desk."
+        text = Content.assemble(verdict(app.study.runs.get(run.id)), closing)
+        await app.push_screen_wait(OutcomePage("The tutorial is over", text))
+    return status != LEFT
+
+
+async def show_debrief(app: HumanbaseApp, run_id: str) -> None:
+    from humanbase.cfo.debrief import read_debrief
+    from humanbase.cfo.screens.debrief import DebriefPage
+
+    if debrief := read_debrief(app.study, run_id):
+        await app.push_screen_wait(DebriefPage(debrief))
+
+
+async def _sit(sitting: Sitting, threshold: ClockStoppedPage) -> str:
+    """Show the desk until the sitting is over, which may happen under any page or dialog."""
+    app, depth = sitting.app, len(sitting.app.screen_stack)
+
+    def open_desk(_: None) -> None:
+        from humanbase.cfo.screens.screen import DeskScreen
+
+        if not sitting.over.is_set():
+            app.push_screen(DeskScreen(sitting))
+
+    with sitting.watched():
+        await app.push_screen(threshold, open_desk)
+        await sitting.over.wait()
+    await asyncio.gather(*(app.pop_screen()() for _ in app.screen_stack[depth:]))
+    if sitting.taken_over:
+        message = f"{sitting.taken_over}\n\nEvery step that you saw here is saved."
+        await app.push_screen_wait(MessageDialog("This window has stopped", message))
+    return LEFT if sitting.run.status == "open" else sitting.run.status

@@ -1,0 +1,30 @@
+"""Help, the glossary and the briefing. Only the briefing, which the scenario words, speaks of the score."""
+
+from importlib.resources import files
+
+from textual import on
+from textual.app import ComposeResult
+
+from humanbase.cfo.screens.page import DeskPage
+from humanbase.tui.prose import Prose
+from humanbase.tui.widgets import Choice, Reader
+
+TOPICS = {"help": "Using the desk", "glossary": "Glossary", "briefing": "Briefing"}
+
+
+class HelpPage(DeskPage):
+    heading = "Help"
+
+    def body(self) -> ComposeResult:
+        yield Choice(TOPICS, "help")
+        yield Reader(Prose(self._text("help")), classes="panel prose")
+
+    @on(Choice.Chosen)
+    def choose(self, event: Choice.Chosen) -> None:
+        self.query_one(Prose).update(self._text(event.value))
+        self.query_one(Reader).scroll_home(animate=False)
+
+    def _text(self, topic: str) -> str:
+        if topic == "briefing":
+            return self.sitting.run.briefing
+        return files("humanbase.cfo.screens").joinpath(f"{topic}.md").read_text(encoding="utf-8")

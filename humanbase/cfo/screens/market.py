@@ -1,0 +1,69 @@
+"""Market and industry series."""
+
+from textual.app import ComposeResult
+
+from humanbase.cfo.screens.chart import Series
+from humanbase.cfo.screens.chart_table import ChartTable
+from humanbase.cfo.screens.purchase_page import PurchasePage
+from humanbase.cfo.screens.sitting import Sitting
+from humanbase.tui.formats import columns
+from humanbase.tui.widgets import Text
+from sim_core.commands import AnalyzeMarketConditions
+from sim_core.replies import MarketSeries
+
+SOURCES = {"stylised": "a stylised path", "real": "real history", "simulated": "simulated"}
+LATEST_SHOWN = 3
+
+
+class MarketPage(PurchasePage):
+    DEFAULT_CSS = """
+    MarketPage Items { width: 36; }
+    MarketPage #latest { height: 3; padding: 0 1; }
+    """
+    heading = "Market conditions"
+
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__(sitting, {series.name: series.label for series in sitting.desk.terms.series})
+        self._exhibit = ChartTable(self.habits)
+
+    def viewer(self) -> ComposeResult:
+        yield self._exhibit
+        yield Text(id="latest")
+
+    def buttons(self) -> ComposeResult:
+        yield self._exhibit.switch
+        yield from super().buttons()
+
+    def bought_in(self, name: str) -> int | None:
+        return self.desk.series[name][0] if name in self.desk.series else None
+
+    def purchase(self) -> AnalyzeMarketConditions:
+        return AnalyzeMarketConditions(series=self.chosen)
+
+    def show(self) -> None:
+        title, latest = self.titles[self.chosen], self.query_one("#latest", Text)
+        if self.chosen not in self.desk.series:
+            self._exhibit.chart.show(empty="Not bought yet: see Get it, below.")
+            self._exhibit.show(title, None)
+            latest.update("One call gives the whole series, up to last month.")
+            return
+        series = self.desk.series[self.chosen][1]
+        self._exhibit.chart.show(
+            Series(title, series.values),
+            months=(self.desk.terms.first_market_month, self.desk.months_played),
+            label=lambda value: f"{value:,g}{'%' * series.unit.startswith('%')}",
+            from_zero=False,
+            empty="This series has no figures yet.",
+        )
+        rows = [(str(month), f"{value:,.2f}") for month, value in reversed(series.values.items())]
+        self._exhibit.show(title, columns(("Month", series.unit or "Value"), rows))
+        latest.update(_latest(series))
+
+
+def _latest(series: MarketSeries) -> str:
+    months = list(series.values)[-LATEST_SHOWN:]
+    about = ", ".join(filter(None, (series.unit, SOURCES[series.source])))
+    if not months:
+        return about
+    figures = " → ".join(f"{series.values[month]:,.2f}" for month in months)
+    return f"To month {months[-1]}: {figures}\n({about})"

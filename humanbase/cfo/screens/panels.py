@@ -1,0 +1,122 @@
+"""The parts of the desk that are redrawn every month. Their sizes are fixed, so that no layout is needed."""
+
+from dataclasses import dataclass
+
+from textual.content import Content
+from textual.message import Message
+from textual.widget import Widget
+
+from humanbase.cfo.screens import wording
+from humanbase.tui.formats import accounting
+from sim_core.desk import Desk, FigureName
+
+ROOM_FOR_FULL_FIGURES = 20
+
+
+class DeskPanel(Widget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk = desk
+        self._shown: object = None
+
+    def redraw(self) -> None:
+        """Only if its words have changed, and never its border: this is most of a month's delay."""
+        if (words := self.render()) != self._shown:
+            self._shown = words
+            self.refresh(self.size.region)
+
+
+class Progress(DeskPanel):
+    def render(self) -> Content:
+        title, horizon = wording.when(self.desk), self.desk.terms.horizon
+        if horizon is None:
+            return Content(title)
+        room = max(0, self.size.width - 34)
+        done = room * self.desk.months_played // horizon
+        return Content.assemble(title.ljust(33), ("━" * done, "$primary"), ("┄" * (room - done), "$quiet"))
+
+
+class Tile(DeskPanel):
+    """One figure with its change and its age. A click opens its history."""
+
+    DEFAULT_CLASSES = "panel"
+
+    @dataclass
+    class Clicked(Message):
+        figure: FigureName
+
+    def __init__(self, desk: Desk, figure: FigureName) -> None:
+        super().__init__(desk)
+        self.figure = figure
+        self.border_title = wording.FIGURE_LABELS[figure]
+
+    def render(self) -> Content:
+        known, short = self.desk.figure(self.figure), self.size.width < ROOM_FOR_FULL_FIGURES
+        if known is None:
+            return Content.styled("not known\nuntil books\nare closed", "$quiet")
+        return Content.assemble(
+            (wording.amount(self.figure, known.value, short=short), "italic" if known.age else "bold"),
+            "/month" if self.figure == "revenue" else "",
+            f"\n{wording.change(self.figure, known, short=short)}\n",
+            (wording.age(known), "bold $warning" if known.age else "$quiet"),
+        )
+
+    def on_click(self) -> None:
+        self.post_message(self.Clicked(self.figure))
+
+
+class Outlook(DeskPanel):
+    def render(self) -> Content:
+        return Content.assemble(
+            ("Runway  ", "bold $primary"),
+            wording.runway(self.desk),
+            ("\nFunding ", "bold $primary"),
+            wording.funding(self.desk),
+        )
+
+
+class LastMonth(DeskPanel):
+    def render(self) -> Content:
+        return Content(wording.last_month(self.desk))
+
+
+class LatestBooks(DeskPanel):
+    """The latest closed month in brief: what was earned, and where the cash went."""
+
+    DEFAULT_CLASSES = "panel"
+    EARNINGS = {
+        "revenue": "Revenue",
+        "gross_profit": "Gross profit",
+        "operating_income": "Operating income",
+        "net_income": "Net income",
+    }
+    FLOWS = {
+        "operating_cash_flow": "Operating cash",
+        "investing_cash_flow": "Investing cash",
+        "financing_cash_flow": "Financing cash",
+        "net_change_in_cash": "Change in cash",
+    }
+
+    def render(self) -> Content:
+        month = max(self.desk.statements, default=0)
+        if month == 0:
+            return Content.styled("No month has been closed yet.", "$quiet")
+        books, half = self.desk.statements[month], self.size.width // 2 - 1
+        sides = [
+            [label + accounting(values[key]).rjust(half - len(label)) for key, label in labels.items()]
+            for labels, values in (
+                (self.EARNINGS, books.income_statement.month),
+                (self.FLOWS, books.cash_flow_statement.month),
+            )
+        ]
+        *items, totals = ("  ".join(pair) for pair in zip(*sides, strict=True))
+        title = f"Month {month} ({books.date}), in dollars\n"
+        return Content.assemble((title, "$quiet"), "\n".join(items), (f"\n{totals}", "bold"))
+
+
+class LatestNotes(DeskPanel):
+    DEFAULT_CLASSES = "panel"
+
+    def render(self) -> Content:
+        notes = [wording.note(note).split("\n")[0] for note in reversed(self.desk.observation.notes)]
+        return Content("\n").join(notes) if notes else Content.styled("No notes yet.", "$quiet")

@@ -1,0 +1,103 @@
+"""The projections that were bought, latest first."""
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.content import Content
+from textual.widgets import Button
+
+from humanbase.cfo.screens.chart import Series
+from humanbase.cfo.screens.chart_table import ChartTable
+from humanbase.cfo.screens.page import DeskPage
+from humanbase.cfo.screens.projection_form import ProjectionForm
+from humanbase.cfo.screens.sitting import Sitting
+from humanbase.tui.formats import columns, short_money
+from humanbase.tui.widgets import Push, Text
+from sim_core.replies import Projection
+from sim_core.units import money
+
+HEADS = ("Month", "Cash", "Loans", "Debt", "Revenue", "New loans", "Borrowers")
+
+
+class ProjectionPage(DeskPage):
+    DEFAULT_CSS = "ProjectionPage #reading { height: 4; padding: 0 1; }"
+    AUTO_FOCUS = "#new"
+    BINDINGS = [Binding("left", "turn(-1)"), Binding("right", "turn(1)")]
+    heading = "Cash-flow projection"
+    hint = ""
+
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__(sitting)
+        self._exhibit = ChartTable(self.habits)
+        self._place = len(self.desk.projections) - 1
+
+    def body(self) -> ComposeResult:
+        yield self._exhibit
+        yield Text(id="reading")
+
+    def buttons(self) -> ComposeResult:
+        yield Push("← Earlier", "earlier")
+        yield Push("Later →", "later")
+        yield self._exhibit.switch
+        yield Push("New projection…", "new", variant="primary")
+        yield from super().buttons()
+
+    def on_mount(self) -> None:
+        self._show()
+
+    @on(Button.Pressed, "#new")
+    def ask_assumptions(self) -> None:
+        self.app.push_screen(ProjectionForm(self.sitting), self._show_latest)
+
+    def _show_latest(self, bought: bool | None) -> None:
+        if bought:
+            self._place = len(self.desk.projections) - 1
+            self._show()
+            self.show_budget()
+
+    @on(Button.Pressed, "#earlier, #later")
+    def press_turn(self, event: Button.Pressed) -> None:
+        self.action_turn(1 if event.button.id == "later" else -1)
+
+    def action_turn(self, by: int) -> None:
+        if 0 <= self._place + by < len(self.desk.projections):
+            self._place += by
+            self._show()
+
+    def _show(self) -> None:
+        self.query("#earlier, #later").set(display=len(self.desk.projections) > 1)
+        if not self.desk.projections:
+            self._exhibit.chart.show(empty="You have made no projection yet.")
+            self._exhibit.show("Projected cash", None)
+            return
+        made_in, projection = self.desk.projections[self._place]
+        rows = [
+            (
+                str(row.month),
+                money(row.cash),
+                *map(short_money, (row.loans, row.debt, row.revenue, row.new_loans)),
+                f"{row.borrowers:,}",
+            )
+            for row in projection.months
+        ]
+        self._exhibit.chart.show(Series("Cash", {row.month: row.cash for row in projection.months}, "bars"))
+        self._exhibit.show("Projected cash at each month's end", columns(HEADS, rows))
+        self.query_one("#reading", Text).update(_reading(made_in, projection))
+
+
+def _reading(made_in: int, projection: Projection) -> Content:
+    if (month := projection.first_negative_month) is not None:
+        verdict = (f"! Cash falls below zero in month {month}.", "bold $error")
+    else:
+        lowest = min(projection.months, key=lambda row: row.cash)
+        verdict = (f"Cash is lowest in month {lowest.month}, at {short_money(lowest.cash)}.", "bold")
+    basis = (
+        f"\nMade in month {made_in}, from cash of {short_money(projection.opening_cash)}, "
+        f"at growth of {projection.growth:+.2f}% a month"
+    )
+    if projection.raise_amount is not None:
+        supposed = f"{short_money(projection.raise_amount)} of {projection.raise_type}"
+        basis += f", supposing {supposed} in month {projection.raise_month}"
+    return Content.assemble(
+        verdict, f"{basis}. ", ("It leaves out pending money and any change in demand.", "$quiet")
+    )

@@ -1,0 +1,170 @@
+"""Steps or plays through one CFO run, or two side by side."""
+
+from collections.abc import Sequence
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.message import Message
+from textual.timer import Timer
+from textual.widget import Widget
+from textual.widgets import Button
+
+from humanbase.cfo.replay import Story
+from humanbase.cfo.screens.chart import Chart, Series
+from humanbase.cfo.screens.replay_pane import Pane
+from humanbase.reports.replay import what
+from humanbase.tui.page import Page
+from humanbase.tui.widgets import Push, Text, with_key
+from sim_core.units import date_label
+
+SECONDS_A_MONTH = 0.4
+
+
+class Scrubber(Widget):
+    """How far the replay has come. A click jumps there."""
+
+    DEFAULT_CSS = "Scrubber { height: 1; margin: 0 1; }"
+    share = 0.0
+
+    class Jumped(Message):
+        def __init__(self, share: float) -> None:
+            super().__init__()
+            self.share = share
+
+    def render(self) -> Content:
+        before = round(self.share * (self.size.width - 1))
+        return Content.assemble(
+            ("━" * before + "●", "$primary"), ("─" * (self.size.width - 1 - before), "$rule")
+        )
+
+    def on_click(self, click: events.Click) -> None:
+        self.post_message(self.Jumped(click.x / max(1, self.size.width - 1)))
+
+
+class ReplayPage(Page[None]):
+    DEFAULT_CSS = """
+    ReplayPage Chart { margin: 0 1; }
+    ReplayPage #panes { height: 1fr; }
+    ReplayPage #play { width: 9; }
+    """
+    AUTO_FOCUS = "#play"
+    BINDINGS = [
+        Binding("left", "step(-1)", priority=True),
+        Binding("right", "step(1)", priority=True),
+        Binding("shift+left", "step(-12)", priority=True),
+        Binding("shift+right", "step(12)", priority=True),
+        Binding("home,s", "start", priority=True),
+        Binding("end", "end", priority=True),
+        Binding("e", "event"),
+        Binding("p,space", "play"),
+    ]
+    hint = ""
+
+    def __init__(self, stories: Sequence[Story]) -> None:
+        super().__init__()
+        self.stories = stories
+        self.month = 1
+        self.last_month = max(len(story.months) for story in stories)
+        self._playing: Timer | None = None
+        settings = dict.fromkeys(f"{story.setting}, {what(story.run)}" for story in stories)
+        alike = len({(story.run.conditions, story.run.item) for story in stories}) == 1
+        self.heading = next(iter(settings)) if alike else "Different seeds or conditions: not like for like"
+
+    def body(self) -> ComposeResult:
+        yield Chart()
+        yield Scrubber()
+        yield Horizontal(*map(Pane, self.stories), id="panes")
+
+    def buttons(self) -> ComposeResult:
+        yield Push("Start", "start", key="s")
+        yield Push("← Month", "earlier")
+        yield Push("Play", "play", key="p", variant="primary")
+        yield Push("Month →", "later")
+        yield Push("Next event", "event", key="e")
+        yield Push("End", "end")
+        yield Push("Close", "back")
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.show, 1)
+
+    def show(self, month: int) -> None:
+        self.month = max(1, min(month, self.last_month))
+        surge = "Surge · " if all(story.in_surge(self.month) for story in self.stories) else ""
+        self.query_one("#aside", Text).update(f"{surge}Month {self.month} · {date_label(self.month)}")
+        self.query_one(Chart).show(*self._series(), months=(0, self.last_month))
+        scrubber = self.query_one(Scrubber)
+        scrubber.share = (self.month - 1) / max(1, self.last_month - 1)
+        scrubber.refresh()
+        for pane in self.query(Pane):
+            pane.show(self.month)
+
+    def _series(self) -> list[Series]:
+        def so_far(cash: dict[int, float]) -> dict[int, float]:
+            # A bankruptcy's small overdraft would cost the chart a whole step of its axis.
+            return {month: max(0.0, value) for month, value in cash.items() if month <= self.month}
+
+        first, *others = self.stories
+        if not others:
+            known = Series("cash that the player saw", so_far(first.known_cash), "dots")
+            return [Series("true cash", so_far(first.cash), "bars"), known] if first.truth else [known]
+        return [
+            Series(_legend(first, "left"), so_far(first.cash), "bars"),
+            Series(
+                _legend(others[0], "right"), so_far(others[0].cash), "line" if others[0].truth else "dots"
+            ),
+        ]
+
+    def pace(self) -> float:
+        """Seconds for which the month now shown stays on screen."""
+        return SECONDS_A_MONTH
+
+    def set_playing(self, playing: bool) -> None:
+        if self._playing:
+            self._playing.stop()
+        self._playing = self.set_timer(self.pace(), self._advance) if playing else None
+        self.query_one("#play", Push).label = with_key("Pause" if playing else "Play", "p")
+
+    def _advance(self) -> None:
+        if self._playing:
+            self.show(self.month + 1)
+            self.set_playing(self.month < self.last_month)
+
+    def _jump(self, month: int) -> None:
+        self.set_playing(False)
+        self.show(month)
+
+    @on(Button.Pressed, "#play")
+    def action_play(self) -> None:
+        if self.month == self.last_month:
+            self.show(1)
+        self.set_playing(self._playing is None)
+
+    @on(Button.Pressed, "#earlier, #later")
+    def _step(self, event: Button.Pressed) -> None:
+        self.action_step(1 if event.button.id == "later" else -1)
+
+    def action_step(self, months: int) -> None:
+        self._jump(self.month + months)
+
+    @on(Button.Pressed, "#start")
+    def action_start(self) -> None:
+        self._jump(1)
+
+    @on(Button.Pressed, "#end")
+    def action_end(self) -> None:
+        self._jump(self.last_month)
+
+    @on(Button.Pressed, "#event")
+    def action_event(self) -> None:
+        self._jump(min(story.next_event(self.month) or self.last_month for story in self.stories))
+
+    @on(Scrubber.Jumped)
+    def _scrub(self, event: Scrubber.Jumped) -> None:
+        self._jump(1 + round(event.share * (self.last_month - 1)))
+
+
+def _legend(story: Story, side: str) -> str:
+    return f"{'true' if story.truth else 'known'} cash of {story.who.rpartition(' (')[0][:12]} ({side})"

@@ -1,0 +1,202 @@
+"""The desk: what the player knows, the tools, and the three ways to end a month."""
+
+from collections.abc import Callable
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.events import ScreenResume
+from textual.geometry import Size
+from textual.screen import Screen
+from textual.widgets import Button
+
+from humanbase.cfo.known import known_values, position_is_current
+from humanbase.cfo.screens import panels, wording
+from humanbase.cfo.screens.breaks import Menu, PausePage
+from humanbase.cfo.screens.chart import Chart, Series
+from humanbase.cfo.screens.coach import Coach
+from humanbase.cfo.screens.funding import AnswerDialog, AskDialog
+from humanbase.cfo.screens.help import HelpPage
+from humanbase.cfo.screens.history import HistoryPage
+from humanbase.cfo.screens.market import MarketPage
+from humanbase.cfo.screens.notes import NotesPage
+from humanbase.cfo.screens.projection import ProjectionPage
+from humanbase.cfo.screens.records import RecordsPage
+from humanbase.cfo.screens.sitting import Sitting
+from humanbase.cfo.screens.statements import StatementsPage
+from humanbase.tui.widgets import Push, Reader, Text, with_key
+from sessions.clock import HEARTBEAT_SECONDS
+from sim_core.commands import Action, BookClosing, Pass, VerifyCashPosition
+from sim_core.desk import FIGURES
+
+# By button id: the label and the key.
+ACTIONS = {"close": ("Close the books", "c"), "pass": ("Pass", "p"), "ask": ("Ask for money…", "a")}
+TOOLS = {
+    "verify": ("Verify cash", "v"),
+    "records": ("Records", "r"),
+    "market": ("Market", "m"),
+    "projection": ("Projection", "j"),
+}
+FREE = {"statements": ("Statements", "s"), "charts": ("Charts", "t"), "notes": ("Notes", "n")}
+CORNER = {"help": ("Help", "h"), "pause": ("Pause", "u"), "menu": ("Menu", "e")}
+PAGES: dict[str, Callable[[Sitting], Screen[None]]] = {
+    "records": RecordsPage,
+    "market": MarketPage,
+    "projection": ProjectionPage,
+    "statements": StatementsPage,
+    "charts": HistoryPage,
+    "notes": NotesPage,
+    "help": HelpPage,
+    "menu": Menu,
+}
+CHARTED_MONTHS = 30
+SMALLEST = Size(80, 24)
+NO_ANSWERS = Content.styled("Answers to requests for money will appear here.", "$quiet")
+
+
+class DeskScreen(Screen[None]):
+    CSS_PATH = "desk.tcss"
+    # Nothing starts in focus: how often people close the books is a result, so no action is the default.
+    AUTO_FOCUS = ""
+    BINDINGS = [
+        *(
+            Binding(f"{key},{key.upper()}", f"use('{name}')", label)
+            for name, (label, key) in (ACTIONS | TOOLS | FREE | CORNER).items()
+        ),
+        Binding("f1,question_mark", "use('help')"),
+        Binding("escape", "use('menu')"),
+        Binding("tab,right", "next_button"),
+        Binding("left", "app.focus_previous"),
+    ]
+
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__()
+        self.sitting, self.desk = sitting, sitting.desk
+        self._answers_shown = 0
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(classes="title-bar"):
+            yield panels.Progress(self.desk)
+            yield Text(id="time")
+            yield from _buttons(CORNER)
+        yield Horizontal(*(panels.Tile(self.desk, name) for name in FIGURES), id="tiles")
+        yield panels.Outlook(self.desk)
+        with Horizontal(id="middle"):
+            with Vertical(id="left"):
+                yield Chart(id="cash", classes="panel")
+                yield panels.LatestBooks(self.desk)
+            with Vertical(id="right"):
+                yield Reader(panels.LastMonth(self.desk), Text(NO_ANSWERS, id="answers"), id="news")
+                yield panels.LatestNotes(self.desk)
+        if self.sitting.guided:
+            yield Coach(self.sitting)
+        with Horizontal(id="shelf"):
+            yield Horizontal(*_buttons(TOOLS), id="tools", classes="panel")
+            yield Horizontal(*_buttons(FREE), id="free", classes="panel")
+        with Horizontal(id="actions"):
+            for name, (label, key) in ACTIONS.items():
+                button = Button(with_key(label, key) + f"  ({key.upper()})", id=name)
+                button.active_effect_duration = 0
+                yield button
+
+    def on_mount(self) -> None:
+        titles = {
+            "#cash": "Cash, where known",
+            "#news": "News",
+            "LatestBooks": "Last closed month",
+            "LatestNotes": "Latest notes",
+            "#tools": f"Tools · each use is {wording.price(self.desk)}",
+            "#free": "Free",
+        }
+        for selector, title in titles.items():
+            self.query_one(selector).border_title = title
+        self._panels = list(self.query(panels.DeskPanel))
+        self.set_interval(HEARTBEAT_SECONDS, self._show_time)
+        self._show_time()
+        self.redraw()
+
+    @on(ScreenResume)
+    def redraw(self) -> None:
+        desk = self.desk
+        for panel in self._panels:
+            panel.redraw()
+        first = max(0, desk.months_played - CHARTED_MONTHS)
+        last = min(first + CHARTED_MONTHS, desk.terms.horizon or first + CHARTED_MONTHS)
+        self.query_one(Chart).show(Series("Cash", known_values(desk, "cash"), "bars"), months=(first, last))
+        tools = self.query_one("#tools")
+        if tools.border_subtitle != wording.budget(desk):
+            tools.border_subtitle = wording.budget(desk)
+        if self._answers_shown != len(desk.news):
+            self._answers_shown = len(desk.news)
+            self.query_one("#answers", Text).update(wording.news(desk.news))
+        ask = self.query_one("#ask")
+        if desk.pending and self.focused is ask:
+            # Textual would hand the focus to a neighbour, and so make that the default.
+            self.set_focus(None)
+        ask.disabled = desk.pending is not None
+
+    def on_resize(self) -> None:
+        if self.size.width < SMALLEST.width or self.size.height < SMALLEST.height:
+            self.app.clear_notifications()
+            self.notify("This window is too small for the whole desk. Drag its corner to make it larger.")
+
+    def _show_time(self) -> None:
+        run = self.sitting.run
+        left = run.seconds_left
+        time = f"{run.times.on_task // 60:.0f} min" if left is None else f"{-(-left // 60):.0f} min left"
+        if (shown := self.query_one("#time", Text)).content != time:
+            shown.update(time, layout=False)
+
+    def action_next_button(self) -> None:
+        self.focus_next("*" if self.focused else "#actions > Button")
+
+    @on(Button.Pressed)
+    def use_button(self, event: Button.Pressed) -> None:
+        self.action_use(str(event.button.id))
+
+    @on(panels.Tile.Clicked)
+    def show_history(self, event: panels.Tile.Clicked) -> None:
+        self.app.push_screen(HistoryPage(self.sitting, event.figure))
+
+    def action_use(self, name: str) -> None:
+        if not self.is_active or self.sitting.over.is_set():
+            return
+        self.sitting.habits.opened.add(name)
+        match name:
+            case "close":
+                self._end_month(BookClosing())
+            case "pass":
+                self._end_month(Pass())
+            case "ask" if self.desk.pending:
+                self.notify("A request is already pending, and only one may be.", timeout=3)
+            case "ask":
+                self.app.push_screen(AskDialog(self.sitting), self._end_month)
+            case "verify":
+                self._verify()
+            case "pause":
+                if self.sitting.attempt(self.sitting.run.pause):
+                    self.app.push_screen(PausePage(self.sitting))
+            case _:
+                self.app.push_screen(PAGES[name](self.sitting))
+
+    def _verify(self) -> None:
+        if position_is_current(self.desk):
+            self.notify("These balances are already up to date, so no call was used.", timeout=3)
+        elif self.sitting.send(VerifyCashPosition()):
+            self.redraw()
+
+    def _end_month(self, action: Action | None) -> None:
+        if action is None or not self.sitting.send(action):
+            return
+        if self.desk.observation.outcome:
+            self.sitting.over.set()
+            return
+        self.redraw()
+        for answer in self.desk.observation.news:
+            self.app.push_screen(AnswerDialog(answer))
+
+
+def _buttons(group: dict[str, tuple[str, str]]) -> list[Push]:
+    return [Push(label, name, key=key) for name, (label, key) in group.items()]

@@ -1,0 +1,116 @@
+"""One spell at the desk: the open run, its heartbeat, and what the screens do when the record refuses."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+
+from humanbase.cfo.run import CfoRun
+from humanbase.tui.app import HumanbaseApp
+from humanbase.tui.dialogs import MessageDialog
+from humanbase.tui.presses import PressGuard
+from humanbase.tui.themes import DARK
+from sessions.clock import HEARTBEAT_SECONDS
+from sessions.errors import OutOfTurnError, StorageError
+from sim_core.commands import Command
+
+_KEPT = "desk_state"
+STALL_SECONDS = 2.0
+# How long to wait for another program's lock, during which the screen stands still.
+STEP_PATIENCE_SECONDS = 8.0
+HEARTBEAT_PATIENCE_SECONDS = 1.0
+
+
+@dataclass
+class Habits:
+    """What the screens remember between visits, to save a brisk player's keys."""
+
+    funding_type: str | None = None
+    statement: str = "income"
+    note_draft: str = ""
+    prefers_tables: bool = False
+    projection: dict[str, str] = field(default_factory=dict)
+    shelves: dict[str, str] = field(default_factory=dict)
+    opened: set[str] = field(default_factory=set)
+
+
+class Sitting:
+    def __init__(self, app: HumanbaseApp, run: CfoRun, *, guided: bool = False) -> None:
+        self.app, self.run, self.desk, self.guided = app, run, run.desk, guided
+        kept = app.study.runs.last_event(run.id, _KEPT)
+        self._kept = kept.data if kept else {"note_draft": "", "theme": DARK.name}
+        self.habits = Habits(note_draft=self._kept["note_draft"])
+        if kept and self._kept["theme"] != DARK.name:
+            app.theme = self._kept["theme"]
+        self.over = asyncio.Event()
+        self.taken_over: str | None = None
+
+    @contextmanager
+    def watched(self) -> Iterator[None]:
+        """The heartbeat belongs to the app, so that it goes on under every dialog."""
+        heart = self.app.set_interval(HEARTBEAT_SECONDS, self._beat)
+        self.app.press_guard = PressGuard(self.app, self.run.touch)
+        try:
+            yield
+        finally:
+            self.app.press_guard = None
+            heart.stop()
+            # Every step is already saved; only the seconds since the last heartbeat are at stake.
+            with suppress(StorageError), self.app.study.database.waiting_at_most(STALL_SECONDS):
+                with suppress(OutOfTurnError):
+                    self._keep_for_next_time()
+                self.run.close()
+
+    def _keep_for_next_time(self) -> None:
+        now = {"note_draft": self.habits.note_draft, "theme": self.app.theme}
+        if now != self._kept and self.run.status == "open":
+            self.run.note_event(_KEPT, now)
+            self._kept = now
+
+    def send(self, command: Command | Mapping[str, object]) -> bool:
+        """Whether the command was carried out and saved. If not, the player has been told why."""
+        with self._reporting():
+            reply = self.run.send(command)
+            if not reply.ok:
+                self.app.push_screen(MessageDialog("Not possible", f"{reply.error}\n\nThis cost nothing."))
+            return reply.ok
+        return False
+
+    def attempt(self, change: Callable[[], None]) -> bool:
+        """Likewise for a change of the clock or of the run's status."""
+        with self._reporting():
+            change()
+            return True
+        return False
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        began = time.monotonic()
+        try:
+            with self.app.study.database.waiting_at_most(STEP_PATIENCE_SECONDS):
+                yield
+        except StorageError as error:
+            advice = "That step did not happen, and every earlier one is safe. You can try it again."
+            self.app.push_screen(MessageDialog("Not saved", f"{error}\n\n{advice}"))
+        except OutOfTurnError as error:
+            self._lose_run(error)
+        if self.app.press_guard and time.monotonic() - began > STALL_SECONDS:
+            self.app.press_guard.forget_queued()
+
+    def _beat(self) -> None:
+        try:
+            with self.app.study.database.waiting_at_most(HEARTBEAT_PATIENCE_SECONDS):
+                self._keep_for_next_time()
+                self.run.heartbeat()
+        except StorageError as error:
+            self.app.clear_notifications()
+            self.app.notify(str(error), title="Cannot save just now", severity="warning")
+        except OutOfTurnError as error:
+            self._lose_run(error)
+        if self.run.status != "open":
+            self.over.set()
+
+    def _lose_run(self, error: OutOfTurnError) -> None:
+        self.taken_over = str(error)
+        self.over.set()

@@ -1,0 +1,1 @@
+"""Calling models, within a budget and in batches, for any benchmark."""

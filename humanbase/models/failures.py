@@ -1,0 +1,73 @@
+"""Tell a failed call that is worth repeating from one that the user must put right."""
+
+import contextlib
+import json
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from openai import APIStatusError
+
+from humanbase.models.endpoint import Endpoint
+from humanbase.models.errors import FatalModelError, ModelFaultError
+
+_EMPTY_ACCOUNT = re.compile(
+    r"insufficient[ _](quota|credit|balance|funds)|credit balance|billing_(hard_limit|not_active)",
+    re.IGNORECASE,
+)
+_WRONG_KEY = re.compile(
+    r"api[ _]key (not valid|invalid|expired)|(invalid|incorrect|valid)[ _]api[ _]key", re.I
+)
+
+
+@dataclass(frozen=True)
+class Setback:
+    """A failure that may pass. `wait` is how many seconds the server asked for."""
+
+    cause: str
+    wait: float = 0.0
+    reached: bool = True
+
+
+def setback_from(error: APIStatusError, endpoint: Endpoint, model: str) -> Setback:
+    """Raises where asking again cannot help."""
+    status, body = error.status_code, error.response.text
+    said = f"HTTP {status}: {complaint(body, endpoint)}"
+    if status == 402 or _EMPTY_ACCOUNT.search(body):
+        raise FatalModelError(f"The account at {endpoint.address} has no credit left ({said}); top it up.")
+    if status in (401, 403) or (status == 400 and _WRONG_KEY.search(body)):
+        problem = "refused the key in" if endpoint.key else "wants a key, and there is none in"
+        raise FatalModelError(
+            f"{endpoint.address} {problem} {endpoint.key_variable} ({said}); set that variable to a key "
+            f"that may use {model}."
+        )
+    if status in (404, 405):
+        raise FatalModelError(
+            f"{endpoint.address} does not serve {model} ({said}); check the model's name, and the address, "
+            "which usually ends in /v1."
+        )
+    if status in (408, 409, 425, 429) or status >= 500:
+        return Setback(said, _seconds_asked_for(error.response.headers.get("retry-after", "")))
+    remedy = "try --mode text" if "tool" in said.lower() else "check the model's settings and context length"
+    raise ModelFaultError(f"{endpoint.address} refused the request ({said}); {remedy}.")
+
+
+def complaint(body: str, endpoint: Endpoint) -> str:
+    """What a response that is no completion says."""
+    with contextlib.suppress(ValueError, RecursionError):
+        found = json.loads(body)
+        for key in (0, "error", "detail", "message"):
+            with contextlib.suppress(LookupError, TypeError):
+                found = found if isinstance(found, str) else found[key]
+        body = str(found)
+    return endpoint.quotable(body) or "no explanation"
+
+
+def _seconds_asked_for(header: str) -> float:
+    if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", header):
+        return float(header)
+    try:
+        return (parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds()
+    except (ValueError, TypeError):
+        return 0.0

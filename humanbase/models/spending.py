@@ -1,0 +1,80 @@
+"""What model calls cost, and how much may be spent."""
+
+from dataclasses import dataclass
+
+from humanbase.errors import UserError
+from humanbase.models.completions import Completion
+from humanbase.models.errors import BudgetReachedError
+from sessions.values import Json
+from sim_core.units import counted
+
+MAX_PRICE = 1_000_000
+
+
+@dataclass(frozen=True)
+class Prices:
+    """Dollars for a million tokens."""
+
+    input: float
+    output: float
+
+    def __post_init__(self) -> None:
+        if max(self.input, self.output) > MAX_PRICE:
+            raise UserError(f"A price is over ${MAX_PRICE:,}; give it in dollars for a million tokens.")
+
+    def cost(self, completion: Completion) -> float:
+        return (completion.input_tokens * self.input + completion.output_tokens * self.output) / 1e6
+
+
+@dataclass
+class Usage:
+    """`cost` is None unless every call had a price."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = 0.0
+    seconds: float = 0.0
+    estimated: bool = False
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def add(self, completion: Completion) -> None:
+        self.calls += 1
+        self.input_tokens += completion.input_tokens
+        self.output_tokens += completion.output_tokens
+        self.cost = None if self.cost is None or completion.cost is None else self.cost + completion.cost
+        self.seconds += completion.latency_seconds
+        self.estimated |= completion.tokens_estimated
+
+    def as_result(self) -> Json:
+        return {
+            "model_calls": self.calls,
+            "input_tokens": self.input_tokens,
+            "output_tokens": self.output_tokens,
+            "tokens_estimated": self.estimated,
+            "cost": None if self.cost is None else round(self.cost, 6),
+            "model_seconds": round(self.seconds, 3),
+        }
+
+    def __str__(self) -> str:
+        tokens = f"{'about ' if self.estimated else ''}{self.tokens:,} tokens"
+        return f"{counted(self.calls, 'model call')}, {tokens}" + (
+            f", ${self.cost:,.4f}" if self.cost else ""
+        )
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Limits on one command's spending. Calls that are under way when one is reached still land."""
+
+    tokens: int | None = None
+    cost: float | None = None
+
+    def check(self, spent: Usage) -> None:
+        if self.tokens is not None and spent.tokens >= self.tokens:
+            raise BudgetReachedError(f"Stopped at the limit of {self.tokens:,} tokens (--max-tokens-total).")
+        if self.cost is not None and (spent.cost or 0) >= self.cost:
+            raise BudgetReachedError(f"Stopped at the limit of ${self.cost:g} (--max-cost).")

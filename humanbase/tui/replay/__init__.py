@@ -1,1 +1,0 @@
-"""Screens that play a recorded run again."""

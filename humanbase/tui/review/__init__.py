@@ -1,1 +1,0 @@
-"""The coordinator rules on web answers without seeing who gave them."""

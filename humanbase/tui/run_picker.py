@@ -1,0 +1,125 @@
+"""The list of runs to choose from."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from rich.text import Text as Cell
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import Button, DataTable, Input
+
+from humanbase.cfo.replay import Story
+from humanbase.cfo.screens.replay_page import ReplayPage
+from humanbase.reports.replay import HEADINGS, Listed
+from humanbase.reports.replay_text import read_stories
+from humanbase.tui.app import HumanbaseApp
+from humanbase.tui.page import Page
+from humanbase.tui.widgets import Push, Text
+from humanbase.web.replay import WebStory
+from humanbase.web.screens.replay_page import TimelinePage
+from sim_core.units import counted
+
+MOST_SHOWN = 300
+_ID_SHOWN = 6
+_PURPOSE = HEADINGS.index("Purpose")
+
+
+class PickerPage(Page[None]):
+    DEFAULT_CSS = """
+    PickerPage DataTable { height: 1fr; background: $background; }
+    """
+    AUTO_FOCUS = "DataTable"
+    BINDINGS = [Binding("c", "compare", "Compare")]
+    heading = "Choose a run to replay"
+    hint = ""
+
+    def __init__(self, listed: Sequence[Listed], show: Callable[[list[str]], Awaitable[None]]) -> None:
+        super().__init__()
+        self._listed, self._show = listed, show
+        self._shown: list[Listed] = []
+        self._first: Listed | None = None
+        self._table = DataTable[Cell](cursor_type="row")
+
+    def body(self) -> ComposeResult:
+        yield Input(placeholder="Search by player, seed, task, ending or id")
+        yield self._table
+
+    def buttons(self) -> ComposeResult:
+        yield Push("Replay", "open", variant="primary")
+        yield Push("Compare with…", "compare", key="c")
+        yield Push("Down", "down")
+        yield Push("Close", "back")
+
+    def on_mount(self) -> None:
+        self._fill()
+
+    @on(Input.Changed)
+    def _fill(self) -> None:
+        words = self.query_one(Input).value.casefold().split()
+        found = [
+            run for run in self._offered() if all(word in " ".join(run.cells).casefold() for word in words)
+        ]
+        self._shown = found[:MOST_SHOWN]
+        columns = [n for n in range(len(HEADINGS)) if n != _PURPOSE or self.app.size.width >= 110]
+        self._table.clear(columns=True).add_columns(*(HEADINGS[n] for n in columns))
+        for entry in self._shown:
+            cells = (entry.run.id[:_ID_SHOWN], *entry.cells[1:])
+            self._table.add_row(*(Cell(cells[n]) for n in columns))
+        more = f", the first {MOST_SHOWN} shown" if len(found) > MOST_SHOWN else ""
+        self.query_one("#aside", Text).update(counted(len(found), "run") + more)
+        heading = f"Beside {self._first.who}, show:" if self._first else self.heading
+        self.query_one("#heading", Text).update(heading)
+        self.query_one("#compare").display = self._first is None
+
+    def _offered(self) -> Sequence[Listed]:
+        """For a comparison: the other runs of that benchmark, with those on the same item first."""
+        if self._first is None:
+            return self._listed
+        first = self._first.run
+        others = [e for e in self._listed if e.run.benchmark == first.benchmark and e.run.id != first.id]
+        return sorted(others, key=lambda e: (e.run.conditions != first.conditions, e.run.item != first.item))
+
+    @on(Input.Submitted)
+    def _leave_search(self) -> None:
+        self._table.focus()
+
+    @on(Button.Pressed, "#down")
+    def _move_down(self) -> None:
+        self._table.move_cursor(row=(self._table.cursor_row + 1) % max(1, len(self._shown)))
+
+    @on(DataTable.RowSelected)
+    @on(Button.Pressed, "#open")
+    @work
+    async def _open(self) -> None:
+        if self._shown and self.is_active:
+            chosen = [self._first, self._shown[self._table.cursor_row]]
+            await self._show([entry.run.id for entry in chosen if entry])
+
+    @on(Button.Pressed, "#compare")
+    def action_compare(self) -> None:
+        if self._shown and self._first is None:
+            self._first = self._shown[self._table.cursor_row]
+            self.query_one(Input).clear()
+            self._fill()
+            self._table.focus()
+
+    def close(self, result: None = None) -> None:
+        if self._first is None:
+            super().close()
+        else:
+            self._first = None
+            self._fill()
+
+
+async def replay(app: HumanbaseApp, stories: Sequence[Story | WebStory]) -> None:
+    if runs := [story for story in stories if isinstance(story, Story)]:
+        await app.push_screen_wait(ReplayPage(runs))
+    else:
+        await app.push_screen_wait(TimelinePage([story for story in stories if isinstance(story, WebStory)]))
+
+
+async def choose_and_replay(app: HumanbaseApp, listed: Sequence[Listed]) -> None:
+    async def show(run_ids: list[str]) -> None:
+        await replay(app, read_stories(app.study, run_ids))
+
+    await app.push_screen_wait(PickerPage(listed, show))

@@ -1,0 +1,1 @@
+"""Web tasks as a benchmark: attempts, players, imports, review, results and screens."""

@@ -1,0 +1,164 @@
+"""What a model can do in the browser. Each class is an action's validation, tool schema and effect."""
+
+import asyncio
+from abc import abstractmethod
+from typing import Annotated, Literal
+from urllib.parse import urljoin
+
+from playwright.async_api import Locator
+from pydantic import BaseModel, ConfigDict, Field
+
+from humanbase.web.agent.page_text import SCREEN
+from humanbase.web.attempt import Attempt
+from web_tasks.errors import WebTaskError
+
+PATIENCE_MILLISECONDS = 10_000
+_SCROLL_SHARE = 0.85
+
+# The pattern also keeps a reference from carrying a selector of its own.
+Reference = Annotated[
+    str,
+    Field(pattern=r"^(f[0-9]+)?e[0-9]+$", description="The element's reference on the page, such as e12."),
+]
+
+
+class Action(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    @abstractmethod
+    async def perform(self, attempt: Attempt) -> None:
+        """Raises Playwright's error or a `WebTaskError` where it cannot be done."""
+
+
+async def _find(attempt: Attempt, reference: str) -> Locator:
+    element = attempt.page.locator(f"aria-ref={reference}")
+    if not await element.count():
+        raise WebTaskError(
+            f"The page has no element {reference}; take a reference from the page as it is now."
+        )
+    return element
+
+
+class Click(Action):
+    """Click an element."""
+
+    ref: Reference
+
+    async def perform(self, attempt: Attempt) -> None:
+        await (await _find(attempt, self.ref)).click(timeout=PATIENCE_MILLISECONDS)
+
+
+class Hover(Action):
+    """Rest the pointer on an element, which opens some menus."""
+
+    ref: Reference
+
+    async def perform(self, attempt: Attempt) -> None:
+        await (await _find(attempt, self.ref)).hover(timeout=PATIENCE_MILLISECONDS)
+
+
+class Type(Action):
+    """Replace what a field holds with this text. A date field takes YYYY-MM-DD."""
+
+    ref: Reference
+    text: str
+    press_enter: bool = False
+
+    async def perform(self, attempt: Attempt) -> None:
+        field = await _find(attempt, self.ref)
+        await field.fill(self.text, timeout=PATIENCE_MILLISECONDS)
+        # Some pages notice text only once a key comes up, and filling presses none.
+        await attempt.page.keyboard.press("Enter" if self.press_enter else "Shift")
+
+
+class Select(Action):
+    """Choose an option of a drop-down list."""
+
+    ref: Reference
+    option: str = Field(description="The option's label.")
+
+    async def perform(self, attempt: Attempt) -> None:
+        await (await _find(attempt, self.ref)).select_option(self.option, timeout=PATIENCE_MILLISECONDS)
+
+
+class Press(Action):
+    """Press a key."""
+
+    # No shortcuts: one of them pastes the clipboard of whoever is watching.
+    key: Literal["Enter", "Tab", "Escape", "Backspace", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"]
+
+    async def perform(self, attempt: Attempt) -> None:
+        await attempt.page.keyboard.press(self.key)
+
+
+class Scroll(Action):
+    """Scroll by most of a screen. Give `ref` to scroll the panel that holds that element."""
+
+    direction: Literal["down", "up"]
+    ref: Reference | None = None
+
+    async def perform(self, attempt: Attempt) -> None:
+        page = attempt.page
+        width, height = SCREEN["width"], SCREEN["height"]
+        if self.ref:
+            await Hover(ref=self.ref).perform(attempt)
+        else:
+            await page.mouse.move(width / 2, height / 2)
+        await page.mouse.wheel(0, height * _SCROLL_SHARE * (1 if self.direction == "down" else -1))
+
+
+class GoBack(Action):
+    """Go back to this tab's previous page."""
+
+    async def perform(self, attempt: Attempt) -> None:
+        page = attempt.page
+        devtools = await page.context.new_cdp_session(page)
+        history = await devtools.send("Page.getNavigationHistory")
+        await devtools.detach()
+        # A tab's history begins with a blank page, on which a model would be stranded.
+        if all(entry["url"] == "about:blank" for entry in history["entries"][: history["currentIndex"]]):
+            raise WebTaskError("This tab has no earlier page.")
+        await page.go_back(wait_until="commit")
+
+
+class OpenAddress(Action):
+    """Open an address on one of the task's sites in this tab."""
+
+    url: str
+
+    async def perform(self, attempt: Attempt) -> None:
+        try:
+            address = urljoin(attempt.page.url, self.url)
+        except ValueError:
+            raise WebTaskError("That is no address; give one on the task's sites.") from None
+        await attempt.goto(address)
+
+
+class SwitchTab(Action):
+    """Make another open tab the active one."""
+
+    number: int
+
+    async def perform(self, attempt: Attempt) -> None:
+        await attempt.select_tab(self.number)
+
+
+class Wait(Action):
+    """Wait a few seconds for the page."""
+
+    async def perform(self, attempt: Attempt) -> None:
+        await asyncio.sleep(3)
+
+
+BROWSING: dict[str, type[Action]] = {
+    "click": Click,
+    "hover": Hover,
+    "type": Type,
+    "select": Select,
+    "press": Press,
+    "scroll": Scroll,
+    "go_back": GoBack,
+    "open_address": OpenAddress,
+    "switch_tab": SwitchTab,
+    "wait": Wait,
+}

@@ -1,0 +1,126 @@
+"""A model makes one attempt at a web task."""
+
+import asyncio
+from collections.abc import Callable
+
+from playwright.async_api import Error as BrowserError
+
+from humanbase.models.client import ModelClient
+from humanbase.models.completions import Message, ModelReply
+from humanbase.models.errors import ModelError
+from humanbase.models.modes import Unreadable, make_mode
+from humanbase.models.settings import RETRIES_AFTER_A_BAD_REPLY
+from humanbase.models.spending import Usage
+from humanbase.web.agent import prompts
+from humanbase.web.agent.actions import BROWSING, Action
+from humanbase.web.agent.commands import parse_action, web_schemas
+from humanbase.web.agent.earlier_steps import EarlierSteps
+from humanbase.web.agent.page_text import quote, read_page
+from humanbase.web.attempt import Attempt, Outcome
+from sessions import Study
+from web_tasks.errors import WebTaskError
+
+# A page needs a moment to react before its requests can be waited for.
+_REACTION_SECONDS = 0.25
+_SETTLE_SECONDS = 8
+_PAGE_SECONDS = 60
+_READ_TRIES = 3
+
+
+class WebAgent:
+    """Every reply is a step, whether or not it could be used."""
+
+    def __init__(self, study: Study, attempt: Attempt, client: ModelClient) -> None:
+        self._attempt = attempt
+        self._client = client
+        self._mode = make_mode(client.model.settings.mode, web_schemas(attempt.task.edition))
+        self._addresses = study.runs.get(attempt.run_id).provenance["sites"]
+        self._earlier = EarlierSteps(study, attempt.retry_of, self._addresses)
+        self._conversation = [prompts.system_message(self._mode)]
+        self._usage = Usage()
+        self._counts = attempt.extra_result
+        self._counts.update(malformed_replies=0, reused_steps=0)
+
+    async def play(self, on_step: Callable[[int], None]) -> Outcome:
+        """A fault of the API or of the browser interrupts the attempt, and so never fails the task."""
+        attempt = self._attempt
+        try:
+            await self._take_steps(on_step)
+        except ModelError as error:
+            await attempt.interrupt(str(error))
+            raise
+        except (BrowserError, WebTaskError, TimeoutError) as error:
+            await attempt.interrupt(f"The page could not be read ({_first_line(error)}).")
+        return await attempt.ended()
+
+    async def _take_steps(self, on_step: Callable[[int], None]) -> None:
+        attempt = self._attempt
+        news = [prompts.task_message(attempt, self._addresses)]
+        malformed_in_a_row = 0
+        for step in range(1, (attempt.limits.steps or 0) + 1):
+            reply, action = await self._decide(news, await self._look())
+            if isinstance(action, Unreadable):
+                self._counts["malformed_replies"] += 1
+                malformed_in_a_row += 1
+                result = action.cause
+            else:
+                malformed_in_a_row = 0
+                result = await self._perform(action)
+            if malformed_in_a_row > RETRIES_AFTER_A_BAD_REPLY:
+                await attempt.give_up(f"{malformed_in_a_row} replies in a row held no usable command.")
+            if attempt.outcome:
+                return
+            news = self._mode.turn(reply, [result])
+            on_step(step)
+        await attempt.time_out()
+
+    async def _look(self, tries: int = _READ_TRIES) -> str:
+        await asyncio.sleep(_REACTION_SECONDS)
+        await self._attempt.settle(_SETTLE_SECONDS)
+        try:
+            async with asyncio.timeout(_PAGE_SECONDS):
+                return prompts.situation(self._attempt, await read_page(self._attempt.page))
+        except BrowserError:
+            # The page may have been replaced while it was being read.
+            if tries == 1 or self._attempt.outcome:
+                raise
+        return await self._look(tries - 1)
+
+    async def _decide(self, news: list[Message], page: str) -> tuple[ModelReply, Action | Unreadable]:
+        """Get the next reply, and commit it with only what is new in its prompt."""
+        self._conversation += news
+        messages = prompts.with_situation(self._conversation, page)
+        reused = self._earlier.reply_to(messages)
+        completion = reused or await self._client.ask(messages, self._mode.tools)
+        command = self._mode.commands(completion.reply)[0]
+        action = parse_action(command, self._attempt.task.edition)
+        once = {} if self._usage.calls else {"system": messages[0]["content"], "tools": self._mode.tools}
+        self._attempt.record_step(
+            {
+                **once,
+                "prompt": news,
+                "page": page,
+                **completion.model_dump(mode="json"),
+                "action": f"No usable command: {action.cause}" if isinstance(action, Unreadable) else command,
+                "reused": reused is not None,
+                **self._earlier.marks(messages, completion),
+            }
+        )
+        self._usage.add(completion)
+        self._counts["reused_steps"] += reused is not None
+        self._counts.update(self._usage.as_result())
+        return completion.reply, action
+
+    async def _perform(self, action: Action) -> str:
+        # A page that hangs answers no key or wheel. Grading takes as long as it takes.
+        limit = _PAGE_SECONDS if type(action) in BROWSING.values() else None
+        try:
+            async with asyncio.timeout(limit):
+                await action.perform(self._attempt)
+        except (BrowserError, WebTaskError, TimeoutError) as error:
+            return f"That failed: {quote(_first_line(error))}"
+        return "Done."
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0][:500] or "it did not answer in time"

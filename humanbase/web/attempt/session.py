@@ -1,0 +1,196 @@
+"""A sitting of web tasks: one browser, kept from each attempt to the next."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Self
+
+from humanbase.web.attempt import recovery
+from humanbase.web.attempt.attempt import Attempt
+from humanbase.web.attempt.attempt_browser import AttemptBrowser
+from humanbase.web.attempt.conclusion import Conclusion
+from humanbase.web.attempt.outcomes import Limits, Outcome, artifacts
+from humanbase.web.attempt.site_use import SiteUse
+from humanbase.web.sites import require_addresses, site_settings, sites_of
+from humanbase.web.suites import suite_conditions
+from sessions import Study
+from sessions.leases import Leases
+from sessions.players import Player
+from sessions.recorder import Recorder
+from sessions.runs import Conditions, Purpose
+from sessions.values import Json
+from web_tasks.browser.linked import LinkedBrowser
+from web_tasks.browser.windows import Layout
+from web_tasks.errors import WebTaskError
+from web_tasks.grading import Judge, grader_version, warm_up
+from web_tasks.practice.files import PRACTICE_SITE
+from web_tasks.practice.site import PracticeSites
+from web_tasks.sites import Site, SiteDownError
+from web_tasks.suites import Suite
+from web_tasks.tasks import Task
+
+
+class WebSession:
+    """`confine` is for agents: the browser reaches only the task's sites, and accepts dialogs by itself."""
+
+    def __init__(
+        self,
+        study: Study,
+        *,
+        headless: bool = False,
+        confine: bool = False,
+        window: Layout = "companion",
+        judge: Judge | None = None,
+    ) -> None:
+        self.browser = LinkedBrowser(headless=headless, layout=window)
+        self._study = study
+        self._confine = confine
+        self._judge = judge
+        self._leases = Leases(study.folder)
+        self._practice = PracticeSites()
+        self._followed: dict[asyncio.Task[None], Attempt] = {}
+        self._warming: set[asyncio.Task[None]] = set()
+
+    async def __aenter__(self) -> Self:
+        await self.start()
+        return self
+
+    async def __aexit__(self, error_type: object, *_: object) -> None:
+        await self.close(finish_resets=error_type is None)
+
+    async def start(self) -> None:
+        try:
+            await self.browser.start()
+        except BaseException:
+            await self.browser.close()
+            raise
+
+    async def close(self, *, finish_resets: bool = True) -> None:
+        """Interrupt what is open. A reset that is cut short stays owed, and runs before the next attempt."""
+        try:
+            for attempt in list(self._followed.values()):
+                await attempt.interrupt()
+            if finish_resets:
+                await self.tidied()
+        finally:
+            for task in self._followed:
+                task.cancel()
+            await asyncio.gather(*self._followed, return_exceptions=True)
+            await self._practice.__aexit__()
+            await self.browser.close()
+            self._leases.close()
+
+    async def tidied(self) -> None:
+        """Wait until every attempt has ended, and its window, sites and resets have been seen to."""
+        if self._followed:
+            await asyncio.wait(self._followed)
+
+    async def recover(self, player: Player) -> list[Outcome]:
+        """Conclude the player's attempts that a dead process left open."""
+        return await asyncio.to_thread(recovery.recover, self._study, self._leases, player.id, self._judge)
+
+    def check_sites(self, player: Player, suite: Suite, tasks: Iterable[Task] | None = None) -> None:
+        """Raise if any of the tasks, by default the whole suite, needs a site that has no address."""
+        require_addresses(suite if tasks is None else tasks, site_settings(self._study, player.name))
+
+    def prepare(self, suite: Suite) -> None:
+        """Start what the suite's first attempt would otherwise wait for."""
+        for task in suite.tasks[:1]:
+            self._warm_grader(task)
+            if PRACTICE_SITE in task.sites:
+                self._practice.prepare()
+
+    async def open(
+        self,
+        player: Player,
+        suite: Suite,
+        task: Task,
+        purpose: Purpose = "practice",
+        limits: Limits | None = None,
+        *,
+        provenance: Json | None = None,
+        on_progress: Callable[[str], None] = lambda _: None,
+    ) -> Attempt:
+        """An attempt whose clock has just started. `SiteDownError` means that a fault was recorded."""
+        limits = limits or Limits()
+        sites = sites_of(task, site_settings(self._study, player.name))
+        conditions = await asyncio.to_thread(suite_conditions, suite)
+        await self.recover(player)
+        await self.browser.start()
+        use = SiteUse(self._leases, self._study.folder, sites.values(), writes=task.writes)
+        async with contextlib.AsyncExitStack() as held:
+            held.callback(use.end)
+            use.claim(recovery.attempt_lease(player.id, conditions.hash, str(task.id)))
+            fault = await _fault_of(use.begin(on_progress))
+            if PRACTICE_SITE in task.sites:
+                sites[PRACTICE_SITE] = Site(
+                    PRACTICE_SITE, await held.enter_async_context(self._practice.fresh())
+                )
+            about = self._provenance(suite, sites, limits) | (provenance or {})
+            conclusion = self._start_run(player, task, conditions, purpose, about)
+            files = artifacts(self._study, conclusion.recorder.run_id)
+            stage = AttemptBrowser(self.browser, task, sites, files, confine=self._confine)
+            held.push_async_callback(stage.close)
+            attempt = Attempt(conclusion, stage, use, limits, self._judge)
+            try:
+                fault = fault or await _fault_of(attempt.begin(on_progress))
+            except asyncio.CancelledError:
+                await stage.close()
+                conclusion.without_answer("interrupted", "The app was closed before the task began.")
+                raise
+            if fault:
+                await stage.close()
+                conclusion.without_answer("fault", fault)
+                raise SiteDownError(fault)
+            following = asyncio.create_task(self._follow(attempt, stage, use, held.pop_all()))
+        self._followed[following] = attempt
+        following.add_done_callback(self._followed.pop)
+        self._warm_grader(task)
+        return attempt
+
+    async def _follow(
+        self, attempt: Attempt, stage: AttemptBrowser, use: SiteUse, held: contextlib.AsyncExitStack
+    ) -> None:
+        """Tidy up behind the attempt while the player moves on."""
+        async with held:
+            await attempt.ended()
+            use.drop_claim()
+            if self.browser.companion:
+                await self.browser.companion.show("That task has ended. Carry on in the terminal.")
+            await stage.close()
+            await use.reset_what_changed()
+
+    def _provenance(self, suite: Suite, sites: dict[str, Site], limits: Limits) -> Json:
+        return {
+            "suite": suite.name,
+            "sites": {name: site.url for name, site in sites.items()},
+            "grader": grader_version(suite.edition),
+            "judge": self._judge.name if self._judge else None,
+            "browser": self.browser.version,
+            "headless": self.browser.headless,
+            "time_limit_seconds": limits.seconds,
+            "step_limit": limits.steps,
+        }
+
+    def _start_run(
+        self, player: Player, task: Task, conditions: Conditions, purpose: Purpose, provenance: Json
+    ) -> Conclusion:
+        study, item = self._study, str(task.id)
+        earlier = study.runs.find(player_id=player.id, conditions=conditions.hash, item=item, purpose=purpose)
+        retry_of = earlier[-1].id if earlier and earlier[-1].status == "technical_fault" else None
+        run = study.start_run(player, item, conditions, purpose, provenance=provenance, retry_of=retry_of)
+        idle_after = study.protocol.web.idle_after_seconds if player.kind == "human" else None
+        return Conclusion(study, Recorder(study.database, run.id, idle_after=idle_after), task)
+
+    def _warm_grader(self, task: Task) -> None:
+        warming = asyncio.create_task(asyncio.to_thread(warm_up, task))
+        self._warming.add(warming)
+        warming.add_done_callback(self._warming.discard)
+
+
+async def _fault_of(work: Awaitable[None]) -> str | None:
+    try:
+        await work
+    except WebTaskError as error:
+        return str(error)
+    return None

@@ -1,0 +1,144 @@
+"""Keeps a live attempt's record and clock in step with what happens in the browser."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from playwright.async_api import Error as BrowserError
+
+from humanbase.errors import explain
+from humanbase.web.attempt.attempt_browser import AttemptBrowser
+from humanbase.web.attempt.conclusion import Conclusion
+from humanbase.web.attempt.outcomes import FIRST_ACTION, Ending, Limits
+from humanbase.web.attempt.site_use import SiteUse
+from sessions.clock import HEARTBEAT_SECONDS
+from sessions.errors import StudyError
+from web_tasks.browser.activity import Activity
+
+TICK_SECONDS = 0.5
+STRAY_WINDOW = "That new window is not recorded and does not count. Close it, and use a new tab (Ctrl+T)."
+
+
+class Watch:
+    def __init__(
+        self,
+        conclusion: Conclusion,
+        stage: AttemptBrowser,
+        use: SiteUse,
+        limits: Limits,
+        end: Callable[[Ending, str], None],
+    ) -> None:
+        self.notice: str | None = None
+        self._recorder = conclusion.recorder
+        self._task_writes = conclusion.task.writes
+        self._stage = stage
+        self._use = use
+        self._limit = limits.seconds
+        self._end = end
+        self._has_acted = False
+        self._loops: list[asyncio.Task[None]] = []
+
+    @property
+    def paused(self) -> bool:
+        return self._recorder.clock.state == "paused"
+
+    @property
+    def seconds_left(self) -> float | None:
+        return None if self._limit is None else max(0.0, self._limit - self._recorder.clock.read().on_task)
+
+    def start(self) -> None:
+        self._recorder.switch_clock("running")
+        # Apart, so that a browser that hangs cannot stop the heartbeat or the time limit.
+        self._loops = [asyncio.create_task(self._keep_time()), asyncio.create_task(self._keep_looking())]
+
+    def stop(self) -> None:
+        loops, self._loops = self._loops, []
+        for loop in loops:
+            loop.cancel()
+        with contextlib.suppress(StudyError):  # Concluding meets the same trouble, and reports it.
+            self._recorder.switch_clock("stopped")
+
+    def set_paused(self, paused: bool) -> None:
+        if self._loops and paused != self.paused:
+            self._recorder.switch_clock("paused" if paused else "running")
+
+    def acted(self, activity: Activity) -> None:
+        # Keys are reported late, in bursts, and a page sends requests of its own.
+        if activity.kind in ("navigation", "tab"):
+            self.on_activity(deliberate=True)
+        with self._or_interrupt():
+            self._recorder.add(
+                activity.kind, {"text": activity.text, "tab": activity.tab, "count": activity.count}
+            )
+
+    def on_activity(self, deliberate: bool) -> None:
+        self._recorder.clock.touch()
+        if not (deliberate and self._loops):
+            return
+        with self._or_interrupt():
+            self.set_paused(False)
+            if not self._has_acted:
+                self._has_acted = True
+                self._recorder.add(FIRST_ACTION)
+                if self._task_writes:
+                    self._use.wrote()  # Some sites change on a plain link.
+
+    def wrote(self, url: str) -> None:
+        with self._or_interrupt():
+            self._use.wrote(url)
+
+    def lost(self, reason: str) -> None:
+        if self._loops:
+            self._end("interrupted", reason)
+
+    @contextlib.contextmanager
+    def _or_interrupt(self) -> Iterator[None]:
+        """An attempt that can no longer be recorded must not seem to go on."""
+        try:
+            yield
+        except Exception as error:
+            # The reason is exported, and a home folder is often named after its owner.
+            self.lost(explain(error).replace(str(Path.home()), "~"))
+
+    async def _keep_time(self) -> None:
+        last_beat = time.monotonic()
+        with self._or_interrupt():
+            while self.seconds_left != 0:
+                await asyncio.sleep(min(TICK_SECONDS, max(0.05, self.seconds_left or TICK_SECONDS)))
+                if time.monotonic() - last_beat >= HEARTBEAT_SECONDS:
+                    last_beat = time.monotonic()
+                    self._recorder.heartbeat()
+            self._end("timed_out", "The time limit was reached.")
+
+    async def _keep_looking(self) -> None:
+        with self._or_interrupt():
+            while True:
+                with contextlib.suppress(BrowserError):
+                    await self._look()
+                await asyncio.sleep(TICK_SECONDS)
+
+    async def _look(self) -> None:
+        browser = self._stage.browser
+        if self._stage.attended:
+            self._set_notice(STRAY_WINDOW if await browser.has_stray_window() else None)
+        if browser.companion:
+            # Thinking about the task is work, so a pause hides it.
+            wording = "" if self.paused else self._stage.view.intent
+            await browser.companion.show(wording, self._clock_face(), self.notice or "")
+        await self._stage.follow_front_tab()
+        await self._stage.recorded.read_titles()
+
+    def _set_notice(self, notice: str | None) -> None:
+        if notice != self.notice:
+            self.notice = notice
+            if notice:
+                self.acted(Activity("notice", notice))
+
+    def _clock_face(self) -> str:
+        if self.paused:
+            return "Paused"
+        left = self.seconds_left
+        minutes, seconds = divmod(int(self._recorder.clock.read().on_task if left is None else left), 60)
+        return f"{minutes}:{seconds:02}{'' if left is None else ' left'}"

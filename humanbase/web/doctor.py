@@ -1,0 +1,159 @@
+"""Checks that this machine and this study are ready, and says how to mend what is not."""
+
+import os
+import shutil
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import urlsplit
+
+from humanbase.errors import UserError, explain
+from humanbase.participants.items import task_pool
+from humanbase.web.sites import known_sites, require_addresses, site_settings
+from sessions import Study
+from sessions.errors import StudyError
+from sessions.leases import Leases
+from web_tasks.browser.linked import LinkedBrowser
+from web_tasks.errors import WebTaskError
+from web_tasks.logins import log_in, needs_login
+from web_tasks.practice.site import practice_site
+from web_tasks.site_health import check_site
+from web_tasks.sites import Site, origin
+
+LEAST_FREE_BYTES = 500_000_000
+_EXPLAINED = (UserError, StudyError, WebTaskError, OSError)
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Literal["ok", "note", "FAIL"]
+    subject: str
+    text: str
+
+
+async def examine(open_study: Callable[[], Study]) -> AsyncIterator[Finding]:
+    """A study that cannot be opened is one finding, and the machine is still checked."""
+    study = None
+    try:
+        study = _require_sound(open_study())
+        yield Finding("ok", "study", f"{study.protocol.title}, in {study.folder}")
+        if (free := shutil.disk_usage(study.folder).free) < LEAST_FREE_BYTES:
+            yield Finding("note", "disk", f"Only {free // 10**6} MB is free; make room for traces.")
+    except _EXPLAINED as error:
+        study = None
+        yield Finding("FAIL", "study", explain(error))
+    async for finding in _check_web(study):
+        yield finding
+
+
+def _require_sound(study: Study) -> Study:
+    if (verdict := study.database.rows("PRAGMA quick_check(1)")[0][0]) != "ok":
+        raise StudyError(f"study.db is damaged ({' '.join(verdict.split())}); restore it from a backup.")
+    if not all(os.access(path, os.W_OK) for path in (study.folder, study.database.path)):
+        raise StudyError(f"{study.folder} is read-only; allow writing to it, or work on a copy.")
+    return study
+
+
+async def _check_web(study: Study | None) -> AsyncIterator[Finding]:
+    """The browser, the display and the practice site; with a sound study, its sites and logins too."""
+    browser = LinkedBrowser(headless=True)
+    try:
+        works = False
+        try:
+            await browser.start()
+            works = True
+            yield Finding("ok", "browser", f"{browser.program}, version {browser.version}")
+            yield await _check_display(needed=study is None or "web" in study.protocol.benchmarks)
+        except WebTaskError as error:
+            yield Finding("FAIL", "browser", str(error))
+        yield await _check_practice_site()
+        if study:
+            yield _check_suite(study)
+            async for finding in _check_sites(study, browser if works else None):
+                yield finding
+    finally:
+        await browser.close()
+
+
+async def _check_display(*, needed: bool) -> Finding:
+    headed = LinkedBrowser(headless=False, layout="beside")
+    try:
+        await (await headed.new_context()).new_page()
+    except WebTaskError as error:
+        return Finding("FAIL" if needed else "note", "display", f"{error} Only people's web tasks need one.")
+    finally:
+        await headed.close()
+    return Finding("ok", "display", "A browser window opens.")
+
+
+async def _check_practice_site() -> Finding:
+    try:
+        async with practice_site():
+            return Finding("ok", "practice site", "It starts and serves its first page.")
+    except WebTaskError as error:
+        return Finding("FAIL", "practice site", str(error))
+
+
+def _check_suite(study: Study) -> Finding:
+    try:
+        tasks = task_pool(study)
+        if "web" in study.protocol.benchmarks:
+            for name in study.protocol.participant_sites or [None]:
+                require_addresses(tasks, site_settings(study, name))
+    except _EXPLAINED as error:
+        return Finding("FAIL", "tasks", explain(error))
+    return Finding("ok", "tasks", f"{len(tasks)} of the suite {study.protocol.web.suite}")
+
+
+async def _check_sites(study: Study, browser: LinkedBrowser | None) -> AsyncIterator[Finding]:
+    seen: set[Site] = set()
+    for owner in (None, *study.protocol.participant_sites):
+        try:
+            sites = known_sites(site_settings(study, owner))
+        except WebTaskError as error:
+            yield Finding("FAIL", f"sites of {owner}" if owner else "sites", str(error))
+            continue
+        if owner and study.players.named(owner) is None:
+            yield Finding("note", f"sites of {owner}", "No player has that name; use their pseudonym.")
+        if _share_a_cookie(sites) and not seen.issuperset(sites.values()):
+            advice = "One host name means one PHPSESSID cookie, so a task on both may lose a login; use two."
+            yield Finding("note", "shopping, reddit", advice)
+        for site in [site for site in sites.values() if site not in seen]:
+            seen.add(site)
+            async for finding in _check_site(
+                study, site, f"{site.name} of {owner}" if owner else site.name, browser
+            ):
+                yield finding
+
+
+def _share_a_cookie(sites: dict[str, Site]) -> bool:
+    hosts = [urlsplit(sites[name].url).hostname for name in ("shopping", "reddit") if name in sites]
+    return len(hosts) == 2 and hosts[0] == hosts[1]
+
+
+async def _check_site(
+    study: Study, site: Site, name: str, browser: LinkedBrowser | None
+) -> AsyncIterator[Finding]:
+    subject = name
+    try:
+        await check_site(site)
+        yield Finding("ok", subject, f"It answers at {site.url}")
+        subject = f"{name} login"
+        if browser and needs_login(site):
+            async with await browser.new_context() as context:
+                how = await log_in(await context.new_page(), site)
+            yield Finding("ok", subject, f"Logged in as {site.username}, by {how}.")
+    except WebTaskError as error:
+        yield Finding("FAIL", subject, str(error))
+    if site.can_change and not site.can_reset:
+        yield Finding("note", f"{name} reset", _without_reset(study, site))
+
+
+def _without_reset(study: Study, site: Site) -> str:
+    with Leases(study.folder) as leases:
+        if origin(site.url) in leases.changed():
+            return (
+                "An attempt changed this site, so later ones are marked as possibly affected; "
+                f"reset it yourself, then run `humanbase doctor --was-reset {site.url}`."
+            )
+    return "None is set, so one attempt's changes stay for the next; set reset_command or reset_url."

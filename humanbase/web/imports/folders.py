@@ -1,0 +1,147 @@
+"""Folders of results: BrowserGym and AgentLab episodes, and the outputs of webarena-verified.
+
+Only their JSON is read. Loading one of the pickles beside it would run whatever it holds.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from humanbase.web.imports.results import (
+    VERIFIED,
+    Found,
+    OutsideResult,
+    Skipped,
+    UnusableResultError,
+    quantity,
+    suite_named_in,
+    verdict_of_reward,
+)
+from sessions.errors import StudyError
+from sessions.files import parse_json, read_text
+from sessions.values import Json
+from web_tasks import Answer, Edition, Verdict, WebTaskError
+from web_tasks.answers import read_answer
+
+SUMMARY = "summary_info.json"
+EVALUATION = "eval_result.json"
+_RESPONSE = "agent_response.json"
+
+# AgentLab adds a further number where two folders would have the same name.
+_SEED = r"(?:_(?P<seed>\d+|None)(?:_\d+)?)?"
+_EPISODE_NAMES = [
+    re.compile(rf"(?:.*_on_)?(?P<suite>webarena_verified)\.\d+\.(?P<id>\d{{1,9}})\.(?P<revision>\d+){_SEED}"),
+    re.compile(rf"(?:.*_on_)?(?P<suite>webarena)\.(?P<id>\d{{1,9}}){_SEED}"),
+    re.compile(r"(?:task[_-]?)?(?P<id>\d{1,9})", re.IGNORECASE),
+]
+_STATUSES = {
+    "success": Verdict.PASS,
+    "failure": Verdict.FAIL,
+    "partial_match": Verdict.FAIL,
+    "error": Verdict.ERROR,
+}
+
+
+def read_folder(root: Path) -> Iterator[Found]:
+    """Every result in or below `root`."""
+    root = root.resolve()
+    unreadable: list[OSError] = []
+    for place, subfolders, files in os.walk(root, onerror=unreadable.append):
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "__MACOSX")))
+        folder = Path(place)
+        source = folder.name if folder == root else folder.relative_to(root).as_posix()
+        try:
+            if result := _read_result(folder, files, source):
+                yield result
+        except (UnusableResultError, StudyError) as error:
+            yield Skipped(source, str(error).removesuffix("."))
+    for problem in unreadable:
+        yield Skipped(str(problem.filename), f"it cannot be read ({problem.strerror})")
+
+
+def _read_result(folder: Path, files: list[str], source: str) -> OutsideResult | None:
+    if SUMMARY in files:
+        return _episode(folder, source)
+    if EVALUATION in files:
+        return _evaluation(folder, source)
+    if "exp_args.pkl" in files:
+        raise UnusableResultError(f"the episode never finished (no {SUMMARY})")
+    if _RESPONSE in files:
+        raise UnusableResultError(f"it has not been graded (no {EVALUATION})")
+    return None
+
+
+def _object(path: Path) -> Json:
+    data = parse_json(read_text(path), path.name)
+    if not isinstance(data, dict):
+        raise UnusableResultError(f"{path.name} is not a JSON object")
+    return data
+
+
+def _episode(folder: Path, source: str) -> OutsideResult:
+    if folder.name.startswith("_"):
+        raise UnusableResultError("AgentLab set it aside for a rerun (its name begins with _)")
+    named = next(filter(None, (pattern.fullmatch(folder.name) for pattern in _EPISODE_NAMES)), None)
+    if named is None:
+        raise UnusableResultError("its name shows no WebArena task (as in task_12 or …_on_webarena.12_0)")
+    name = named.groupdict()
+    summary = _object(folder / SUMMARY)
+    crash = str(summary.get("err_msg") or "")
+    reward = summary.get("cum_reward")
+    if crash:
+        verdict, reward = Verdict.ERROR, None
+    elif isinstance(reward, int | float) and abs(reward) < 1e9:
+        verdict = verdict_of_reward(reward)
+    else:
+        raise UnusableResultError(f"{SUMMARY} gives no number as cum_reward")
+    if not crash and summary.get("terminated") is False and summary.get("truncated") is False and not reward:
+        verdict, crash = Verdict.ERROR, "The episode was stopped before it ended."
+    crashed_in = re.search(r"in task (webarena\w*)\.", crash)
+    steps = quantity(summary.get("n_steps"))
+    times = [quantity(summary.get(f"stats.cum_{part}_elapsed")) for part in ("step", "agent")]
+    return OutsideResult(
+        source=source,
+        format="browsergym",
+        task_id=int(named["id"]),
+        verdict=verdict,
+        reason=" ".join(crash.split())[:500],
+        suite=suite_named_in(name.get("suite") or (crashed_in[1] if crashed_in else "")),
+        revision=int(name["revision"]) if name.get("revision") else None,
+        trial=name.get("seed"),
+        reward=reward,
+        steps=None if steps is None else int(steps),
+        seconds=sum(filter(None, times)) or None,
+        hit_step_limit=summary.get("truncated") is True and verdict is Verdict.FAIL,
+    )
+
+
+def _evaluation(folder: Path, source: str) -> OutsideResult:
+    data = _object(folder / EVALUATION)
+    task_id = str(data.get("task_id"))
+    verdict = _STATUSES.get(str(data.get("status")).lower())
+    if not re.fullmatch(r"[0-9]{1,9}", task_id) or verdict is None:
+        raise UnusableResultError(f"{EVALUATION} needs a task_id, and a status of {', '.join(_STATUSES)}")
+    score, revision = quantity(data.get("score")), quantity(data.get("task_revision"))
+    if verdict is Verdict.PASS and score is not None:
+        verdict = verdict_of_reward(score)
+    return OutsideResult(
+        source=source,
+        format="webarena-verified",
+        task_id=int(task_id),
+        verdict=verdict,
+        reason=str(data.get("error_msg") or "")[:500],
+        suite=VERIFIED,
+        revision=None if revision is None else int(revision),
+        reward=score,
+        answer=_response(folder),
+        grader=f"webarena-verified {data.get('webarena_verified_version', '')}"[:100].strip(),
+    )
+
+
+def _response(folder: Path) -> Answer | None:
+    # A missing or malformed response has already had its say in the grade.
+    with suppress(StudyError, WebTaskError):
+        return read_answer(Edition.VERIFIED, read_text(folder / _RESPONSE))
+    return None

@@ -1,0 +1,57 @@
+"""The model that rules on fuzzy web answers."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from humanbase.models.endpoint import Endpoint
+from humanbase.models.errors import FatalModelError, ModelFaultError
+from humanbase.models.settings import ModelSettings
+from sessions import Study
+from sessions.protocol import JudgeProtocol
+from web_tasks.grading.judging import Judge
+
+# Someone may be waiting for the grade, and an answer that gets no ruling is still there to review.
+_TIMEOUT_SECONDS = 60
+_RETRIES = 2
+
+
+def configured_judge(study: Study) -> Judge | None:
+    """The protocol's judge. A missing key shows only when it is asked, and so keeps nobody from a task."""
+    judge = study.protocol.web.judge
+    return ModelJudge(judge) if judge else None
+
+
+class ModelJudge:
+    def __init__(self, protocol: JudgeProtocol) -> None:
+        self.name = protocol.model
+        self._protocol = protocol
+        self._settings = ModelSettings(protocol.model, temperature=0)
+        self._hopeless: FatalModelError | None = None
+
+    def ask(self, instructions: str, question: str) -> str:
+        if self._hopeless:
+            raise self._hopeless
+        # On a thread of its own, since the caller's may have an event loop.
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(asyncio.run, self._ask(instructions, question)).result()
+
+    async def _ask(self, instructions: str, question: str) -> str:
+        # The SDK takes a second to import, and most answers need no judge.
+        from humanbase.models.client import Model, ModelClient
+
+        endpoint = Endpoint.find(self._protocol.base_url, self._protocol.api_key_variable)
+        model = Model(self._settings, endpoint, timeout_seconds=_TIMEOUT_SECONDS, retries=_RETRIES)
+        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": question}]
+        try:
+            async with ModelClient(model) as client:
+                return (await client.ask(messages)).reply.text
+        except FatalModelError as error:
+            self._hopeless = error
+            raise
+        except ModelFaultError as error:
+            # Reasoning models refuse any temperature.
+            if "temperature" not in str(error) or model.settings.temperature is None:
+                raise
+        self._settings = replace(self._settings, temperature=None)
+        return await self._ask(instructions, question)

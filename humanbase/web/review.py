@@ -1,0 +1,113 @@
+"""The coordinator's rulings on web answers, made without seeing who gave them."""
+
+import json
+from dataclasses import dataclass
+from typing import Literal
+
+from sessions import Run, Study, StudyError
+from sessions.records import Record
+from sessions.rulings import GRADE, MAX_REASON_LENGTH
+from web_tasks.grading import describe_reference
+from web_tasks.placeholders import placeholder
+from web_tasks.suites import Suite, suite_from_conditions
+
+NEEDS_REVIEW = "needs_review"
+COORDINATOR = "coordinator"
+
+Ruling = Literal["pass", "fail"]
+
+
+def graded_runs(study: Study) -> list[Run]:
+    """Every attempt with a grade to rule on, by task and then by random id, so order says nothing."""
+    runs = [run for run in study.runs.find(benchmark="web") if run.result.get(GRADE)]
+    return sorted(runs, key=lambda run: (run.conditions, int(run.item), run.id))
+
+
+def awaiting_review(study: Study) -> list[Run]:
+    """Answers that no grader could settle, and nobody has ruled on."""
+    ruled = study.records.latest_by_key(GRADE)
+    return [run for run in graded_runs(study) if run.result[GRADE] == NEEDS_REVIEW and run.id not in ruled]
+
+
+def rule(study: Study, run_id: str, grade: Ruling, reason: str = "") -> None:
+    """Add a ruling. The original grade stays in the run, and so does every earlier ruling."""
+    run, reason = study.runs.get(run_id), reason.strip()
+    if not run.result.get(GRADE):
+        raise StudyError(f"Run {run.id} has no grade to rule on; choose a web attempt that was graded.")
+    if len(reason) > MAX_REASON_LENGTH:
+        raise StudyError(f"A reason is at most {MAX_REASON_LENGTH:,} characters; say briefly why.")
+    with study.database.write():
+        if not reason and (run.result[GRADE] != NEEDS_REVIEW or study.records.latest(GRADE, run.id)):
+            raise StudyError("Overruling a grade needs a reason; say briefly why.")
+        data = {GRADE: grade, "reason": reason, "by": COORDINATOR}
+        study.records.add(GRADE, run.id, data, player_id=run.player_id)
+
+
+@dataclass(frozen=True)
+class Case:
+    """All that a reviewer sees. No name, time, step count or address in it tells who answered."""
+
+    task_id: str
+    suite: str
+    intent: str
+    reference: list[str]
+    answer: str
+    checks: list[str]
+    original: str
+    judged_by: str
+    rulings: list[Record]
+
+    @property
+    def grade(self) -> str:
+        return str(self.rulings[-1].data[GRADE]) if self.rulings else self.original
+
+    @property
+    def needs_reason(self) -> bool:
+        return self.grade != NEEDS_REVIEW
+
+
+class ReviewCases:
+    """Reads cases from the record alone, against the tasks as they were when each attempt was made."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self._suites: dict[str, tuple[str, Suite]] = {}
+
+    def case(self, run: Run) -> Case:
+        if run.conditions not in self._suites:
+            conditions = self._study.runs.conditions(run.conditions)
+            self._suites[run.conditions] = conditions.label, suite_from_conditions(conditions.data)
+        label, suite = self._suites[run.conditions]
+        task = suite.task(int(run.item))
+        checks = [
+            f"{check['verdict'].replace('_', ' ')}: {check['reason']}"
+            for check in run.result.get("checks") or ()
+        ]
+        return Case(
+            task_id=run.item,
+            suite=label,
+            intent=task.intent,
+            reference=describe_reference(task),
+            answer=_without_addresses(_answer(run), run),
+            checks=[_without_addresses(check, run) for check in checks],
+            original=run.result[GRADE],
+            judged_by=run.result.get("judged_by") or "",
+            rulings=self._study.records.history(GRADE, run.id),
+        )
+
+
+def _answer(run: Run) -> str:
+    answer = run.result.get("answer")
+    if isinstance(answer, dict):
+        # The free text beside an error is not graded, and its style would give its author away.
+        return json.dumps({key: answer[key] for key in answer if key != "error_details"}, ensure_ascii=False)
+    if answer is None:
+        return f"(none: {run.status.replace('_', ' ')})" if run.status != "finished" else "(not on record)"
+    return str(answer) or "(empty)"
+
+
+def _without_addresses(text: str, run: Run) -> str:
+    """A participant may have site addresses of their own."""
+    for site, address in sorted(run.provenance.get("sites", {}).items(), key=lambda entry: -len(entry[1])):
+        text = text.replace(address, placeholder(site))
+    return text

@@ -1,0 +1,66 @@
+"""The timeline of a web attempt, or of two side by side."""
+
+from collections.abc import Sequence
+
+from rich.console import Group
+from rich.table import Table
+from rich.text import Text as Cell
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.widgets import Static
+
+from humanbase.tui.formats import clock
+from humanbase.tui.page import Page
+from humanbase.tui.widgets import Push, Reader
+from humanbase.web.replay import WebStory
+
+_STYLES = {"start": "bold", "answer": "bold", "end": "bold", "grade": "bold", "reasoning": "italic"}
+_COUNTS = ("navigations", "clicks", "typing", "tabs", "write_requests")
+
+
+class TimelinePage(Page[None]):
+    DEFAULT_CSS = "TimelinePage Reader { width: 1fr; }"
+    heading = "Replay"
+    hint = "Enter or the wheel scrolls · Esc closes"
+
+    def __init__(self, stories: Sequence[WebStory]) -> None:
+        super().__init__()
+        self._stories = stories
+
+    def aside(self) -> str:
+        return " and ".join(dict.fromkeys(story.setting for story in self._stories))
+
+    def body(self) -> ComposeResult:
+        with Horizontal():
+            for story in self._stories:
+                reader = Reader(Static(_timeline(story)))
+                reader.border_title = Content(story.who)
+                yield reader
+
+    def buttons(self) -> ComposeResult:
+        yield Push("Close", "back")
+
+
+def _timeline(story: WebStory) -> Group:
+    run, times = story.run, story.run.times
+    summary = [f"active {clock(times.active)}", f"idle {clock(times.idle)}", f"paused {clock(times.paused)}"]
+    summary += [f"{name.replace('_', ' ')} {run.result[name]}" for name in _COUNTS if name in run.result]
+    if run.retry_of:
+        summary.append(f"a retry of {run.retry_of}")
+    if run.provenance.get("graded_elsewhere"):
+        summary.append("graded elsewhere, so its steps are not on record")
+    table = Table.grid(padding=(0, 1))
+    table.add_column(justify="right", style="dim", no_wrap=True)
+    table.add_column(style="dim", no_wrap=True)
+    table.add_column(overflow="fold")
+    several_tabs = len({moment.tab for moment in story.moments} - {None}) > 1
+    for moment in story.moments:
+        tab = f"tab {moment.tab}: " if several_tabs and moment.tab else ""
+        table.add_row(
+            clock(moment.seconds), moment.kind, Cell(tab + moment.text, _STYLES.get(moment.kind, ""))
+        )
+    files = Cell("".join(f"\n{path}" for path in story.files), "dim", overflow="fold")
+    return Group(
+        Cell.assemble((story.ending.capitalize(), "bold"), f": {', '.join(summary)}\n"), table, files
+    )

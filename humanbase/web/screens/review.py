@@ -1,0 +1,161 @@
+"""One answer at a time: first those that await review, or else every graded one."""
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Button
+
+from humanbase.tui.app import HumanbaseApp
+from humanbase.tui.dialogs import PromptDialog
+from humanbase.tui.widgets import Push, Reader, Text, with_key
+from humanbase.web.review import Case, ReviewCases, Ruling, awaiting_review, graded_runs, rule
+from sessions import Study, StudyError
+
+_NOTHING_WAITS = "No answer awaits review. To overrule a grade, choose Show all grades."
+
+
+class ReviewScreen(Screen[None]):
+    DEFAULT_CSS = """
+    ReviewScreen {
+        #page { height: 1fr; }
+        #case { max-width: 110; }
+        #actions { height: 1; padding: 0 1; }
+        #actions Button { margin-right: 1; min-width: 6 !important; }
+    }
+    """
+    AUTO_FOCUS = "#page"
+    BINDINGS = [
+        Binding("p", "rule('pass')", "Pass"),
+        Binding("f", "rule('fail')", "Fail"),
+        Binding("left,b", "move(-1)", "Back", priority=True),
+        Binding("right,n", "move(1)", "Next", priority=True),
+        Binding("t", "find", "Go to task"),
+        Binding("s", "switch", "Show all"),
+        Binding("escape,q", "leave", "Quit"),
+    ]
+
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self._study = study
+        self._docket = ReviewCases(study)
+        self._runs = awaiting_review(study)
+        self._showing_all = False
+        self._place = 0
+
+    def compose(self) -> ComposeResult:
+        yield Text(id="position", classes="title-bar")
+        yield Reader(Text(id="case"), id="page")
+        with Horizontal(id="actions"):
+            yield Push("Pass", "pass", key="p", variant="primary")
+            yield Push("Fail", "fail", key="f", variant="primary")
+            yield Push("Back", "back", key="b")
+            yield Push("Next", "next", key="n")
+            yield Push("Go to task", "find", key="t")
+            yield Push("Show all grades", "switch", key="s")
+            yield Push("Quit", "leave", key="q")
+
+    def on_mount(self) -> None:
+        self._show()
+
+    def _show(self) -> None:
+        self._place = max(0, min(self._place, len(self._runs) - 1))
+        title = "All grades" if self._showing_all else "Awaiting review"
+        count = f": {self._place + 1:,} of {len(self._runs):,}" if self._runs else ""
+        self.query_one("#position", Text).update(title + count)
+        for button in self.query("#pass, #fail, #back, #next, #find"):
+            button.disabled = not self._runs
+        switch = self.query_one("#switch", Push)
+        switch.label = with_key("Show waiting" if self._showing_all else "Show all grades", "s")
+        switch.refresh(layout=True)
+        empty = "No web attempt has been graded yet." if self._showing_all else _NOTHING_WAITS
+        self.query_one("#case", Text).update(
+            case_text(self._docket.case(self._runs[self._place])) if self._runs else empty
+        )
+        self.query_one("#page").scroll_home(animate=False)
+
+    @on(Button.Pressed)
+    async def _press(self, event: Button.Pressed) -> None:
+        moves = {"pass": "rule('pass')", "fail": "rule('fail')", "back": "move(-1)", "next": "move(1)"}
+        name = str(event.button.id)
+        await self.run_action(moves.get(name, name))
+
+    def action_move(self, by: int) -> None:
+        self._place += by
+        self._show()
+
+    def action_switch(self) -> None:
+        self._showing_all = not self._showing_all
+        self._runs = (graded_runs if self._showing_all else awaiting_review)(self._study)
+        self._place = 0
+        self._show()
+
+    @work
+    async def action_find(self) -> None:
+        if not (self._runs and self.is_active):
+            return
+        items = [run.item for run in self._runs]
+        dialog = PromptDialog(
+            "Go to task",
+            "The task's id:",
+            ok="Go",
+            check=lambda item: None if item in items else "No answer in this list is to that task.",
+        )
+        if item := await self.app.push_screen_wait(dialog):
+            self._place = items.index(item)
+            self._show()
+
+    @work
+    async def action_rule(self, grade: Ruling) -> None:
+        if not (self._runs and self.is_active):
+            return
+        run = self._runs[self._place]
+        required = self._docket.case(run).needs_reason
+        dialog = PromptDialog(
+            f"Mark this answer {grade}",
+            "Why do you overrule its grade? The original stays on record." if required else "Why? (optional)",
+            ok=f"Mark {grade}",
+            check=lambda reason: "Overruling needs a reason." if required and not reason else None,
+        )
+        if (reason := await self.app.push_screen_wait(dialog)) is None:
+            return
+        try:
+            rule(self._study, run.id, grade, reason)
+        except StudyError as error:
+            self.notify(str(error), severity="error")
+        if not self._showing_all:
+            self._runs = awaiting_review(self._study)
+        self._show()
+        # With the focus left on Pass or Fail, a held Enter would rule on every answer.
+        self.query_one("#page").focus()
+
+    def action_leave(self) -> None:
+        if self.is_active:
+            self.dismiss()
+
+
+async def review(app: HumanbaseApp) -> None:
+    await app.push_screen_wait(ReviewScreen(app.study))
+
+
+def case_text(case: Case) -> Content:
+    by = f", by {case.judged_by}" if case.judged_by else ""
+    history = [f"First graded: {_words(case.original)}{by}", *(f"· {check}" for check in case.checks)]
+    for ruling in case.rulings:
+        reason = f": {ruling.data['reason']}" if ruling.data.get("reason") else ""
+        history.append(f"Ruled {ruling.data['grade']} by the {ruling.data['by']} on {ruling.at[:10]}{reason}")
+    sections = (
+        (f"Task {case.task_id} of {case.suite}", case.intent, ""),
+        ("Expected", "\n".join(case.reference), ""),
+        ("Answer", case.answer, "bold"),
+        (f"Grade: {_words(case.grade)}", "\n".join(history), "$quiet"),
+    )
+    return Content("\n\n").join(
+        Content.assemble((heading, "bold $primary"), "\n", (body, style)) for heading, body, style in sections
+    )
+
+
+def _words(grade: str) -> str:
+    return grade.replace("_", " ")
