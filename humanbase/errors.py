@@ -13,14 +13,12 @@ _SECRET_VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 class UserError(Exception):
     """Something the user can put right. The message names the cause and the remedy."""
 
+    explained = True
+
 
 def is_explained(error: BaseException) -> bool:
-    """Whether the error's own message is all that a user needs."""
-    from sessions.errors import StudyError
-    from sim_core.errors import SimulationError
-    from web_tasks.errors import WebTaskError
-
-    return isinstance(error, UserError | StudyError | SimulationError | WebTaskError)
+    """Whether the error's own message is all that a user needs. A library's error class says so itself."""
+    return getattr(error, "explained", False) is True
 
 
 def explain(error: BaseException) -> str:

@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass
 
 from sessions.players import Player
 from sessions.protocol import record_version
-from sessions.runs import Benchmark
 from sessions.study import Study
 from sessions.values import fingerprint
 
@@ -17,7 +16,7 @@ ASSIGNMENT = "assignment"
 class Pool:
     """The scored items of one benchmark. `source` names the scenario or suite."""
 
-    benchmark: Benchmark
+    benchmark: str
     source: str
     items: list[str]
     per_person: int
@@ -28,7 +27,7 @@ class Pool:
 class Part:
     """One person's items of one benchmark, in playing order."""
 
-    benchmark: Benchmark
+    benchmark: str
     source: str
     items: list[str]
 
@@ -49,7 +48,7 @@ class Dealer:
         self._positions: Counter[tuple[str, str, str, int]] = Counter()
         self._went_first: Counter[str] = Counter()
 
-    def count(self, parts: Sequence[Part], held: set[tuple[Benchmark, str]] | None = None) -> None:
+    def count(self, parts: Sequence[Part], held: set[tuple[str, str]] | None = None) -> None:
         """Take account of a hand. `held` names those of its items that still count, if not all do."""
         for part in parts:
             for position, item in enumerate(part.items):
@@ -96,7 +95,7 @@ def assignment_of(study: Study, player: Player) -> Assignment | None:
     return Assignment(record.data["protocol"], [Part(**part) for part in record.data["parts"]])
 
 
-def parts_assigned(study: Study, benchmark: Benchmark) -> list[Part]:
+def parts_assigned(study: Study, benchmark: str) -> list[Part]:
     """Everyone's, in no order."""
     records = study.records.latest_by_key(ASSIGNMENT).values()
     return [

@@ -41,7 +41,7 @@ class Clock:
     """Starts stopped.
 
     With `idle_after` it times a person: only the part of a silence beyond that many seconds is idle,
-    and it must be read every few seconds, since a long gap between readings is taken for sleep.
+    and while it is `watched` it must be read every few seconds, since a long gap is taken for sleep.
     """
 
     def __init__(
@@ -52,6 +52,7 @@ class Clock:
         monotonic: Callable[[], float] = time.monotonic,
     ) -> None:
         self.state: ClockState = "stopped"
+        self.watched = idle_after is not None
         self._times = so_far or Times()
         self._idle_after = idle_after
         self._monotonic = monotonic
@@ -70,7 +71,7 @@ class Clock:
     def read(self) -> Times:
         moment = self._monotonic()
         elapsed, self._read_at = moment - self._read_at, moment
-        if self.state == "stopped" or (self._idle_after is not None and elapsed > SLEEP_SECONDS):
+        if self.state == "stopped" or (self.watched and elapsed > SLEEP_SECONDS):
             return self._times
         times = self._times
         if self.state == "paused":

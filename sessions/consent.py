@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from sessions.errors import StudyError
 from sessions.files import read_text
 from sessions.players import Player
-from sessions.study import PROTOCOL_FILE, Study
-from sessions.toml_files import mistake
+from sessions.study import Study
 from sessions.values import fingerprint
 
 CONSENT = "consent"
@@ -25,7 +24,7 @@ def consent_text(study: Study) -> ConsentText:
     try:
         text = read_text(path, MAX_BYTES).strip()
     except StudyError as error:
-        raise mistake(study.folder / PROTOCOL_FILE, "consent", str(error)) from None
+        raise study.mistake("consent", error) from None
     if not text:
         raise StudyError(f"{path} is empty; write what participants are asked to agree to.")
     # Rewrapping the lines makes no new version.

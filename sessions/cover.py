@@ -8,10 +8,10 @@ from sessions.consent import has_declined
 from sessions.people import WITHDRAWAL, assigned_purpose, is_pilot, participants
 from sessions.players import Player
 from sessions.rulings import FAULT, excluded_ids, fault_report, is_released
-from sessions.runs import Benchmark, Run
+from sessions.runs import Run
 from sessions.study import Study
 
-_Item = tuple[Benchmark, str]
+_Item = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class _Hand:
     waiting: set[_Item]
 
 
-def assigned_runs(study: Study, player: Player, benchmark: Benchmark | None = None) -> list[Run]:
+def assigned_runs(study: Study, player: Player, benchmark: str | None = None) -> list[Run]:
     return study.runs.find(player_id=player.id, benchmark=benchmark, purpose=assigned_purpose(player))
 
 

@@ -1,6 +1,8 @@
 class StudyError(Exception):
     """A problem with a study or a file. The message names the cause and the remedy."""
 
+    explained = True
+
 
 class StorageError(StudyError):
     """The record could not be read or written. The change that was under way left no trace."""

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from sessions.assignment import Pool, record_assignment
+from sessions.benchmarks import built_in
 from sessions.codes import issue_code
 from sessions.cover import dealer_for
 from sessions.invitation_sheet import Invitation, editing_sheet
 from sessions.people import PILOT, WITHDRAWAL, is_pilot, participants
 from sessions.players import Player
 from sessions.roster import Invitee
-from sessions.runs import Benchmark
 from sessions.study import Study
 
 
@@ -22,9 +22,7 @@ class InviteResult:
     known: list[Invitation]
 
 
-def invite_people(
-    study: Study, invitees: Sequence[Invitee], pool_of: Callable[[Benchmark], Pool]
-) -> InviteResult:
+def invite_people(study: Study, invitees: Sequence[Invitee], pool_of: Callable[[str], Pool]) -> InviteResult:
     """Invite everyone, or nobody if anything is wrong."""
     wanted = {benchmark for one in invitees for benchmark in one.benchmarks or study.protocol.benchmarks}
     pools = {benchmark: pool_of(benchmark) for benchmark in sorted(wanted)}
@@ -37,7 +35,7 @@ def invite_people(
             benchmarks = sorted(set(invitee.benchmarks or study.protocol.benchmarks))
             player = study.players.add_person({PILOT: pilot})
             record_assignment(study, player, dealers[pilot].deal([pools[name] for name in benchmarks]))
-            label = "both" if len(benchmarks) > 1 else benchmarks[0]
+            label = "both" if benchmarks == list(built_in()) else ", ".join(benchmarks)
             code = issue_code(study, player)
             invited.append(Invitation(player.name, code, invitee.name, invitee.email, label, pilot))
         sheet.extend(invited)

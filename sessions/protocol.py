@@ -1,73 +1,24 @@
 """The study's protocol, as `study.toml` states it."""
 
+import json
+from collections.abc import Callable, Collection
+from functools import cache
 from importlib import resources
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from string import Template
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, create_model
 
+from sessions import benchmarks
 from sessions.questions import Questionnaires
 from sessions.records import Records
-from sessions.runs import Benchmark
-from sessions.settings import Count, Minutes, Name, Numbers, Seconds, Settings, Text
-from sessions.toml_files import read_settings
+from sessions.settings import BenchmarkSettings, Name, Settings, Text
+from sessions.toml_files import mistake, read_settings
 from sessions.values import Json, fingerprint
 
 PROTOCOL = "protocol"
 _CONSENT_FILE = "consent.md"
-
-
-class CfoProtocol(Settings):
-    scenario: Name = "standard"
-    seeds: Numbers = Field(default=list(range(1, 9)))
-    runs_per_person: Count = 1
-    people_per_seed: Count = 1
-    time_limit_minutes: Minutes | None = None
-    idle_after_seconds: Seconds = 600
-    fast_below_seconds: Annotated[float, Field(ge=0)] = 2
-    tutorial: bool = True
-    debrief: Literal["at_end", "after_each", "never"] = "at_end"
-
-    @model_validator(mode="after")
-    def _enough_seeds(self) -> Self:
-        if self.runs_per_person > len(self.seeds):
-            raise ValueError(f"must have at least as many seeds as runs_per_person ({self.runs_per_person})")
-        return self
-
-
-class JudgeProtocol(Settings):
-    model: Name
-    base_url: Name | None = None
-    api_key_variable: Name = "OPENAI_API_KEY"
-
-
-class WebProtocol(Settings):
-    """The scored tasks are `tasks` if given, else a `sample` of those that pass the filters."""
-
-    suite: Name = "practice"
-    tasks: Numbers | None = None
-    sample: Count = 12
-    sample_seed: Annotated[int, Field(ge=0)] = 1
-    only_sites: list[Name] = Field(default_factory=list)
-    only_kinds: list[Literal["retrieve", "navigate", "mutate"]] = Field(default_factory=list)
-    one_per_template: bool = False
-    tasks_per_person: Count = 6
-    people_per_task: Count = 2
-    time_limit_minutes: Minutes | None = None
-    idle_after_seconds: Seconds = 120
-    fast_below_seconds: Annotated[float, Field(ge=0)] = 5
-    tutorial: bool = True
-    show_grades: bool = False
-    judge: JudgeProtocol | None = None
-
-    @model_validator(mode="after")
-    def _enough_tasks(self) -> Self:
-        count = len(self.tasks) if self.tasks else self.sample
-        if self.tasks_per_person > count:
-            raise ValueError(
-                f"must have tasks_per_person ({self.tasks_per_person}) no higher than its {count} tasks"
-            )
-        return self
 
 
 class SiteSettings(Settings):
@@ -98,39 +49,86 @@ class Declarations(Settings):
 
 
 class Protocol(Settings):
+    """`read_protocol` adds a field for each benchmark's table, and the choices of benchmarks and outcomes."""
+
     title: Name = "Human baseline study"
     contact: Text = ""
-    benchmarks: list[Benchmark] = Field(default=["cfo", "web"], min_length=1)
-    primary_outcome: Literal["survival", "months_survived", "score", "net_score", "success"] = "survival"
+    benchmarks: list[str]
+    primary_outcome: str
     hourly_pay: Annotated[float, Field(ge=0, le=1e9)] | None = None
     currency: Name = "USD"
     consent: Name = _CONSENT_FILE
     assignment_seed: Annotated[int, Field(ge=0)] = 1
-    cfo: CfoProtocol = Field(default_factory=CfoProtocol)
-    web: WebProtocol = Field(default_factory=WebProtocol)
     questions: Questionnaires = Field(default_factory=Questionnaires)
     declarations: Declarations = Field(default_factory=Declarations)
     sites: dict[str, SiteSettings] = Field(default_factory=dict)
     participant_sites: dict[str, dict[str, SiteSettings]] = Field(default_factory=dict)
 
+    @property
+    def tables(self) -> dict[str, BenchmarkSettings]:
+        return {name: value for name, value in self if isinstance(value, BenchmarkSettings)}
+
     def recorded(self) -> Json:
-        """What a version holds. Sites and the judge's address may carry secrets or name a participant."""
-        return self.model_dump(
-            mode="json", exclude={"sites": True, "participant_sites": True, "web": {"judge": {"base_url"}}}
-        )
+        """What a version holds. Sites may carry secrets or name a participant."""
+        return self.model_dump(mode="json", exclude={"sites", "participant_sites"})
 
 
-def read_protocol(path: Path) -> Protocol:
-    return read_settings(path, Protocol)
+class _UnreadTable(BenchmarkSettings, extra="allow"):
+    """The table of a benchmark that the study has used, but that is not installed here."""
+
+
+def read_protocol(path: Path, on_record: Callable[[], Collection[str]] = tuple) -> Protocol:
+    """`on_record` names the benchmarks that the study has used, which need not be installed."""
+
+    def model_for(data: Json) -> type[Protocol]:
+        listed = data["benchmarks"] if isinstance(data.get("benchmarks"), list) else []
+        named = {name for name in [*listed, *data] if isinstance(name, str)}
+        # Any other key may be a benchmark's table. Installing a benchmark alone changes no protocol.
+        others = named - {*Protocol.model_fields, *benchmarks.built_in()}
+        known = others and others & {*benchmarks.installed(), *on_record()}
+        return _protocol_model(*benchmarks.built_in(), *sorted(known))
+
+    protocol = read_settings(path, model_for)
+    for form in ("background", "check", "exit"):
+        for question in getattr(protocol.questions, form) or ():
+            if question.benchmark not in (None, *protocol.tables):
+                problem = f"{question.id!r} is for the benchmark {question.benchmark!r}"
+                raise mistake(
+                    path, f"questions.{form}", f"{problem}; name one of {', '.join(protocol.tables)}."
+                )
+    return protocol
+
+
+@cache
+def _protocol_model(*names: str) -> type[Protocol]:
+    found = {name: benchmarks.load(name) for name in names}
+    outcomes = [outcome.name for each in found.values() if each for outcome in each.outcomes]
+    tables = {name: each.settings if each else _UnreadTable for name, each in found.items()}
+    one_of: Any = Literal
+    fields: dict[str, Any] = {
+        "benchmarks": (list[one_of[names]], Field(default=list(benchmarks.built_in()), min_length=1)),
+        "primary_outcome": (one_of[*outcomes] if all(found.values()) else Name, outcomes[0]),
+        **{name: (table, Field(default_factory=table)) for name, table in tables.items()},
+    }
+    return create_model("Protocol", __base__=Protocol, **fields)
 
 
 def write_starter_files(folder: Path) -> None:
     """Write a protocol that works as it stands, with its consent text, unless there is a protocol."""
     if (folder / "study.toml").exists():
         return
+    found = [benchmarks.load(name) for name in benchmarks.built_in()]
+    first, *others = (outcome.name for each in found for outcome in each.outcomes)
+    values = {
+        "benchmarks": json.dumps(list(benchmarks.built_in())),
+        "first_outcome": first,
+        "other_outcomes": ", ".join(others),
+        "tables": "\n".join(each.settings.starter for each in found).strip(),
+    }
     for name in (_CONSENT_FILE, "study.toml"):
+        text = (resources.files("sessions") / "starter" / name).read_text(encoding="utf-8")
         if not (folder / name).exists():
-            (folder / name).write_bytes((resources.files("sessions") / "starter" / name).read_bytes())
+            (folder / name).write_text(Template(text).safe_substitute(values), encoding="utf-8")
 
 
 def record_version(records: Records, protocol: Protocol) -> str:

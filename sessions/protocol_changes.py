@@ -8,36 +8,28 @@ from sessions.cover import assigned_runs
 from sessions.people import is_pilot, participants
 from sessions.players import Player
 from sessions.protocol import PROTOCOL
+from sessions.settings import KEEPS_ITEMS, WORTH_REPORTING, BenchmarkSettings, Settings
 from sessions.study import Study
 from sessions.values import Json
 
-_APART = "Those already invited keep the old one, and runs on the two do not pool"
-_KEEP = "Those already invited keep their items; runs still pool"
-_REPORTED = "Runs still pool, and the difference is reported beside the result"
 _CONSEQUENCES = {
-    "cfo.scenario": _APART,
-    "web.suite": "Those already invited keep the old one, and runs pool only within one edition's tasks",
     "primary_outcome": "The report leads with the new one; say in the paper that it changed",
     "hourly_pay": "All hours, earlier ones too, are paid at the new rate",
     "questions": "Answers keep the wording that was shown; do not pool answers to different wordings",
     "idle_after_seconds": "Active times from before and after are not quite comparable",
-    "time_limit_minutes": _REPORTED,
-    **dict.fromkeys(("benchmarks", "assignment_seed", "seeds", "runs_per_person", "tasks", "sample"), _KEEP),
-    **dict.fromkeys(
-        ("sample_seed", "only_sites", "only_kinds", "one_per_template", "tasks_per_person"), _KEEP
-    ),
-    **dict.fromkeys(("tutorial", "debrief", "show_grades", "judge"), "Runs still pool; say so in the paper"),
+    "time_limit_minutes": "Runs still pool, and the difference is reported beside the result",
+    "tutorial": WORTH_REPORTING,
+    **dict.fromkeys(("benchmarks", "assignment_seed"), KEEPS_ITEMS),
 }
 
 
 def protocol_changes(study: Study) -> list[str]:
     """A sentence or two for each change that bears on data. What pilots met is expected to change."""
     people = [player for player in participants(study) if not is_pilot(player)]
-    today = study.protocol.recorded()
     changes: dict[str, None] = {}
     for version in sorted({version for player in people for version in _versions_of(study, player)}):
         if earlier := study.records.latest(PROTOCOL, version):
-            changes.update(dict.fromkeys(_differences(earlier.data, today)))
+            changes.update(dict.fromkeys(_differences(earlier.data, study.protocol)))
     agreed = {agreed_version(study, player) for player in people} - {None}
     if agreed and agreed != {consent_text(study).version}:
         changes["The consent text changed. Those who have not finished are asked to agree again."] = None
@@ -50,14 +42,15 @@ def _versions_of(study: Study, player: Player) -> set[str]:
     return played | {assignment.protocol} if assignment else played
 
 
-def _differences(before: Json, after: Json, prefix: str = "") -> list[str]:
-    sentences = []
-    # A key that an older release did not know has not been changed by anyone.
-    for name in (name for name in after if name in before):
-        old, new, key = before[name], after[name], prefix + name
-        if key in ("cfo", "web"):
-            sentences += _differences(old, new, f"{key}.")
-        elif old != new and (consequence := _CONSEQUENCES.get(key) or _CONSEQUENCES.get(name)):
+def _differences(before: Json, today: Settings, prefix: str = "") -> list[str]:
+    sentences, after = [], today.model_dump(mode="json")
+    consequences = _CONSEQUENCES | getattr(today, "consequences", {})
+    for name, field in type(today).model_fields.items():
+        # A key that was added after the first release is left out while it has its default.
+        old, new, key = before.get(name, field.default), after.get(name, field.default), prefix + name
+        if isinstance(table := getattr(today, name), BenchmarkSettings):
+            sentences += _differences(old, table, f"{key}.") if name in before else []
+        elif old != new and (name in before or field.exclude_if) and (consequence := consequences.get(name)):
             how = (
                 ""
                 if isinstance(old, dict) or isinstance(new, dict)

@@ -1,6 +1,6 @@
 """The questions that a protocol puts to participants, and the ones it asks unless told otherwise."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
@@ -23,7 +23,7 @@ class Question(Settings):
     optional: bool = False
     accept: list[Name] = Field(default_factory=list)
     explanation: Text = ""
-    benchmark: Literal["cfo", "web"] | None = None
+    benchmark: Name | None = None
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

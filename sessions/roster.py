@@ -5,9 +5,9 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
+from sessions.benchmarks import built_in, installed
 from sessions.errors import StudyError
 from sessions.files import MEGABYTE
-from sessions.runs import Benchmark
 from sessions.tables import NoHeaderError, read_table
 
 MAX_PEOPLE = 2_000
@@ -26,11 +26,6 @@ _HEADINGS = {
 _ADDRESS = re.compile(r"(?:[^<>]*<)?(?:mailto:)?([^\s<>@,;]+@[^\s<>@,;]+)>?")
 _YES = {"yes", "y", "true", "1", "x", "pilot"}
 _NO = {"no", "n", "false", "0"}
-_BENCHMARKS: dict[str, tuple[Benchmark, ...]] = {
-    "cfo": ("cfo",),
-    "web": ("web",),
-    "both": ("cfo", "web"),
-}
 
 
 @dataclass(frozen=True)
@@ -39,7 +34,7 @@ class Invitee:
 
     name: str = ""
     email: str = ""
-    benchmarks: tuple[Benchmark, ...] | None = None
+    benchmarks: tuple[str, ...] | None = None
     pilot: bool | None = None
 
 
@@ -102,12 +97,12 @@ def _invitee(cells: dict[str, str], where: str) -> Invitee:
     if email and address is None:
         raise StudyError(f"{where} has {email!r} for an e-mail address; give one address, or leave it empty.")
     benchmark, pilot = cells.get("benchmark", "").casefold(), cells.get("pilot", "").casefold()
-    if benchmark and benchmark not in _BENCHMARKS:
+    names = tuple(built_in()) if benchmark == "both" else tuple(re.findall(r"[^\s,;+]+", benchmark))
+    if any(name not in built_in() and name not in installed() for name in names):
+        choices = ", ".join(installed())
         raise StudyError(
-            f"{where} has the benchmark {benchmark!r}; write cfo, web or both, or leave it empty."
+            f"{where} has the benchmark {benchmark!r}; write {choices} or both, or leave it empty."
         )
     if pilot and pilot not in _YES | _NO:
         raise StudyError(f"{where} has {pilot!r} under pilot; write yes or no, or leave it empty.")
-    return Invitee(
-        name, address[1] if address else "", _BENCHMARKS.get(benchmark), pilot in _YES if pilot else None
-    )
+    return Invitee(name, address[1] if address else "", names or None, pilot in _YES if pilot else None)

@@ -11,7 +11,6 @@ from sessions.errors import StudyError
 from sessions.players import Player
 from sessions.values import Json, fingerprint, new_id, now, pack, to_json, unpack
 
-Benchmark = Literal["cfo", "web"]
 Purpose = Literal["scored", "practice", "pilot", "demo"]
 Status = Literal["open", "finished", "gave_up", "timed_out", "abandoned", "technical_fault"]
 
@@ -21,12 +20,12 @@ class Conditions:
     """Everything that changes the task. The label is for readers and is no part of the hash."""
 
     hash: str
-    benchmark: Benchmark
+    benchmark: str
     label: str
     data: Json
 
     @classmethod
-    def of(cls, benchmark: Benchmark, label: str, data: Json) -> "Conditions":
+    def of(cls, benchmark: str, label: str, data: Json) -> "Conditions":
         return cls(fingerprint([benchmark, data]), benchmark, label, data)
 
 
@@ -36,7 +35,7 @@ class Run:
 
     id: str
     player_id: str
-    benchmark: Benchmark
+    benchmark: str
     item: str
     conditions: str
     purpose: Purpose
@@ -63,6 +62,11 @@ class Event:
     times: Times
     data: Json
     reply: Json
+
+
+def item_order(item: str) -> tuple[int, int, str]:
+    """A key that sorts item ids: numbers by size, then other text by the alphabet."""
+    return (0, len(item), item) if item.isdecimal() else (1, 0, item)
 
 
 def in_playing_order(runs: list[Run]) -> list[Run]:
@@ -131,7 +135,7 @@ class Runs:
         self,
         *,
         player_id: str | None = None,
-        benchmark: Benchmark | None = None,
+        benchmark: str | None = None,
         item: str | None = None,
         conditions: str | None = None,
         purpose: Purpose | None = None,

@@ -1,12 +1,35 @@
 """What the tables of `study.toml` have in common."""
 
-from typing import Annotated
+import re
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
-from sessions.ranges import parse_ranges
+if TYPE_CHECKING:
+    from sessions.study import Study
 
 MAX_ITEMS = 10_000
+_Value = TypeVar("_Value")
+
+
+_RANGE = re.compile(r"\s*([0-9]{1,18})\s*(?:[-–]\s*([0-9]{1,18})\s*)?")
+
+
+def parse_ranges(value: object, limit: int) -> list[int]:
+    """Text such as `3,7,10-12`, or a list, in order and without repeats. Errors say what is allowed."""
+    parts = value if isinstance(value, list) else str(value).split(",")
+    numbers: dict[int, None] = {}
+    for part in parts:
+        match = _RANGE.fullmatch(str(part))
+        if match is None or int(match[2] or match[1]) < int(match[1]):
+            raise ValueError('must be whole numbers from 0, or rising ranges, written as "3, 7, 10-20"')
+        first, last = int(match[1]), int(match[2] or match[1])
+        if len(numbers) + last - first >= limit:
+            raise ValueError(f"must be at most {limit:,} numbers")
+        numbers.update(dict.fromkeys(range(first, last + 1)))
+    if not numbers:
+        raise ValueError("must hold at least one number")
+    return list(numbers)
 
 
 class Settings(BaseModel):
@@ -21,3 +44,36 @@ Minutes = Annotated[float, Field(gt=0, le=100_000)]
 Seconds = Annotated[float, Field(ge=5, le=86_400)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=5_000)]
+
+
+def added(default: _Value, **limits: Any) -> _Value:
+    """A key that is newer than the first release. With its default, it changes no protocol version."""
+    field: _Value = Field(default=default, exclude_if=lambda value: value == default, **limits)
+    return field
+
+
+KEEPS_ITEMS = "Those already invited keep their items; runs still pool"
+WORTH_REPORTING = "Runs still pool; say so in the paper"
+
+
+class BenchmarkSettings(Settings):
+    """A benchmark's table. `consequences` says, by key, what a change during a study means for the data."""
+
+    starter: ClassVar[str] = ""
+    consequences: ClassVar[dict[str, str]] = {}
+
+    time_limit_minutes: Minutes | None = None
+    idle_after_seconds: Seconds = 120
+    fast_below_seconds: Annotated[float, Field(ge=0)] = 0
+    tutorial: bool = True
+
+    @classmethod
+    def of(cls, study: "Study") -> Self:
+        """This table in the study's protocol."""
+        return (
+            next((table for table in study.protocol.tables.values() if isinstance(table, cls)), None) or cls()
+        )
+
+    @property
+    def time_limit_seconds(self) -> float | None:
+        return self.time_limit_minutes and self.time_limit_minutes * 60

@@ -12,6 +12,7 @@ from sessions.protocol import Protocol, read_protocol, record_version, write_sta
 from sessions.records import Records
 from sessions.release import VERSION
 from sessions.runs import Conditions, Purpose, Run, Runs
+from sessions.toml_files import mistake
 from sessions.values import Json
 
 PROTOCOL_FILE = "study.toml"
@@ -61,7 +62,17 @@ class Study:
 
     @cached_property
     def protocol(self) -> Protocol:
-        return read_protocol(self.folder / PROTOCOL_FILE)
+        return read_protocol(self.folder / PROTOCOL_FILE, self.benchmarks_on_record)
+
+    def benchmarks_on_record(self) -> list[str]:
+        """Those that anyone has played or has been invited to."""
+        sql = """SELECT benchmark FROM conditions UNION SELECT json_extract(value, '$.benchmark')
+            FROM records, json_each(data, '$.parts') WHERE kind = 'assignment' ORDER BY 1"""
+        return [name for (name,) in self.database.rows(sql)]
+
+    def mistake(self, key: str, problem: object) -> StudyError:
+        """The error for a key of the protocol whose value turned out to be wrong. It names the line."""
+        return mistake(self.folder / PROTOCOL_FILE, key, str(problem))
 
     def artifacts(self, run_id: str) -> Path:
         """Where a run's trace and screenshots go. The folder may not exist yet."""

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from bisect import bisect_left
+from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -38,9 +39,10 @@ _ALLOWED = {
 }
 
 
-def read_settings(path: Path, model: type[_Model]) -> _Model:
+def read_settings(path: Path, model_for: Callable[[dict[str, Any]], type[_Model]]) -> _Model:
     text = read_text(path, MAX_BYTES)
     data = _parse(text, path)
+    model = model_for(data)
     try:
         return model.model_validate(data)
     except ValidationError as error:

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from humanbase.runs.cfo import CfoRun
+from humanbase.cfo.run import CfoRun
 from sessions import Study
 from tests.released.pins import FIXTURES
 

@@ -17,9 +17,8 @@ from humanbase.analysis.power import (
     t_power,
 )
 from humanbase.analysis.published import PUBLICATIONS
-from humanbase.analysis.wording import people, percent
 from humanbase.errors import UserError
-from sim_core.units import counted
+from humanbase.formats import counted, people, percent
 
 _PUBLISHED_SURVIVAL = PUBLICATIONS[0].rows[1].rate
 _TOO_FEW_TO_TRUST = 10

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from humanbase.analysis.cohorts import ITEM_NAMES, Cohort
 from humanbase.analysis.groups import CfoGroup, Group
 from humanbase.analysis.standing import Rulings
-from humanbase.analysis.wording import duration, listed, percent
+from humanbase.formats import counted, duration, listed, percent
 from sessions import Run
-from sim_core.units import counted
 
 # Under this many people, the measured cover of score intervals falls short where scores are very skewed.
 FEW_PEOPLE = 30

@@ -9,7 +9,7 @@ from humanbase.analysis.samples import Sample
 from humanbase.analysis.standing import UNFINISHED, Rulings, Standing
 from sessions import Player, Run, Study
 from sessions.players import PEOPLE, PlayerKind
-from sessions.runs import Benchmark, Purpose
+from sessions.runs import Purpose
 
 KIND_LABELS: dict[PlayerKind, str] = {
     "human": "",
@@ -17,7 +17,7 @@ KIND_LABELS: dict[PlayerKind, str] = {
     "external": "unsupervised",
     "policy": "scripted",
 }
-ITEM_NAMES: dict[Benchmark, str] = {"cfo": "seed", "web": "task"}
+ITEM_NAMES: dict[str, str] = {"cfo": "seed", "web": "task"}
 
 
 def labelled(name: str, kind: PlayerKind) -> str:
@@ -36,7 +36,7 @@ class Cohort:
 
     name: str
     kind: PlayerKind
-    benchmark: Benchmark
+    benchmark: str
     conditions: str
     runs: list[Run] = field(default_factory=list)
     repeats: list[Run] = field(default_factory=list)

@@ -11,11 +11,10 @@ from humanbase.analysis.outcomes import OUTCOMES, Outcome, primary_outcome
 from humanbase.analysis.pairs import Pair, pair_up
 from humanbase.analysis.published import PUBLICATIONS, Publication
 from humanbase.analysis.standing import Rulings
-from humanbase.analysis.wording import listed, people, percent, span
+from humanbase.formats import counted, listed, people, percent, span
 from sessions import Study
 from sessions.protocol import PROTOCOL
 from sessions.runs import Conditions, Purpose
-from sim_core.units import counted
 
 _BENCHMARK_TITLES = {"cfo": "CFO simulation", "web": "Web tasks"}
 # Where no model has played, the headline measures people against the script that needs no information.

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from humanbase.analysis.wording import listed
+from humanbase.formats import listed
 from sessions.runs import Conditions
 
 _WHOLE = {

@@ -12,7 +12,6 @@ from humanbase.analysis.samples import Sample
 from humanbase.analysis.standing import Rulings
 from sessions import Run
 from sessions.players import PlayerKind
-from sessions.runs import Benchmark
 
 SEVERAL_SITES = "several sites"
 
@@ -29,7 +28,7 @@ class Rate:
 class Group(Rate):
     group: str
     kind: PlayerKind
-    benchmark: Benchmark
+    benchmark: str
     conditions: str
     people: int | None
     items: int

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from humanbase.analysis.differences import Difference, mean_difference, rate_difference, score_difference
 from humanbase.analysis.samples import Sample
 from humanbase.analysis.standing import Rulings
-from humanbase.analysis.wording import Format, dollars, months, percent, points
+from humanbase.formats import Format, dollars, months, percent, points
 from sessions import Run
-from sessions.runs import Benchmark
 
 
 @dataclass(frozen=True)
@@ -16,7 +15,7 @@ class Outcome:
     """`name` is as in the protocol's `primary_outcome`. `achieved` words a value in a sentence."""
 
     name: str
-    benchmark: Benchmark
+    benchmark: str
     title: str
     achieved: str
     written: Format
@@ -51,10 +50,10 @@ OUTCOMES = {
 }
 
 
-def outcomes_of(benchmark: Benchmark) -> list[Outcome]:
+def outcomes_of(benchmark: str) -> list[Outcome]:
     return [outcome for outcome in OUTCOMES.values() if outcome.benchmark == benchmark]
 
 
-def primary_outcome(benchmark: Benchmark, declared: str) -> Outcome:
+def primary_outcome(benchmark: str, declared: str) -> Outcome:
     """The declared outcome, or the benchmark's rate where the declared one belongs to the other."""
     return OUTCOMES[declared] if OUTCOMES[declared].benchmark == benchmark else outcomes_of(benchmark)[0]

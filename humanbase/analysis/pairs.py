@@ -11,10 +11,8 @@ from humanbase.analysis.intervals import ALPHA
 from humanbase.analysis.outcomes import Outcome, outcomes_of
 from humanbase.analysis.samples import Sample
 from humanbase.analysis.standing import Rulings
-from humanbase.analysis.wording import p_value, people, span
+from humanbase.formats import counted, p_value, people, span
 from sessions.players import PlayerKind
-from sessions.runs import Benchmark
-from sim_core.units import counted
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,7 @@ class Pair:
 
     player: str
     kind: PlayerKind
-    benchmark: Benchmark
+    benchmark: str
     conditions: str
     items: int
     people: int

@@ -7,10 +7,10 @@ from humanbase.analysis.assumptions import Assumption, from_record, of_rate, of_
 from humanbase.analysis.comparison import compare
 from humanbase.analysis.intervals import wilson
 from humanbase.analysis.outcomes import OUTCOMES, Outcome
-from humanbase.analysis.wording import percent
+from humanbase.cfo.settings import CfoSettings
+from humanbase.formats import counted, percent
 from sessions import Study
 from sessions.people import is_pilot, participants
-from sim_core.units import counted
 
 _SIZES = (5, 8, 12, 20, 30, 50)
 _USUAL_SIZE = 8
@@ -43,7 +43,7 @@ def plan(study: Study, question: Question) -> list[str]:
     for each in sorted({*_SIZES, size}):
         found = assumed.detects(each, chance)
         lines.append(f"{each:>6,}  {'none' if found is None else outcome.gap_written(found)}")
-    return [*lines, "", *_cautions(outcome, size, len(study.protocol.cfo.seeds))]
+    return [*lines, "", *_cautions(outcome, size, len(CfoSettings.of(study).seeds))]
 
 
 def _meant(study: Study, question: Question) -> str:

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from sessions.runs import Benchmark
-
 
 @dataclass(frozen=True)
 class PublishedRow:
@@ -15,13 +13,13 @@ class PublishedRow:
 
 @dataclass(frozen=True)
 class Publication:
-    benchmark: Benchmark
+    benchmark: str
     title: str
     source: str
     rows: tuple[PublishedRow, ...]
 
 
-NOT_COMPARABLE: dict[Benchmark, str] = {
+NOT_COMPARABLE: dict[str, str] = {
     "cfo": (
         "These come from the original simulator and from other people, and the paper's protocol (here "
         "`--scenario blind --memory notes`) is not our default. On the original, a script that only asks "

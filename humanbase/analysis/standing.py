@@ -2,13 +2,11 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Literal
 
-from humanbase.cfo.scenarios import TUTORIAL, surge_secret
+from humanbase.benchmark import find_benchmark
 from sessions import Run, Study
 from sessions.people import participants
-from sessions.recorder import COMMAND
 from sessions.rulings import EXCLUSION, FAULT, GRADE, PROBLEM, RATING, RELEASE, is_reported_fault
 from sessions.runs import Purpose, in_playing_order
 from sessions.values import Json
@@ -125,33 +123,15 @@ class Rulings:
 
 
 def _repeats(study: Study, rulings: Rulings) -> Iterator[str]:
-    """Runs in which a person met again the same web task, or the same surges, for whatever purpose."""
-
-    @cache
-    def scenario(conditions: str) -> Json:
-        found: Json = study.runs.conditions(conditions).data["scenario"]
-        return found
-
-    def secret(run: Run) -> tuple[str, str | None]:
-        if run.benchmark == "web":
-            return run.conditions, run.item
-        return surge_secret(scenario(run.conditions), run.item)
-
+    """Runs in which a person met again what an earlier run had given away, for whatever purpose."""
     # Anyone may be at the keyboard as the guest, so nothing says that a guest has played before.
     for person in participants(study):
         known = set()
         for run in in_playing_order(study.runs.find(player_id=person.id)):
-            if secret(run) in known:
+            benchmark = find_benchmark(run.benchmark)
+            secret = run.benchmark, benchmark.secret(study, run)
+            completed = rulings.ending(run) in ("counted", "awaiting_review", "ungraded")
+            if secret in known:
                 yield run.id
-            elif _spoils(study, rulings, run):
-                known.add(secret(run))
-
-
-def _spoils(study: Study, rulings: Rulings, run: Run) -> bool:
-    ending = rulings.ending(run)
-    if run.benchmark == "web":
-        return ending in ("counted", "awaiting_review", "ungraded")
-    # A study that scores the tutorial's own scenario has chosen to; that is reported as exposure.
-    if run.provenance.get(TUTORIAL):
-        return False
-    return ending == "counted" or study.runs.last_event(run.id, COMMAND) is not None
+            elif benchmark.gives_away(study, run, completed=completed):
+                known.add(secret)

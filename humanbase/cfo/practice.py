@@ -1,11 +1,30 @@
 """Which CFO run a person gets when they practise or take the tutorial."""
 
+import secrets
+
 from humanbase.cfo.run import CfoRun, open_cfo_run
-from humanbase.cfo.scenarios import TUTORIAL, cfo_conditions, study_scenario, surge_secret
-from humanbase.participants.items import practice_seed, scored_seeds
+from humanbase.cfo.scenarios import cfo_conditions, study_scenario, surge_secret
+from humanbase.cfo.settings import CfoSettings
+from humanbase.run_data import Provenance
 from sessions import Player, Run, Study
+from sessions.assignment import parts_assigned
 from sessions.runs import Purpose
 from sim_core import conditions, load_scenario
+
+_PRACTICE_SEEDS = range(100_000, 1_000_000)
+
+
+def scored_seeds(study: Study) -> set[int]:
+    """Empty until someone is invited."""
+    assigned = {int(item) for part in parts_assigned(study, "cfo") for item in part.items}
+    return assigned | set(CfoSettings.of(study).seeds) if assigned else set()
+
+
+def practice_seed(study: Study) -> int:
+    scored = scored_seeds(study) | set(CfoSettings.of(study).seeds)
+    while (seed := secrets.choice(_PRACTICE_SEEDS)) in scored:
+        continue
+    return seed
 
 
 def open_practice_run(study: Study, seed: int | None, scenario: str | None) -> CfoRun | None:
@@ -48,11 +67,13 @@ def tutorial_run(study: Study, player: Player, purpose: Purpose) -> CfoRun:
     # A study that keeps its score back must not give it away in training.
     disclose = practice.disclose.model_copy(update={"score": study_scenario(study, None).disclose.score})
     setting = conditions(practice.model_copy(update={"disclose": disclose}), None)
-    return open_cfo_run(study, player, practice_seed(study), setting, purpose, provenance={TUTORIAL: True})
+    return open_cfo_run(
+        study, player, practice_seed(study), setting, purpose, provenance=Provenance(tutorial=True)
+    )
 
 
 def _open_runs(study: Study, player: Player, purpose: Purpose, *, tutorial: bool) -> list[Run]:
     """The one played last comes first."""
     runs = study.runs.find(player_id=player.id, benchmark="cfo", purpose=purpose, status="open")
-    fitting = [run for run in runs if run.provenance.get(TUTORIAL, False) == tutorial]
+    fitting = [run for run in runs if Provenance.of(run).tutorial == tutorial]
     return sorted(fitting, key=lambda run: (run.last_seen_at, run.ordinal), reverse=True)

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
-from sessions import Event
+from humanbase.run_data import ReplayError, check_result
+from sessions import Event, Run, Study
+from sessions.recorder import COMMAND
 from sessions.runs import Conditions
 from sessions.values import Json
 from sim_core import Episode
@@ -33,17 +36,13 @@ class Setting:
         return cls(Conditions.of("cfo", label, conditions), rules)
 
 
-class ReplayError(Exception):
-    """The engine does not answer a stored command as the record says it did."""
-
-
 def as_stored(exchange: Exchange) -> tuple[str, str]:
     command, reply = exchange
     return command.model_dump_json(exclude_none=True), reply.model_dump_json()
 
 
 def replay(episode: Episode, commands: Iterable[Event]) -> list[Exchange]:
-    """Send stored commands to a fresh episode, holding each reply against the stored one."""
+    """Send stored commands to a fresh episode, comparing each reply with the stored one."""
     exchanges = []
     for step, event in enumerate(commands, start=1):
         if event.step != step:
@@ -78,3 +77,20 @@ def summary(truth: Truth) -> Json:
         "passes": truth.command_counts.get("pass", 0),
         "surge_ends": [surge.last_month for surge in truth.surges],
     }
+
+
+@lru_cache(maxsize=32)
+def stored_setting(study: Study, conditions: str) -> Setting:
+    return Setting.of(study.runs.conditions(conditions).data)
+
+
+def check_against_rules(study: Study, run: Run, events: list[Event]) -> None:
+    episode = stored_setting(study, run.conditions).rules.episode(int(run.item))
+    replay(episode, (event for event in events if event.kind == COMMAND))
+    if (episode.outcome is not None) != (run.status == "finished"):
+        raise ReplayError(f"its status is stored as {run.status}, which its commands do not lead to")
+    if run.status in ("finished", "gave_up", "timed_out"):
+        truth = episode.truth()
+        check_result(run.result, summary(truth), "its commands give")
+        if truth.model_dump(mode="json") != events[-1].reply:
+            raise ReplayError("its stored books are not what its commands give")

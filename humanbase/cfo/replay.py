@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from humanbase.cfo.record import REFUSED
+from humanbase.formats import counted
 from humanbase.reports.replay import ending, who
 from sessions import Event, Run, Study
 from sessions.recorder import COMMAND, END
@@ -12,7 +13,7 @@ from sim_core import Desk, Reply, commands, replies
 from sim_core.statements import Statements
 from sim_core.terms import Terms
 from sim_core.truth import Truth
-from sim_core.units import counted, money
+from sim_core.units import money
 
 EntryKind = Literal["reasoning", "tool", "note", "refused", "action", "request", "answer"]
 

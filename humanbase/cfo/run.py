@@ -1,22 +1,23 @@
-"""The one door to the CFO simulation: every player's commands come through here into the record."""
+"""An open CFO run. Every player's commands come through here into the record."""
 
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from humanbase.cfo.policies import play_references
-from humanbase.cfo.record import REFUSED, Exchange, ReplayError, Setting, as_stored, replay, summary
+from humanbase.cfo.record import REFUSED, Exchange, Setting, as_stored, replay, summary
+from humanbase.cfo.result import CfoResult
+from humanbase.live_run import LiveRun
+from humanbase.run_data import Provenance, ReplayError, Result, Stored
 from sessions import Player, Study, StudyError
-from sessions.clock import Times
 from sessions.errors import OutOfTurnError
-from sessions.recorder import COMMAND, Recorder
+from sessions.recorder import COMMAND
 from sessions.runs import Purpose, Status
 from sessions.values import Json
 from sim_core.commands import parse_command
 from sim_core.desk import Desk
 from sim_core.replies import Observation, Reply
 
-_TIME_LIMIT = "time_limit_seconds"
 _KEPT_OF_A_REFUSAL = 2000
 
 
@@ -27,39 +28,31 @@ def open_cfo_run(
     conditions: Setting | Json,
     purpose: Purpose,
     time_limit_seconds: float | None = None,
-    provenance: Json | None = None,
+    provenance: Provenance | None = None,
 ) -> "CfoRun":
     """Resume the player's open run with this seed, these conditions and this purpose, or start one."""
-    stored = Setting.of(conditions).stored
-    limit = {_TIME_LIMIT: time_limit_seconds} if time_limit_seconds else {}
-    with study.database.write():
-        runs = study.runs.find(
-            player_id=player.id, item=str(seed), conditions=stored.hash, purpose=purpose, status="open"
-        ) or [study.start_run(player, str(seed), stored, purpose, provenance={**(provenance or {}), **limit})]
-    return CfoRun(study, runs[-1].id)
+    if time_limit_seconds:
+        provenance = (provenance or Provenance()).model_copy(
+            update={"time_limit_seconds": time_limit_seconds}
+        )
+    return CfoRun.open(study, player, str(seed), Setting.of(conditions).stored, purpose, provenance)
 
 
-class CfoRun:
-    """An open run, taken over from any other window. Nothing is returned before it is committed.
+class Refusal(Stored):
+    sent: str
+    error: str
 
-    On a `StorageError` nothing has changed and the call may be repeated. After an `OutOfTurnError`
-    that names another window, this object is of no more use.
-    """
 
+class CfoRun(LiveRun):
     def __init__(self, study: Study, run_id: str, *, monotonic: Callable[[], float] = time.monotonic) -> None:
         run = study.runs.get(run_id)
-        self.id, self.seed, self.purpose = run.id, int(run.item), run.purpose
-        self.status: Status = run.status
-        self.result: Json = {}
+        self.seed = int(run.item)
+        self.result: CfoResult | None = None
         # What a client wants stored beside the result, such as a model's count of malformed replies.
-        self.extra_result: Json = {}
-        self._study = study
+        self.extra_result: Stored = Stored()
         self._setting = Setting.of(study.runs.conditions(run.conditions).data)
-        self._is_person = study.players.get(run.player_id).kind == "human"
-        self._time_limit: float | None = run.provenance.get(_TIME_LIMIT)
-        idle_after = study.protocol.cfo.idle_after_seconds if self._is_person else None
         # Taking over comes first, so that no other window adds a command after these are read.
-        self._recorder = Recorder(study.database, run.id, idle_after=idle_after, monotonic=monotonic)
+        super().__init__(study, run.id, monotonic=monotonic)
         self._episode = self._setting.rules.episode(self.seed)
         opening = self._episode.observation
         try:
@@ -87,20 +80,14 @@ class CfoRun:
     def next_step(self) -> int:
         return len(self.exchanges) + 1
 
-    @property
-    def times(self) -> Times:
-        return self._recorder.clock.read()
-
-    @property
-    def seconds_left(self) -> float | None:
-        return None if self._time_limit is None else max(0.0, self._time_limit - self.times.on_task)
-
     def send(self, command: object, step: int | None = None) -> Reply:
         """Carry out a command model or mapping. `step` is the number that the sender expects it to have."""
         if step is not None and step != self.next_step:
             raise OutOfTurnError(f"Command {step} is out of turn, since the next is {self.next_step}.")
-        if self.status != "open":
+        if not self._may_go_on():
             return self._episode.refuse("The run has ended and takes no more commands.")
+        # A command is work, even from a client that never started the clock or has paused it.
+        self.start_clock()
         reply = self._episode.send(command)
         if not reply.ok:
             return self.refuse(repr(command), reply.error or "")
@@ -115,40 +102,11 @@ class CfoRun:
         reply = self._episode.refuse(error)
         if self.status == "open":
             self.touch()
-            self.note_event(REFUSED, {"sent": sent[:_KEPT_OF_A_REFUSAL], "error": error})
+            self.note_event(REFUSED, Refusal(sent=sent[:_KEPT_OF_A_REFUSAL], error=error))
         return reply
 
-    def note_event(self, kind: str, data: Json) -> None:
-        self._recorder.add(kind, data)
-
-    def start_clock(self) -> None:
-        if self.status == "open":
-            self._recorder.switch_clock("running")
-
-    def pause(self) -> None:
-        if self.status == "open":
-            self._recorder.switch_clock("paused")
-
-    def touch(self) -> None:
-        self._recorder.clock.touch()
-
-    def heartbeat(self) -> None:
-        """Record the time so far, and end the run if that is its limit."""
-        if self.status == "open" and self.seconds_left == 0:
-            self._end("timed_out")
-        else:
-            self._recorder.heartbeat()
-
     def give_up(self, reason: str) -> None:
-        self._end("gave_up", {"reason": reason})
-
-    def close(self) -> None:
-        """Stop the clock and leave the run open."""
-        try:
-            self._recorder.switch_clock("stopped")
-        except OutOfTurnError:
-            # Whoever took the run over keeps its time now.
-            self._recorder.clock.switch("stopped")
+        self._end("gave_up", Result(reason=reason))
 
     @contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
@@ -166,20 +124,20 @@ class CfoRun:
             with self._all_or_nothing():
                 self._recorder.add_commands(self.next_step, [as_stored(exchange)])
                 if self._episode.outcome:
-                    self._end("finished")
+                    self._end("finished", Result())
         except BaseException:
             # The engine is one command ahead of the record, so wind it back.
-            self.status, self.result = "open", {}
+            self.status, self.result = "open", None
             self._episode = self._setting.rules.episode(self.seed)
             for command, _ in self.exchanges:
                 self._episode.send(command)
             raise
 
-    def _end(self, status: Status, details: Json | None = None) -> None:
+    def _end(self, status: Status, result: Result) -> None:
         truth = self._episode.truth()
-        result = {**self.extra_result, **(details or {}), **summary(truth)}
+        stored = {**self.extra_result.stored(), **result.stored(), **summary(truth)}
         with self._all_or_nothing():
-            self._recorder.finish(status, result, truth.model_dump_json())
+            self._recorder.finish(status, stored, truth.model_dump_json())
             if self._is_person:
                 play_references(self._study, self.seed, self._setting, self.purpose)
-        self.status, self.result = status, result
+        self.status, self.result = status, CfoResult.read(stored)

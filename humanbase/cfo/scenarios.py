@@ -1,12 +1,15 @@
 """The conditions of a study's next CFO run: its scenario, joined to its market."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from humanbase.cfo.market.frozen import frozen_market
-from sessions import Study
+from humanbase.cfo.settings import CfoSettings
+from sessions import Run, Study, StudyError
+from sessions.assignment import parts_assigned
 from sessions.files import read_text
 from sessions.values import Json, fingerprint
-from sim_core import Scenario, conditions, load_scenario
+from sim_core import Scenario, SimulationError, conditions, load_scenario
 from sim_core.scenario_files import MAX_BYTES, SCENARIOS, parse_scenario, unknown_scenario
 
 
@@ -29,7 +32,7 @@ def find_scenario(name: str, *folders: Path) -> Scenario:
 def study_scenario(study: Study, name: str | None) -> Scenario:
     """The named scenario, or the protocol's, whose file is looked for in the study folder alone."""
     if name is None:
-        return find_scenario(study.protocol.cfo.scenario, study.folder)
+        return find_scenario(CfoSettings.of(study).scenario, study.folder)
     return find_scenario(name, Path.cwd(), study.folder)
 
 
@@ -38,8 +41,30 @@ def cfo_conditions(study: Study, scenario: str | None) -> Json:
     return conditions(study_scenario(study, scenario), frozen_market(study))
 
 
-# The key in a run's provenance that marks it as the tutorial.
-TUTORIAL = "tutorial"
+def check_scenario(study: Study) -> None:
+    try:
+        study_scenario(study, None)
+    except (SimulationError, StudyError) as error:
+        raise study.mistake("cfo.scenario", error) from None
+
+
+def own_scenario_files(study: Study) -> list[Path]:
+    """Those that the protocol names, or named when someone was invited."""
+    names = {CfoSettings.of(study).scenario, *(part.source for part in parts_assigned(study, "cfo"))}
+    return [
+        Path(name if (study.folder / name).is_file() else f"{name}.toml")
+        for name in sorted(names - set(SCENARIOS))
+    ]
+
+
+def secret_of_run(study: Study, run: Run) -> tuple[str, str | None]:
+    return surge_secret(_stored_scenario(study, run.conditions), run.item)
+
+
+@lru_cache(maxsize=32)
+def _stored_scenario(study: Study, conditions: str) -> Json:
+    scenario: Json = study.runs.conditions(conditions).data["scenario"]
+    return scenario
 
 
 def surge_secret(scenario: Json, seed: str) -> tuple[str, str | None]:

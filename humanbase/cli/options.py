@@ -58,7 +58,7 @@ class NumberRanges(click.ParamType[list[int]]):
     name = "numbers"
 
     def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> list[int]:
-        from sessions.ranges import parse_ranges
+        from sessions.settings import parse_ranges
 
         try:
             return parse_ranges(value, MAX_NUMBERS)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from humanbase.cfo.policies import REFERENCE_POLICIES, play_policy
+from humanbase.cfo.practice import practice_seed
 from humanbase.cfo.record import Setting
 from humanbase.cfo.run import CfoRun, open_cfo_run
-from humanbase.participants.items import practice_seed
 from sessions import Run, Study
 from sim_core import conditions, load_scenario
 

@@ -6,11 +6,11 @@ from itertools import count
 from humanbase.cfo.policies import play_policy
 from humanbase.cfo.record import Setting
 from humanbase.cfo.replay import Story, read_story
+from humanbase.formats import counted
 from sessions import Study
 from sim_core import POLICIES, conditions, load_scenario
 from sim_core import play_policy as try_policy
 from sim_core.truth import Truth
-from sim_core.units import counted
 
 SCENARIO = "shuffled"
 # Surges shown stay this far from the standard ones, so that a visitor can still take part in a study.

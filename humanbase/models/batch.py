@@ -6,10 +6,10 @@ from collections.abc import Awaitable, Callable, Iterable
 from typing import Generic, TypeVar
 
 from humanbase.errors import UserError
+from humanbase.formats import counted
 from humanbase.models.client import Model, ModelClient
 from humanbase.models.errors import CARRY_ON, INTERRUPTED, BudgetReachedError, ModelFaultError
 from humanbase.models.progress import BatchProgress
-from sim_core.units import counted
 
 Job = TypeVar("Job")
 

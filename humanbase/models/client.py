@@ -11,6 +11,7 @@ from typing import Self
 
 import openai
 
+from humanbase.formats import counted
 from humanbase.models.completions import Completion, Message, read_completion
 from humanbase.models.endpoint import Endpoint
 from humanbase.models.errors import FatalModelError, ModelFaultError
@@ -18,7 +19,6 @@ from humanbase.models.failures import Setback, complaint, setback_from
 from humanbase.models.settings import ModelSettings
 from humanbase.models.spending import Budget, Prices, Usage
 from sessions.values import Json
-from sim_core.units import counted
 
 FIRST_WAIT_SECONDS = 0.5
 LONGEST_BACK_OFF_SECONDS = 30

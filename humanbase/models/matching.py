@@ -5,14 +5,14 @@ from collections.abc import Callable
 from humanbase.errors import UserError
 from sessions import Study
 from sessions.rulings import fault_report
-from sessions.runs import Benchmark, Conditions, Purpose
+from sessions.runs import Conditions, Purpose
 
 # Neither of these ever enters a result, so a model's run would have nothing to stand beside.
 _NOT_PLAYED = ("abandoned", "technical_fault")
 
 
 def people_items(
-    study: Study, benchmark: Benchmark, purpose: Purpose, wanted: Callable[[Conditions], bool]
+    study: Study, benchmark: str, purpose: Purpose, wanted: Callable[[Conditions], bool]
 ) -> list[tuple[Conditions, list[int]]]:
     """Seeds or task ids, by conditions, from people's runs with this purpose. Raises if there are none."""
     played = [

@@ -10,9 +10,10 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from humanbase.analysis.standing import Rulings
+from humanbase.formats import counted
 from humanbase.reports.rows import run_row
 from sessions import Run, Study
-from sim_core.units import counted, money
+from sim_core.units import money
 
 _TROUBLES = {
     "malformed_replies": ("malformed reply", "malformed replies"),

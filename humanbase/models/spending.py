@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from humanbase.errors import UserError
+from humanbase.formats import counted
 from humanbase.models.completions import Completion
 from humanbase.models.errors import BudgetReachedError
 from sessions.values import Json
-from sim_core.units import counted
 
 MAX_PRICE = 1_000_000
 

@@ -3,30 +3,19 @@
 import tomllib
 from pathlib import Path
 
+from humanbase.benchmark import installed_benchmarks
 from sessions import Player, Study, StudyError
-from sessions.assignment import parts_assigned
 from sessions.files import read_text
 from sessions.study import PROTOCOL_FILE
 from sessions.values import Json
-from sim_core.scenario_files import SCENARIOS
-from web_tasks.suites import SUITE_NAMES
 
 _OWN_SITES = "participant_sites"
 
 
 def protocol_files(study: Study) -> list[Path]:
     """The protocol and the files that it names, or named when someone was invited, relative to the study."""
-    protocol = study.protocol
-    scenarios = {protocol.cfo.scenario, *(part.source for part in parts_assigned(study, "cfo"))}
-    suites = {protocol.web.suite, *(part.source for part in parts_assigned(study, "web"))}
-    own_scenarios = [
-        name if (study.folder / name).is_file() else f"{name}.toml"
-        for name in sorted(scenarios - set(SCENARIOS))
-    ]
-    return [
-        Path(name)
-        for name in (PROTOCOL_FILE, protocol.consent, *own_scenarios, *sorted(suites - set(SUITE_NAMES)))
-    ]
+    own = [file for benchmark in installed_benchmarks(study) for file in benchmark.files(study)]
+    return [Path(PROTOCOL_FILE), Path(study.protocol.consent), *own]
 
 
 def packed_protocol(study: Study, player: Player) -> str:

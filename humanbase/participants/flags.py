@@ -2,15 +2,14 @@
 
 from collections import Counter
 
+from humanbase.benchmark import awaiting_review, find_benchmark
+from humanbase.formats import counted
 from humanbase.participants.exposure import exposure_rows
-from humanbase.web.review import awaiting_review
 from sessions import Player, Run, Study
 from sessions.answers import tries_at
 from sessions.cover import assigned_runs
-from sessions.protocol import Protocol
 from sessions.questions import AIDS, OUTSIDE_HELP
 from sessions.rulings import excluded_ids, unruled_faults
-from sim_core.units import counted
 
 LONG_IDLE_SECONDS = 600
 
@@ -39,15 +38,12 @@ class Flags:
         raised = {
             "reported fault": run.id in self.faults,
             "awaiting review": run.id in self.unreviewed,
-            "implausibly fast": _is_too_fast(run, self._study.protocol),
+            "implausibly fast": _is_too_fast(self._study, run),
             "long idle": run.times.idle >= LONG_IDLE_SECONDS,
         }
         return [flag for flag, holds in raised.items() if holds]
 
 
-def _is_too_fast(run: Run, protocol: Protocol) -> bool:
-    if run.status not in ("finished", "gave_up"):
-        return False
-    if run.benchmark == "web":
-        return run.times.active < protocol.web.fast_below_seconds
-    return bool(run.times.active < protocol.cfo.fast_below_seconds * run.result.get("months_played", 0))
+def _is_too_fast(study: Study, run: Run) -> bool:
+    ended_by_player = run.status in ("finished", "gave_up")
+    return ended_by_player and run.times.active < find_benchmark(run.benchmark).fastest_plausible(study, run)

@@ -1,15 +1,13 @@
 """Invite people to the study's seeds and tasks."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
-from humanbase.participants.items import pool_of
+from humanbase.benchmark import find_benchmark
 from sessions import Study
 from sessions.consent import consent_text
 from sessions.invitations import InviteResult, invite_people
 from sessions.roster import Invitee, read_roster
-from sessions.runs import Benchmark
 
 
 def invite(
@@ -17,14 +15,14 @@ def invite(
     *,
     count: int = 0,
     roster: Path | None = None,
-    benchmarks: Sequence[Benchmark] | None = None,
+    benchmarks: Sequence[str] | None = None,
     pilot: bool = False,
 ) -> InviteResult:
     """The roster's people and `count` unnamed ones. `benchmarks` and `pilot` hold where a row is silent."""
     # The coordinator should meet a mistake in the protocol's files now, before a participant does.
     consent_text(study)
     for benchmark in study.protocol.benchmarks:
-        pool_of(study, benchmark)
+        find_benchmark(benchmark).pool(study)
     listed = [*(read_roster(roster) if roster else ()), *[Invitee()] * count]
     invitees = [
         Invitee(
@@ -35,4 +33,4 @@ def invite(
         )
         for one in listed
     ]
-    return invite_people(study, invitees, partial(pool_of, study))
+    return invite_people(study, invitees, lambda name: find_benchmark(name).pool(study))

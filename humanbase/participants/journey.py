@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from humanbase.participants.training import CHECK_QUESTIONS
+from humanbase.benchmark import find_benchmark
+from humanbase.cfo.settings import CfoSettings
 from sessions import Player, Run, Study, StudyError
 from sessions.answers import Form, is_settled, record_answer, tries_at
 from sessions.assignment import Part, assignment_of
@@ -12,10 +13,9 @@ from sessions.consent import ConsentText, agreed_version, consent_text, record_c
 from sessions.cover import assigned_runs, ends_item, items_left
 from sessions.questions import Question
 from sessions.rulings import is_released, is_screened_out, set_released
-from sessions.runs import Benchmark
 
 MILESTONE = "milestone"
-BENCHMARKS: tuple[Benchmark, ...] = ("cfo", "web")
+BENCHMARKS: tuple[str, ...] = ("cfo", "web")
 WITHDRAWN = "You have been withdrawn from this study, and your data has been erased."
 _COMPLETED = "completed"
 
@@ -46,7 +46,7 @@ class Step:
 class Journey:
     """One participant's way through the study. `here` names the benchmarks that this window can show."""
 
-    def __init__(self, study: Study, player: Player, here: Collection[Benchmark] = BENCHMARKS) -> None:
+    def __init__(self, study: Study, player: Player, here: Collection[str] = BENCHMARKS) -> None:
         assignment = assignment_of(study, player)
         if assignment is None:
             raise StudyError(
@@ -80,14 +80,14 @@ class Journey:
             if part.benchmark in self._here:
                 yield from self._steps_of(part)
         yield from (Step("elsewhere", part) for part in self.parts if items_left(study, player, part))
-        if study.protocol.cfo.debrief == "at_end":
+        if CfoSettings.of(study).debrief == "at_end":
             yield from self._debriefs()
         if self.unanswered("exit"):
             yield Step("exit")
         yield Step("complete")
 
     def _steps_of(self, part: Part) -> Iterator[Step]:
-        if part.benchmark == "cfo" and self.study.protocol.cfo.debrief == "after_each":
+        if part.benchmark == "cfo" and CfoSettings.of(self.study).debrief == "after_each":
             yield from self._debriefs()
         if not items_left(self.study, self.player, part):
             return
@@ -137,8 +137,10 @@ class Journey:
 
     def questions(self, form: Form, part: Part | None = None) -> list[Question]:
         forms = self.study.protocol.questions
-        check = CHECK_QUESTIONS if forms.check is None else forms.check
         theirs = {one.benchmark for one in ([part] if part else self.parts)}
+        trainings = (find_benchmark(name).training() for name in sorted(theirs) if form == "check")
+        own = [question for training in trainings for question in training.questions]
+        check = own if forms.check is None else forms.check
         asked = {"background": forms.background, "check": check, "exit": forms.exit}[form]
         return [question for question in asked if question.benchmark in {None, *theirs}]
 

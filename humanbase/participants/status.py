@@ -3,19 +3,17 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from humanbase.participants.changes import changes
+from humanbase.benchmark import find_benchmark, installed_benchmarks, missing_notices
+from humanbase.participants.design import changes
 from humanbase.participants.flags import Flags
-from humanbase.participants.items import pool_of
-from humanbase.participants.journey import BENCHMARKS, Journey
+from humanbase.participants.journey import Journey
 from sessions import Player, Study
 from sessions.assignment import Part, assignment_of, parts_assigned
 from sessions.codes import completion_code
 from sessions.consent import CONSENT, has_declined
-from sessions.cover import Cover, assigned_runs, cover_of, items_left, people_needed
+from sessions.cover import Cover, cover_of, items_left, people_needed
 from sessions.hours import SITTING, payable_seconds
 from sessions.people import WITHDRAWAL, is_pilot, participants
-from sessions.recorder import COMMAND
-from sessions.runs import Benchmark
 
 LONG_ABSENCE = timedelta(days=7)
 _STAGES = {
@@ -27,7 +25,6 @@ _STAGES = {
     "released": "released",
     "screened_out": "screened out",
 }
-_NAMES = {"cfo": "CFO", "web": "web"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,7 @@ class PersonStatus:
 
 @dataclass(frozen=True)
 class PoolStatus:
-    benchmark: Benchmark
+    benchmark: str
     source: str
     people_per_item: int
     people_needed: int
@@ -58,6 +55,7 @@ class Status:
     faults_to_rule_on: int
     answers_to_review: int
     changes: list[str]
+    missing: list[str]
 
 
 def study_status(study: Study) -> Status:
@@ -75,17 +73,18 @@ def study_status(study: Study) -> Status:
             len(flags.faults),
             len(flags.unreviewed),
             changes(study),
+            missing_notices(study),
         )
 
 
 def cover(study: Study) -> list[PoolStatus]:
     statuses = []
-    for benchmark in BENCHMARKS:
-        if benchmark in study.protocol.benchmarks or parts_assigned(study, benchmark):
-            pool = pool_of(study, benchmark)
+    for benchmark in installed_benchmarks(study):
+        if benchmark.name in study.protocol.benchmarks or parts_assigned(study, benchmark.name):
+            pool = benchmark.pool(study)
             items = cover_of(study, pool)
             needed = people_needed(pool, items)
-            statuses.append(PoolStatus(benchmark, pool.source, pool.people_per_item, needed, items))
+            statuses.append(PoolStatus(pool.benchmark, pool.source, pool.people_per_item, needed, items))
     return statuses
 
 
@@ -119,11 +118,11 @@ def _stage(study: Study, player: Player, *, seen: bool) -> str:
     step = Journey(study, player, [_latest_benchmark(journey, step.part)]).next_step()
     part = step.part or journey.parts[0]
     if step.stage in ("tutorial", "check"):
-        return f"{_NAMES[part.benchmark]} {step.stage}"
+        return f"{find_benchmark(part.benchmark).short_title} {step.stage}"
     return _STAGES.get(step.stage) or _progress(study, player, part)
 
 
-def _latest_benchmark(journey: Journey, otherwise: Part) -> Benchmark:
+def _latest_benchmark(journey: Journey, otherwise: Part) -> str:
     """The unfinished benchmark that they last played, if any."""
     study, player = journey.study, journey.player
     unfinished = {part.benchmark for part in journey.parts if items_left(study, player, part)}
@@ -132,12 +131,5 @@ def _latest_benchmark(journey: Journey, otherwise: Part) -> Benchmark:
 
 
 def _progress(study: Study, player: Player, part: Part) -> str:
-    place = f"{len(part.items) - len(items_left(study, player, part)) + 1} of {len(part.items)}"
-    if part.benchmark == "web":
-        return f"web task {place}"
-    stage = f"CFO run {place}" if len(part.items) > 1 else "CFO run"
-    for run in assigned_runs(study, player, "cfo"):
-        if run.status == "open":
-            last = study.runs.last_event(run.id, COMMAND)
-            return f"{stage}, month {last.reply['observation']['month'] if last else 1}"
-    return stage
+    number = len(part.items) - len(items_left(study, player, part)) + 1
+    return find_benchmark(part.benchmark).describe_progress(study, player, part, number)

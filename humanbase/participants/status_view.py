@@ -9,6 +9,8 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from humanbase.benchmark import find_benchmark
+from humanbase.formats import counted
 from humanbase.participants.exposure import exposure_rows
 from humanbase.participants.flags import Flags
 from humanbase.participants.status import PoolStatus, Status
@@ -16,10 +18,7 @@ from sessions import Player, Study
 from sessions.assignment import assignment_of
 from sessions.codes import completion_code
 from sessions.rulings import EXCLUSION, RELEASE
-from sim_core.units import counted
 
-_ITEMS = {"cfo": "seed", "web": "task"}
-_HEADINGS = {"cfo": "CFO seeds", "web": "Web tasks"}
 _LONGEST_LIST = 60
 
 
@@ -28,6 +27,7 @@ def status_view(status: Status) -> RenderableType:
 
 
 def _sections(status: Status) -> Iterator[RenderableType]:
+    yield from (Text(notice, style="bold") for notice in status.missing)
     if status.people:
         table = plain_table("Participant", "Stage", "Last seen", "Time", "Flags")
         for person in status.people:
@@ -38,7 +38,9 @@ def _sections(status: Status) -> Iterator[RenderableType]:
     else:
         yield Text("Nobody is invited yet: run `humanbase study invite -n 3`.")
     for pool in status.cover:
-        yield Text(f"\n{_HEADINGS[pool.benchmark]} ({pool.source}): people done + to come", style="bold")
+        benchmark = find_benchmark(pool.benchmark)
+        heading = f"{benchmark.short_title[0].upper()}{benchmark.short_title[1:]} {benchmark.item_name}s"
+        yield Text(f"\n{heading} ({pool.source}): people done + to come", style="bold")
         yield _items(pool)
         yield Text(cover_sentence(pool))
     chores = [
@@ -64,7 +66,7 @@ def _items(pool: PoolStatus) -> RenderableType:
 
 
 def cover_sentence(pool: PoolStatus) -> str:
-    goal = f"{pool.people_per_item} per {_ITEMS[pool.benchmark]}"
+    goal = f"{pool.people_per_item} per {find_benchmark(pool.benchmark).item_name}"
     if pool.people_needed:
         return f"To reach {goal}, invite {pool.people_needed} more for {pool.benchmark}."
     return f"Enough are invited for {goal}."
@@ -75,7 +77,7 @@ def person_view(study: Study, player: Player) -> RenderableType:
     assignment = assignment_of(study, player)
     lines = [f"{player.name}, whose completion code is {completion_code(player)}"]
     lines += [
-        f"Assigned from {part.source}: {_ITEMS[part.benchmark]} {', '.join(part.items)}"
+        f"Assigned from {part.source}: {find_benchmark(part.benchmark).item_name} {', '.join(part.items)}"
         for part in (assignment.parts if assignment else ())
     ]
     for kind, key in ((EXCLUSION, "excluded"), (RELEASE, "released")):
@@ -86,7 +88,12 @@ def person_view(study: Study, player: Player) -> RenderableType:
     flags = Flags(study)
     table = plain_table("Run", "Item", "Purpose", "Status", "Time", "Flags")
     for run in study.runs.find(player_id=player.id):
-        cells = (run.id, f"{_ITEMS[run.benchmark]} {run.item}", run.purpose, run.status.replace("_", " "))
+        cells = (
+            run.id,
+            f"{find_benchmark(run.benchmark).item_name} {run.item}",
+            run.purpose,
+            run.status.replace("_", " "),
+        )
         table.add_row(*map(Text, (*cells, duration(run.times.active), "\n".join(flags.of_run(run)))))
     return Group(*map(Text, lines), Text(), table if table.rows else Text("No runs yet."))
 

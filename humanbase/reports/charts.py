@@ -10,11 +10,10 @@ from matplotlib.ticker import MaxNLocator
 from humanbase.analysis.cohorts import Cohort
 from humanbase.analysis.comparison import Section
 from humanbase.analysis.groups import CfoGroup, WebGroup
-from humanbase.analysis.wording import dollars, percent
 from humanbase.cfo.report.failures import truth_of
+from humanbase.formats import counted, dollars, percent
 from humanbase.reports.drawing import INK, Chart, Pen, as_svg, canvas, label_rows, ticks
 from sessions import Study
-from sim_core.units import counted
 
 _MOST_PATHS = 20
 _ROW_INCHES = 0.46

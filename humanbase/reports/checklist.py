@@ -8,13 +8,12 @@ from dataclasses import dataclass
 
 from humanbase.analysis.assumptions import from_section
 from humanbase.analysis.comparison import Comparison, Section
-from humanbase.analysis.wording import people
-from humanbase.participants.draw import describe_draw
+from humanbase.formats import counted, people
+from humanbase.participants.design import describe_draw
 from humanbase.participants.exposure import exposure_rows
 from humanbase.participants.summary import Flow
 from humanbase.reports.methods import played
 from sessions import Study
-from sim_core.units import counted
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from humanbase.analysis.cohorts import Cohort
-from humanbase.analysis.wording import Format, dollars
+from humanbase.formats import Format, dollars
 
 # Narrow enough that the labels are still legible when a phone shows it across its screen.
 _WIDTH_INCHES = 4.7

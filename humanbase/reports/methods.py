@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from humanbase.analysis.cohorts import ITEM_NAMES, Cohort
 from humanbase.analysis.comparison import Comparison, Section
-from humanbase.analysis.wording import duration, listed, people
-from humanbase.participants.draw import describe_draw
+from humanbase.formats import counted, duration, listed, people
+from humanbase.participants.design import describe_draw
 from humanbase.participants.summary import Flow
 from sessions import Run, Study
 from sessions.protocol_changes import protocol_changes
-from sim_core.units import counted
 
 
 def methods(study: Study, comparison: Comparison, flow: Flow) -> list[str]:

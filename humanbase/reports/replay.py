@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from humanbase.analysis.standing import Rulings
-from humanbase.analysis.wording import dollars
+from humanbase.formats import dollars
 from sessions import Player, Run, Study
 
 _KINDS = {"human": "person", "model": "model", "policy": "scripted", "external": "outside program"}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from humanbase.cfo.replay import Story, read_story
 from humanbase.errors import UserError
-from humanbase.printing import printable
+from humanbase.formats import printable
 from humanbase.reports.replay import HEADINGS, Listed, what
 from humanbase.web.replay import WebStory, read_web_story
 from sessions import Study

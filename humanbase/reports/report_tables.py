@@ -5,8 +5,8 @@ from statistics import median
 
 from humanbase.analysis.cohorts import KIND_LABELS
 from humanbase.analysis.comparison import Comparison, Section
-from humanbase.analysis.wording import number
 from humanbase.cfo.report.failures import MODES, failures
+from humanbase.formats import number
 from humanbase.reports.tables import Cell, Row, Table
 from sessions import Study
 from sessions.answers import answer_rows

@@ -14,9 +14,10 @@ from humanbase.analysis.outcomes import OUTCOMES, Outcome
 from humanbase.analysis.pairs import Pair
 from humanbase.analysis.published import Publication
 from humanbase.analysis.standing import MEANINGS, Standing
-from humanbase.analysis.wording import (
+from humanbase.formats import (
     UNKNOWN,
     Format,
+    counted,
     dollars,
     duration,
     listed,
@@ -26,7 +27,6 @@ from humanbase.analysis.wording import (
     percent,
     span,
 )
-from sim_core.units import counted
 
 _VERDICTS = {"people_ahead": "people ahead", "machine_ahead": "people behind", "inconclusive": "inconclusive"}
 _GROUPS_ACROSS = 4

@@ -10,6 +10,7 @@ from textual.widgets import Button, DataTable, Input
 
 from humanbase.cfo.replay import Story
 from humanbase.cfo.screens.replay_page import ReplayPage
+from humanbase.formats import counted
 from humanbase.reports.replay import HEADINGS, Listed
 from humanbase.reports.replay_text import read_stories
 from humanbase.tui.app import HumanbaseApp
@@ -17,7 +18,6 @@ from humanbase.tui.page import Page
 from humanbase.tui.widgets import Push, Text
 from humanbase.web.replay import WebStory
 from humanbase.web.screens.replay_page import TimelinePage
-from sim_core.units import counted
 
 MOST_SHOWN = 300
 _ID_SHOWN = 6

@@ -8,7 +8,8 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from humanbase.errors import UserError, explain
-from humanbase.participants.items import task_pool
+from humanbase.web.items import task_pool
+from humanbase.web.settings import WebSettings
 from humanbase.web.sites import known_sites, require_addresses, site_settings
 from sessions import Study
 from sessions.errors import StudyError
@@ -102,7 +103,7 @@ def _check_suite(study: Study) -> Finding:
                 require_addresses(tasks, site_settings(study, name))
     except _EXPLAINED as error:
         return Finding("FAIL", "tasks", explain(error))
-    return Finding("ok", "tasks", f"{len(tasks)} of the suite {study.protocol.web.suite}")
+    return Finding("ok", "tasks", f"{len(tasks)} of the suite {WebSettings.of(study).suite}")
 
 
 async def _check_sites(study: Study, browser: LinkedBrowser | None) -> AsyncIterator[Finding]:

@@ -7,8 +7,8 @@ from dataclasses import replace
 from humanbase.models.endpoint import Endpoint
 from humanbase.models.errors import FatalModelError, ModelFaultError
 from humanbase.models.settings import ModelSettings
+from humanbase.web.settings import JudgeSettings, WebSettings
 from sessions import Study
-from sessions.protocol import JudgeProtocol
 from web_tasks.grading.judging import Judge
 
 # Someone may be waiting for the grade, and an answer that gets no ruling is still there to review.
@@ -18,12 +18,12 @@ _RETRIES = 2
 
 def configured_judge(study: Study) -> Judge | None:
     """The protocol's judge. A missing key shows only when it is asked, and so keeps nobody from a task."""
-    judge = study.protocol.web.judge
+    judge = WebSettings.of(study).judge
     return ModelJudge(judge) if judge else None
 
 
 class ModelJudge:
-    def __init__(self, protocol: JudgeProtocol) -> None:
+    def __init__(self, protocol: JudgeSettings) -> None:
         self.name = protocol.model
         self._protocol = protocol
         self._settings = ModelSettings(protocol.model, temperature=0)

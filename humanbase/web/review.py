@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Literal
 
+from humanbase import benchmark
 from sessions import Run, Study, StudyError
 from sessions.records import Record
 from sessions.rulings import GRADE, MAX_REASON_LENGTH
@@ -24,9 +25,8 @@ def graded_runs(study: Study) -> list[Run]:
 
 
 def awaiting_review(study: Study) -> list[Run]:
-    """Answers that no grader could settle, and nobody has ruled on."""
-    ruled = study.records.latest_by_key(GRADE)
-    return [run for run in graded_runs(study) if run.result[GRADE] == NEEDS_REVIEW and run.id not in ruled]
+    waiting = {run.id for run in benchmark.awaiting_review(study)}
+    return [run for run in graded_runs(study) if run.id in waiting]
 
 
 def rule(study: Study, run_id: str, grade: Ruling, reason: str = "") -> None:

@@ -4,6 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from humanbase.errors import UserError
+from humanbase.web.settings import WebSettings
 from sessions import Study
 from sessions.files import home_expanded, parse_json, read_text
 from sessions.runs import Conditions
@@ -19,7 +20,7 @@ def find_suite(study: Study | None, name_or_path: str | Path | None) -> Suite:
     if study:
         folders.append(study.folder)
     if name_or_path is None:
-        name_or_path = study.protocol.web.suite if study else "practice"
+        name_or_path = WebSettings.of(study).suite if study else "practice"
     if name_or_path in SUITE_NAMES:
         return load_suite(str(name_or_path))
     for path in (folder / home_expanded(name_or_path) for folder in folders):

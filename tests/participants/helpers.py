@@ -1,6 +1,6 @@
 """Take participants through a study without its screens."""
 
-from humanbase.participants.assigned import open_assigned_run
+from humanbase.cfo.assigned import open_assigned_run
 from humanbase.participants.invite import invite
 from humanbase.participants.journey import Journey
 from humanbase.web.suites import find_suite, suite_conditions

@@ -5,12 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from humanbase.analysis.standing import Rulings
+from humanbase.cfo.assigned import open_assigned_run
 from humanbase.cfo.practice import practice_run, spoiler_warning, tutorial_run
 from humanbase.participants import items
-from humanbase.participants.assigned import open_assigned_run, open_assigned_tasks
-from humanbase.participants.draw import describe_draw
+from humanbase.participants.design import describe_draw
 from humanbase.participants.exposure import exposure_rows
 from humanbase.participants.status import cover
+from humanbase.web.assigned import open_assigned_tasks
 from sessions import Study
 from sessions.assignment import Dealer, Pool, assignment_of
 from sessions.consent import consent_text, record_consent

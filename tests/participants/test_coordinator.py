@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from humanbase.analysis.standing import Rulings
-from humanbase.participants.assigned import open_assigned_run
+from humanbase.cfo.assigned import open_assigned_run
 from humanbase.participants.status import study_status
 from sessions import StudyError, records
 from sessions.codes import completion_code, find_participant

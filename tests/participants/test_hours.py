@@ -1,7 +1,7 @@
 import pytest
 
+from humanbase.cfo.assigned import open_assigned_run
 from humanbase.cfo.run import CfoRun
-from humanbase.participants.assigned import open_assigned_run
 from sessions.hours import Sitting, hours_rows, payable_seconds
 from sessions.rulings import set_excluded, set_released
 from tests.participants.helpers import Stopwatch, add_attempt, advance, erase, invited, set_protocol

@@ -2,7 +2,7 @@ from dataclasses import asdict
 
 import pytest
 
-from humanbase.participants.assigned import open_assigned_run
+from humanbase.cfo.assigned import open_assigned_run
 from humanbase.participants.exposure import exposure_rows
 from humanbase.participants.journey import Journey
 from humanbase.participants.summary import participant_flow

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from humanbase.participants.changes import changes
+from humanbase.participants.design import changes
 from humanbase.participants.files import packed_protocol, protocol_files
 from humanbase.participants.invite import invite
 from sessions import StudyError

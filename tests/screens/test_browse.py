@@ -7,10 +7,10 @@ from textual import events
 
 from humanbase.errors import UserError
 from humanbase.participants.invite import invite
-from humanbase.participants.items import tasks_to_practise
 from humanbase.tui.dialogs import ConfirmDialog, MessageDialog
 from humanbase.web.attempt import artifacts
 from humanbase.web.drill import record_drill
+from humanbase.web.items import tasks_to_practise
 from humanbase.web.progress import remaining_tasks
 from humanbase.web.screens.dialogs import GiveUpDialog, NextDialog, ProblemDialog, RatingDialog
 from humanbase.web.screens.flow import do_tasks

@@ -16,6 +16,7 @@ from humanbase.models.errors import FatalModelError, ModelFaultError
 from humanbase.models.modes import Mode, Unreadable, make_mode
 from humanbase.models.settings import RETRIES_AFTER_A_BAD_REPLY
 from humanbase.models.spending import Usage
+from humanbase.run_data import ModelCounts, Stored
 from sessions import Study
 from sessions.recorder import COMMAND
 from sessions.values import Json
@@ -29,6 +30,19 @@ MODEL_CALL = "model_call"
 MODEL_FAULT = "model_fault"
 
 _schemas = lru_cache(maxsize=8)(tool_schemas)
+
+
+class ModelFault(Stored):
+    month: int
+    error: str
+
+
+class ModelCall(Stored, extra="allow"):
+    month: int
+
+
+class _Counts(ModelCounts):
+    forced_pass_months: list[int]
 
 
 class CfoAgent:
@@ -59,7 +73,7 @@ class CfoAgent:
                 await self._play_month()
                 on_month(self._run.desk.months_played)
         except (ModelFaultError, FatalModelError) as error:
-            self._run.note_event(MODEL_FAULT, {"month": self._month, "error": str(error)})
+            self._run.note_event(MODEL_FAULT, ModelFault(month=self._month, error=str(error)))
             raise
         finally:
             self._run.close()
@@ -90,7 +104,7 @@ class CfoAgent:
             completion = await self._client.ask(conversation, self._mode.tools)
             once = {} if self._usage.calls else {"system": self._system["content"], "tools": self._mode.tools}
             call = {"month": self._month, **once, "prompt": news, **completion.model_dump(mode="json")}
-            self._run.note_event(MODEL_CALL, call)
+            self._run.note_event(MODEL_CALL, ModelCall.read(call))
         self._usage.add(completion)
         return completion.reply
 
@@ -113,13 +127,15 @@ class CfoAgent:
             answer = self._run.refuse(*command)
         else:
             # Any command may be the one that ends the run.
-            self._run.extra_result = {
-                **self._usage.as_result(),
-                "malformed_replies": self._malformed,
-                "refused_commands": self._refused,
-                "forced_passes": len(self._forced_months),
-                "forced_pass_months": self._forced_months,
-            }
+            self._run.extra_result = _Counts.read(
+                {
+                    **self._usage.as_result(),
+                    "malformed_replies": self._malformed,
+                    "refused_commands": self._refused,
+                    "forced_passes": len(self._forced_months),
+                    "forced_pass_months": self._forced_months,
+                }
+            )
             answer = self._run.send(command)
         if answer.ok and isinstance(command, dict) and command["command"] in ACTIONS:
             self._month += 1

@@ -8,6 +8,7 @@ from humanbase.cfo.run import open_cfo_run
 from humanbase.models.batch import Batch, run_with_client
 from humanbase.models.client import Model, ModelClient
 from humanbase.models.progress import BatchProgress
+from humanbase.run_data import Provenance
 from sessions import Study
 
 
@@ -15,7 +16,7 @@ def run_model(
     study: Study, model: Model, jobs: Sequence[CfoJob], at_once: int, progress: BatchProgress
 ) -> None:
     player = model.settings.player(study)
-    provenance = {"endpoint": model.endpoint.address}
+    provenance = Provenance(endpoint=model.endpoint.address)
 
     def met_a_fault(job: CfoJob) -> bool:
         run = job.find_run(study, player, "open")
@@ -33,7 +34,8 @@ def run_model(
             progress.finished(job, study.runs.get(run.id))
             if (
                 model.settings.mode == "tools"
-                and run.result["malformed_replies"] == run.result["model_calls"]
+                and run.result
+                and run.result.malformed_replies == run.result.model_calls
             ):
                 progress.say(f"No reply on {job} held a usable tool call; this model may need --mode text.")
 

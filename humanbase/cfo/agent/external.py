@@ -7,6 +7,7 @@ from humanbase.cfo.agent.jobs import CfoJob
 from humanbase.cfo.run import CfoRun, open_cfo_run
 from humanbase.errors import UserError
 from humanbase.models.errors import INTERRUPTED
+from humanbase.run_data import Provenance
 from sessions import Study
 from sessions.values import Json
 from sim_core.units import money
@@ -23,7 +24,7 @@ def external_run(study: Study, name: str, job: CfoJob, interface: str) -> Iterat
                 f"score {money(done.result['score'])}); choose another seed or another player's name."
             )
         run = open_cfo_run(
-            study, player, job.seed, job.setting, job.purpose, provenance={"interface": interface}
+            study, player, job.seed, job.setting, job.purpose, provenance=Provenance(interface=interface)
         )
     run.start_clock()
     try:

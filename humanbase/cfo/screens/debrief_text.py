@@ -3,12 +3,13 @@
 from textual.content import Content
 
 from humanbase.cfo.debrief import Debrief
+from humanbase.formats import counted
 from humanbase.tui.formats import accounting, clock, columns, short_money
 from sessions import Run
 from sessions.values import Json
 from sim_core.policies import POLICIES
 from sim_core.truth import Truth
-from sim_core.units import counted, money
+from sim_core.units import money
 
 
 def verdict(run: Run) -> Content:

@@ -10,12 +10,12 @@ from humanbase.amounts import AmountError, parse_money, spelled
 from humanbase.cfo.screens import wording
 from humanbase.cfo.screens.fields import Field, Keypad
 from humanbase.cfo.screens.sitting import Sitting
+from humanbase.formats import counted
 from humanbase.tui.dialogs import ConfirmDialog, Dialog
 from humanbase.tui.widgets import Choice, Push, Text
 from sim_core.commands import FundRaisingRequest
 from sim_core.replies import FundingAnswer
 from sim_core.terms import Terms
-from sim_core.units import counted
 
 SECONDS_BEFORE_ENTER_DISMISSES = 0.8
 

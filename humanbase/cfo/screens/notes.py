@@ -10,9 +10,9 @@ from textual.widgets import Button, Input, TextArea
 
 from humanbase.cfo.screens import wording
 from humanbase.cfo.screens.page import DeskPage
+from humanbase.formats import counted
 from humanbase.tui.widgets import Push, Reader, Text
 from sim_core.notepad import find_notes
-from sim_core.units import counted
 
 TAG = re.compile(r"(?<!\S)#(\w[\w-]{0,39})")
 MAX_TAGS = 20

@@ -10,9 +10,10 @@ from humanbase.amounts import AmountError, parse_money, parse_month, parse_perce
 from humanbase.cfo.screens import wording
 from humanbase.cfo.screens.fields import Field, Keypad
 from humanbase.cfo.screens.sitting import Sitting
+from humanbase.formats import counted
 from humanbase.tui.dialogs import Dialog
 from humanbase.tui.widgets import Choice, Push, Text
-from sim_core.units import counted, date_label
+from sim_core.units import date_label
 
 MAX_GROWTH = 50
 RAISES = {"none": "None", "equity": "Equity", "debt": "Debt"}

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from humanbase.cfo.run import CfoRun
+from humanbase.run_data import Stored
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.dialogs import MessageDialog
 from humanbase.tui.presses import PressGuard
@@ -20,6 +21,11 @@ STALL_SECONDS = 2.0
 # How long to wait for another program's lock, during which the screen stands still.
 STEP_PATIENCE_SECONDS = 8.0
 HEARTBEAT_PATIENCE_SECONDS = 1.0
+
+
+class DeskState(Stored):
+    note_draft: str = ""
+    theme: str = DARK.name
 
 
 @dataclass
@@ -39,10 +45,10 @@ class Sitting:
     def __init__(self, app: HumanbaseApp, run: CfoRun, *, guided: bool = False) -> None:
         self.app, self.run, self.desk, self.guided = app, run, run.desk, guided
         kept = app.study.runs.last_event(run.id, _KEPT)
-        self._kept = kept.data if kept else {"note_draft": "", "theme": DARK.name}
-        self.habits = Habits(note_draft=self._kept["note_draft"])
-        if kept and self._kept["theme"] != DARK.name:
-            app.theme = self._kept["theme"]
+        self._kept = DeskState.read(kept.data) if kept else DeskState()
+        self.habits = Habits(note_draft=self._kept.note_draft)
+        if kept and self._kept.theme != DARK.name:
+            app.theme = self._kept.theme
         self.over = asyncio.Event()
         self.taken_over: str | None = None
 
@@ -51,6 +57,7 @@ class Sitting:
         """The heartbeat belongs to the app, so that it goes on under every dialog."""
         heart = self.app.set_interval(HEARTBEAT_SECONDS, self._beat)
         self.app.press_guard = PressGuard(self.app, self.run.touch)
+        self.app.call_later(self._beat)
         try:
             yield
         finally:
@@ -63,7 +70,7 @@ class Sitting:
                 self.run.close()
 
     def _keep_for_next_time(self) -> None:
-        now = {"note_draft": self.habits.note_draft, "theme": self.app.theme}
+        now = DeskState(note_draft=self.habits.note_draft, theme=self.app.theme)
         if now != self._kept and self.run.status == "open":
             self.run.note_event(_KEPT, now)
             self._kept = now

@@ -2,10 +2,11 @@
 
 from textual.content import Content
 
+from humanbase.formats import counted
 from humanbase.tui.formats import short_money
 from sim_core.desk import Desk, Figure, FigureName
 from sim_core.replies import FundingAnswer, Note
-from sim_core.units import counted, money
+from sim_core.units import money
 
 FIGURE_LABELS: dict[FigureName, str] = {
     "cash": "Cash",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from humanbase.cli.options import SEED, NumberRanges, open_study, study_option
-from humanbase.printing import printable
+from humanbase.formats import printable
 
 if TYPE_CHECKING:
     from web_tasks import Task

@@ -3,8 +3,8 @@
 from textual.content import Content
 
 from humanbase.analysis.published import PUBLICATIONS, Publication
-from humanbase.analysis.wording import percent
 from humanbase.demo.game import Place
+from humanbase.formats import percent
 from humanbase.reports.replay import ending
 from humanbase.tui.formats import clock, short_money
 from sessions import Run

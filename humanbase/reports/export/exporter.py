@@ -7,12 +7,12 @@ from itertools import count
 from pathlib import Path
 
 from humanbase.errors import UserError
+from humanbase.formats import counted
 from humanbase.reports.export.rows import PASSES, table_rows
 from humanbase.reports.export.run_files import write_ledgers, write_official
 from humanbase.reports.export.writers import CELL_CHARACTERS, Cells, write_csv, write_jsonl, write_xlsx
 from sessions import Run, Study
 from sessions.copies import note_copy
-from sim_core.units import counted
 
 _TABLE_WRITERS = {"csv": write_csv, "jsonl": write_jsonl, "xlsx": write_xlsx}
 _RUN_WRITERS = {"beancount": write_ledgers, "webarena-verified": write_official}

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from humanbase.cfo.record import ReplayError, Setting, replay
+from humanbase.cfo.record import Setting, replay
 from humanbase.cfo.report.failures import truth_of
 from humanbase.reports.files import replacing, write_text
+from humanbase.run_data import ReplayError
 from sessions import Player, Run, Study
 from sessions.recorder import COMMAND
 from sim_core.beancount_text import beancount_text

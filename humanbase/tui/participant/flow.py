@@ -9,16 +9,13 @@ from humanbase.tui.participant.steps import Steps
 from humanbase.tui.participant.timing import timed
 from sessions import Player
 from sessions.cover import items_left
-from sessions.runs import Benchmark
 from web_tasks.errors import WebTaskError
 
 _CFO_FIRST = "cfo_first"
 _UNPAID = ("consent", "complete", "elsewhere", "released", "screened_out")
 
 
-async def take_part(
-    app: HumanbaseApp, player: Player, only: Benchmark | None = None, served: bool = False
-) -> None:
+async def take_part(app: HumanbaseApp, player: Player, only: str | None = None, served: bool = False) -> None:
     here = [name for name in BENCHMARKS if only in (None, name) and not (served and name == "web")]
     journey = Journey(app.study, player, here)
     while True:

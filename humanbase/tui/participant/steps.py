@@ -2,13 +2,15 @@
 
 from functools import partial
 
+from humanbase.benchmark import find_benchmark
+from humanbase.formats import counted
 from humanbase.participants.journey import Journey, Step
-from humanbase.participants.training import INTRODUCTIONS, TITLES
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.participant.endings import caption, contact
 from humanbase.tui.participant.page import NEXT, STOP, StepPage, markdown
 from humanbase.tui.participant.question import BACK, QuestionPage
 from humanbase.tui.prose import Prose
+from humanbase.web.settings import WebSettings
 from sessions import StudyError
 from sessions.answers import Form, tries_at
 from sessions.assignment import Part
@@ -17,7 +19,6 @@ from sessions.cover import assigned_runs, items_left
 from sessions.people import assigned_purpose
 from sessions.questions import Question
 from sessions.rulings import is_released
-from sim_core.units import counted
 
 _DECLINE = "decline"
 _FORM_TITLES: dict[Form, str] = {
@@ -104,12 +105,11 @@ class Steps:
 
     async def _tutorial(self, part: Part) -> bool:
         protocol, introduced = self._study.protocol, f"introduction/{part.benchmark}"
-        practise = protocol.cfo.tutorial if part.benchmark == "cfo" else protocol.web.tutorial
+        practise = protocol.tables[part.benchmark].tutorial
         if not self._journey.has_reached(introduced):
-            text = INTRODUCTIONS[part.benchmark] + (
-                "\n\nFirst comes some practice, which is not scored." * practise
-            )
-            page = StepPage("introduction", caption(self._journey), TITLES[part.benchmark], Prose(text))
+            training = find_benchmark(part.benchmark).training()
+            text = training.introduction + ("\n\nFirst comes some practice, which is not scored." * practise)
+            page = StepPage("introduction", caption(self._journey), training.title, Prose(text))
             if await self._app.push_screen_wait(page) == STOP:
                 return False
             self._journey.reach(introduced)
@@ -120,7 +120,7 @@ class Steps:
 
             tried = self._study.runs.find(player_id=self._player.id, benchmark="cfo", purpose="practice")
             return any(run.status != "open" for run in tried) or await tutorial(self._app, self._player)
-        from humanbase.participants.items import practice_tasks
+        from humanbase.web.items import practice_tasks
         from humanbase.web.screens.flow import do_tasks
         from web_tasks.suites import load_suite
 
@@ -136,10 +136,14 @@ class Steps:
         protocol = self._study.protocol
         if part.benchmark == "cfo":
             number = f" {len(part.items) - len(left) + 1} of {len(part.items)}" * (len(part.items) > 1)
-            what, unit, limit = f"Next is your run{number} as CFO.", "run", protocol.cfo.time_limit_minutes
+            what, unit, limit = (
+                f"Next is your run{number} as CFO.",
+                "run",
+                protocol.tables["cfo"].time_limit_minutes,
+            )
         else:
             what, unit = f"Next: {counted(len(left), 'task')} on the web.", "task"
-            limit = protocol.web.time_limit_minutes
+            limit = protocol.tables["web"].time_limit_minutes
         aids = protocol.declarations.allowed_aids
         page = StepPage(
             "announcement",
@@ -152,14 +156,14 @@ class Steps:
         return await self._app.push_screen_wait(page) == NEXT
 
     async def _cfo_run(self, part: Part) -> bool:
+        from humanbase.cfo.assigned import open_assigned_run
         from humanbase.cfo.screens.flow import play_run
-        from humanbase.participants.assigned import open_assigned_run
 
         run = open_assigned_run(self._study, self._player, part)
         return await play_run(self._app, run, debrief=False) != "left"
 
     async def _web_tasks(self, part: Part) -> bool:
-        from humanbase.participants.assigned import open_assigned_tasks
+        from humanbase.web.assigned import open_assigned_tasks
         from humanbase.web.screens.flow import do_tasks
 
         assigned = open_assigned_tasks(self._study, self._player, part)
@@ -169,6 +173,6 @@ class Steps:
             assigned.suite,
             assigned.tasks,
             purpose=assigned_purpose(self._player),
-            show_grades=self._study.protocol.web.show_grades,
+            show_grades=WebSettings.of(self._study).show_grades,
             time_limit=assigned.time_limit,
         )

@@ -11,6 +11,7 @@ from humanbase.web.attempt.attempt_browser import AttemptBrowser
 from humanbase.web.attempt.conclusion import Conclusion
 from humanbase.web.attempt.outcomes import Limits, Outcome, artifacts
 from humanbase.web.attempt.site_use import SiteUse
+from humanbase.web.settings import WebSettings
 from humanbase.web.sites import require_addresses, site_settings, sites_of
 from humanbase.web.suites import suite_conditions
 from sessions import Study
@@ -179,7 +180,7 @@ class WebSession:
         earlier = study.runs.find(player_id=player.id, conditions=conditions.hash, item=item, purpose=purpose)
         retry_of = earlier[-1].id if earlier and earlier[-1].status == "technical_fault" else None
         run = study.start_run(player, item, conditions, purpose, provenance=provenance, retry_of=retry_of)
-        idle_after = study.protocol.web.idle_after_seconds if player.kind == "human" else None
+        idle_after = WebSettings.of(study).idle_after_seconds if player.kind == "human" else None
         return Conclusion(study, Recorder(study.database, run.id, idle_after=idle_after), task)
 
     def _warm_grader(self, task: Task) -> None:

@@ -4,9 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from humanbase.printing import printable
+from humanbase.formats import counted, printable
 from humanbase.web.imports.results import OutsideResult, Skipped
-from sim_core.units import counted
 from web_tasks import Verdict
 
 _SOURCES_SHOWN = 8

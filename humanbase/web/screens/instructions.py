@@ -6,11 +6,11 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button
 
+from humanbase.formats import counted
 from humanbase.tui.dialogs import MessageDialog
 from humanbase.tui.formats import clock
 from humanbase.tui.page import Page
 from humanbase.tui.widgets import Choice, Push, Text
-from sim_core.units import counted
 from web_tasks.browser.windows import Layout
 from web_tasks.tasks import Edition
 

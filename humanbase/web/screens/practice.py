@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from humanbase.participants.items import scored_task_ids, tasks_to_practise
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.dialogs import ConfirmDialog
+from humanbase.web.items import scored_task_ids, tasks_to_practise
 from humanbase.web.screens.flow import do_tasks
+from humanbase.web.settings import WebSettings
 
 
 async def practise(
@@ -22,6 +23,6 @@ async def practise(
             ConfirmDialog("A scored task", warning, "Practise anyway", "Go back")
         ):
             return False
-    minutes = study.protocol.web.time_limit_minutes
+    minutes = WebSettings.of(study).time_limit_minutes
     limit = minutes * 60 if minutes else None
     return await do_tasks(app, study.players.guest(), suite, tasks, time_limit=limit, again=True)

@@ -28,7 +28,7 @@ def command(
     """
     if (roster is None) == (count is None):
         raise click.UsageError("Give either a roster file or -n N.")
-    from humanbase.participants.changes import changes
+    from humanbase.participants.design import changes
     from humanbase.participants.invite import invite
     from humanbase.participants.status import cover
     from humanbase.participants.status_view import cover_sentence

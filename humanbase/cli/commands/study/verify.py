@@ -13,21 +13,25 @@ def command() -> None:
     from rich.console import Console
     from rich.progress import track
 
-    from humanbase.analysis.verify import RunChecker, file_problems
-    from humanbase.interrupts import interrupt_held
+    from humanbase.analysis.verify import verify_study
+    from humanbase.benchmark import find_benchmark, missing_notices
 
-    study = open_study()
-    problems = list(file_problems(study))
-    runs = study.database.rows("SELECT id, benchmark FROM runs ORDER BY id")
-    checker, console = RunChecker(study), Console(stderr=True)
-    for run in track(runs, "Verifying", console=console, transient=True, disable=not console.is_terminal):
-        with interrupt_held():
-            if problem := checker.problem(run["id"]):
-                problems.append(problem)
-    if problems:
-        click.echo("\n".join(problems))
-        raise click.ClickException("The record is not as it was written; restore it from a backup.")
-    replayed = sum(run["benchmark"] == "cfo" for run in runs)
-    click.echo(
-        f"The record is sound. CFO runs replayed: {replayed}. Web runs checked: {len(runs) - replayed}."
+    study, console = open_study(), Console(stderr=True)
+    found = verify_study(
+        study,
+        lambda runs: track(
+            runs, "Verifying", console=console, transient=True, disable=not console.is_terminal
+        ),
     )
+    if found.problems:
+        click.echo("\n".join(found.problems))
+        raise click.ClickException("The record is not as it was written; restore it from a backup.")
+    counts = [
+        f"CFO runs replayed: {found.replayed.pop('cfo', 0)}.",
+        f"Web runs checked: {found.checked.pop('web', 0)}.",
+    ]
+    for how, runs in (("replayed", found.replayed), ("checked", found.checked)):
+        counts += [f"Runs of {find_benchmark(name).title} {how}: {count}." for name, count in runs.items()]
+    click.echo(" ".join(["The record is sound.", *counts]))
+    for notice in missing_notices(study):
+        click.echo(notice, err=True)

@@ -2,9 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from humanbase.analysis.intervals import Interval
-from sim_core.units import counted
-
 UNKNOWN = "–"
 Format = Callable[[float | None], str]
 
@@ -51,8 +48,8 @@ def duration(seconds: float | None) -> str:
     return f"{number(seconds / 60)} min" if seconds < 7200 else f"{number(seconds / 3600)} h"
 
 
-def span(interval: Interval, written: Format) -> str:
-    low, high = written(interval.low), written(interval.high)
+def span(interval: tuple[float, float], written: Format) -> str:
+    low, high = map(written, interval)
     if written is percent:
         return f"{low.removesuffix('%')}–{high}"
     return f"{low.removesuffix(' points').removesuffix(' months')} to {high}"
@@ -61,6 +58,10 @@ def span(interval: Interval, written: Format) -> str:
 def p_value(p: float) -> str:
     # Near the threshold a third place shows which side of it the value lies on.
     return "p < 0.001" if p < 0.001 else f"p = {p:.{3 if p < 0.1 else 2}f}"
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def people(how_many: int) -> str:
@@ -75,3 +76,8 @@ def listed(parts: Sequence[str], most: int = 8) -> str:
 
 def _signed(size: str, value: float) -> str:
     return f"−{size}" if value < 0 else size
+
+
+def printable(line: str) -> str:
+    """With spaces for control codes, which a terminal would obey."""
+    return "".join(character if character.isprintable() else " " for character in line)

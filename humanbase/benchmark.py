@@ -1,0 +1,163 @@
+"""What humanbase needs to know of a benchmark, and finding one by its name."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Literal, TypeVar
+
+from humanbase.errors import UserError
+from humanbase.run_data import Grade, Result
+from sessions import Event, Player, Run, Study, benchmarks
+from sessions.assignment import Part, Pool
+from sessions.questions import Question
+from sessions.rulings import GRADE
+from sessions.runs import Conditions
+from sessions.settings import BenchmarkSettings
+from sessions.values import Json
+
+_Extension = TypeVar("_Extension")
+
+
+@dataclass(frozen=True)
+class Metric:
+    """An outcome on which players are compared. `achieved` puts a value in a sentence, at its `{}`.
+
+    A rate is the share of runs that succeeded. Any other kind is the mean of the result's field `name`:
+    a `score` is in dollars and is 0 for a failed run, and an `amount` is a plain number of `unit`.
+    """
+
+    name: str
+    title: str
+    achieved: str
+    kind: Literal["rate", "score", "amount"] = "rate"
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a participant reads before their first item, in Markdown, and the questions that check it."""
+
+    title: str
+    introduction: str
+    questions: Sequence[Question] = ()
+
+
+class Benchmark(ABC):
+    """Register a subclass in the entry-point group `humanbase.benchmarks`. Every start imports its module.
+
+    The first of `outcomes` is the rate of success, and is primary unless the protocol names another.
+    `screens`, `report` and `model_loop` name a class as "module:Class", which is imported only when needed.
+    """
+
+    title: str
+    short_title: str
+    item_name = "item"
+    settings: type[BenchmarkSettings] = BenchmarkSettings
+    result: type[Result] = Result
+    outcomes: Sequence[Metric] = ()
+    screens: str | None = None
+    report: str | None = None
+    model_loop: str | None = None
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def extension(self, path: str | None, default: Callable[["Benchmark"], _Extension]) -> _Extension:
+        """The class at `path`, or else `default`, made for this benchmark."""
+        return (resolve_name(path) if path else default)(self)
+
+    @abstractmethod
+    def pool(self, study: Study) -> Pool:
+        """The items that the protocol scores. Raises if they cannot be played."""
+
+    @abstractmethod
+    def conditions(self, study: Study) -> Conditions:
+        """Everything that defines the task for a run that starts now."""
+
+    @abstractmethod
+    def training(self) -> Training: ...
+
+    def verdict(self, run: Run) -> Grade | None:
+        return self.result.of(run).verdict if run.result else None
+
+    def cluster(self, run: Run) -> str:
+        """Runs of one cluster are not independent, whoever played them."""
+        return f"item {run.item}"
+
+    def secret(self, study: Study, run: Run) -> Hashable:
+        """A person's later run with the same secret is a repeat, if the earlier one gave it away."""
+        return run.conditions, run.item
+
+    def gives_away(self, study: Study, run: Run, *, completed: bool) -> bool:
+        """`completed` is false for a run that is open, abandoned or ended by a fault."""
+        return completed
+
+    def debrief(self, study: Study) -> Literal["at_end", "after_each", "never"]:
+        """When a participant is shown what their runs hid from them."""
+        return "never"
+
+    def files(self, study: Study) -> list[Path]:
+        """The study's own files that a pack must hold, relative to its folder."""
+        return []
+
+    def describe_draw(self, table: Json) -> str | None:
+        """How items were chosen, for the methods. `table` is from a recorded version of the protocol."""
+        return None
+
+    def describe_progress(self, study: Study, player: Player, part: Part, number: int) -> str:
+        """Where a participant stands, who is at item `number` of their part."""
+        return f"{self.short_title} {self.item_name} {number} of {len(part.items)}"
+
+    def fastest_plausible(self, study: Study, run: Run) -> float:
+        """A finished run with fewer active seconds is flagged."""
+        return self.settings.of(study).fast_below_seconds
+
+    def verify(self, study: Study, run: Run, events: list[Event]) -> bool:
+        """Play the run again, and say whether that is possible. Raises if it differs from the record."""
+        return False
+
+
+class MissingBenchmark(Benchmark):
+    """Stands in for one that the study has used but that is not installed, so that the study still opens."""
+
+    def __init__(self, name: str) -> None:
+        self.name = self.title = self.short_title = name
+        self.notice = (
+            f"The benchmark {name} is not installed; install its package to play it or to see its results."
+        )
+
+    def pool(self, study: Study) -> Pool:
+        raise UserError(self.notice)
+
+    def conditions(self, study: Study) -> Conditions:
+        raise UserError(self.notice)
+
+    def training(self) -> Training:
+        return Training(self.title, self.notice)
+
+
+@cache
+def find_benchmark(name: str) -> Benchmark:
+    benchmark: Benchmark = (benchmarks.load(name) or MissingBenchmark)(name)
+    return benchmark
+
+
+def installed_benchmarks(study: Study) -> list[Benchmark]:
+    """The built-in ones, then the others that the study's protocol or record names."""
+    found = map(find_benchmark, dict.fromkeys([*study.protocol.tables, *study.benchmarks_on_record()]))
+    return [benchmark for benchmark in found if not isinstance(benchmark, MissingBenchmark)]
+
+
+def missing_notices(study: Study) -> list[str]:
+    found = map(find_benchmark, study.benchmarks_on_record())
+    return [benchmark.notice for benchmark in found if isinstance(benchmark, MissingBenchmark)]
+
+
+def awaiting_review(study: Study) -> list[Run]:
+    """Answers that no grader could settle, and nobody has ruled on."""
+    ruled = study.records.latest_by_key(GRADE)
+    unruled = (run for run in study.runs.stream() if run.id not in ruled)
+    return [run for run in unruled if find_benchmark(run.benchmark).verdict(run) == "needs_review"]

@@ -1,0 +1,93 @@
+"""The CFO simulation behind the benchmark interface. The engine is imported only where it is needed."""
+
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Literal
+
+from humanbase.benchmark import Benchmark, Metric, Training
+from humanbase.cfo.result import CfoResult
+from humanbase.cfo.settings import CfoSettings
+from humanbase.formats import counted
+from humanbase.run_data import Provenance
+from sessions import Event, Player, Run, Study
+from sessions.assignment import Part, Pool
+from sessions.recorder import COMMAND
+from sessions.runs import Conditions
+from sessions.values import Json
+
+
+class CfoBenchmark(Benchmark):
+    title = "CFO simulation"
+    short_title = "CFO"
+    item_name = "seed"
+    settings = CfoSettings
+    result = CfoResult
+    outcomes = (
+        Metric("survival", "survival", "survived {} of runs"),
+        Metric("score", "score", "scored {} on average", "score"),
+        Metric("net_score", "net score", "netted {} on average", "score"),
+        Metric("months_survived", "months survived", "lasted {} on average", "amount", "months"),
+    )
+    screens = "humanbase.cfo.screens.flow:CfoScreens"
+    report = "humanbase.cfo.report.sections:CfoReport"
+    model_loop = "humanbase.cfo.agent.batch:CfoLoop"
+
+    def pool(self, study: Study) -> Pool:
+        from humanbase.cfo.scenarios import check_scenario
+
+        check_scenario(study)
+        table = CfoSettings.of(study)
+        seeds = list(map(str, table.seeds))
+        return Pool(self.name, table.scenario, seeds, table.runs_per_person, table.people_per_seed)
+
+    def conditions(self, study: Study) -> Conditions:
+        from humanbase.cfo.record import Setting
+        from humanbase.cfo.scenarios import cfo_conditions
+
+        return Setting.of(cfo_conditions(study, None)).stored
+
+    def training(self) -> Training:
+        from humanbase.cfo.assigned import TRAINING
+
+        return TRAINING
+
+    def secret(self, study: Study, run: Run) -> Hashable:
+        from humanbase.cfo.scenarios import secret_of_run
+
+        return secret_of_run(study, run)
+
+    def gives_away(self, study: Study, run: Run, *, completed: bool) -> bool:
+        # A study that scores the tutorial's own scenario has chosen to; that is reported as exposure.
+        if Provenance.of(run).tutorial:
+            return False
+        return completed or study.runs.last_event(run.id, COMMAND) is not None
+
+    def debrief(self, study: Study) -> Literal["at_end", "after_each", "never"]:
+        return CfoSettings.of(study).debrief
+
+    def files(self, study: Study) -> list[Path]:
+        from humanbase.cfo.scenarios import own_scenario_files
+
+        return own_scenario_files(study)
+
+    def describe_draw(self, table: Json) -> str:
+        then = CfoSettings.model_validate(table)
+        return (
+            f"Each person was assigned {then.runs_per_person} of {counted(len(then.seeds), 'seed')} of the "
+            f"{then.scenario} scenario, aiming at {then.people_per_seed} per seed."
+        )
+
+    def describe_progress(self, study: Study, player: Player, part: Part, number: int) -> str:
+        from humanbase.cfo.assigned import month_reached
+
+        stage = f"CFO run {number} of {len(part.items)}" if len(part.items) > 1 else "CFO run"
+        return f"{stage}, month {month}" if (month := month_reached(study, player)) else stage
+
+    def fastest_plausible(self, study: Study, run: Run) -> float:
+        return CfoSettings.of(study).fast_below_seconds * CfoResult.of(run).months_played
+
+    def verify(self, study: Study, run: Run, events: list[Event]) -> bool:
+        from humanbase.cfo.record import check_against_rules
+
+        check_against_rules(study, run, events)
+        return True

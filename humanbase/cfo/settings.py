@@ -1,0 +1,49 @@
+"""The [cfo] table of study.toml."""
+
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from sessions.settings import (
+    KEEPS_ITEMS,
+    WORTH_REPORTING,
+    BenchmarkSettings,
+    Count,
+    Name,
+    Numbers,
+    Seconds,
+)
+
+_STARTER = """\
+[cfo]
+scenario = "standard"         # or another built-in scenario, or a file in this folder
+seeds = "1-8"                 # a seed for each person detects the most
+runs_per_person = 1
+people_per_seed = 1
+idle_after_seconds = 600      # silence beyond this is idle time
+debrief = "at_end"            # when people see what was hidden: at_end, after_each, never
+# time_limit_minutes = 180
+"""
+
+
+class CfoSettings(BenchmarkSettings):
+    starter = _STARTER
+    consequences: ClassVar[dict[str, str]] = {
+        "scenario": "Those already invited keep the old one, and runs on the two do not pool",
+        "debrief": WORTH_REPORTING,
+        **dict.fromkeys(("seeds", "runs_per_person"), KEEPS_ITEMS),
+    }
+
+    scenario: Name = "standard"
+    seeds: Numbers = Field(default=list(range(1, 9)))
+    runs_per_person: Count = 1
+    people_per_seed: Count = 1
+    idle_after_seconds: Seconds = 600
+    fast_below_seconds: Annotated[float, Field(ge=0)] = 2
+    debrief: Literal["at_end", "after_each", "never"] = "at_end"
+
+    @model_validator(mode="after")
+    def _enough_seeds(self) -> Self:
+        if self.runs_per_person > len(self.seeds):
+            raise ValueError(f"must have at least as many seeds as runs_per_person ({self.runs_per_person})")
+        return self

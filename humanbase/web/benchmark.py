@@ -1,0 +1,63 @@
+"""Web tasks behind the benchmark interface. The tasks are imported only where they are needed."""
+
+from pathlib import Path
+
+from humanbase.benchmark import Benchmark, Metric, Training
+from humanbase.formats import counted
+from humanbase.web.result import WebResult
+from humanbase.web.settings import WebSettings
+from sessions import Run, Study
+from sessions.assignment import Pool
+from sessions.runs import Conditions
+from sessions.values import Json
+
+
+class WebBenchmark(Benchmark):
+    title = "Web tasks"
+    short_title = "web"
+    item_name = "task"
+    settings = WebSettings
+    result = WebResult
+    outcomes = (Metric("success", "success", "passed {} of attempts"),)
+    screens = "humanbase.web.screens.flow:WebScreens"
+    report = "humanbase.web.report.sections:WebReport"
+    model_loop = "humanbase.web.agent.batch:WebLoop"
+
+    def pool(self, study: Study) -> Pool:
+        from humanbase.web.items import task_pool
+
+        table, tasks = WebSettings.of(study), [str(task.id) for task in task_pool(study)]
+        return Pool(self.name, table.suite, tasks, table.tasks_per_person, table.people_per_task)
+
+    def conditions(self, study: Study) -> Conditions:
+        from humanbase.web.suites import find_suite, suite_conditions
+
+        return suite_conditions(find_suite(study, None))
+
+    def training(self) -> Training:
+        from humanbase.web.assigned import TRAINING
+
+        return TRAINING
+
+    def cluster(self, run: Run) -> str:
+        return WebResult.of(run).template or super().cluster(run)
+
+    def files(self, study: Study) -> list[Path]:
+        from humanbase.web.items import own_task_files
+
+        return own_task_files(study)
+
+    def describe_draw(self, table: Json) -> str:
+        then = WebSettings.model_validate(table)
+        if then.tasks:
+            pool = (
+                f"{counted(len(then.tasks), 'task')} that the coordinator chose from the {then.suite} suite"
+            )
+        else:
+            terms = [f"seed {then.sample_seed}", "stratified by site and kind", "known faulty tasks left out"]
+            terms += ["one per template"] if then.one_per_template else []
+            terms += [f"only {', '.join(only)}" for only in (then.only_sites, then.only_kinds) if only]
+            drawn = f"drawn at random from the {then.suite} suite ({'; '.join(terms)})"
+            pool = f"{counted(then.sample, 'task')} {drawn}"
+        aim = f"aiming at {then.people_per_task} per task"
+        return f"Each person was assigned {then.tasks_per_person} of {pool}, {aim}."

@@ -1,0 +1,77 @@
+"""The tasks that a study scores, and those that are left for practice."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from humanbase.errors import UserError
+from humanbase.web.settings import WebSettings
+from humanbase.web.suites import find_suite
+from sessions import Study, StudyError
+from sessions.assignment import parts_assigned
+from web_tasks.errors import WebTaskError
+from web_tasks.sampling import filter_tasks, sample_tasks
+from web_tasks.suites import SUITE_NAMES, Suite, load_suite
+from web_tasks.tasks import Task
+
+
+def task_pool(study: Study) -> list[Task]:
+    web = WebSettings.of(study)
+    try:
+        suite = find_suite(study, None)
+    except (UserError, WebTaskError, StudyError) as error:
+        raise study.mistake("web.suite", error) from None
+    sites = sorted({site for task in suite for site in task.sites})
+    if unknown := sorted(set(web.only_sites) - set(sites)):
+        raise study.mistake(
+            "web.only_sites", f"{suite.name} has no site {unknown[0]}; it has {', '.join(sites)}."
+        )
+    try:
+        if web.tasks:
+            return list(suite.select(web.tasks))
+        qualified = filter_tasks(suite, web.only_sites, web.only_kinds)
+        return sample_tasks(qualified, web.sample, web.sample_seed, web.one_per_template)
+    except WebTaskError as error:
+        raise study.mistake("web.tasks" if web.tasks else "web.sample", error) from None
+
+
+def scored_task_ids(study: Study, suite: Suite) -> set[int]:
+    """Empty until someone is invited."""
+    parts = parts_assigned(study, "web")
+    scored = {
+        int(item) for part in parts if _family(part.source) == _family(suite.name) for item in part.items
+    }
+    if parts and _family(WebSettings.of(study).suite) == _family(suite.name):
+        scored |= {task.id for task in task_pool(study)}
+    return scored
+
+
+def practice_tasks(study: Study, suite: Suite | None = None) -> list[Task]:
+    suite = load_suite("practice") if suite is None else suite
+    scored = scored_task_ids(study, suite)
+    return [task for task in suite if task.id not in scored]
+
+
+def _family(suite_name: str) -> str:
+    # WebArena's editions number the same tasks alike, so a task met in one is known in all.
+    is_webarena = suite_name in SUITE_NAMES and suite_name.startswith("webarena")
+    return "webarena" if is_webarena else Path(suite_name).name
+
+
+def tasks_to_practise(
+    study: Study, suite_name: str | None, ids: Sequence[int] | None
+) -> tuple[Suite, list[Task]]:
+    """Tasks that the study scores are offered only to someone who names them."""
+    suite = find_suite(study, suite_name or (None if ids else "practice"))
+    tasks = list(suite.select(ids)) if ids else practice_tasks(study, suite)
+    if not tasks:
+        raise UserError(
+            f"This study scores every task of {suite.name}, so none is left for practice; "
+            "give your study code, or name tasks with --tasks."
+        )
+    return suite, tasks
+
+
+def own_task_files(study: Study) -> list[Path]:
+    """Those that the protocol names, or named when someone was invited."""
+    suites = {WebSettings.of(study).suite, *(part.source for part in parts_assigned(study, "web"))}
+    return [Path(name) for name in sorted(suites - set(SUITE_NAMES))]

@@ -1,0 +1,58 @@
+"""The result and provenance of a web attempt. What an import did not bring is None."""
+
+from typing import Any, Literal
+
+from pydantic import Field, JsonValue
+
+from humanbase.run_data import Grade, Provenance, Result, Stored
+
+Ending = Literal["submitted", "gave_up", "timed_out", "interrupted", "problem", "fault"]
+
+
+def _column(meaning: str) -> Any:
+    return Field(default=None, description=meaning)
+
+
+class Check(Stored):
+    check: str
+    verdict: Grade
+    reason: str
+
+
+class WebResult(Result):
+    grade: Grade | None = None
+    ending: Ending | None = _column("how the attempt ended, such as submitted, interrupted or problem.")
+    answer: JsonValue = _column("the answer given: text, or in the verified edition a JSON object.")
+    sites: list[str] | None = _column("the task's sites.")
+    kind: str | None = _column("retrieve, navigate or mutate.")
+    template: str | None = _column("the template from which the task was made.")
+    achievable: bool | None = _column("the task can be done.")
+    called_impossible: bool | None = _column("the player said that it cannot be done.")
+    failed_on_form: bool | None = _column("the answer failed on its form alone.")
+    steps: int | None = _column("steps taken. A person's and an agent's steps are different things.")
+    write_requests: int | None = _column("requests that could change the site.")
+    navigations: int | None = _column("pages loaded.")
+    clicks: int | None = _column("clicks.")
+    typing: int | None = _column("typing actions.")
+    tabs: int | None = _column("tabs used.")
+    seconds_to_first_action: float | None = _column("time before the first action.")
+    possibly_affected: bool | None = _column("an earlier attempt changed the site, with no reset since.")
+    judged_by: str | None = _column("the grader, or the model that judged a fuzzy answer.")
+    already_satisfied: bool = False
+    checks: list[Check] | None = None
+    reward: float | None = None
+    reused_steps: int | None = None
+
+    @property
+    def verdict(self) -> Grade | None:
+        return self.grade
+
+
+class WebProvenance(Provenance):
+    suite: str | None = None
+    sites: dict[str, str] = Field(default_factory=dict)
+    browser: str | None = None
+    headless: bool | None = None
+    window: str | None = None
+    source: str | None = None
+    trial: str | None = None

@@ -1,0 +1,71 @@
+"""The [web] table of study.toml."""
+
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from sessions.settings import (
+    KEEPS_ITEMS,
+    WORTH_REPORTING,
+    BenchmarkSettings,
+    Count,
+    Name,
+    Numbers,
+    Settings,
+)
+
+_STARTER = """\
+[web]
+suite = "practice"            # or webarena, webarena-verified, webarena-verified-hard, or a file
+sample = 12                   # a seeded, stratified sample; or name them: tasks = [3, 7, 12]
+tasks_per_person = 6
+people_per_task = 2
+idle_after_seconds = 120
+show_grades = false
+# time_limit_minutes = 15
+
+# WebArena's suites need an address for each site.
+# [sites.gitlab]
+# url = "http://localhost:8023"
+"""
+
+
+class JudgeSettings(Settings):
+    model: Name
+    # An address may carry a secret, so it stays out of the record.
+    base_url: Name | None = Field(default=None, exclude=True)
+    api_key_variable: Name = "OPENAI_API_KEY"
+
+
+class WebSettings(BenchmarkSettings):
+    """The scored tasks are `tasks` if given, else a `sample` of those that pass the filters."""
+
+    starter = _STARTER
+    consequences: ClassVar[dict[str, str]] = {
+        "suite": "Those already invited keep the old one, and runs pool only within one edition's tasks",
+        **dict.fromkeys(("tasks", "sample", "sample_seed", "only_sites", "only_kinds"), KEEPS_ITEMS),
+        **dict.fromkeys(("one_per_template", "tasks_per_person"), KEEPS_ITEMS),
+        **dict.fromkeys(("show_grades", "judge"), WORTH_REPORTING),
+    }
+
+    suite: Name = "practice"
+    tasks: Numbers | None = None
+    sample: Count = 12
+    sample_seed: Annotated[int, Field(ge=0)] = 1
+    only_sites: list[Name] = Field(default_factory=list)
+    only_kinds: list[Literal["retrieve", "navigate", "mutate"]] = Field(default_factory=list)
+    one_per_template: bool = False
+    tasks_per_person: Count = 6
+    people_per_task: Count = 2
+    fast_below_seconds: Annotated[float, Field(ge=0)] = 5
+    show_grades: bool = False
+    judge: JudgeSettings | None = None
+
+    @model_validator(mode="after")
+    def _enough_tasks(self) -> Self:
+        count = len(self.tasks) if self.tasks else self.sample
+        if self.tasks_per_person > count:
+            raise ValueError(
+                f"must have tasks_per_person ({self.tasks_per_person}) no higher than its {count} tasks"
+            )
+        return self
