@@ -23,13 +23,15 @@ def _hundredths(share: float) -> str:
     return _signed(str(int(size + 0.5 + 1e-9)), share)
 
 
-def dollars(amount: float | None) -> str:
+def dollars(amount: float | None, *, brief: bool = False) -> str:
+    """As in "$152.2M" and "$25.0M"; or, in three significant figures, "$152M", "$25M" and "$1.25M"."""
     if amount is None:
         return UNKNOWN
+    size = float(f"{abs(amount):.3g}") if brief else abs(amount)
     for unit, suffix, places in ((1e9, "B", 2), (1e6, "M", 1), (1e3, "k", 0)):
-        if abs(amount) >= unit * 0.9995:
-            return _signed(f"${abs(amount) / unit:,.{places}f}{suffix}", amount)
-    return _signed(f"${abs(amount):.0f}", round(amount))
+        if size >= unit * 0.9995:
+            return _signed(f"${size / unit:,{'g' if brief else f'.{places}f'}}{suffix}", amount)
+    return _signed(f"${size:.0f}", round(amount))
 
 
 def number(value: float | None) -> str:
@@ -40,9 +42,13 @@ def months(value: float | None) -> str:
     return UNKNOWN if value is None else f"{number(value)} months"
 
 
-def duration(seconds: float | None) -> str:
+def duration(seconds: float | None, *, clock: bool = False) -> str:
+    """As in "45 s", "4.1 min" and "2.5 h"; or as on a clock, "4:07" and "1:02:30"."""
     if seconds is None:
         return UNKNOWN
+    if clock:
+        minutes, second = divmod(max(0, int(seconds)), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{second:02}" if minutes >= 60 else f"{minutes}:{second:02}"
     if seconds < 120:
         return f"{seconds:.0f} s" if seconds >= 1 else "<1 s"
     return f"{number(seconds / 60)} min" if seconds < 7200 else f"{number(seconds / 3600)} h"

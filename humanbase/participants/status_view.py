@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from humanbase.benchmark import find_benchmark
-from humanbase.formats import counted
+from humanbase.formats import counted, duration
 from humanbase.participants.exposure import exposure_rows
 from humanbase.participants.flags import Flags
 from humanbase.participants.status import PoolStatus, Status
@@ -104,13 +104,6 @@ def plain_table(*headings: str) -> Table:
     for index, heading in enumerate(headings):
         table.add_column(heading, overflow="fold", no_wrap=index == 0)
     return table
-
-
-def duration(seconds: float) -> str:
-    minutes = int(seconds // 60)
-    if minutes >= 60:
-        return f"{minutes // 60} h {minutes % 60:02}"
-    return f"{minutes} min" if minutes else f"{int(seconds)} s"
 
 
 def _ago(moment: str | None) -> str:

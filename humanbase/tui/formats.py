@@ -21,13 +21,6 @@ def accounting(dollars: float) -> str:
     return f"({-whole:,})" if whole < 0 else f"{whole:,} " if whole else "– "
 
 
-def clock(seconds: float) -> str:
-    """As in "4:07" and "1:02:30"."""
-    minutes, second = divmod(max(0, int(seconds)), 60)
-    hours, minute = divmod(minutes, 60)
-    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
-
-
 def columns(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> Content:
     """A table with its first column to the left and its figures to the right."""
     widths = [max(map(len, column)) for column in zip(heads, *rows, strict=True)]

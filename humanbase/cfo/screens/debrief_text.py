@@ -3,8 +3,8 @@
 from textual.content import Content
 
 from humanbase.cfo.debrief import Debrief
-from humanbase.formats import counted
-from humanbase.tui.formats import accounting, clock, columns, short_money
+from humanbase.formats import counted, duration
+from humanbase.tui.formats import accounting, columns, short_money
 from sessions import Run
 from sessions.values import Json
 from sim_core.policies import POLICIES
@@ -29,7 +29,7 @@ def outcome(run: Run) -> Content:
         "Score": money(result["score"]),
         "Net score": money(result["net_score"]),
         "Ownership kept": f"{result['ownership']:.1%}",
-        "Time taken": clock(run.times.on_task),
+        "Time taken": duration(run.times.on_task, clock=True),
     }
     table = "\n".join(f"{label:<16}{value:>16}" for label, value in lines.items())
     return Content.assemble(verdict(run), f"\n\n{table}\n\n", ("Your run is saved.", "$quiet"))
@@ -40,7 +40,7 @@ def result(debrief: Debrief) -> Content:
     facts = (
         f"You closed the books in {run.result['closings']} of {counted(truth.months_played, 'month')} "
         f"and raised {short_money(truth.raised)} in {counted(truth.rounds, 'round')}. The opening "
-        f"shareholders keep {truth.ownership:.1%}. Time taken: {clock(run.times.on_task)}."
+        f"shareholders keep {truth.ownership:.1%}. Time taken: {duration(run.times.on_task, clock=True)}."
     )
     return Content.assemble(verdict(run), f"\n{_why(debrief)}\n\n", _score(debrief), f"\n\n{facts}")
 

@@ -4,7 +4,8 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from humanbase.cfo.replay import Entry, EntryKind, Story
-from humanbase.tui.formats import clock, short_money
+from humanbase.formats import duration
+from humanbase.tui.formats import short_money
 from humanbase.tui.widgets import Reader, Text
 
 _LOOKS: dict[EntryKind, tuple[str, str]] = {
@@ -38,7 +39,7 @@ class Pane(Reader):
             month = story.months[number - 1]
             lines += map(_line, month.entries)
             if month.seconds >= 1:
-                lines.append(Content.styled(f"{clock(month.seconds)} on this month", "$quiet"))
+                lines.append(Content.styled(f"{duration(month.seconds, clock=True)} on this month", "$quiet"))
         self.query_one(Text).update(Content("\n").join(lines))
         self.scroll_home(animate=False)
 

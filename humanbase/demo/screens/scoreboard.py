@@ -4,9 +4,9 @@ from textual.content import Content
 
 from humanbase.analysis.published import PUBLICATIONS, Publication
 from humanbase.demo.game import Place
-from humanbase.formats import percent
+from humanbase.formats import duration, percent
 from humanbase.reports.replay import ending
-from humanbase.tui.formats import clock, short_money
+from humanbase.tui.formats import short_money
 from sessions import Run
 
 _BAR_WIDTH = 22
@@ -27,7 +27,9 @@ def scoreboard(places: list[Place], errand: Run | None) -> Content:
     if errand:
         result = {"pass": "solved", "fail": "not solved"}.get(errand.result.get("grade", ""), ending(errand))
         lines.append(
-            Content.styled(f"\nYour web task: {result}, after {clock(errand.times.on_task)}.", "bold")
+            Content.styled(
+                f"\nYour web task: {result}, after {duration(errand.times.on_task, clock=True)}.", "bold"
+            )
         )
     lines.append(Content.styled("\nIn the papers, on other tasks and so not comparable with you", "bold"))
     return Content("\n").join([*lines, *map(_published, PUBLICATIONS)])

@@ -9,6 +9,7 @@ from pathlib import Path
 from playwright.async_api import Error as BrowserError
 
 from humanbase.errors import explain
+from humanbase.formats import duration
 from humanbase.web.attempt.attempt_browser import AttemptBrowser
 from humanbase.web.attempt.conclusion import Conclusion
 from humanbase.web.attempt.outcomes import FIRST_ACTION, Ending, Limits
@@ -140,5 +141,5 @@ class Watch:
         if self.paused:
             return "Paused"
         left = self.seconds_left
-        minutes, seconds = divmod(int(self._recorder.clock.read().on_task if left is None else left), 60)
-        return f"{minutes}:{seconds:02}{'' if left is None else ' left'}"
+        face = duration(self._recorder.clock.read().on_task if left is None else left, clock=True)
+        return face if left is None else f"{face} left"

@@ -6,9 +6,8 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button
 
-from humanbase.formats import counted
+from humanbase.formats import counted, duration
 from humanbase.tui.dialogs import MessageDialog
-from humanbase.tui.formats import clock
 from humanbase.tui.page import Page
 from humanbase.tui.widgets import Choice, Push, Text
 from web_tasks.browser.windows import Layout
@@ -87,7 +86,7 @@ class InstructionsPage(Page[Layout | None]):
         if self._done:
             lead = f"Welcome back: {self._done} of {self._total} tasks done."
         timing = " The clock runs only while a task is on screen"
-        timing += f", and each has a limit of {clock(self._limit)}." if self._limit else "."
+        timing += f", and each has a limit of {duration(self._limit, clock=True)}." if self._limit else "."
         with VerticalScroll(id="page", can_focus=False):
             yield Text(Content.assemble((lead, "bold"), timing))
             yield Steps(rules(self._edition))

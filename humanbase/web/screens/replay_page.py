@@ -10,7 +10,7 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
 
-from humanbase.tui.formats import clock
+from humanbase.formats import duration
 from humanbase.tui.page import Page
 from humanbase.tui.widgets import Push, Reader
 from humanbase.web.replay import WebStory
@@ -44,7 +44,11 @@ class TimelinePage(Page[None]):
 
 def _timeline(story: WebStory) -> Group:
     run, times = story.run, story.run.times
-    summary = [f"active {clock(times.active)}", f"idle {clock(times.idle)}", f"paused {clock(times.paused)}"]
+    summary = [
+        f"active {duration(times.active, clock=True)}",
+        f"idle {duration(times.idle, clock=True)}",
+        f"paused {duration(times.paused, clock=True)}",
+    ]
     summary += [f"{name.replace('_', ' ')} {run.result[name]}" for name in _COUNTS if name in run.result]
     if run.retry_of:
         summary.append(f"a retry of {run.retry_of}")
@@ -58,7 +62,9 @@ def _timeline(story: WebStory) -> Group:
     for moment in story.moments:
         tab = f"tab {moment.tab}: " if several_tabs and moment.tab else ""
         table.add_row(
-            clock(moment.seconds), moment.kind, Cell(tab + moment.text, _STYLES.get(moment.kind, ""))
+            duration(moment.seconds, clock=True),
+            moment.kind,
+            Cell(tab + moment.text, _STYLES.get(moment.kind, "")),
         )
     files = Cell("".join(f"\n{path}" for path in story.files), "dim", overflow="fold")
     return Group(

@@ -9,8 +9,8 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Button
 
+from humanbase.formats import duration
 from humanbase.tui.dialogs import ConfirmDialog
-from humanbase.tui.formats import clock
 from humanbase.tui.widgets import Push, Text
 from humanbase.web.attempt import Attempt, Outcome
 from humanbase.web.drafts import starting_draft
@@ -65,8 +65,8 @@ class TaskScreen(AnswerScreen[None]):
 
     def _follow(self) -> None:
         attempt = self.attempt
-        left = "" if attempt.seconds_left is None else f" ({clock(attempt.seconds_left)} left)"
-        self.query_one("#clock", Text).update(clock(attempt.times.on_task) + left)
+        left = "" if attempt.seconds_left is None else f" ({duration(attempt.seconds_left, clock=True)} left)"
+        self.query_one("#clock", Text).update(duration(attempt.times.on_task, clock=True) + left)
         self.query_one("#context", Text).update(_tab_line(attempt.tabs, self.size.width - 2), layout=False)
         notice = self.query_one("#notice", Text)
         notice.display = attempt.notice is not None
