@@ -55,7 +55,7 @@ def kilobytes_of_a_diligent_hour(study: Study, setting: Setting) -> float:
         asks = run.desk.month <= 24 and not run.desk.pending
         raising = {"command": "fund_raising_request", "type": "equity", "amount": 1e8}
         run.send(raising if asks else {"command": "book_closing"})
-    assert run.result["months_survived"] == 132
+    assert run.result.months_survived == 132
     return (size() - before) / 1000
 
 

@@ -70,10 +70,11 @@ class Protocol(Settings):
 
     def recorded(self) -> Json:
         """What a version holds. Sites may carry secrets or name a participant."""
-        return self.model_dump(mode="json", exclude={"sites", "participant_sites"})
+        left_out: Json = {name: table.unrecorded for name, table in self.tables.items()}
+        return self.model_dump(mode="json", exclude=left_out | {"sites": True, "participant_sites": True})
 
 
-class _UnreadTable(BenchmarkSettings, extra="allow"):
+class UnreadTable(BenchmarkSettings, extra="allow"):
     """The table of a benchmark that the study has used, but that is not installed here."""
 
 
@@ -103,7 +104,7 @@ def read_protocol(path: Path, on_record: Callable[[], Collection[str]] = tuple) 
 def _protocol_model(*names: str) -> type[Protocol]:
     found = {name: benchmarks.load(name) for name in names}
     outcomes = [outcome.name for each in found.values() if each for outcome in each.outcomes]
-    tables = {name: each.settings if each else _UnreadTable for name, each in found.items()}
+    tables = {name: each.settings if each else UnreadTable for name, each in found.items()}
     one_of: Any = Literal
     fields: dict[str, Any] = {
         "benchmarks": (list[one_of[names]], Field(default=list(benchmarks.built_in()), min_length=1)),

@@ -7,7 +7,7 @@ from sessions.consent import agreed_version, consent_text
 from sessions.cover import assigned_runs
 from sessions.people import is_pilot, participants
 from sessions.players import Player
-from sessions.protocol import PROTOCOL
+from sessions.protocol import PROTOCOL, UnreadTable
 from sessions.settings import KEEPS_ITEMS, WORTH_REPORTING, BenchmarkSettings, Settings
 from sessions.study import Study
 from sessions.values import Json
@@ -29,7 +29,9 @@ def protocol_changes(study: Study) -> list[str]:
     changes: dict[str, None] = {}
     for version in sorted({version for player in people for version in _versions_of(study, player)}):
         if earlier := study.records.latest(PROTOCOL, version):
-            changes.update(dict.fromkeys(_differences(earlier.data, study.protocol)))
+            changes.update(
+                dict.fromkeys(_differences(earlier.data, study.protocol.recorded(), study.protocol))
+            )
     agreed = {agreed_version(study, player) for player in people} - {None}
     if agreed and agreed != {consent_text(study).version}:
         changes["The consent text changed. Those who have not finished are asked to agree again."] = None
@@ -42,14 +44,15 @@ def _versions_of(study: Study, player: Player) -> set[str]:
     return played | {assignment.protocol} if assignment else played
 
 
-def _differences(before: Json, today: Settings, prefix: str = "") -> list[str]:
-    sentences, after = [], today.model_dump(mode="json")
+def _differences(before: Json, after: Json, today: Settings, prefix: str = "") -> list[str]:
+    sentences = []
     consequences = _CONSEQUENCES | getattr(today, "consequences", {})
     for name, field in type(today).model_fields.items():
         # A key that was added after the first release is left out while it has its default.
         old, new, key = before.get(name, field.default), after.get(name, field.default), prefix + name
         if isinstance(table := getattr(today, name), BenchmarkSettings):
-            sentences += _differences(old, table, f"{key}.") if name in before else []
+            if name in before and not isinstance(table, UnreadTable):
+                sentences += _differences(old, new, table, f"{key}.")
         elif old != new and (name in before or field.exclude_if) and (consequence := consequences.get(name)):
             how = (
                 ""

@@ -61,6 +61,8 @@ class BenchmarkSettings(Settings):
 
     starter: ClassVar[str] = ""
     consequences: ClassVar[dict[str, str]] = {}
+    # Keys that stay out of the record, in the form of pydantic's `exclude`.
+    unrecorded: ClassVar[dict[str, Any]] = {}
 
     time_limit_minutes: Minutes | None = None
     idle_after_seconds: Seconds = 120

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from benchmarks.faults.children import Report
-from humanbase.analysis.verify import RunChecker, file_problems
+from humanbase.analysis.verify import verify_study
 from humanbase.cfo.run import CfoRun, open_cfo_run
 from humanbase.cfo.scenarios import cfo_conditions
 from sessions import Player, Study
@@ -66,9 +66,5 @@ def check_nothing_lost(folder: Path, shown: Iterable[Shown]) -> None:
         }
         for run_id, step, reply in shown:
             assert stored.get((run_id, step)) == reply, f"step {step} of run {run_id} is lost or changed"
-        checker = RunChecker(study)
-        problems = [
-            *file_problems(study),
-            *filter(None, (checker.problem(run.id) for run in study.runs.find())),
-        ]
-        assert not problems, problems
+        problems = verify_study(study).problems
+    assert not problems, problems

@@ -86,8 +86,6 @@ class CfoRun(LiveRun):
             raise OutOfTurnError(f"Command {step} is out of turn, since the next is {self.next_step}.")
         if not self._may_go_on():
             return self._episode.refuse("The run has ended and takes no more commands.")
-        # A command is work, even from a client that never started the clock or has paused it.
-        self.start_clock()
         reply = self._episode.send(command)
         if not reply.ok:
             return self.refuse(repr(command), reply.error or "")
@@ -122,6 +120,8 @@ class CfoRun(LiveRun):
     def _commit(self, exchange: Exchange) -> None:
         try:
             with self._all_or_nothing():
+                # A command is work, even from a client that never started the clock or has paused it.
+                self.start_clock()
                 self._recorder.add_commands(self.next_step, [as_stored(exchange)])
                 if self._episode.outcome:
                     self._end("finished", Result())

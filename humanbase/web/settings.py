@@ -13,6 +13,7 @@ from sessions.settings import (
     Numbers,
     Settings,
 )
+from sessions.values import Json
 
 _STARTER = """\
 [web]
@@ -32,8 +33,7 @@ show_grades = false
 
 class JudgeSettings(Settings):
     model: Name
-    # An address may carry a secret, so it stays out of the record.
-    base_url: Name | None = Field(default=None, exclude=True)
+    base_url: Name | None = None
     api_key_variable: Name = "OPENAI_API_KEY"
 
 
@@ -41,6 +41,8 @@ class WebSettings(BenchmarkSettings):
     """The scored tasks are `tasks` if given, else a `sample` of those that pass the filters."""
 
     starter = _STARTER
+    # An address may carry a secret.
+    unrecorded: ClassVar[Json] = {"judge": {"base_url"}}
     consequences: ClassVar[dict[str, str]] = {
         "suite": "Those already invited keep the old one, and runs pool only within one edition's tasks",
         **dict.fromkeys(("tasks", "sample", "sample_seed", "only_sites", "only_kinds"), KEEPS_ITEMS),

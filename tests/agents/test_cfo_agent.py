@@ -54,7 +54,7 @@ def test_a_person_and_a_model_who_send_the_same_commands_get_the_same_replies_an
     assert [last_answer(request) for request in server.requests[1:8]] == shown[:7]
     stored = [event.reply for event in study.runs.events(model.id, "command")]
     assert stored == [reply for reply in shown if reply["ok"]]
-    assert model.result["score"] == person.result["score"] > 0
+    assert model.result["score"] == person.result.score > 0
     assert model.conditions == study.runs.get(person.id).conditions
     assert server.requests[0]["messages"][0]["content"].startswith(person.briefing)
     assert ("tools" in server.requests[0]) == (mode == "tools")

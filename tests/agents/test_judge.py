@@ -1,8 +1,8 @@
 import pytest
 
 from humanbase.web.judge import ModelJudge, configured_judge
+from humanbase.web.settings import JudgeSettings
 from sessions import Study
-from sessions.protocol import JudgeProtocol
 from tests.agents.model_server import Raw, in_turn
 from web_tasks.grading.judging import judge_answer
 
@@ -13,7 +13,7 @@ def rule(judge):
 
 @pytest.fixture
 def judge(server):
-    return ModelJudge(JudgeProtocol(model="stand-in", base_url=server.url))
+    return ModelJudge(JudgeSettings(model="stand-in", base_url=server.url))
 
 
 async def test_the_protocols_judge_rules_even_from_inside_an_event_loop(study, server):

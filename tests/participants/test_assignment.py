@@ -5,12 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from humanbase.analysis.standing import Rulings
+from humanbase.cfo import practice
 from humanbase.cfo.assigned import open_assigned_run
 from humanbase.cfo.practice import practice_run, spoiler_warning, tutorial_run
-from humanbase.participants import items
 from humanbase.participants.design import describe_draw
 from humanbase.participants.exposure import exposure_rows
 from humanbase.participants.status import cover
+from humanbase.web import items
 from humanbase.web.assigned import open_assigned_tasks
 from sessions import Study
 from sessions.assignment import Dealer, Pool, assignment_of
@@ -121,8 +122,8 @@ def test_practice_never_offers_a_scored_seed(study, monkeypatch):
     set_protocol(study, "cfo.seeds = [1]")
     invited(study)
     set_protocol(study, "cfo.seeds = [2]")
-    monkeypatch.setattr(items, "_PRACTICE_SEEDS", range(1, 4))
-    assert {items.practice_seed(study) for _ in range(30)} == {3}
+    monkeypatch.setattr(practice, "_PRACTICE_SEEDS", range(1, 4))
+    assert {practice.practice_seed(study) for _ in range(30)} == {3}
 
 
 def test_earlier_exposure_is_recorded(study):

@@ -5,18 +5,17 @@ from pathlib import Path
 
 import pytest
 
+from humanbase.cfo.settings import CfoSettings
 from humanbase.participants.design import changes
 from humanbase.participants.files import packed_protocol, protocol_files
 from humanbase.participants.invite import invite
+from humanbase.web.settings import JudgeSettings, WebSettings
 from sessions import StudyError
 from sessions.assignment import assignment_of
 from sessions.protocol import (
-    CfoProtocol,
     Declarations,
-    JudgeProtocol,
     Protocol,
     SiteSettings,
-    WebProtocol,
     read_protocol,
 )
 from sessions.questions import Question, Questionnaires
@@ -34,7 +33,9 @@ def refusal(study, text):
 
 
 def test_the_starter_protocol_states_the_defaults(study):
-    assert study.protocol == Protocol()
+    starter = study.protocol
+    set_protocol(study, "")
+    assert study.protocol == starter
     assert (study.protocol.cfo.scenario, study.protocol.web.suite) == ("standard", "practice")
 
 
@@ -53,7 +54,7 @@ def test_the_starters_commented_settings_work_too(study):
         ('[cfo]\nseeds = "1-99999999"', 2, "at most 10,000"),
         ("[cfo]\nseeds = []", 2, "at least one"),
         ('[cfo]\ntutorial = true\n[web]\ntutorial = "no"', 4, "web.tutorial must be true or false"),
-        ('primary_outcome = "wins"', 1, "'survival', 'months_survived', 'score', 'net_score' or 'success'"),
+        ('primary_outcome = "wins"', 1, "'survival', 'score', 'net_score', 'months_survived' or 'success'"),
         (
             'title = """a\nhourly_pay = 1\n"""\nhourly_pay = -1',
             4,
@@ -198,13 +199,13 @@ def test_a_packed_protocol_has_nobody_elses_sites(study):
         packed_protocol(study, me)
 
 
-def test_the_manual_has_every_key_and_its_examples_load():
+def test_the_manual_has_every_key_and_its_examples_load(tmp_path):
     manual = MANUAL.read_text(encoding="utf-8")
     tables = (
         Protocol,
-        CfoProtocol,
-        WebProtocol,
-        JudgeProtocol,
+        CfoSettings,
+        WebSettings,
+        JudgeSettings,
         SiteSettings,
         Declarations,
         Questionnaires,
@@ -216,4 +217,5 @@ def test_the_manual_has_every_key_and_its_examples_load():
     examples = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
     assert examples
     for example in examples:
-        Protocol.model_validate(tomllib.loads(example))
+        (tmp_path / "study.toml").write_text(example, encoding="utf-8")
+        read_protocol(tmp_path / "study.toml")

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from humanbase.analysis.verify import RunChecker
+from humanbase.analysis.verify import verify_study
 from humanbase.cfo.policies import REFERENCE_POLICIES, play_policy
 from humanbase.cfo.run import CfoRun, open_cfo_run
 from humanbase.cfo.scenarios import cfo_conditions
@@ -88,7 +88,7 @@ def test_giving_up_scores_nothing_and_keeps_the_reason(study):
         "reason": "No time",
     }.items() <= stored.result.items()
     assert not run.send(PASS).ok
-    assert RunChecker(study).problem(run.id) is None
+    assert verify_study(study).problems == []
 
 
 def test_the_clock_runs_on_after_giving_up_could_not_be_saved(study, monkeypatch):
@@ -142,10 +142,10 @@ TAMPERING = {
 @pytest.mark.parametrize(("finding", "statements"), TAMPERING.items(), ids=list(TAMPERING))
 def test_any_change_to_a_stored_run_is_found(study, finding, statements):
     run = play_policy(study, "equity-greedy", 1, cfo_conditions(study, "practice"))
-    assert RunChecker(study).problem(run.id) is None
+    assert verify_study(study).problems == []
     for statement in statements:
         study.database.rows(statement, {"id": run.id})
-    assert finding in RunChecker(study).problem(run.id)
+    assert finding in "\n".join(verify_study(study).problems)
 
 
 def test_verify_exits_1_and_names_only_the_run_that_differs(study, cli):
@@ -157,3 +157,25 @@ def test_verify_exits_1_and_names_only_the_run_that_differs(study, cli):
     said = cli("study", "verify", expect=1).stdout
     assert changed.id in said
     assert sound.id not in said
+
+
+@pytest.mark.parametrize(("gap", "steps"), [(4, 3), (180, 1)])
+@pytest.mark.parametrize("between", [lambda run: None, CfoRun.pause], ids=["plain", "paused_first"])
+def test_the_time_limit_holds_for_a_client_that_only_sends(study, gap, steps, between):
+    time = FakeTime()
+    run = CfoRun(study, door(study, time_limit_seconds=10).id, monotonic=time)
+    between(run)
+    while run.send(PASS).ok:
+        time.now += gap
+    stored = study.runs.get(run.id)
+    assert (stored.status, stored.result["months_played"], stored.result["score"]) == ("timed_out", steps, 0)
+    assert verify_study(study).problems == []
+
+
+def test_a_sleeping_machine_uses_up_no_time_of_a_client_that_sends_heartbeats(study):
+    time = FakeTime()
+    run = CfoRun(study, door(study, time_limit_seconds=10).id, monotonic=time)
+    run.start_clock()
+    run.heartbeat()
+    time.now += 180
+    assert (run.send(PASS).ok, run.seconds_left) == (True, 10)
