@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 from typing import Literal, TypeVar
 
 from humanbase.errors import UserError
+from humanbase.formats import counted
 from humanbase.run_data import Grade, Result
 from sessions import Event, Player, Run, Study, benchmarks
 from sessions.assignment import Part, Pool
@@ -45,16 +46,29 @@ class Training:
     questions: Sequence[Question] = ()
 
 
+@dataclass(frozen=True)
+class Practice:
+    """A button on the home screen. `Screens.practise` gets its `id`, which no other benchmark may use."""
+
+    id: str
+    label: str
+    about: str
+
+
 class Benchmark(ABC):
     """Register a subclass in the entry-point group `humanbase.benchmarks`. Every start imports its module.
 
     The first of `outcomes` is the rate of success, and is primary unless the protocol names another.
     `screens`, `report` and `model_loop` name a class as "module:Class", which is imported only when needed.
+    `run_name` is a participant's word for one run. `by_link` says whether `serve` can offer the benchmark.
     """
 
     title: str
     short_title: str
     item_name = "item"
+    run_name = "item"
+    by_link = True
+    practice: Sequence[Practice] = ()
     settings: type[BenchmarkSettings] = BenchmarkSettings
     result: type[Result] = Result
     outcomes: Sequence[Metric] = ()
@@ -94,6 +108,10 @@ class Benchmark(ABC):
     def gives_away(self, study: Study, run: Run, *, completed: bool) -> bool:
         """`completed` is false for a run that is open, abandoned or ended by a fault."""
         return completed
+
+    def announcement(self, part: Part, left: Sequence[str], *, begun: bool) -> str | None:
+        """Says what comes next and counts, before an item that has not been opened. None for no such page."""
+        return None if begun else f"Next you have {counted(len(left), self.run_name)}."
 
     def debrief(self, study: Study) -> Literal["at_end", "after_each", "never"]:
         """When a participant is shown what their runs hid from them."""

@@ -1,10 +1,10 @@
 """The CFO simulation behind the benchmark interface. The engine is imported only where it is needed."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Literal
 
-from humanbase.benchmark import Benchmark, Metric, Training
+from humanbase.benchmark import Benchmark, Metric, Practice, Training
 from humanbase.cfo.result import CfoResult
 from humanbase.cfo.settings import CfoSettings
 from humanbase.formats import counted
@@ -20,6 +20,11 @@ class CfoBenchmark(Benchmark):
     title = "CFO simulation"
     short_title = "CFO"
     item_name = "seed"
+    run_name = "run"
+    practice = (
+        Practice("practice", "Try being a CFO", "A short run, with a guide."),
+        Practice("shuffled", "Play a full CFO run", "Its surprises differ each time."),
+    )
     settings = CfoSettings
     result = CfoResult
     outcomes = (
@@ -61,6 +66,10 @@ class CfoBenchmark(Benchmark):
         if Provenance.of(run).tutorial:
             return False
         return completed or study.runs.last_event(run.id, COMMAND) is not None
+
+    def announcement(self, part: Part, left: Sequence[str], *, begun: bool) -> str:
+        number = f" {len(part.items) - len(left) + 1} of {len(part.items)}" if len(part.items) > 1 else ""
+        return f"Next is your run{number} as CFO."
 
     def debrief(self, study: Study) -> Literal["at_end", "after_each", "never"]:
         return CfoSettings.of(study).debrief

@@ -7,21 +7,18 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import Screen
 from textual.widgets import Button, Input
 
+from humanbase.benchmark import find_benchmark
 from humanbase.errors import is_explained
 from humanbase.tui.app import HumanbaseApp, run_app
+from humanbase.tui.screens import screens_of
 from humanbase.tui.widgets import Push, Text
 from sessions import Player, Study, StudyError
+from sessions.benchmarks import built_in
 from sessions.codes import require_participant
-
-_PRACTICE = {
-    "practice": ("Try being a CFO", "A short run, with a guide."),
-    "shuffled": ("Play a full CFO run", "Its surprises differ each time."),
-    "web": ("Try some web tasks", "Opens a browser window."),
-}
 
 
 class HomeScreen(Screen[Player | str | None]):
-    """Answers with the person whose code was entered, a kind of practice, or None to quit."""
+    """Answers with the person whose code was entered, the id of a practice, or None to quit."""
 
     DEFAULT_CSS = """
     HomeScreen { align: center middle; }
@@ -40,6 +37,9 @@ class HomeScreen(Screen[Player | str | None]):
     def __init__(self, study: Study) -> None:
         super().__init__(name="home")
         self._study = study
+        self.offers = {
+            one.id: (each, one) for each in map(find_benchmark, built_in()) for one in each.practice
+        }
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(can_focus=False):
@@ -55,10 +55,10 @@ class HomeScreen(Screen[Player | str | None]):
             with Vertical(classes="panel") as panel:
                 panel.border_title = "Or practise"
                 yield Text("Practice is never scored and gives nothing away.")
-                for name, (label, about) in _PRACTICE.items():
+                for _, offer in self.offers.values():
                     with Horizontal(classes="offer"):
-                        yield Push(label, name)
-                        yield Text(about, classes="quiet")
+                        yield Push(offer.label, offer.id)
+                        yield Text(offer.about, classes="quiet")
             with Horizontal():
                 yield Text("Click, or: Tab moves · Enter presses · Esc quits", id="keys", classes="quiet")
                 yield Push("Quit", "quit")
@@ -72,9 +72,9 @@ class HomeScreen(Screen[Player | str | None]):
             self.query_one("#problem", Text).update(str(error))
             self.query_one(Input).focus()
 
-    @on(Button.Pressed, "#practice, #shuffled, #web, #quit")
+    @on(Button.Pressed, ".offer > Push, #quit")
     def _choose(self, event: Button.Pressed) -> None:
-        self._answer(event.button.id if event.button.id in _PRACTICE else None)
+        self._answer(event.button.id if event.button.id in self.offers else None)
 
     def _answer(self, choice: Player | str | None) -> None:
         if self.is_active:
@@ -82,35 +82,20 @@ class HomeScreen(Screen[Player | str | None]):
 
 
 async def home(app: HumanbaseApp) -> None:
-    while choice := await app.push_screen_wait(HomeScreen(app.study)):
+    while choice := await app.push_screen_wait(screen := HomeScreen(app.study)):
         try:
             if isinstance(choice, Player):
                 from humanbase.tui.participant import take_part
 
                 await take_part(app, choice)
                 return
-            await _practise(app, choice)
+            await screens_of(screen.offers[choice][0]).practise(app, choice)
         except Exception as error:
             if not is_explained(error):
                 raise
             from humanbase.tui.dialogs import MessageDialog
 
             await app.push_screen_wait(MessageDialog("That cannot start", str(error)))
-
-
-async def _practise(app: HumanbaseApp, kind: str) -> None:
-    if kind == "web":
-        from humanbase.web.screens.practice import practise as practise_on_the_web
-
-        await practise_on_the_web(app)
-    elif kind == "shuffled":
-        from humanbase.cfo.screens.practice import practise
-
-        await practise(app, None, "shuffled")
-    else:
-        from humanbase.cfo.screens.flow import tutorial
-
-        await tutorial(app, app.study.players.guest())
 
 
 def run_home(study: Study) -> None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from humanbase.benchmark import Benchmark, Metric, Training
+from humanbase.benchmark import Benchmark, Metric, Practice, Training
 from humanbase.formats import counted
 from humanbase.web.result import WebResult
 from humanbase.web.settings import WebSettings
@@ -15,7 +15,9 @@ from sessions.values import Json
 class WebBenchmark(Benchmark):
     title = "Web tasks"
     short_title = "web"
-    item_name = "task"
+    item_name = run_name = "task"
+    by_link = False
+    practice = (Practice("web", "Try some web tasks", "Opens a browser window."),)
     settings = WebSettings
     result = WebResult
     outcomes = (Metric("success", "success", "passed {} of attempts"),)

@@ -9,10 +9,34 @@ from humanbase.cfo.screens.briefing import BriefingPage, ClockStoppedPage, Recap
 from humanbase.cfo.screens.sitting import Sitting
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.dialogs import MessageDialog
-from sessions import Player
+from humanbase.tui.screens import Screens
+from sessions import Player, Run
+from sessions.assignment import Part
 from sessions.runs import Purpose
 
 LEFT = "left"
+
+
+class CfoScreens(Screens):
+    async def play(self, app: HumanbaseApp, player: Player, part: Part) -> bool:
+        from humanbase.cfo.assigned import open_assigned_run
+
+        return await play_run(app, open_assigned_run(app.study, player, part), debrief=False) != LEFT
+
+    async def tutorial(self, app: HumanbaseApp, player: Player) -> bool:
+        tried = app.study.runs.find(player_id=player.id, benchmark=self.benchmark.name, purpose="practice")
+        return any(run.status != "open" for run in tried) or await tutorial(app, player)
+
+    async def debrief(self, app: HumanbaseApp, run: Run) -> None:
+        await show_debrief(app, run.id)
+
+    async def practise(self, app: HumanbaseApp, offer: str) -> None:
+        from humanbase.cfo.screens.practice import practise
+
+        if offer == "practice":
+            await tutorial(app, app.study.players.guest())
+        else:
+            await practise(app, None, offer)
 
 
 async def play_run(app: HumanbaseApp, run: CfoRun, debrief: bool = True) -> str:

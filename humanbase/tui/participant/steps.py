@@ -3,20 +3,18 @@
 from functools import partial
 
 from humanbase.benchmark import find_benchmark
-from humanbase.formats import counted
 from humanbase.participants.journey import Journey, Step
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.participant.endings import caption, contact
 from humanbase.tui.participant.page import NEXT, STOP, StepPage, markdown
 from humanbase.tui.participant.question import BACK, QuestionPage
 from humanbase.tui.prose import Prose
-from humanbase.web.settings import WebSettings
+from humanbase.tui.screens import screens_of
 from sessions import StudyError
 from sessions.answers import Form, tries_at
 from sessions.assignment import Part
 from sessions.consent import agreed_version, consent_text
 from sessions.cover import assigned_runs, items_left
-from sessions.people import assigned_purpose
 from sessions.questions import Question
 from sessions.rulings import is_released
 
@@ -44,15 +42,13 @@ class Steps:
             case Step("background" | "check" | "exit" as form):
                 return await self._questions(form, step.part)
             case Step("runs", Part() as part):
-                play = self._cfo_run if part.benchmark == "cfo" else self._web_tasks
-                return await self._announce(part) and await play(part)
+                screens = screens_of(find_benchmark(part.benchmark))
+                return await self._announce(part) and await screens.play(self._app, self._player, part)
             case Step("tutorial", Part() as part):
                 if not await self._tutorial(part):
                     return False
             case Step("debrief", run=run) if run:
-                from humanbase.cfo.screens.flow import show_debrief
-
-                await show_debrief(self._app, run.id)
+                await screens_of(find_benchmark(run.benchmark)).debrief(self._app, run)
             case _:
                 return False
         self._journey.finish(step)
@@ -113,37 +109,19 @@ class Steps:
             if await self._app.push_screen_wait(page) == STOP:
                 return False
             self._journey.reach(introduced)
-        if not practise:
-            return True
-        if part.benchmark == "cfo":
-            from humanbase.cfo.screens.flow import tutorial
-
-            tried = self._study.runs.find(player_id=self._player.id, benchmark="cfo", purpose="practice")
-            return any(run.status != "open" for run in tried) or await tutorial(self._app, self._player)
-        from humanbase.web.items import practice_tasks
-        from humanbase.web.screens.flow import do_tasks
-        from web_tasks.suites import load_suite
-
-        tasks = practice_tasks(self._study)[:1]
-        return not tasks or await do_tasks(self._app, self._player, load_suite("practice"), tasks)
+        return not practise or await screens_of(find_benchmark(part.benchmark)).tutorial(
+            self._app, self._player
+        )
 
     async def _announce(self, part: Part) -> bool:
         """Say that what follows counts, unless they are in the middle of it."""
         left = items_left(self._study, self._player, part)
         begun = {run.item for run in assigned_runs(self._study, self._player, part.benchmark)}
-        if left[0] in begun or (begun and part.benchmark == "web"):
+        benchmark, protocol = find_benchmark(part.benchmark), self._study.protocol
+        what = benchmark.announcement(part, left, begun=bool(begun))
+        if left[0] in begun or not what:
             return True
-        protocol = self._study.protocol
-        if part.benchmark == "cfo":
-            number = f" {len(part.items) - len(left) + 1} of {len(part.items)}" * (len(part.items) > 1)
-            what, unit, limit = (
-                f"Next is your run{number} as CFO.",
-                "run",
-                protocol.tables["cfo"].time_limit_minutes,
-            )
-        else:
-            what, unit = f"Next: {counted(len(left), 'task')} on the web.", "task"
-            limit = protocol.tables["web"].time_limit_minutes
+        unit, limit = benchmark.run_name, protocol.tables[part.benchmark].time_limit_minutes
         aids = protocol.declarations.allowed_aids
         page = StepPage(
             "announcement",
@@ -154,25 +132,3 @@ class Steps:
             f"What you may use: {aids}" if aids else "",
         )
         return await self._app.push_screen_wait(page) == NEXT
-
-    async def _cfo_run(self, part: Part) -> bool:
-        from humanbase.cfo.assigned import open_assigned_run
-        from humanbase.cfo.screens.flow import play_run
-
-        run = open_assigned_run(self._study, self._player, part)
-        return await play_run(self._app, run, debrief=False) != "left"
-
-    async def _web_tasks(self, part: Part) -> bool:
-        from humanbase.web.assigned import open_assigned_tasks
-        from humanbase.web.screens.flow import do_tasks
-
-        assigned = open_assigned_tasks(self._study, self._player, part)
-        return await do_tasks(
-            self._app,
-            self._player,
-            assigned.suite,
-            assigned.tasks,
-            purpose=assigned_purpose(self._player),
-            show_grades=WebSettings.of(self._study).show_grades,
-            time_limit=assigned.time_limit,
-        )

@@ -4,19 +4,43 @@ from collections.abc import Sequence
 
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.presses import PressGuard
+from humanbase.tui.screens import Screens
+from humanbase.web.assigned import open_assigned_tasks
 from humanbase.web.attempt import WebSession
 from humanbase.web.drill import has_passed_drill
+from humanbase.web.items import practice_tasks
 from humanbase.web.judge import configured_judge
 from humanbase.web.progress import remaining_tasks
 from humanbase.web.screens.between import Backdrop
 from humanbase.web.screens.drill import drill
 from humanbase.web.screens.instructions import InstructionsPage
 from humanbase.web.screens.sitting import Sitting
+from humanbase.web.settings import WebSettings
 from sessions import Player
+from sessions.assignment import Part
+from sessions.people import assigned_purpose
 from sessions.runs import Purpose
 from web_tasks.browser.windows import Layout
-from web_tasks.suites import Suite
+from web_tasks.suites import Suite, load_suite
 from web_tasks.tasks import Edition, Task
+
+
+class WebScreens(Screens):
+    async def play(self, app: HumanbaseApp, player: Player, part: Part) -> bool:
+        assigned = open_assigned_tasks(app.study, player, part)
+        purpose, show_grades = assigned_purpose(player), WebSettings.of(app.study).show_grades
+        return await do_tasks(
+            app, player, assigned.suite, assigned.tasks, purpose, show_grades, assigned.time_limit
+        )
+
+    async def tutorial(self, app: HumanbaseApp, player: Player) -> bool:
+        tasks = practice_tasks(app.study)[:1]
+        return not tasks or await do_tasks(app, player, load_suite("practice"), tasks)
+
+    async def practise(self, app: HumanbaseApp, offer: str) -> None:
+        from humanbase.web.screens.practice import practise
+
+        await practise(app)
 
 
 async def do_tasks(
