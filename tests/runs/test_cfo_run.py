@@ -166,7 +166,7 @@ def test_the_time_limit_holds_for_a_client_that_only_sends(study, gap, steps, be
     run = CfoRun(study, door(study, time_limit_seconds=10).id, monotonic=time)
     between(run)
     while run.send(PASS).ok:
-        time.now += gap
+        time.seconds += gap
     stored = study.runs.get(run.id)
     assert (stored.status, stored.result["months_played"], stored.result["score"]) == ("timed_out", steps, 0)
     assert verify_study(study).problems == []
@@ -177,5 +177,5 @@ def test_a_sleeping_machine_uses_up_no_time_of_a_client_that_sends_heartbeats(st
     run = CfoRun(study, door(study, time_limit_seconds=10).id, monotonic=time)
     run.start_clock()
     run.heartbeat()
-    time.now += 180
+    time.seconds += 180
     assert (run.send(PASS).ok, run.seconds_left) == (True, 10)
