@@ -54,7 +54,7 @@ def _own_files(study: Study) -> set[str]:
 
 
 @contextmanager
-def borrowed(source: Path) -> Iterator[tuple[Study, Path]]:
+def opened_copy(source: Path) -> Iterator[tuple[Study, Path]]:
     """A study folder or archive opened as a copy, so that the original never changes; and its artifacts."""
     with tempfile.TemporaryDirectory(prefix="humanbase-") as scratch:
         if source.is_file() and source.name != DATABASE_FILE:

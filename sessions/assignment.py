@@ -38,30 +38,30 @@ class Assignment:
     parts: list[Part]
 
 
-class Dealer:
-    """Deals the least covered items, each to the position where it has least often been."""
+class Assigner:
+    """Gives out the items that have the fewest people, each in the position where it has been least often."""
 
-    def __init__(self, seed: int, dealt_before: int) -> None:
+    def __init__(self, seed: int, people_before: int) -> None:
         self._seed = seed
-        self._hand = dealt_before
-        self._cover: Counter[tuple[str, str, str]] = Counter()
+        self._people = people_before
+        self._coverage: Counter[tuple[str, str, str]] = Counter()
         self._positions: Counter[tuple[str, str, str, int]] = Counter()
         self._went_first: Counter[str] = Counter()
 
     def count(self, parts: Sequence[Part], held: set[tuple[str, str]] | None = None) -> None:
-        """Take account of a hand. `held` names those of its items that still count, if not all do."""
+        """Take account of one person's items. `held` names those that still count, if not all do."""
         for part in parts:
             for position, item in enumerate(part.items):
                 if held is None or (part.benchmark, item) in held:
-                    self._cover[part.benchmark, part.source, item] += 1
+                    self._coverage[part.benchmark, part.source, item] += 1
                     self._positions[part.benchmark, part.source, item, position] += 1
         if len(parts) > 1 and (held is None or held):
             self._went_first[parts[0].benchmark] += 1
 
-    def deal(self, pools: Sequence[Pool]) -> list[Part]:
-        self._hand += 1
+    def assign(self, pools: Sequence[Pool]) -> list[Part]:
+        self._people += 1
         in_order = sorted(
-            pools, key=lambda pool: (self._went_first[pool.benchmark], self._lot(pool.benchmark))
+            pools, key=lambda pool: (self._went_first[pool.benchmark], self._rank(pool.benchmark))
         )
         parts = [Part(pool.benchmark, pool.source, self._items(pool)) for pool in in_order]
         self.count(parts)
@@ -69,8 +69,8 @@ class Dealer:
 
     def _items(self, pool: Pool) -> list[str]:
         source = (pool.benchmark, pool.source)
-        by_need = sorted(pool.items, key=lambda item: (self._cover[*source, item], self._lot(item)))
-        chosen = sorted(by_need[: pool.per_person], key=lambda item: self._lot("order", item))
+        by_need = sorted(pool.items, key=lambda item: (self._coverage[*source, item], self._rank(item)))
+        chosen = sorted(by_need[: pool.per_person], key=lambda item: self._rank("order", item))
         if len(chosen) == 1:
             return chosen
         from scipy.optimize import linear_sum_assignment
@@ -79,8 +79,8 @@ class Dealer:
         repeats = [[self._positions[*source, item, place] for item in chosen] for place in range(len(chosen))]
         return [chosen[index] for index in linear_sum_assignment(repeats)[1]]
 
-    def _lot(self, *about: str) -> str:
-        return fingerprint([self._seed, self._hand, *about])
+    def _rank(self, *about: str) -> str:
+        return fingerprint([self._seed, self._people, *about])
 
 
 def record_assignment(study: Study, player: Player, parts: list[Part]) -> None:

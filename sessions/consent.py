@@ -1,10 +1,11 @@
-"""Consent, to one version of the text. A new text is put to everyone again."""
+"""Consent, to one version of the text. When the text changes, everyone is asked again."""
 
 from dataclasses import dataclass
 
 from sessions.errors import StudyError
 from sessions.files import read_text
 from sessions.players import Player
+from sessions.records import Fact
 from sessions.study import Study
 from sessions.values import fingerprint
 
@@ -17,6 +18,13 @@ MAX_BYTES = 100_000
 class ConsentText:
     version: str
     text: str
+
+
+@dataclass(frozen=True)
+class Consent(Fact):
+    kind = CONSENT
+    agreed: bool
+    version: str
 
 
 def consent_text(study: Study) -> ConsentText:
@@ -35,15 +43,14 @@ def record_consent(study: Study, player: Player, shown: ConsentText, *, agreed: 
     with study.database.write():
         if study.records.latest(CONSENT_TEXT, shown.version) is None:
             study.records.add(CONSENT_TEXT, shown.version, {"text": shown.text})
-        data = {"agreed": agreed, "version": shown.version}
-        study.records.add(CONSENT, player.id, data, player_id=player.id)
+        Consent(agreed, shown.version).add(study, player.id, player.id)
 
 
 def agreed_version(study: Study, player: Player) -> str | None:
-    record = study.records.latest(CONSENT, player.id)
-    return record.data["version"] if record and record.data["agreed"] else None
+    consent = Consent.latest(study, player.id)
+    return consent.version if consent and consent.agreed else None
 
 
 def has_declined(study: Study, player: Player) -> bool:
-    record = study.records.latest(CONSENT, player.id)
-    return record is not None and not record.data["agreed"]
+    consent = Consent.latest(study, player.id)
+    return consent is not None and not consent.agreed

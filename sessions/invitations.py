@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from sessions.assignment import Pool, record_assignment
 from sessions.benchmarks import built_in
 from sessions.codes import issue_code
-from sessions.cover import dealer_for
+from sessions.coverage import assigner_for
 from sessions.invitation_sheet import Invitation, editing_sheet
-from sessions.people import PILOT, WITHDRAWAL, is_pilot, participants
+from sessions.people import PILOT, Tombstone, is_pilot, participants
 from sessions.players import Player
 from sessions.roster import Invitee
 from sessions.study import Study
@@ -28,13 +28,13 @@ def invite_people(study: Study, invitees: Sequence[Invitee], pool_of: Callable[[
     pools = {benchmark: pool_of(benchmark) for benchmark in sorted(wanted)}
     with editing_sheet(study) as sheet:
         new, known = _sort_out(invitees, _in_this_record(study, sheet))
-        dealers = {pilot: dealer_for(study, pilot=pilot) for pilot in (False, True)}
+        assigners = {pilot: assigner_for(study, pilot=pilot) for pilot in (False, True)}
         invited = []
         for invitee in new:
             pilot = bool(invitee.pilot)
             benchmarks = sorted(set(invitee.benchmarks or study.protocol.benchmarks))
             player = study.players.add_person({PILOT: pilot})
-            record_assignment(study, player, dealers[pilot].deal([pools[name] for name in benchmarks]))
+            record_assignment(study, player, assigners[pilot].assign([pools[name] for name in benchmarks]))
             label = "both" if benchmarks == list(built_in()) else ", ".join(benchmarks)
             code = issue_code(study, player)
             invited.append(Invitation(player.name, code, invitee.name, invitee.email, label, pilot))
@@ -57,7 +57,7 @@ def reissue(study: Study, player: Player) -> Invitation:
 def _in_this_record(study: Study, sheet: list[Invitation]) -> list[Invitation]:
     """A sheet can be ahead of a record that was restored from a backup."""
     names = {player.name for player in participants(study)}
-    names |= {left.data["player"] for left in study.records.latest_by_key(WITHDRAWAL).values()}
+    names |= {left.player for left in Tombstone.all(study).values()}
     return [row for row in sheet if row.pseudonym in names]
 
 

@@ -4,11 +4,11 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sessions.archive import borrowed
+from sessions.archive import opened_copy
 from sessions.copies import COPY, note_copy
 from sessions.errors import StudyError
 from sessions.hours import payable_parts
-from sessions.people import WITHDRAWAL, participants
+from sessions.people import WITHDRAWAL, Tombstone, participants
 from sessions.runs import Run
 from sessions.study import Study
 from sessions.transfer import copy_run, event_rows, insert_rows
@@ -29,7 +29,7 @@ class MergeReport:
 
 def merge(home: Study, source: Path, *, other_study: bool = False) -> MergeReport:
     """Another study's machine runs are welcome; its participants only with `other_study`."""
-    with borrowed(source) as (copy, artifacts):
+    with opened_copy(source) as (copy, artifacts):
         people = participants(copy)
         if copy.id != home.id and people and not other_study:
             raise StudyError(
@@ -65,12 +65,12 @@ class _Merger:
         home, copy = self._home, self._copy
         theirs = copy.database.rows("SELECT * FROM records WHERE kind = ?", (WITHDRAWAL,))
         insert_rows(home, "records", theirs)
-        tombstones = home.records.latest_by_key(WITHDRAWAL)
+        tombstones = Tombstone.all(home)
         for player_id, tombstone in tombstones.items():
             sides = [(side, player) for side in (home, copy) if (player := side.players.find(player_id))]
             if sides:
                 erase(home, sides[0][1], *(payable_parts(side, player) for side, player in sides))
-                self.report.withdrawn.append(tombstone.data["player"])
+                self.report.withdrawn.append(tombstone.player)
         return set(tombstones)
 
     def take_players(self, withdrawn: set[str]) -> None:

@@ -1,13 +1,26 @@
 """The people who were invited, under their pseudonyms."""
 
+from dataclasses import dataclass
+
 from sessions.errors import StudyError
 from sessions.players import Player
-from sessions.records import Record
+from sessions.records import Fact
 from sessions.runs import Purpose
 from sessions.study import Study
 
 PILOT = "pilot"
 WITHDRAWAL = "withdrawal"
+
+
+@dataclass(frozen=True)
+class Tombstone(Fact):
+    """All that is left of someone who withdrew, under their id. `parts` has the seconds by run or visit."""
+
+    kind = WITHDRAWAL
+    player: str
+    pilot: bool
+    seconds: float
+    parts: dict[str, float]
 
 
 def participants(study: Study) -> list[Player]:
@@ -27,14 +40,14 @@ def find_by_pseudonym(study: Study, pseudonym: str) -> Player | None:
     return next((player for player in participants(study) if player.name.casefold() == wanted), None)
 
 
-def find_tombstone(study: Study, pseudonym: str) -> Record | None:
-    wanted, tombstones = pseudonym.strip().casefold(), study.records.latest_by_key(WITHDRAWAL).values()
-    return next((one for one in tombstones if one.data["player"].casefold() == wanted), None)
+def find_tombstone(study: Study, pseudonym: str) -> Tombstone | None:
+    wanted = pseudonym.strip().casefold()
+    return next((left for left in Tombstone.all(study).values() if left.player.casefold() == wanted), None)
 
 
 def require_pseudonym(study: Study, pseudonym: str) -> Player:
     if player := find_by_pseudonym(study, pseudonym):
         return player
     if find_tombstone(study, pseudonym):
-        raise StudyError(f"{pseudonym} has withdrawn, and only their hours are left; name someone else.")
+        raise StudyError(f"{pseudonym} has withdrawn. Only their hours are still in the study.")
     raise StudyError(f"This study has no participant {pseudonym!r}; `humanbase study status` lists them.")

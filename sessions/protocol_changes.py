@@ -4,7 +4,7 @@ from typing import Any
 
 from sessions.assignment import assignment_of
 from sessions.consent import agreed_version, consent_text
-from sessions.cover import assigned_runs
+from sessions.coverage import assigned_runs
 from sessions.people import is_pilot, participants
 from sessions.players import Player
 from sessions.protocol import PROTOCOL, UnreadTable

@@ -1,8 +1,11 @@
 """The coordinator's decisions about people and runs. Each has a reason, and a later one undoes it."""
 
+from dataclasses import dataclass
+
 from sessions.errors import StudyError
 from sessions.people import find_by_pseudonym, require_pseudonym
 from sessions.players import Player
+from sessions.records import Fact
 from sessions.runs import Run
 from sessions.study import Study
 
@@ -15,6 +18,53 @@ RELEASE = "release"
 MAX_REASON_LENGTH = 2_000
 
 
+@dataclass(frozen=True)
+class Exclusion(Fact):
+    """Under the id of a player or a run."""
+
+    kind = EXCLUSION
+    excluded: bool
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Release(Fact):
+    kind = RELEASE
+    released: bool
+    reason: str = ""
+    screened_out: bool = False
+
+
+@dataclass(frozen=True)
+class GradeRuling(Fact):
+    """This and the three below are kept under the id of a run."""
+
+    kind = GRADE
+    grade: str
+    reason: str = ""
+    by: str = ""
+
+
+@dataclass(frozen=True)
+class FaultRuling(Fact):
+    kind = FAULT
+    confirmed: bool
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class ProblemReport(Fact):
+    kind = PROBLEM
+    text: str
+
+
+@dataclass(frozen=True)
+class Rating(Fact):
+    kind = RATING
+    confidence: int | None = None
+    difficulty: int | None = None
+
+
 def _find_subject(study: Study, name: str) -> Player | Run:
     """The player with this name, or else the run with this id."""
     if player := find_by_pseudonym(study, name) or study.players.named(name):
@@ -23,7 +73,7 @@ def _find_subject(study: Study, name: str) -> Player | Run:
 
 
 def set_excluded(study: Study, name: str, excluded: bool, reason: str) -> str:
-    """Exclude or include the player or run that is so named, and return its full name."""
+    """Exclude or include the player or run with this name, and return its full name."""
     subject = _find_subject(study, name)
     player_id, label = (
         (subject.player_id, f"Run {subject.id}") if isinstance(subject, Run) else (subject.id, subject.name)
@@ -31,14 +81,13 @@ def set_excluded(study: Study, name: str, excluded: bool, reason: str) -> str:
     if not excluded and subject.id not in (out := excluded_ids(study)):
         remedy = "its player is, so include them" if player_id in out else "check the name"
         raise StudyError(f"{label} is not excluded; {remedy}.")
-    data = {"excluded": excluded, "reason": _checked(reason)}
-    study.records.add(EXCLUSION, subject.id, data, player_id=player_id)
+    Exclusion(excluded, _checked(reason)).add(study, subject.id, player_id)
     return label
 
 
 def excluded_ids(study: Study) -> set[str]:
     """Of players and of runs."""
-    return {key for key, record in study.records.latest_by_key(EXCLUSION).items() if record.data["excluded"]}
+    return {key for key, exclusion in Exclusion.all(study).items() if exclusion.excluded}
 
 
 def is_reported_fault(run: Run) -> bool:
@@ -48,8 +97,8 @@ def is_reported_fault(run: Run) -> bool:
 
 def fault_report(study: Study, run: Run) -> str | None:
     """What the player said was wrong, during the attempt or in place of a retry; None if nothing."""
-    if run.status == "technical_fault" and (later := study.records.latest(PROBLEM, run.id)):
-        return str(later.data["text"])
+    if run.status == "technical_fault" and (later := ProblemReport.latest(study, run.id)):
+        return later.text
     return str(run.result.get("reason", "")) if is_reported_fault(run) else None
 
 
@@ -63,32 +112,29 @@ def rule_on_fault(study: Study, run: Run, confirmed: bool, reason: str) -> None:
     """A confirmed fault is counted apart. A rejected one counts as the player's failure."""
     if fault_report(study, run) is None:
         raise StudyError(
-            f"Nobody reported a problem in run {run.id}; `humanbase study faults` lists those that await you."
+            f"Nobody reported a problem in run {run.id}; `humanbase study faults` lists the reported ones."
         )
-    study.records.add(
-        FAULT, run.id, {"confirmed": confirmed, "reason": _checked(reason)}, player_id=run.player_id
-    )
+    FaultRuling(confirmed, _checked(reason)).add(study, run.id, run.player_id)
 
 
 def set_released(
     study: Study, player: Player, released: bool, reason: str, *, screened_out: bool = False
 ) -> None:
     """A released person starts nothing more, and their unfinished items go to those invited next."""
-    data = {"released": released, "reason": _checked(reason), "screened_out": screened_out}
-    study.records.add(RELEASE, player.id, data, player_id=player.id)
+    Release(released, _checked(reason), screened_out).add(study, player.id, player.id)
 
 
 def is_released(study: Study, player: Player) -> bool:
-    record = study.records.latest(RELEASE, player.id)
-    return record is not None and bool(record.data["released"])
+    release = Release.latest(study, player.id)
+    return release is not None and release.released
 
 
 def is_screened_out(study: Study, player: Player) -> bool:
-    record = study.records.latest(RELEASE, player.id)
-    return record is not None and bool(record.data["screened_out"])
+    release = Release.latest(study, player.id)
+    return release is not None and release.screened_out
 
 
 def _checked(reason: str) -> str:
     if not 0 < len(reason.strip()) <= MAX_REASON_LENGTH:
-        raise StudyError(f"A reason is 1 to {MAX_REASON_LENGTH:,} characters; say briefly why.")
+        raise StudyError(f"Give a reason of 1 to {MAX_REASON_LENGTH:,} characters.")
     return reason.strip()

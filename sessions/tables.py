@@ -35,7 +35,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class UserTable:
     """Trimmed cells as text. `header` has passed through `column_name`; every row is as long as it."""
 
     header: list[str]
@@ -48,7 +48,7 @@ def column_name(heading: str) -> str:
     return re.sub(r"[\W_]+", "_", heading.casefold()).strip("_")
 
 
-def read_table(path: Path, is_header: HeaderTest, wanted: str, max_bytes: int = MAX_BYTES) -> Table:
+def read_table(path: Path, is_header: HeaderTest, wanted: str, max_bytes: int = MAX_BYTES) -> UserTable:
     """Read from the first row whose column names pass `is_header`. `wanted` describes it in errors."""
     content = read_bytes(path, max_bytes)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
@@ -62,7 +62,7 @@ def read_table(path: Path, is_header: HeaderTest, wanted: str, max_bytes: int = 
     return table
 
 
-def _read_separated(text: str, path: Path, is_header: HeaderTest) -> Table | None:
+def _read_separated(text: str, path: Path, is_header: HeaderTest) -> UserTable | None:
     def rows(separator: str, strict: bool) -> Iterator[Row]:
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
         try:
@@ -84,7 +84,7 @@ def _read_separated(text: str, path: Path, is_header: HeaderTest) -> Table | Non
     return _table(rows(separator, strict=True), path, is_header, separator)
 
 
-def _read_workbook(content: bytes, path: Path, is_header: HeaderTest) -> Table | None:
+def _read_workbook(content: bytes, path: Path, is_header: HeaderTest) -> UserTable | None:
     import openpyxl
 
     try:
@@ -129,7 +129,7 @@ def _find_header(rows: Iterable[Row], is_header: HeaderTest) -> list[str] | None
     return None
 
 
-def _table(rows: Iterator[Row], path: Path, is_header: HeaderTest, separator: str | None) -> Table | None:
+def _table(rows: Iterator[Row], path: Path, is_header: HeaderTest, separator: str | None) -> UserTable | None:
     names = _find_header(rows, is_header)
     if names is None:
         return None
@@ -154,4 +154,4 @@ def _table(rows: Iterator[Row], path: Path, is_header: HeaderTest, separator: st
         # Files that were joined end to end repeat their header.
         if any(cells) and [column_name(cell) for cell in cells[:3]] != header[:3]:
             body.append(Row(row.line, cells))
-    return Table(header, body, separator)
+    return UserTable(header, body, separator)

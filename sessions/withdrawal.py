@@ -6,43 +6,40 @@ from collections.abc import Mapping
 from sessions.errors import StorageError
 from sessions.hours import payable_parts
 from sessions.invitation_sheet import strike_code
-from sessions.people import WITHDRAWAL, is_pilot
+from sessions.people import Tombstone, is_pilot
 from sessions.players import Player
-from sessions.records import Record
 from sessions.study import Study
 
 
-def withdraw(study: Study, player: Player) -> Record:
+def withdraw(study: Study, player: Player) -> Tombstone:
     with study.database.write():
         tombstone = erase(study, player, payable_parts(study, player))
     clear_traces(study)
     return tombstone
 
 
-def erase(study: Study, player: Player, *more_parts: Mapping[str, float]) -> Record:
+def erase(study: Study, player: Player, *more_parts: Mapping[str, float]) -> Tombstone:
     """Delete the person's rows, and make their tombstone owe all the time that anyone knows of.
 
     Time is kept by run and by sitting, so that what two copies of a study know adds up exactly once.
     """
     with study.database.write() as connection:
-        earlier = study.records.history(WITHDRAWAL, player.id)
+        earlier = Tombstone.history(study, player.id)
         parts: dict[str, float] = {}
-        for known in [*(tombstone.data["parts"] for tombstone in earlier), *more_parts]:
+        for known in [*(tombstone.parts for tombstone in earlier), *more_parts]:
             parts.update({name: max(seconds, parts.get(name, 0.0)) for name, seconds in known.items()})
         # Runs, events and records follow their player.
         connection.execute("DELETE FROM players WHERE id = ?", (player.id,))
-        if earlier and earlier[-1].data["parts"] == parts:
+        if earlier and earlier[-1].parts == parts:
             return earlier[-1]
-        owed = {"seconds": round(sum(parts.values()), 3), "parts": parts}
-        return study.records.add(
-            WITHDRAWAL, player.id, {"player": player.name, "pilot": is_pilot(player), **owed}
-        )
+        seconds = round(sum(parts.values()), 3)
+        return Tombstone(player.name, is_pilot(player), seconds, parts).add(study, player.id)
 
 
 def clear_traces(study: Study) -> None:
     """Clear the files of all that tombstones cover. It is safe to repeat, and so finishes one cut short."""
-    tombstones = [record.data for record in study.records.latest_by_key(WITHDRAWAL).values()]
-    erased = {name for tombstone in tombstones for name in tombstone["parts"]}
+    tombstones = Tombstone.all(study).values()
+    erased = {name for tombstone in tombstones for name in tombstone.parts}
     for folder in (study.folder / "artifacts").glob("*"):
         if folder.name in erased:
             shutil.rmtree(folder)
@@ -54,4 +51,4 @@ def clear_traces(study: Study) -> None:
             "its files; close that program and repeat this command."
         )
     for tombstone in tombstones:
-        strike_code(study, tombstone["player"])
+        strike_code(study, tombstone.player)

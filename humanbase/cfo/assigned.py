@@ -9,7 +9,7 @@ from humanbase.cfo.scenarios import cfo_conditions, secret_of_run, surge_secret
 from humanbase.participants.exposure import note_exposure
 from sessions import Player, Study
 from sessions.assignment import Part
-from sessions.cover import assigned_runs, items_left
+from sessions.coverage import assigned_runs, items_left
 from sessions.people import assigned_purpose
 from sessions.questions import Question
 from sessions.recorder import COMMAND

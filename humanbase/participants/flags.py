@@ -7,7 +7,7 @@ from humanbase.formats import counted
 from humanbase.participants.exposure import exposure_rows
 from sessions import Player, Run, Study
 from sessions.answers import tries_at
-from sessions.cover import assigned_runs
+from sessions.coverage import assigned_runs
 from sessions.questions import AIDS, OUTSIDE_HELP
 from sessions.rulings import excluded_ids, unruled_faults
 

@@ -10,7 +10,7 @@ from sessions import Player, Run, Study, StudyError
 from sessions.answers import Form, is_settled, record_answer, tries_at
 from sessions.assignment import Part, assignment_of
 from sessions.consent import ConsentText, agreed_version, consent_text, record_consent
-from sessions.cover import assigned_runs, ends_item, items_left
+from sessions.coverage import assigned_runs, ends_item, items_left
 from sessions.questions import Question
 from sessions.rulings import is_released, is_screened_out, set_released
 

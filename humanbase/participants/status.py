@@ -11,7 +11,7 @@ from sessions import Player, Study
 from sessions.assignment import Part, assignment_of, parts_assigned
 from sessions.codes import completion_code
 from sessions.consent import CONSENT, has_declined
-from sessions.cover import Cover, cover_of, items_left, people_needed
+from sessions.coverage import ItemCoverage, coverage_of, items_left, people_needed
 from sessions.hours import SITTING, payable_seconds
 from sessions.people import WITHDRAWAL, is_pilot, participants
 
@@ -44,7 +44,7 @@ class PoolStatus:
     source: str
     people_per_item: int
     people_needed: int
-    items: list[Cover]
+    items: list[ItemCoverage]
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def cover(study: Study) -> list[PoolStatus]:
     for benchmark in installed_benchmarks(study):
         if benchmark.name in study.protocol.benchmarks or parts_assigned(study, benchmark.name):
             pool = benchmark.pool(study)
-            items = cover_of(study, pool)
+            items = coverage_of(study, pool)
             needed = people_needed(pool, items)
             statuses.append(PoolStatus(pool.benchmark, pool.source, pool.people_per_item, needed, items))
     return statuses

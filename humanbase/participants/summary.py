@@ -6,7 +6,7 @@ from humanbase.participants.journey import Journey
 from sessions import Study
 from sessions.assignment import assignment_of
 from sessions.consent import agreed_version, has_declined
-from sessions.cover import assigned_runs
+from sessions.coverage import assigned_runs
 from sessions.people import WITHDRAWAL, is_pilot, participants
 from sessions.rulings import excluded_ids, is_released, is_screened_out
 

@@ -9,7 +9,7 @@ from humanbase.web.settings import WebSettings
 from humanbase.web.suites import find_suite, suite_conditions
 from sessions import Player, Study
 from sessions.assignment import Part
-from sessions.cover import assigned_runs, items_left
+from sessions.coverage import assigned_runs, items_left
 from sessions.questions import Question
 from web_tasks.suites import SUITE_NAMES, Suite
 from web_tasks.tasks import Task

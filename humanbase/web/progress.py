@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from humanbase.web.suites import suite_conditions
 from sessions import Player, Study
-from sessions.cover import ends_item
+from sessions.coverage import ends_item
 from sessions.runs import Purpose
 from web_tasks.suites import Suite
 from web_tasks.tasks import Task

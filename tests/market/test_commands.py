@@ -6,8 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from humanbase.cfo.market.fred import fetch_series
-from humanbase.cfo.market.frozen import frozen_market
-from humanbase.cfo.market.names import FRED_SERIES
+from humanbase.cfo.market.frozen import FRED_SERIES, frozen_market
 from humanbase.cfo.scenarios import cfo_conditions
 from humanbase.errors import UserError
 from sim_core import SimulationError

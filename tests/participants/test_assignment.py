@@ -14,7 +14,7 @@ from humanbase.participants.status import cover
 from humanbase.web import items
 from humanbase.web.assigned import open_assigned_tasks
 from sessions import Study
-from sessions.assignment import Dealer, Pool, assignment_of
+from sessions.assignment import Assigner, Pool, assignment_of
 from sessions.consent import consent_text, record_consent
 from sessions.rulings import set_excluded, set_released
 from tests.participants.helpers import add_attempt, advance, erase, invited, set_protocol
@@ -32,9 +32,9 @@ def dealt(study, player):
 @settings(max_examples=40)
 @given(st.integers(1, 15), st.integers(1, 15), st.integers(1, 25), st.integers(0, 99))
 def test_cover_never_differs_by_more_than_one(size, per_person, people, seed):
-    items, dealer, counts = pool(size, min(size, per_person)), Dealer(seed, 0), Counter()
+    items, assigner, counts = pool(size, min(size, per_person)), Assigner(seed, 0), Counter()
     for _ in range(people):
-        (part,) = dealer.deal([items])
+        (part,) = assigner.assign([items])
         assert len(set(part.items)) == items.per_person
         counts.update(part.items)
         assert max(counts.values()) - min(counts[item] for item in items.items) <= 1
@@ -42,8 +42,8 @@ def test_cover_never_differs_by_more_than_one(size, per_person, people, seed):
 
 @pytest.mark.parametrize("size", [2, 3, 6, 7])
 def test_the_same_items_come_in_a_latin_square(size):
-    dealer = Dealer(size, 0)
-    orders = [dealer.deal([pool(size, size)])[0].items for _ in range(2 * size)]
+    assigner = Assigner(size, 0)
+    orders = [assigner.assign([pool(size, size)])[0].items for _ in range(2 * size)]
     assert set(Counter(pair for order in orders for pair in enumerate(order)).values()) == {2}
 
 

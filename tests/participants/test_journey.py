@@ -10,7 +10,7 @@ from humanbase.web.attempt import report_fault
 from sessions import Study, StudyError
 from sessions.answers import answer_rows, read_answer
 from sessions.consent import consent_text, record_consent
-from sessions.cover import items_left
+from sessions.coverage import items_left
 from sessions.questions import Question
 from sessions.rulings import set_excluded, set_released, unruled_faults
 from tests.participants.helpers import add_attempt, advance, erase, invited, set_protocol, take_step

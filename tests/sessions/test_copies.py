@@ -134,7 +134,7 @@ def test_withdrawal_leaves_nothing_in_the_files_and_names_the_copies(study, pack
     withdraw(study, person)
     assert b"first-secret" not in all_bytes(study.folder)
     assert b"second-secret" in all_bytes(study.folder)
-    assert find_tombstone(study, person.name.lower()).data["seconds"] == 60
+    assert find_tombstone(study, person.name.lower()).seconds == 60
     assert {copy.path for copy in copies_holding(study, person.id)} == {
         laptop.folder,
         tmp_path / "backup.zip",
@@ -153,7 +153,7 @@ def test_withdrawal_wins_a_merge_in_either_direction_and_keeps_the_hours(study, 
     for side in (study, laptop):
         assert b"first-secret" not in all_bytes(side.folder)
         assert side.players.find(person.id) is None
-        assert find_tombstone(side, person.name).data["seconds"] == 180
+        assert find_tombstone(side, person.name).seconds == 180
 
 
 def test_a_backup_after_a_withdrawal_takes_in_no_earlier_copy(study, tmp_path):

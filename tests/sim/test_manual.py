@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from humanbase.cfo.market.names import FRED_SERIES
+from humanbase.cfo.market.frozen import FRED_SERIES
 from sim_core import Scenario
 from sim_core.commands import COMMANDS
 from sim_core.scenario_files import parse_scenario

@@ -6,9 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from humanbase.cfo.market.dates import read_dates
-from humanbase.cfo.market.frozen import Series
-from humanbase.cfo.market.monthly import monthly
-from humanbase.cfo.market.names import series_name
+from humanbase.cfo.market.frozen import Series, monthly, series_name
 from humanbase.cfo.market.numbers import decimal_mark, is_missing, read_number
 from humanbase.errors import UserError
 from sessions.tables import read_table

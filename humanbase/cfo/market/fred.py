@@ -9,8 +9,7 @@ from tempfile import TemporaryDirectory
 import httpx
 
 from humanbase.cfo.market.files import read_market_file
-from humanbase.cfo.market.frozen import Series
-from humanbase.cfo.market.names import FRED_SERIES
+from humanbase.cfo.market.frozen import FRED_SERIES, Series
 from humanbase.errors import UserError
 from sessions.errors import StudyError
 from sessions.files import MAX_BYTES, MEGABYTE

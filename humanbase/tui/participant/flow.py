@@ -8,7 +8,7 @@ from humanbase.tui.participant.page import NEXT, STOP, StepPage
 from humanbase.tui.participant.steps import Steps
 from humanbase.tui.participant.timing import timed
 from sessions import Player
-from sessions.cover import items_left
+from sessions.coverage import items_left
 from web_tasks.errors import WebTaskError
 
 _CFO_FIRST = "cfo_first"

@@ -14,7 +14,7 @@ from sessions import StudyError
 from sessions.answers import Form, tries_at
 from sessions.assignment import Part
 from sessions.consent import agreed_version, consent_text
-from sessions.cover import assigned_runs, items_left
+from sessions.coverage import assigned_runs, items_left
 from sessions.questions import Question
 from sessions.rulings import is_released
 

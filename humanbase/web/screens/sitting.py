@@ -15,7 +15,7 @@ from humanbase.web.screens.between import Backdrop, describe_outcome, progress_l
 from humanbase.web.screens.dialogs import Next, NextDialog, ProblemDialog, RatingDialog
 from humanbase.web.screens.task_screen import STOPPED, TaskScreen
 from sessions import Player
-from sessions.cover import ends_item
+from sessions.coverage import ends_item
 from sessions.runs import Purpose
 from web_tasks.errors import WebTaskError
 from web_tasks.suites import Suite

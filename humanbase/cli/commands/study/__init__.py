@@ -1,10 +1,17 @@
 import click
 
-from humanbase.cli.groups import PackageGroup
+from humanbase.cli.commands.study import copies, people, power, review, rulings, status, verify
 from humanbase.cli.options import study_option
 
 
-@click.group(cls=PackageGroup, package=__name__)
+@click.group(
+    commands=[
+        *(copies.init, copies.backup, copies.pack, copies.merge),
+        *(people.invite, people.reissue, people.release, people.withdraw),
+        *(rulings.exclude, rulings.include, rulings.faults),
+        *(power.command, review.command, status.command, verify.command),
+    ]
+)
 @study_option
 def command() -> None:
     """Set up, watch and look after a study."""

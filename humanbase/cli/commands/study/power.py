@@ -3,7 +3,7 @@ import click
 from humanbase.cli.options import open_study, study_option
 
 
-@click.command()
+@click.command("power")
 @click.option(
     "--outcome",
     type=click.Choice(["survival", "score", "net_score", "months_survived", "success"]),

@@ -5,7 +5,7 @@ import click
 from humanbase.cli.options import open_study, require_terminal, study_option
 
 
-@click.command()
+@click.command("review")
 @study_option
 def command() -> None:
     """Rule on web answers that need review, or overrule any grade.

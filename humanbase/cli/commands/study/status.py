@@ -3,7 +3,7 @@ import click
 from humanbase.cli.options import open_study, require_terminal, study_option
 
 
-@click.command()
+@click.command("status")
 @click.argument("pseudonym", required=False)
 @click.option("--live", is_flag=True, help="Stay open, and follow the study as people play.")
 @click.option("--json", "as_json", is_flag=True, help="Print the status as one JSON object.")

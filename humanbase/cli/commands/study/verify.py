@@ -3,7 +3,7 @@ import click
 from humanbase.cli.options import open_study, study_option
 
 
-@click.command()
+@click.command("verify")
 @study_option
 def command() -> None:
     """Replay every CFO run, and name any that differs from the record.

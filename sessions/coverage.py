@@ -1,13 +1,13 @@
-"""Which assigned items are done, which are still held by someone, and which have fallen free."""
+"""Which assigned items are done, which are still held by someone, and which are free again."""
 
 from collections import Counter
 from dataclasses import dataclass
 
-from sessions.assignment import Dealer, Part, Pool, assignment_of
+from sessions.assignment import Assigner, Part, Pool, assignment_of
 from sessions.consent import has_declined
-from sessions.people import WITHDRAWAL, assigned_purpose, is_pilot, participants
+from sessions.people import Tombstone, assigned_purpose, is_pilot, participants
 from sessions.players import Player
-from sessions.rulings import FAULT, excluded_ids, fault_report, is_released
+from sessions.rulings import FaultRuling, excluded_ids, fault_report, is_released
 from sessions.runs import Run
 from sessions.study import Study
 
@@ -15,8 +15,8 @@ _Item = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Cover:
-    """People on one item: `done` gave a result, and `waiting` are still to."""
+class ItemCoverage:
+    """People on one item: `done` gave a result, and `waiting` have yet to give one."""
 
     item: str
     done: int
@@ -24,7 +24,7 @@ class Cover:
 
 
 @dataclass(frozen=True)
-class _Hand:
+class _Progress:
     parts: list[Part]
     done: set[_Item]
     waiting: set[_Item]
@@ -44,41 +44,39 @@ def items_left(study: Study, player: Player, part: Part) -> list[str]:
     return [item for item in part.items if item not in ended]
 
 
-def dealer_for(study: Study, *, pilot: bool) -> Dealer:
-    """A dealer that knows the hands so far. Pilots are balanced among themselves and take nobody's place."""
-    hands = _hands(study, pilot)
-    withdrawn = [
-        left for left in study.records.latest_by_key(WITHDRAWAL).values() if left.data["pilot"] == pilot
+def assigner_for(study: Study, *, pilot: bool) -> Assigner:
+    """One that knows the assignments so far. Pilots are balanced among themselves, apart from the others."""
+    people = _progress(study, pilot)
+    withdrawn = [left for left in Tombstone.all(study).values() if left.pilot == pilot]
+    assigner = Assigner(study.protocol.assignment_seed, len(people) + len(withdrawn))
+    for person in people:
+        assigner.count(person.parts, person.done | person.waiting)
+    return assigner
+
+
+def coverage_of(study: Study, pool: Pool) -> list[ItemCoverage]:
+    people = [
+        person
+        for person in _progress(study, pilot=False)
+        if any((part.benchmark, part.source) == (pool.benchmark, pool.source) for part in person.parts)
     ]
-    dealer = Dealer(study.protocol.assignment_seed, len(hands) + len(withdrawn))
-    for hand in hands:
-        dealer.count(hand.parts, hand.done | hand.waiting)
-    return dealer
-
-
-def cover_of(study: Study, pool: Pool) -> list[Cover]:
-    hands = [
-        hand
-        for hand in _hands(study, pilot=False)
-        if any((part.benchmark, part.source) == (pool.benchmark, pool.source) for part in hand.parts)
+    done = Counter(item for person in people for item in person.done)
+    waiting = Counter(item for person in people for item in person.waiting)
+    return [
+        ItemCoverage(item, done[pool.benchmark, item], waiting[pool.benchmark, item]) for item in pool.items
     ]
-    done = Counter(item for hand in hands for item in hand.done)
-    waiting = Counter(item for hand in hands for item in hand.waiting)
-    return [Cover(item, done[pool.benchmark, item], waiting[pool.benchmark, item]) for item in pool.items]
 
 
-def people_needed(pool: Pool, cover: list[Cover]) -> int:
+def people_needed(pool: Pool, coverage: list[ItemCoverage]) -> int:
     """How many more invitations would bring every item to the protocol's number of people."""
-    short = [max(0, pool.people_per_item - item.done - item.waiting) for item in cover]
+    short = [max(0, pool.people_per_item - item.done - item.waiting) for item in coverage]
     return max(*short, -(-sum(short) // pool.per_person))
 
 
-def _hands(study: Study, pilot: bool) -> list[_Hand]:
+def _progress(study: Study, pilot: bool) -> list[_Progress]:
     excluded = excluded_ids(study)
-    rejected = {
-        key for key, ruling in study.records.latest_by_key(FAULT).items() if not ruling.data["confirmed"]
-    }
-    hands = []
+    rejected = {key for key, ruling in FaultRuling.all(study).items() if not ruling.confirmed}
+    people = []
     for player in participants(study):
         assignment = assignment_of(study, player)
         if assignment is None or is_pilot(player) != pilot:
@@ -93,5 +91,5 @@ def _hands(study: Study, pilot: bool) -> list[_Hand]:
         left = {
             (part.benchmark, item) for part in assignment.parts for item in items_left(study, player, part)
         }
-        hands.append(_Hand(assignment.parts, done, set() if gone else left))
-    return hands
+        people.append(_Progress(assignment.parts, done, set() if gone else left))
+    return people

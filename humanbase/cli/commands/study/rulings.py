@@ -1,6 +1,33 @@
+"""Commands for the coordinator's decisions on what counts."""
+
 import click
 
 from humanbase.cli.options import open_study, study_option
+
+
+@click.command()
+@click.argument("subject", metavar="PSEUDONYM_OR_RUN")
+@click.option("--reason", required=True, help="Why. Reports show it, so name nobody in it.")
+@study_option
+def exclude(subject: str, reason: str) -> None:
+    """Leave a participant, or one run, out of the results.
+
+    Nothing is deleted, the hours stay payable, and `study include` undoes it.
+    """
+    from sessions.rulings import set_excluded
+
+    click.echo(f"{set_excluded(open_study(), subject, True, reason)} is excluded from the results.")
+
+
+@click.command()
+@click.argument("subject", metavar="PSEUDONYM_OR_RUN")
+@click.option("--reason", default="The exclusion was taken back.", help="Why, for the record.")
+@study_option
+def include(subject: str, reason: str) -> None:
+    """Take back the exclusion of a participant or a run. Both decisions stay on record."""
+    from sessions.rulings import set_excluded
+
+    click.echo(f"{set_excluded(open_study(), subject, False, reason)} is no longer excluded.")
 
 
 @click.command()
@@ -13,7 +40,7 @@ from humanbase.cli.options import open_study, study_option
 )
 @click.option("--reason", help="What you found, for the record.")
 @study_option
-def command(run_id: str | None, confirmed: bool | None, reason: str | None) -> None:
+def faults(run_id: str | None, confirmed: bool | None, reason: str | None) -> None:
     """List the problems that players reported, or rule on the one in RUN.
 
     `humanbase replay RUN` shows what happened. A later ruling replaces an earlier one.
