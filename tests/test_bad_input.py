@@ -47,6 +47,7 @@ def test_an_odd_name_gets_a_plain_sentence(cli, arguments, said):
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 @pytest.mark.parametrize(("redirection", "code"), [("</dev/null >/dev/full", 1), ("<&- >&-", 0)])
+@pytest.mark.subprocess
 def test_a_full_or_closed_stream_is_no_unexpected_problem(study, redirection, code):
     command = [sys.executable, "-m", "humanbase", "--study", study.folder, "stdio", "--player=a", "--seed=1"]
     shell = ["sh", "-c", f'"$@" {redirection}', "sh", *command]

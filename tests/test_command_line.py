@@ -46,6 +46,7 @@ def test_the_manual_names_only_real_commands_options_and_files(document):
         assert (document.parent / target).exists(), target
 
 
+@pytest.mark.subprocess
 def test_help_loads_nothing_heavy():
     script = (
         "import sys; from humanbase.cli import cli; cli.main(['--help'], standalone_mode=False); "

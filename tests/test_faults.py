@@ -8,6 +8,7 @@ from benchmarks.faults.playing import check_nothing_lost, play
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the harness forks")
+@pytest.mark.subprocess
 def test_a_seeded_slice_of_the_fault_harness_loses_nothing():
     # In a process of its own, since forking beside other tests' threads is unsafe.
     done = subprocess.run(

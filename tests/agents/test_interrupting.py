@@ -11,6 +11,7 @@ FIRST_LINES = {"stdio": '{"command": "pass"}', "mcp": '{"jsonrpc": "2.0", "id": 
 
 
 @pytest.mark.parametrize("interface", FIRST_LINES)
+@pytest.mark.subprocess
 def test_ctrl_c_stops_a_server_that_waits_for_input_and_leaves_its_run_open(study, interface):
     arguments = ["--study", study.folder, interface, "--player", "bot", "--seed", "7"]
     with subprocess.Popen(
@@ -29,6 +30,7 @@ def test_ctrl_c_stops_a_server_that_waits_for_input_and_leaves_its_run_open(stud
     assert [run.status for run in study.runs.find()] == ["open"]
 
 
+@pytest.mark.subprocess
 def test_ctrl_c_stops_a_policy_even_where_a_library_would_swallow_it(study, invoke, monkeypatch):
     dump = Reply.model_dump_json
 

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from humanbase.web.agent.commands import web_commands
 from sim_core.commands import COMMANDS
 from web_tasks.tasks import Edition
@@ -11,6 +13,7 @@ from web_tasks.tasks import Edition
 MANUAL = (Path(__file__).parents[2] / "docs" / "agents.md").read_text(encoding="utf-8")
 
 
+@pytest.mark.subprocess
 def test_the_ten_line_client_finishes_a_run(study):
     client = re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1]
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])

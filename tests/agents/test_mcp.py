@@ -1,6 +1,7 @@
 import json
 import sys
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from sim_core import Episode, load_scenario
@@ -9,6 +10,7 @@ from sim_core.commands import COMMANDS
 MCP = ("mcp", "--player", "harness", "--seed", "3", "--scenario", "practice")
 
 
+@pytest.mark.subprocess
 async def test_a_real_client_finishes_a_run_in_two_sittings(study, invoke):
     server = StdioServerParameters(
         command=sys.executable, args=["-m", "humanbase", "--study", str(study.folder), *MCP]

@@ -71,6 +71,7 @@ def test_a_reply_that_was_recorded_and_only_partly_carried_out_is_not_asked_for_
 
 @pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+@pytest.mark.subprocess
 def test_ctrl_c_or_a_kill_and_a_rerun_repeat_only_the_call_under_way(
     study, server, run_model, unbroken, stop
 ):

@@ -19,6 +19,7 @@ def lines(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
+@pytest.mark.subprocess
 def test_a_program_gets_the_engines_replies_line_by_line_and_resumes_after_a_kill(study, invoke):
     episode = Episode(load_scenario("practice"), seed=7)
     arguments = [sys.executable, "-m", "humanbase", "--study", study.folder, *STDIO]

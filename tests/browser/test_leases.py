@@ -2,6 +2,8 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 from sessions.leases import LAPSE_SECONDS, Leases
 
 HOLD = """import sys, pathlib; from sessions.leases import Leases
@@ -19,6 +21,7 @@ def test_readers_share_and_a_writer_is_alone(tmp_path):
         assert leases.take("b", shared=["shop"]) == ["shop"]
 
 
+@pytest.mark.subprocess
 def test_a_lease_ends_with_its_process(tmp_path):
     command = [sys.executable, "-c", HOLD, tmp_path]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as other:

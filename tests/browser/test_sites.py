@@ -71,6 +71,7 @@ async def test_a_stopped_site_is_reported():
 
 
 @pytest.mark.parametrize("as_text", [False, True])
+@pytest.mark.subprocess
 async def test_a_reset_command_runs_in_the_study_folder(gitlab, tmp_path, as_text):
     code = "open('done', 'x')"
     command = f'"{sys.executable}" -c "{code}"' if as_text else (sys.executable, "-c", code)
@@ -86,6 +87,7 @@ async def test_a_reset_command_runs_in_the_study_folder(gitlab, tmp_path, as_tex
         (("./no-such-program",), 60, "could not start"),
     ],
 )
+@pytest.mark.subprocess
 async def test_a_reset_that_fails_says_why(gitlab, tmp_path, command, seconds, complaint):
     with pytest.raises(SiteDownError, match=complaint):
         await reset_site(Site("gitlab", gitlab.url, reset_command=command), tmp_path, seconds)

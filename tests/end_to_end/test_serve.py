@@ -28,6 +28,7 @@ def status(address, **headers):
     return httpx.get(address, headers=headers, trust_env=False).status_code
 
 
+@pytest.mark.subprocess
 def test_only_a_known_code_from_our_own_page_gets_in_and_no_code_is_logged(study, codes, tmp_path):
     with served(study, tmp_path / "log") as (_, address):
         link = f"{address}/p/{codes[0]}"
@@ -44,6 +45,7 @@ def test_only_a_known_code_from_our_own_page_gets_in_and_no_code_is_logged(study
     assert codes[0] not in (tmp_path / "log").read_text(encoding="utf-8")
 
 
+@pytest.mark.subprocess
 def test_guessing_is_limited_but_locks_nobody_else_out(study, codes, tmp_path):
     public = "https://study.example/cfo"
     guesser = {"X-Forwarded-For": "192.0.2.1"}
@@ -59,6 +61,7 @@ def test_guessing_is_limited_but_locks_nobody_else_out(study, codes, tmp_path):
         assert status(link, Cookie=first.headers["Set-Cookie"].partition(";")[0], **guesser) == 200
 
 
+@pytest.mark.subprocess
 def test_a_second_tab_takes_over_within_the_cap_and_holds_no_key(study, codes, tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-of-the-coordinator")
     with served(study, tmp_path / "log", "--max-people", "1") as (server, address), asyncio.Runner() as loop:

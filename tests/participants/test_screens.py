@@ -217,6 +217,7 @@ async def test_home_refuses_a_wrong_code_and_practises_on_what_is_not_scored(stu
     assert int(run.item) not in study.protocol.cfo.seeds
 
 
+@pytest.mark.subprocess
 def test_home_loads_neither_benchmark():
     probe = "import sys, humanbase.tui.home; print(*{name.split('.')[0] for name in sys.modules})"
     loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout

@@ -78,6 +78,7 @@ async def visit(address, code):
             assert not socket.closed
 
 
+@pytest.mark.subprocess
 def test_serve_keeps_its_routes(study, command):
     (study.folder / "consent.md").write_text("You may stop at any time.", encoding="utf-8")
     command(study, "study", "invite", "-n", 1, "--for", "cfo")

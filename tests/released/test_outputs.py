@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import openpyxl
+import pytest
 
 from tests.released.pins import changes, json_lines, released
 
@@ -20,6 +21,7 @@ def test_stdio_gives_the_same_lines_for_the_same_game(study, command):
     assert len(replies) == len(then["steps"])
 
 
+@pytest.mark.subprocess
 def test_mcp_keeps_its_tools(study):
     game = ["mcp", "--study", study.folder, "--player", "harness", "--seed", "7"]
     client = {"name": "test", "version": "1"}

@@ -133,5 +133,6 @@ def read_with_sessions_alone(study):
     )
 
 
+@pytest.mark.subprocess
 def test_a_program_that_imports_only_sessions_reads_runs_and_the_protocol(first_study):
     assert changes(released("sessions"), read_with_sessions_alone(first_study)) == []

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pandas
+import pytest
 
 from humanbase.cfo.policies import play_policy
 from humanbase.cfo.run import open_cfo_run
@@ -22,6 +23,7 @@ SUBSCRIBE = 596
 POST = "/f/books/81371/the-letters-of-t-s-eliot-to-emily-hale-that-were-kept-sealed"
 
 
+@pytest.mark.subprocess
 def test_each_cfo_run_has_a_ledger_and_months_that_add_up(study, tmp_path):
     conditions = cfo_conditions(study, "practice")
     ended = play_policy(study, "prudent", 1, conditions)

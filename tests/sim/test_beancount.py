@@ -39,6 +39,7 @@ def saved(tmp_path, text):
     return path
 
 
+@pytest.mark.subprocess
 def test_bean_check_accepts_the_books_with_an_assertion_at_every_closing(played, tmp_path):
     text, closings = played
     checked = run("bean-check", saved(tmp_path, text))
@@ -46,6 +47,7 @@ def test_bean_check_accepts_the_books_with_an_assertion_at_every_closing(played,
     assert text.count("balance Assets:Cash") == len(closings)
 
 
+@pytest.mark.subprocess
 def test_bean_check_notices_one_cent(played, tmp_path):
     slip = '2001-01-15 * "Slip"\n  Assets:Cash 0.01 USD\n  Income:Revenue -0.01 USD\n'
     checked = run("bean-check", saved(tmp_path, played[0] + slip))
@@ -54,6 +56,7 @@ def test_bean_check_notices_one_cent(played, tmp_path):
 
 
 @pytest.mark.parametrize(("month", "day"), [(66, "2006-06-30"), (132, "2011-12-31")])
+@pytest.mark.subprocess
 def test_bean_query_reproduces_the_balance_sheet(played, tmp_path, month, day):
     text, closings = played
     query = f"SELECT account, sum(number) WHERE date <= {day} GROUP BY account"

@@ -35,6 +35,7 @@ def append(address, text):
     httpx.put(f"{address}/kettle-creek-coffee/api/source", json=edited, timeout=60).raise_for_status()
 
 
+@pytest.mark.subprocess
 async def test_each_attempt_has_a_fresh_copy_and_none_is_left_behind():
     async with PracticeSites() as sites:
         async with sites.fresh() as first:
@@ -49,6 +50,7 @@ async def test_each_attempt_has_a_fresh_copy_and_none_is_left_behind():
     assert copies() == []
 
 
+@pytest.mark.subprocess
 async def test_an_edited_ledger_cannot_show_other_files(tmp_path):
     private = tmp_path / "private.txt"
     private.write_text("; for my eyes only", encoding="utf-8")
@@ -62,6 +64,7 @@ async def test_an_edited_ledger_cannot_show_other_files(tmp_path):
         assert "my eyes" not in document.text + source.text
 
 
+@pytest.mark.subprocess
 def test_a_killed_app_takes_its_site_with_it():
     with subprocess.Popen([sys.executable, "-c", HOLD_A_SITE], stdout=subprocess.PIPE) as app:
         assert app.stdout.readline().strip() == b"up"
@@ -82,6 +85,7 @@ def ended(process):
         return True
 
 
+@pytest.mark.subprocess
 async def test_a_site_that_cannot_start_says_why(tmp_path, monkeypatch):
     broken = tmp_path / "launcher.py"
     broken.write_text("raise SystemExit('No module named fava')", encoding="utf-8")

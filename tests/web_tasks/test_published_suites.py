@@ -49,6 +49,7 @@ def test_original_tasks_know_whether_they_write():
     assert sum(not task.achievable for task in suite) == 36
 
 
+@pytest.mark.subprocess
 def test_loading_does_not_import_the_official_package():
     code = (
         "import sys, web_tasks as w; w.load_suite('webarena'); sys.exit('webarena_verified' in sys.modules)"
