@@ -9,7 +9,8 @@ from humanbase.cfo.scenarios import cfo_conditions
 from humanbase.cfo.screens import breaks, sitting
 from humanbase.cfo.screens.flow import play_run
 from humanbase.tui.app import HumanbaseApp
-from tests.desk.driving import at_desk, names, new_run, using
+from tests.desk.helpers import at_desk, names, new_run
+from tests.driver import driving
 
 
 def kinds(study, run):
@@ -19,7 +20,7 @@ def kinds(study, run):
 async def test_the_briefing_and_a_pause_are_off_the_clock(study, monkeypatch):
     monkeypatch.setattr(breaks, "RECAP_AFTER_SECONDS", 0)
     run = new_run(study)
-    async with using(study, lambda app: play_run(app, run)) as person:
+    async with driving(study, lambda app: play_run(app, run)) as person:
         await person.reads("Your job")
         await person.press(*["enter"] * 2)
         assert run.times.wall == 0
@@ -56,7 +57,7 @@ async def test_coming_back_gives_a_recap_of_the_same_run(study):
         await person.until(lambda: person.app.return_value == "left")
     again = practice_run(study, None, None)
     assert again.id == run.id
-    async with using(study, lambda app: play_run(app, again)) as person:
+    async with driving(study, lambda app: play_run(app, again)) as person:
         await person.reads("raise [before] May")
         assert "Month 2 of 8" in person.sees
 
@@ -116,7 +117,7 @@ async def test_the_heart_beats_under_a_dialog_until_time_runs_out(study, monkeyp
         await person.press("a")
         now[0] = 20
         await person.until(lambda: study.runs.get(run.id).times.active == 20)
-        assert person.screen == "AskDialog"
+        assert person.place == "AskDialog"
         now[0] = 31
         await person.reads("Time ran out in month 1")
     assert study.runs.get(run.id).status == "timed_out"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.desk.driving import at_desk, names, new_run
+from tests.desk.helpers import at_desk, names, new_run
 
 
 @pytest.mark.parametrize("key", ["p", "enter"])

@@ -5,7 +5,8 @@ import pytest
 from humanbase.cfo.run import CfoRun
 from humanbase.cfo.screens.flow import play_run
 from humanbase.tui.app import HumanbaseApp
-from tests.desk.driving import Person, new_run
+from tests.desk.helpers import new_run
+from tests.driver import Driver
 
 SCREENS = {
     "small_desk": ((80, 24), [], "Runway"),
@@ -23,9 +24,9 @@ def test_screen(snap_compare, study, name):
         run.send({"command": "book_closing" if month % 7 else "pass"})
 
     async def arrive(pilot):
-        person = Person(pilot)
+        person = Driver(pilot)
         await person.reads("Your job")
-        await person.tab_to("#start")
+        await person.use("#start")
         await person.reads("Close the books  (C)")
         await person.press(*keys)
         await person.reads(marker)

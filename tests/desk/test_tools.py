@@ -4,7 +4,7 @@ from textual.events import Paste
 
 from humanbase.cfo.practice import tutorial_run
 from sessions import Study
-from tests.desk.driving import at_desk, commands, names, new_run
+from tests.desk.helpers import at_desk, commands, names, new_run
 
 # By key: words that show the page is there.
 PAGES = {"m": "Inflation", "j": "New projection", "a": "Amount", "h": "Typing"}

@@ -2,28 +2,26 @@ import pytest
 
 from humanbase.cfo.screens.flow import play_run, show_debrief, tutorial
 from sim_core import Episode, load_scenario
-from tests.desk.driving import at_desk, commands, names, new_run, using
+from tests.desk.helpers import at_desk, commands, names, new_run
+from tests.driver import driving
 
 
-@pytest.mark.parametrize(("means", "size"), [("tab_to", (80, 24)), ("click", (120, 35))])
-async def test_a_whole_run_by_tab_and_enter_alone_or_by_mouse_alone(study, means, size):
+@pytest.mark.parametrize(("by", "size"), [("keys", (80, 24)), ("mouse", (120, 35))])
+async def test_a_whole_run_by_tab_and_enter_alone_or_by_mouse_alone(study, by, size):
     run = new_run(study)
-    async with using(study, lambda app: play_run(app, run), size) as person:
-
-        async def use(*selectors):
-            for selector in selectors:
-                await getattr(person, means)(selector)
-
-        await use("#start", "#ask", "#debt", "#key-2", "#key-M", "#continue")
+    async with driving(study, lambda app: play_run(app, run), by, size) as person:
+        await person.use("#start", "#ask", "#debt", "#key-2", "#key-M", "#continue")
         await person.reads("debt of $2,000,000 (2 million dollars)?")
-        await use("#confirm", "#verify", "#records", "#item-1", "#buy", "#back")
-        await use("#market", "#item-0", "#buy", "#back", "#projection", "#new", "#project", "#back", "#pass")
+        await person.use("#confirm", "#verify", "#records", "#item-1", "#buy", "#back")
+        await person.use(
+            "#market", "#item-0", "#buy", "#back", "#projection", "#new", "#project", "#back", "#pass"
+        )
         await person.reads("Funding answer")
-        await use("#cancel", *["#close"] * 6)
+        await person.use("#cancel", *["#close"] * 6)
         await person.reads("survived all 8 months")
-        await use("#policies")
+        await person.use("#policies")
         await person.reads("equity-greedy")
-        await use("#back")
+        await person.use("#back")
         await person.until(lambda: person.app.return_value == "finished")
     assert commands(study, run) == [
         {"command": "fund_raising_request", "type": "debt", "amount": 2_000_000},
@@ -75,7 +73,7 @@ async def test_a_held_back_debrief_gives_nothing_away_and_is_shown_later(study):
             await person.press("p")
         await person.reads(f"went bankrupt in month {run.desk.month}")
         assert not any(word in person.sees for word in ("surg", "prudent", "True cash"))
-    async with using(study, lambda app: show_debrief(app, run.id)) as person:
+    async with driving(study, lambda app: show_debrief(app, run.id)) as person:
         await person.reads("Demand was surging")
         await person.click("#cash")
         await person.reads(f"You learned 0 of {run.desk.month} month-end balances")
@@ -84,14 +82,14 @@ async def test_a_held_back_debrief_gives_nothing_away_and_is_shown_later(study):
 
 async def test_the_tutorial_follows_what_is_done_and_resumes(study):
     guest = study.players.guest()
-    async with using(study, lambda app: tutorial(app, guest)) as person:
+    async with driving(study, lambda app: tutorial(app, guest)) as person:
         await person.click("#start")
         for number, keys in enumerate((["c"], ["s", "escape"], ["p"], ["v"]), start=1):
             await person.reads(f"{number}/10")
             await person.press(*keys)
         await person.click("#menu", "#leave")
         await person.until(lambda: person.app.return_value is False)
-    async with using(study, lambda app: tutorial(app, guest)) as person:
+    async with driving(study, lambda app: tutorial(app, guest)) as person:
         await person.click("#start")
         await person.reads("5/10")
         await person.click("#menu", "#skip")

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from contextlib import asynccontextmanager
 
 import pytest
 from textual.events import Click
@@ -16,18 +15,11 @@ from sessions import StudyError
 from sessions.answers import answer_rows
 from sessions.codes import completion_code
 from sessions.hours import hours_rows
+from tests.driver import running
 from tests.participants.helpers import add_attempt, advance, invited, set_protocol
-from tests.participants.walk import Walker, take_part
 
 SHORT_CFO = 'benchmarks = ["cfo"]\n[cfo]\nscenario = "practice"\n'
 ONE_WEB_TASK = 'benchmarks = ["web"]\n[web]\ntasks = [4]\ntasks_per_person = 1\n'
-
-
-@asynccontextmanager
-async def walking(app, by="mouse"):
-    async with app.run_test(size=(80, 24)) as pilot:
-        yield Walker(pilot, by)
-    assert app.failure is None
 
 
 def kinds_stored(study, player):
@@ -42,15 +34,15 @@ async def test_from_a_code_to_a_completion_code(study, by, tutorial):
     set_protocol(study, f"{SHORT_CFO}tutorial = {tutorial}")
     (invitation,) = invite(study, count=1).invited
     person = study.players.named(invitation.pseudonym)
-    async with walking(HumanbaseApp(study, home), by) as walker:
-        await walker.arrive("home")
-        walker.app.screen.query_one(Input).value = invitation.code.lower()
-        await walker.leave_by("#start")
-        assert await walker.walk() == "complete"
-        await walker.reads(completion_code(person))
+    async with running(HumanbaseApp(study, home), by) as driver:
+        await driver.reach("home")
+        driver.app.screen.query_one(Input).value = invitation.code.lower()
+        await driver.leave_by("#start")
+        assert await driver.walk() == "complete"
+        await driver.reads(completion_code(person))
 
     practice = ["WelcomePage", "DeskScreen", "OutcomePage"] if tutorial == "true" else []
-    assert walker.seen == [
+    assert driver.seen == [
         *("consent", "question", "introduction", *practice, "question", "announcement"),
         *("BriefingPage", "DeskScreen", "OutcomePage", "DebriefPage", "question", "complete"),
     ]
@@ -68,7 +60,8 @@ async def test_web_tasks_after_a_practice_task_that_is_not_scored(study, display
     set_protocol(study, ONE_WEB_TASK)
     (person,) = invited(study)
     advance(study, person, "tutorial")
-    assert (await take_part(participant_app(study, person)))[-1] == "complete"
+    async with running(participant_app(study, person), "mouse") as driver:
+        assert await driver.walk() == "complete"
     practice, scored = study.runs.find(player_id=person.id)
     assert (practice.purpose, scored.purpose, scored.result["grade"]) == ("practice", "scored", "pass")
     assert practice.item != scored.item == "4"
@@ -77,25 +70,25 @@ async def test_web_tasks_after_a_practice_task_that_is_not_scored(study, display
 async def test_declining_ends_politely_and_stores_nothing_else(study):
     (person,) = invited(study)
     before = kinds_stored(study, person)
-    async with walking(participant_app(study, person)) as walker:
-        await walker.arrive("consent")
-        await walker.use("#decline")
-        await walker.arrive("declined")
+    async with running(participant_app(study, person), "mouse") as driver:
+        await driver.reach("consent")
+        await driver.use("#decline")
+        await driver.reach("declined")
     assert kinds_stored(study, person) - before == {"consent"}
     assert hours_rows(study)[0].payable_seconds == 0
 
 
 async def test_a_held_enter_agrees_to_nothing_and_skips_nothing(study):
     (person,) = invited(study)
-    async with walking(participant_app(study, person)) as walker:
-        await walker.arrive("consent")
-        await walker.press(*["enter"] * 5)
+    async with running(participant_app(study, person), "mouse") as driver:
+        await driver.reach("consent")
+        await driver.press(*["enter"] * 5)
         assert "consent" not in kinds_stored(study, person)
-        await walker.leave_by("#next")
-        await walker.arrive("question")
-        page = walker.app.screen
+        await driver.leave_by("#next")
+        await driver.reach("question")
+        page = driver.app.screen
         page.query_one(Input).value = "Treasurer"
-        await walker.press(*["enter"] * 5)
+        await driver.press(*["enter"] * 5)
         assert [(row.answer, row.tries) for row in answer_rows(study)] == [("Treasurer", 1)]
 
 
@@ -104,14 +97,14 @@ async def test_a_double_click_skips_no_question(study):
     set_protocol(study, f"questions.background = [{questions}]")
     (person,) = invited(study)
     advance(study, person, "background")
-    async with walking(participant_app(study, person)) as walker:
-        await walker.arrive("question")
-        await walker.leave_by("#next")
-        await walker.arrive("question")
+    async with running(participant_app(study, person), "mouse") as driver:
+        await driver.reach("question")
+        await driver.leave_by("#next")
+        await driver.reach("question")
         # The page has changed under the pointer between the two clicks.
-        button = walker.app.screen.query_one("#next")
+        button = driver.app.screen.query_one("#next")
         button.post_message(Click(button, 0, 0, 0, 0, 1, False, False, False, chain=2))
-        await walker.pilot.pause()
+        await driver.pilot.pause()
     assert [row.question for row in answer_rows(study)] == ["a"]
 
 
@@ -119,32 +112,32 @@ async def test_stopping_comes_back_to_the_same_question_and_back_changes_an_answ
     (person,) = invited(study)
     journey = advance(study, person, "background")
     journey.answer("background", journey.questions("background")[0], "Clerk")
-    async with walking(participant_app(study, person), "keys") as walker:
-        await walker.arrive("question")
-        await walker.press(*"ten", "enter")
-        await walker.reads("just a number")
-        await walker.press("escape")
-        await walker.arrive("stopped")
-        await walker.leave_by("#next")
-        await walker.arrive("question")
-        await walker.reads("2 of 5")
-        await walker.leave_by("#back")
-        await walker.arrive("question")
-        await walker.reads("Clerk")
-        await walker.press(*"CFO", "enter")
+    async with running(participant_app(study, person), "keys") as driver:
+        await driver.reach("question")
+        await driver.press(*"ten", "enter")
+        await driver.reads("just a number")
+        await driver.press("escape")
+        await driver.reach("stopped")
+        await driver.leave_by("#next")
+        await driver.reach("question")
+        await driver.reads("2 of 5")
+        await driver.leave_by("#back")
+        await driver.reach("question")
+        await driver.reads("Clerk")
+        await driver.press(*"CFO", "enter")
     assert [row.answer for row in answer_rows(study)] == ["CFO"]
 
 
 async def test_a_wrong_check_answer_is_explained_and_counted_once(study):
     (person,) = invited(study, benchmarks=["cfo"])
     advance(study, person, "check")
-    async with walking(participant_app(study, person)) as walker:
-        await walker.arrive("question")
-        await walker.choose("An overdraft covers it")
-        await walker.use("#next")
-        await walker.reads("There is no overdraft")
-        await walker.use("#next")
-        await walker.walk("announcement")
+    async with running(participant_app(study, person), "mouse") as driver:
+        await driver.reach("question")
+        await driver.choose("An overdraft covers it")
+        await driver.use("#next")
+        await driver.reads("There is no overdraft")
+        await driver.use("#next")
+        await driver.walk("announcement")
     assert [row.tries for row in answer_rows(study) if row.form == "check"] == [1, 2, 1]
 
 
@@ -157,30 +150,30 @@ async def test_text_is_shown_and_stored_as_typed(study):
     )
     (study.folder / "consent.md").write_text(f"{odd} <your name>", encoding="utf-8")
     (person,) = invited(study)
-    async with walking(participant_app(study, person)) as walker:
-        await walker.arrive("consent")
-        assert walker.sees.count(odd) == 3
-        await walker.reads("<your name>")
+    async with running(participant_app(study, person), "mouse") as driver:
+        await driver.reach("consent")
+        assert driver.sees.count(odd) == 3
+        await driver.reads("<your name>")
     advance(study, person, "exit")
-    async with walking(participant_app(study, person)) as walker:
-        await walker.arrive("question")
-        assert walker.sees.count(odd) == 3
-        await walker.reads("long end")
-        await walker.choose(odd)
-        await walker.leave_by("#next")
-        await walker.arrive("question")
-        walker.app.screen.query_one(TextArea).text = 'Zoë, "€5M"\n=1+1'
-        await walker.leave_by("#next")
+    async with running(participant_app(study, person), "mouse") as driver:
+        await driver.reach("question")
+        assert driver.sees.count(odd) == 3
+        await driver.reads("long end")
+        await driver.choose(odd)
+        await driver.leave_by("#next")
+        await driver.reach("question")
+        driver.app.screen.query_one(TextArea).text = 'Zoë, "€5M"\n=1+1'
+        await driver.leave_by("#next")
     assert [row.answer for row in answer_rows(study) if row.form == "exit"] == [odd, 'Zoë, "€5M"\n=1+1']
 
 
 async def test_served_says_that_web_tasks_need_a_local_install(study):
     (person,) = invited(study, benchmarks=["web"])
     advance(study, person, "tutorial")
-    async with walking(participant_app(study, person, served=True)) as walker:
-        await walker.arrive("elsewhere")
-        assert "local install" in " ".join(walker.sees.replace("┃", " ").split())
-        assert [button.id for button in walker.app.screen.query("Button")] == ["stop"]
+    async with running(participant_app(study, person, served=True), "mouse") as driver:
+        await driver.reach("elsewhere")
+        assert "local install" in " ".join(driver.sees.replace("┃", " ").split())
+        assert [button.id for button in driver.app.screen.query("Button")] == ["stop"]
 
 
 async def test_a_site_without_an_address_does_not_hold_up_the_cfo_part(study, monkeypatch):
@@ -189,12 +182,12 @@ async def test_a_site_without_an_address_does_not_hold_up_the_cfo_part(study, mo
     set_protocol(study, '[web]\nsuite = "webarena"\ntasks = [0]\ntasks_per_person = 1')
     (person,) = [one for one in invited(study, 2) if Journey(study, one).parts[0].benchmark == "web"]
     advance(study, person, "runs")
-    async with walking(participant_app(study, person)) as walker:
-        assert await walker.walk() == "problem"
-        await walker.reads("No address is set")
-        await walker.use("#cfo_first")
-        await walker.arrive("introduction")
-        await walker.reads("chief financial officer")
+    async with running(participant_app(study, person), "mouse") as driver:
+        assert await driver.walk() == "problem"
+        await driver.reads("No address is set")
+        await driver.use("#cfo_first")
+        await driver.reach("introduction")
+        await driver.reads("chief financial officer")
 
 
 def test_an_unknown_code_opens_nothing(study):
@@ -204,14 +197,14 @@ def test_an_unknown_code_opens_nothing(study):
 
 async def test_home_refuses_a_wrong_code_and_practises_on_what_is_not_scored(study):
     invited(study)
-    async with walking(HumanbaseApp(study, home)) as walker:
-        await walker.arrive("home")
-        await walker.press("x", "enter")
-        await walker.reads("12 letters and digits")
-        await walker.use("#shuffled")
-        await walker.arrive("BriefingPage")
-        await walker.use("#leave")
-        await walker.arrive("home")
+    async with running(HumanbaseApp(study, home), "mouse") as driver:
+        await driver.reach("home")
+        await driver.press("x", "enter")
+        await driver.reads("12 letters and digits")
+        await driver.use("#shuffled")
+        await driver.reach("BriefingPage")
+        await driver.use("#leave")
+        await driver.reach("home")
     (run,) = study.runs.find()
     assert (run.purpose, study.runs.conditions(run.conditions).label.split()[0]) == ("practice", "shuffled")
     assert int(run.item) not in study.protocol.cfo.seeds
@@ -228,10 +221,10 @@ def test_home_loads_neither_benchmark():
 async def test_the_live_status_follows_the_study_and_outlives_a_broken_protocol(study, monkeypatch):
     monkeypatch.setattr("humanbase.tui.status.REFRESH_SECONDS", 0.05)
     (person,) = invited(study, benchmarks=["web"])
-    async with walking(HumanbaseApp(study, follow_status)) as walker:
-        await walker.reads(person.name)
+    async with running(HumanbaseApp(study, follow_status), "mouse") as driver:
+        await driver.reads(person.name)
         add_attempt(study, person, advance(study, person, "runs").parts[0].items[0])
-        await walker.reads("web task 2 of 6")
+        await driver.reads("web task 2 of 6")
         set_protocol(study, "titel = 1")
-        await walker.reads("titel")
-        assert person.name in walker.sees
+        await driver.reads("titel")
+        assert person.name in driver.sees

@@ -4,7 +4,7 @@ from humanbase.web.drafts import StructuredDraft, describe_answer, starting_draf
 from humanbase.web.drill import has_passed_drill
 from humanbase.web.screens.dialogs import NextDialog
 from humanbase.web.screens.drill import DrillScreen, drill
-from tests.screens.driving import driving
+from tests.driver import driving
 from web_tasks.errors import WebTaskError
 from web_tasks.suites import load_suite
 
@@ -15,15 +15,15 @@ async def test_the_drill_corrects_mistakes_and_is_recorded_once_passed(study, by
     async with driving(study, lambda app: drill(app, person), by) as driver:
         await driver.reach(DrillScreen, "1 of 4")
         await driver.use("#submit")
-        await driver.finds("Not submitted. Choose what the task asks")
+        await driver.reads("Not submitted. Choose what the task asks")
         await driver.use("#retrieve")
         await driver.enter("#lines", "6 r")
-        await driver.finds('"6 r" (text)')
+        await driver.reads('"6 r" (text)')
         await driver.use("#submit")
-        await driver.finds("Not quite. Give the bare value")
+        await driver.reads("Not quite. Give the bare value")
         await driver.go_to("#lines")
         await driver.press("end", "backspace", "backspace")
-        await driver.finds("6 (number)")
+        await driver.reads("6 (number)")
         await driver.use("#submit")
 
         await driver.reach(DrillScreen, "2 of 4")
@@ -34,7 +34,7 @@ async def test_the_drill_corrects_mistakes_and_is_recorded_once_passed(study, by
         await driver.use("#retrieve")
         await driver.enter("#cell-0-0", "arc lamp")
         await driver.types(["tab", *"24.50"])
-        await driver.finds('{"name": "arc lamp", "price": 24.5}')
+        await driver.reads('{"name": "arc lamp", "price": 24.5}')
         await driver.use("#submit")
 
         await driver.reach(DrillScreen, "4 of 4")

@@ -18,7 +18,7 @@ from humanbase.web.screens.instructions import HelpDialog, InstructionsPage
 from humanbase.web.screens.practice import practise
 from humanbase.web.screens.task_screen import TaskScreen
 from tests.browser.person import click
-from tests.screens.driving import driving
+from tests.driver import driving
 from web_tasks.errors import WebTaskError
 from web_tasks.suites import load_suite, parse_suite
 
@@ -59,7 +59,7 @@ async def test_a_guest_does_a_practice_task_with_real_clicks(study, desktop):
         await driver.use("#start")
         screen = await driver.reach(TaskScreen, "Open the balance sheet.")
         await click(screen.attempt.page, "aside a[href*=balance_sheet]")
-        await driver.finds("[1 Balance Sheet")
+        await driver.reads("[1 Balance Sheet")
         await driver.use("#submit")
         await driver.reach(RatingDialog, "How sure")
         assert "Solved" not in driver.text()
@@ -90,7 +90,7 @@ async def test_real_verified_tasks_go_through_the_form_to_the_official_grader(st
         await start(driver)
         screen = await driver.reach(TaskScreen, "Open my todos page")
         await click(screen.attempt.page, "#todos")
-        await driver.finds("/dashboard/todos")
+        await driver.reads("/dashboard/todos")
         await driver.use("#navigate")
         await driver.use("#submit")
         await rate(driver, "#cancel", "#cancel")
@@ -126,10 +126,10 @@ async def test_every_way_to_end_a_task(study, desktop, gitlab, by):
         await driver.use("#cancel")
         await driver.enter("#text", "[b]yes")
         await driver.use("#pause")
-        await driver.finds("The clock has stopped")
+        await driver.reads("The clock has stopped")
         assert "Question" not in driver.text()
         await driver.use("#resume")
-        await driver.finds('"[b]yes"')
+        await driver.reads('"[b]yes"')
         await driver.use("#submit")
         await rate(driver, "#rate-4", "#rate-3")
         await driver.reach(NextDialog, "Solved")
@@ -148,7 +148,7 @@ async def test_every_way_to_end_a_task(study, desktop, gitlab, by):
         await driver.use("#report")
         await driver.reach(ProblemDialog)
         await driver.use("#confirm")
-        await driver.finds("Say in a few words")
+        await driver.reads("Say in a few words")
         await driver.enter("Input", "blank")
         await driver.use("#confirm")
         await driver.reach(NextDialog)

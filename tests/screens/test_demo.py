@@ -8,7 +8,7 @@ from humanbase.tui.formats import short_money
 from humanbase.web.screens.dialogs import RatingDialog
 from humanbase.web.screens.task_screen import TaskScreen
 from sim_core import load_scenario
-from tests.screens.driving import driving
+from tests.driver import driving
 
 
 def test_the_showcase_is_two_scripts_on_one_shuffled_seed(study):
@@ -31,15 +31,15 @@ async def test_the_whole_tour_by_mouse(study, desktop):
         await driver.use("#go")
         await driver.reach(WatchPage, "never (scripted)")
         await driver.use("#end")
-        await driver.finds("Bankrupt in month")
+        await driver.reads("Bankrupt in month")
         await driver.use("#back")
         await driver.reach(Chapter, "Your turn")
         await driver.use("#go", "#start")
-        await driver.finds("Close the books (C)")
+        await driver.reads("Close the books (C)")
         (game,) = study.runs.find(purpose="demo")
         while study.runs.get(game.id).status == "open":
             await driver.press("p")
-        await driver.finds("Debrief")
+        await driver.reads("Debrief")
         await driver.use("#back")
         await driver.reach(Chapter, "real browser")
         await driver.use("#go", "#start")
@@ -53,8 +53,8 @@ async def test_the_whole_tour_by_mouse(study, desktop):
         await driver.use("#cancel")
         await driver.reach(ResultsPage, "Your web task: solved")
         (best,) = study.runs.find(player_id=study.players.named("equity-max").id)
-        await driver.finds(f"equity-max (scripted) {short_money(best.result['score'])}")
-        await driver.finds(f"▶ You {short_money(study.runs.get(game.id).result['score'])}")
+        await driver.reads(f"equity-max (scripted) {short_money(best.result['score'])}")
+        await driver.reads(f"▶ You {short_money(study.runs.get(game.id).result['score'])}")
         await driver.use("#back")
         await driver.result()
     mine = study.runs.find(player_id=study.players.guest().id)
@@ -86,9 +86,9 @@ async def test_by_keys_with_no_display_it_still_ends_in_a_report(study, monkeypa
         for _ in range(10):
             if "$152.2M" not in driver.text():
                 await driver.press("enter")
-        await driver.finds("$152.2M")
+        await driver.reads("$152.2M")
         await driver.use("#save")
-        await driver.finds("Saved as")
+        await driver.reads("Saved as")
         await driver.use("#back")
         await driver.result()
     assert earlier.read_text(encoding="utf-8") == "kept"

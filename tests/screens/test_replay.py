@@ -17,7 +17,7 @@ from humanbase.web.suites import suite_conditions
 from sessions.recorder import Recorder
 from sim_core import Episode, load_scenario
 from tests.agents.model_server import ModelServer, always_pass
-from tests.screens.driving import driving
+from tests.driver import driving
 from web_tasks.suites import load_suite
 
 NOTE = "rev [USD] up [/ \x1b[2J"
@@ -89,26 +89,26 @@ async def test_a_person_beside_a_model_from_the_list(study, cli, by):
     async with driving(study, lambda app: choose_and_replay(app, list_runs(study)), by) as driver:
         await driver.reach(PickerPage, "never (scripted)")
         await driver.use("#compare")
-        await driver.finds("Beside guest (person)")
+        await driver.reads("Beside guest (person)")
         await driver.use("#open")
         page = await driver.reach(ReplayPage, "stand-in (model)")
-        await driver.finds("Thinks: Scripted reasoning.")
+        await driver.reads("Thinks: Scripted reasoning.")
         await driver.use("#event")
-        await driver.finds("Note: rev [USD] up [/")
+        await driver.reads("Note: rev [USD] up [/")
         assert page.month == 4
-        await driver.finds(f"Cash {short_money(mine.cash[4])}")
+        await driver.reads(f"Cash {short_money(mine.cash[4])}")
         await driver.use("#earlier", "#earlier")
-        await driver.finds("Verified cash")
+        await driver.reads("Verified cash")
         await driver.use("#end")
-        await driver.finds(its.ending[1:])
+        await driver.reads(its.ending[1:])
         await driver.use("#earlier", "#earlier", "#play")
         await driver.until(lambda: page.month == len(mine.months))
         await driver.use("#back")
         await driver.reach(PickerPage)
         await driver.use("#back")
-        await driver.finds("Choose a run")
+        await driver.reads("Choose a run")
         await driver.enter("Input", "prud")
-        await driver.finds("1 run")
+        await driver.reads("1 run")
         await driver.use("#open")
         await driver.reach(ReplayPage, "prudent (scripted)")
     assert study.runs.events(person.id) == before
@@ -119,7 +119,7 @@ async def test_an_open_run_shows_only_what_its_player_knew(study):
     async with driving(study, lambda app: replay(app, [story])) as driver:
         await driver.reach(ReplayPage, "True cash is on record once")
         await driver.press("end")
-        await driver.finds("Still open")
+        await driver.reads("Still open")
     assert story.cash == story.known_cash
 
 
@@ -135,7 +135,7 @@ async def test_a_web_attempts_timeline(study):
     async with driving(study, lambda app: replay(app, stories)) as driver:
         await driver.reach(TimelinePage, "click link [/ Journal")
         for words in ("reasoning Further down.", "gave up: lost", "difficulty 4 of 5"):
-            await driver.finds(words)
+            await driver.reads(words)
         assert driver.text().count("Edited the answer") == 1
 
 

@@ -8,7 +8,7 @@ from humanbase.web.screens.review import ReviewScreen, review
 from humanbase.web.suites import suite_conditions
 from sessions import StudyError
 from sessions.recorder import Recorder
-from tests.screens.driving import driving
+from tests.driver import driving
 from web_tasks.answers import StructuredAnswer, TextAnswer
 from web_tasks.suites import load_suite
 
@@ -41,9 +41,9 @@ async def test_the_coordinator_rules_blind_and_overrules_with_a_reason(study, by
         await driver.reach(ReviewScreen, "Awaiting review: 1 of 2")
         one = driver.app.screen.query_one("#case").content
         await driver.use("#next")
-        await driver.finds("2 of 2")
+        await driver.reads("2 of 2")
         assert driver.app.screen.query_one("#case").content == one
-        await driver.finds("none [/ near")
+        await driver.reads("none [/ near")
         for button, left in (("#fail", "1 of 1"), ("#pass", "No answer awaits review")):
             await driver.use(button)
             await driver.reach(PromptDialog, "optional")
@@ -51,16 +51,16 @@ async def test_the_coordinator_rules_blind_and_overrules_with_a_reason(study, by
             await driver.reach(ReviewScreen, left)
 
         await driver.use("#switch")
-        await driver.finds("All grades: 1 of 3")
-        await driver.finds("see __SHOPPING_ADMIN__/report")
+        await driver.reads("All grades: 1 of 3")
+        await driver.reads("see __SHOPPING_ADMIN__/report")
         await driver.use("#pass")
         await driver.reach(PromptDialog)
         await driver.use("#confirm")
-        await driver.finds("Overruling needs a reason")
+        await driver.reads("Overruling needs a reason")
         await driver.enter("Input", "[b]typo")
         await driver.use("#confirm")
         await driver.reach(ReviewScreen, ": [b]typo")
-        await driver.finds("First graded: fail")
+        await driver.reads("First graded: fail")
         await driver.use("#find")
         await driver.reach(PromptDialog)
         await driver.enter("Input", str(FUZZY))
