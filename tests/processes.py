@@ -23,6 +23,7 @@ def _notice(event, arguments):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "subprocess: starts a browser or another process, so is not quick")
+    config.addinivalue_line("markers", "slow: takes over five seconds without starting a process")
     sys.addaudithook(_notice)
 
 

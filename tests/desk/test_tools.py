@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from textual.events import Paste
 
 from humanbase.cfo.practice import tutorial_run
@@ -85,6 +86,7 @@ async def test_notes_stay_text_keep_their_draft_and_can_be_searched(study):
     assert commands(study, run)[1] == {"command": "save_note", "text": note, "tags": ["watch"]}
 
 
+@pytest.mark.slow
 async def test_blind_screens_are_the_same_whatever_the_horizon_and_score(tmp_path):
     seen = []
     for months, cost in ((7, 5000), (132, 777)):

@@ -7,6 +7,7 @@ from tests.driver import driving
 
 
 @pytest.mark.parametrize(("by", "size"), [("keys", (80, 24)), ("mouse", (120, 35))])
+@pytest.mark.slow
 async def test_a_whole_run_by_tab_and_enter_alone_or_by_mouse_alone(study, by, size):
     run = new_run(study)
     async with driving(study, lambda app: play_run(app, run), by, size) as person:
@@ -36,6 +37,7 @@ async def test_a_whole_run_by_tab_and_enter_alone_or_by_mouse_alone(study, by, s
     assert (stored.status, stored.result["survived"], stored.result["tool_calls"]) == ("finished", True, 4)
 
 
+@pytest.mark.slow
 async def test_all_132_months_give_the_score_that_a_program_gets(study):
     run = new_run(study, "standard")
     async with at_desk(study, run) as person:

@@ -1,3 +1,5 @@
+import pytest
+
 from humanbase.demo.screens.chapter import Chapter
 from humanbase.demo.screens.results import ResultsPage
 from humanbase.demo.screens.tour import Tour
@@ -65,6 +67,7 @@ async def test_the_whole_tour_by_mouse(study, desktop):
     assert best.item == game.item
 
 
+@pytest.mark.slow
 async def test_by_keys_with_no_display_it_still_ends_in_a_report(study, monkeypatch, tmp_path):
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)

@@ -16,6 +16,7 @@ def market(request):
 
 
 @pytest.mark.parametrize("policy", ORIGINAL)
+@pytest.mark.slow
 def test_calibration(market, policy):
     # These two end alike on nearly every seed; `humanbase calibrate` gives them all 400 too.
     seeds = range(1, 51 if policy in ("never", "equity-greedy") else 401)

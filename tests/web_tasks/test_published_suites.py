@@ -131,6 +131,7 @@ def typed_reference(task):
     return StructuredAnswer(kind=task.kind, status=expected["status"], values=values)
 
 
+@pytest.mark.slow
 def test_every_verified_reference_passes_as_typed_or_is_listed_as_faulty():
     suite = load_suite("webarena-verified")
     assert suite.edition is Edition.VERIFIED
