@@ -16,11 +16,12 @@ from collections.abc import Iterator
 from multiprocessing.connection import Connection
 from urllib.parse import urlsplit
 
-from humanbase.cfo.agent.batch import run_model
-from humanbase.cfo.agent.jobs import jobs_for_seeds
+from humanbase.benchmark import find_benchmark
+from humanbase.cfo.agent.batch import CfoLoop, cfo_jobs
+from humanbase.cli.machine_options import batch_progress
+from humanbase.models.batch import run_model
 from humanbase.models.client import Model
 from humanbase.models.endpoint import Endpoint
-from humanbase.models.progress import BatchProgress
 from humanbase.models.settings import ModelSettings
 from sessions import Study
 from tests.agents.model_server import ModelServer
@@ -53,16 +54,17 @@ def endpoint(delay: float) -> Iterator[tuple[str, Connection]]:
 def play(address: str, scenario: str, seeds: int, at_once: int) -> float:
     """Seconds for these runs, in a fresh study."""
     model = Model(ModelSettings("stand-in"), Endpoint(address))
+    loop = CfoLoop(find_benchmark("cfo"))
     with (
         tempfile.TemporaryDirectory() as folder,
         Study.create(folder) as study,
         contextlib.redirect_stdout(io.StringIO()),
         contextlib.redirect_stderr(io.StringIO()),
-        BatchProgress(study) as progress,
+        batch_progress(study, loop, as_json=False) as progress,
     ):
-        jobs = jobs_for_seeds(study, scenario, range(1, seeds + 1), "scored")
+        jobs = cfo_jobs(study, scenario, range(1, seeds + 1), "scored")
         start = time.perf_counter()
-        run_model(study, model, jobs, at_once, progress)
+        run_model(study, model, loop.play_jobs, jobs, at_once, progress)
         return time.perf_counter() - start
 
 

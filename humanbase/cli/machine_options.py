@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal, TypedDict, TypeVar
@@ -9,9 +10,14 @@ from typing import TYPE_CHECKING, Literal, TypedDict, TypeVar
 import click
 
 from humanbase.cli.options import SEED
+from humanbase.formats import counted
+from humanbase.models import DEFAULT_KEY_VARIABLE
 
 if TYPE_CHECKING:
     from humanbase.models.client import Model
+    from humanbase.models.loop import ModelLoop
+    from humanbase.models.progress import BatchProgress
+    from sessions import Run, Study
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -104,7 +110,7 @@ def model_options(command: Command) -> Command:
         ),
         click.option(
             "--api-key-variable",
-            default="OPENAI_API_KEY",
+            default=DEFAULT_KEY_VARIABLE,
             show_default=True,
             metavar="NAME",
             help="The environment variable that holds the key.",
@@ -156,6 +162,29 @@ def model_options(command: Command) -> Command:
             help="How often to repeat a call after a rate limit, server error or time-out.",
         ),
     )(command)
+
+
+def batch_progress(study: Study, loop: ModelLoop, as_json: bool) -> BatchProgress:
+    from humanbase.analysis.standing import Rulings
+    from humanbase.models.progress import BatchProgress
+    from humanbase.reports.rows import run_row
+
+    rulings = Rulings.of(study)
+
+    def line(run: Run) -> str:
+        if as_json:
+            return json.dumps(run_row(run, study.players.get(run.player_id), rulings))
+        result = loop.benchmark.result.of(run)
+        parts = [
+            f"{run.id}  {loop.benchmark.item_name} {run.item}: {loop.describe(run, rulings.grade(run))}",
+            result.malformed_replies
+            and counted(result.malformed_replies, "malformed reply", "malformed replies"),
+            result.refused_commands and counted(result.refused_commands, "refused command"),
+            result.forced_passes and f"{counted(result.forced_passes, 'turn')} skipped: no valid reply",
+        ]
+        return "; ".join(part for part in parts if part)
+
+    return BatchProgress(line)
 
 
 def chosen_model(name: str, options: ModelOptions, memory: Literal["desk", "notes"] = "desk") -> Model:

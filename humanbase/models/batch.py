@@ -2,16 +2,17 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterable
-from typing import Generic, TypeVar
+from collections.abc import Awaitable, Callable, Sequence
 
 from humanbase.errors import UserError
 from humanbase.formats import counted
 from humanbase.models.client import Model, ModelClient
 from humanbase.models.errors import CARRY_ON, INTERRUPTED, BudgetReachedError, ModelFaultError
+from humanbase.models.events import MODEL_FAULT
+from humanbase.models.jobs import Job
 from humanbase.models.progress import BatchProgress
-
-Job = TypeVar("Job")
+from humanbase.run_data import Provenance
+from sessions import Study
 
 # An endpoint that has answered before gets this many more runs to recover in.
 _MORE_CHANCES = 2
@@ -22,47 +23,57 @@ class RunFaultError(UserError):
     """Something other than the model spoiled one run, such as a site that is down."""
 
 
-class Batch(Generic[Job]):
+PlayJob = Callable[["Batch", Job], Awaitable[str]]
+
+
+class Batch:
     """A run's fault leaves it for a later command. Any other error stops all jobs before their next call."""
 
-    def __init__(
-        self, client: ModelClient, progress: BatchProgress, play: Callable[[Job], Awaitable[None]]
-    ) -> None:
-        self._client = client
-        self._progress = progress
-        self._play = play
-        self._faults = 0
-        self._in_a_row = 0
-        self._workers = 1
+    def __init__(self, study: Study, client: ModelClient, at_once: int, progress: BatchProgress) -> None:
+        self.study = study
+        self.client = client
+        self.progress = progress
+        self.player = client.model.settings.player(study)
+        self.provenance = Provenance(endpoint=client.model.endpoint.address)
+        self._workers = at_once
+        self._faults = self._in_a_row = 0
 
-    async def run(self, jobs: Iterable[Job], at_once: int) -> None:
-        waiting = deque(jobs)
-        self._workers = min(at_once, len(waiting))
+    async def run(self, jobs: Sequence[Job], play: PlayJob) -> None:
+        """Play the jobs that are not done. `play` returns the id of the run that it has ended."""
+        # Jobs that met a fault go last, so that a few which always do cannot hold up the rest.
+        waiting = deque(sorted(self.progress.begin(self.study, self.player, jobs), key=self._met_a_fault))
+        self._workers = min(self._workers, len(waiting))
         async with asyncio.TaskGroup() as workers:
             for _ in range(self._workers):
-                workers.create_task(self._work(waiting))
+                workers.create_task(self._work(waiting, play))
                 # Jobs that start together stay in step, and then queue for the processor on every call.
                 await asyncio.sleep(_STAGGER_SECONDS)
-        stop = self._client.halted_by
+        stop = self.client.halted_by
         if isinstance(stop, BudgetReachedError):
-            self._progress.say(f"{stop} {CARRY_ON}")
+            self.progress.say(f"{stop} {CARRY_ON}")
         elif stop:
             raise stop
         if self._faults:
             raise UserError(f"A fault left {counted(self._faults, 'run')} without a result. {CARRY_ON}")
 
-    async def _work(self, waiting: deque[Job]) -> None:
-        while waiting and not self._client.halted_by:
+    def _met_a_fault(self, job: Job) -> bool:
+        runs = job.runs(self.study, self.player)
+        return any(run.status != "open" or self.study.runs.last_event(run.id, MODEL_FAULT) for run in runs)
+
+    async def _work(self, waiting: deque[Job], play: PlayJob) -> None:
+        while waiting and not self.client.halted_by:
             job = waiting.popleft()
             try:
-                self._client.check()
-                await self._play(job)
+                self.client.check()
+                # Another command may have played this job while it waited here.
+                run = job.done(self.study, self.player) or self.study.runs.get(await play(self, job))
+                self.progress.finished(job, run)
                 self._in_a_row = 0
             except (ModelFaultError, RunFaultError) as fault:
-                self._progress.advance(job, 1)
+                self.progress.advance(job, 1)
                 self._note_fault(job, fault)
-            except Exception as error:  # raised again by `run`, once the other jobs' calls have landed
-                self._client.halt(error)
+            except Exception as error:  # raised again by `run`, once the other jobs' calls have finished
+                self.client.halt(error)
 
     def _note_fault(self, job: Job, fault: UserError) -> None:
         self._faults += 1
@@ -70,21 +81,26 @@ class Batch(Generic[Job]):
         if isinstance(fault, ModelFaultError):
             self._in_a_row += 1
             # Faults come back sooner than results, so each job under way must have had its chance.
-            if self._in_a_row >= self._workers + (_MORE_CHANCES if self._client.spent.calls else 0):
-                self._client.halt(fault)
+            if self._in_a_row >= self._workers + (_MORE_CHANCES if self.client.spent.calls else 0):
+                self.client.halt(fault)
                 return
-        self._progress.say(f"No result for {job}: {fault}")
+        self.progress.say(f"No result for {job}: {fault}")
 
 
-def run_with_client(
-    model: Model, progress: BatchProgress, work: Callable[[ModelClient], Awaitable[None]]
+def run_model(
+    study: Study,
+    model: Model,
+    play_jobs: Callable[[Batch, Sequence[Job]], Awaitable[None]],
+    jobs: Sequence[Job],
+    at_once: int,
+    progress: BatchProgress,
 ) -> None:
-    """Run `work` to its end or to Ctrl+C, and say what it spent."""
+    """Play the jobs to their end or to Ctrl+C, and say what was spent."""
 
     async def main() -> None:
         async with ModelClient(model, progress.say) as client:
             try:
-                await work(client)
+                await play_jobs(Batch(study, client, at_once, progress), jobs)
             finally:
                 if client.spent.calls:
                     progress.say(f"Spent: {client.spent}.")

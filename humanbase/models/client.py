@@ -9,13 +9,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-import openai
-
 from humanbase.formats import counted
-from humanbase.models.completions import Completion, Message, read_completion
+from humanbase.models.completions import read_completion
 from humanbase.models.endpoint import Endpoint
 from humanbase.models.errors import FatalModelError, ModelFaultError
-from humanbase.models.failures import Setback, complaint, setback_from
+from humanbase.models.events import Completion, Message
+from humanbase.models.failures import TemporaryFailure, complaint, failure_from
 from humanbase.models.settings import ModelSettings
 from humanbase.models.spending import Budget, Prices, Usage
 from sessions.values import Json
@@ -41,6 +40,8 @@ class Model:
 
 class ModelClient:
     def __init__(self, model: Model, on_retry: Callable[[str], None] = lambda _: None) -> None:
+        import openai  # It takes a second to import, and many commands call no model.
+
         self.model = model
         self.spent = Usage()
         self.halted_by: Exception | None = None
@@ -62,7 +63,7 @@ class ModelClient:
         await self._sdk.close()
 
     def halt(self, reason: Exception) -> None:
-        """Raise `reason` in place of any further call. Those under way are paid for, so they land."""
+        """Raise `reason` in place of any further call. Those under way are paid for, so they finish."""
         self.halted_by = self.halted_by or reason
         self._halted.set()
 
@@ -84,8 +85,9 @@ class ModelClient:
                 break
             await self._back_off(answer, retries)
             retries += 1
-        answer.retries, answer.latency_seconds = retries, round(time.monotonic() - started, 3)
-        answer.cost = self.model.prices.cost(answer) if self.model.prices else None
+        cost = self.model.prices.cost(answer) if self.model.prices else None
+        seconds = round(time.monotonic() - started, 3)
+        answer = answer.model_copy(update={"retries": retries, "latency_seconds": seconds, "cost": cost})
         self.spent.add(answer)
         return answer
 
@@ -100,7 +102,9 @@ class ModelClient:
         }
         return {name: value for name, value in fields.items() if value is not None} | settings.extra
 
-    async def _post(self, request: Json) -> Completion | Setback:
+    async def _post(self, request: Json) -> Completion | TemporaryFailure:
+        import openai
+
         endpoint = self.model.endpoint
         try:
             async with asyncio.timeout(self.model.timeout_seconds):
@@ -109,35 +113,38 @@ class ModelClient:
                 content = json.dumps(request).encode()
                 body = await self._sdk.post("/chat/completions", content=content, cast_to=str)
         except TimeoutError:
-            return Setback(f"no reply within {self.model.timeout_seconds:g} s")
+            return TemporaryFailure(f"no reply within {self.model.timeout_seconds:g} s")
         except openai.APIConnectionError as error:
-            cause = endpoint.quotable(str(error.__cause__ or "") or str(error))
-            return Setback(f"no connection: {cause}", reached=False)
+            cause = endpoint.safe_to_quote(str(error.__cause__ or "") or str(error))
+            return TemporaryFailure(f"no connection: {cause}", reached=False)
         except openai.APIStatusError as error:
             self._reached = True
-            failed = error
+            failed = error.response
         else:
             self._reached = True
             completion = read_completion(body, request, endpoint.without_key)
-            return completion or Setback(f"the reply is no chat completion: {complaint(body, endpoint)}")
+            return completion or TemporaryFailure(
+                f"the reply is not a chat completion: {complaint(body, endpoint)}"
+            )
         # Outside the handler, so that no traceback is chained to the server's own words.
-        return setback_from(failed, endpoint, self.model.settings.model)
+        retry_after = failed.headers.get("retry-after", "")
+        return failure_from(failed.status_code, failed.text, retry_after, endpoint, self.model.settings.model)
 
-    async def _back_off(self, setback: Setback, retries: int) -> None:
+    async def _back_off(self, failure: TemporaryFailure, retries: int) -> None:
         address = self.model.endpoint.address
-        if not (setback.reached or self._reached) and retries >= min(
+        if not (failure.reached or self._reached) and retries >= min(
             self.model.retries, _RETRIES_BEFORE_CONTACT
         ):
             raise FatalModelError(
-                f"Cannot reach {address} ({setback.cause}); check the address and that its server is up."
+                f"Cannot reach {address} ({failure.cause}); check the address and that its server is up."
             )
-        if retries >= self.model.retries or setback.wait > LONGEST_ASKED_WAIT_SECONDS:
+        if retries >= self.model.retries or failure.wait > LONGEST_ASKED_WAIT_SECONDS:
             raise ModelFaultError(
-                f"{address} failed {counted(retries + 1, 'time')} ({setback.cause}); try again later."
+                f"{address} failed {counted(retries + 1, 'time')} ({failure.cause}); try again later."
             )
         doubled = min(FIRST_WAIT_SECONDS * 2**retries, LONGEST_BACK_OFF_SECONDS)
         # The jitter keeps jobs that were turned away together from coming back together.
-        wait = max(setback.wait, doubled * random.uniform(0.75, 1))
-        self._on_retry(f"The model call failed ({setback.cause}); trying again in {wait:.1f} s.")
+        wait = max(failure.wait, doubled * random.uniform(0.75, 1))
+        self._on_retry(f"The model call failed ({failure.cause}); trying again in {wait:.1f} s.")
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._halted.wait(), wait)

@@ -1,44 +1,13 @@
-"""A model's reply as the record keeps it, read from the many dialects of the chat completions format."""
+"""Read a model's reply from the many dialects of the chat completions format."""
 
 import json
 from collections.abc import Callable
 
-from pydantic import BaseModel, Field, JsonValue
-
+from humanbase.models.events import Completion, ModelReply, ToolCall
 from sessions.values import Json
-
-Message = Json
 
 # Some providers refuse the next request unless they get these back.
 _HANDED_BACK = ("reasoning_content", "reasoning_details", "extra_content")
-
-
-class ToolCall(BaseModel):
-    id: str
-    name: str
-    arguments: str
-    hand_back: dict[str, JsonValue] = {}
-
-
-class ModelReply(BaseModel):
-    text: str = ""
-    reasoning: str = ""
-    tool_calls: list[ToolCall] = []
-    cut_off: bool = False
-    hand_back: dict[str, JsonValue] = {}
-
-
-class Completion(BaseModel):
-    """One answered call. `cost` is in dollars, where prices were given."""
-
-    reply: ModelReply
-    served_by: str = ""
-    input_tokens: int = Field(ge=0)
-    output_tokens: int = Field(ge=0)
-    tokens_estimated: bool = False
-    cost: float | None = None
-    latency_seconds: float = 0.0
-    retries: int = 0
 
 
 def read_completion(body: str, request: Json, hide_key: Callable[[str], str]) -> Completion | None:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from humanbase.errors import UserError
+from humanbase.models import DEFAULT_KEY_VARIABLE
 
 DEFAULT_ADDRESS = "https://api.openai.com/v1"
-DEFAULT_KEY_VARIABLE = "OPENAI_API_KEY"
 
 # Anything shorter is a local server's placeholder, such as "ollama", and may be an ordinary word in a reply.
 _SHORTEST_SECRET = 8
@@ -52,7 +52,7 @@ class Endpoint:
     def without_key(self, text: str) -> str:
         return text.replace(self.key, _HIDDEN) if len(self.key) >= _SHORTEST_SECRET else text
 
-    def quotable(self, complaint: str) -> str:
+    def safe_to_quote(self, complaint: str) -> str:
         """A server's complaint on one short line. Keys are echoed in part, so any word with a piece goes."""
         size = min(len(self.key), _SHORTEST_SECRET)
         starts = range(len(self.key) - size + 1) if size > 3 else ()
@@ -77,5 +77,5 @@ def _checked(address: str) -> str:
     except ValueError:
         usable = False
     if not usable or " " in address or not address.isprintable():
-        raise UserError(f"{address[:100]!r} is no web address; write it like http://localhost:11434/v1.")
+        raise UserError(f"{address[:100]!r} is not a web address; write it like http://localhost:11434/v1.")
     return address

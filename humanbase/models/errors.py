@@ -14,6 +14,10 @@ class ModelFaultError(ModelError):
     """This call failed, and others may still succeed."""
 
 
+class RefusedRequestError(ModelFaultError):
+    """The server does not accept this request, and may accept another."""
+
+
 class FatalModelError(ModelError):
     """No call can succeed until the user changes something."""
 

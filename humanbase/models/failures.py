@@ -7,10 +7,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-from openai import APIStatusError
-
 from humanbase.models.endpoint import Endpoint
-from humanbase.models.errors import FatalModelError, ModelFaultError
+from humanbase.models.errors import FatalModelError, RefusedRequestError
 
 _EMPTY_ACCOUNT = re.compile(
     r"insufficient[ _](quota|credit|balance|funds)|credit balance|billing_(hard_limit|not_active)",
@@ -22,7 +20,7 @@ _WRONG_KEY = re.compile(
 
 
 @dataclass(frozen=True)
-class Setback:
+class TemporaryFailure:
     """A failure that may pass. `wait` is how many seconds the server asked for."""
 
     cause: str
@@ -30,9 +28,10 @@ class Setback:
     reached: bool = True
 
 
-def setback_from(error: APIStatusError, endpoint: Endpoint, model: str) -> Setback:
+def failure_from(
+    status: int, body: str, retry_after: str, endpoint: Endpoint, model: str
+) -> TemporaryFailure:
     """Raises where asking again cannot help."""
-    status, body = error.status_code, error.response.text
     said = f"HTTP {status}: {complaint(body, endpoint)}"
     if status == 402 or _EMPTY_ACCOUNT.search(body):
         raise FatalModelError(f"The account at {endpoint.address} has no credit left ({said}); top it up.")
@@ -48,9 +47,9 @@ def setback_from(error: APIStatusError, endpoint: Endpoint, model: str) -> Setba
             "which usually ends in /v1."
         )
     if status in (408, 409, 425, 429) or status >= 500:
-        return Setback(said, _seconds_asked_for(error.response.headers.get("retry-after", "")))
-    remedy = "try --mode text" if "tool" in said.lower() else "check the model's settings and context length"
-    raise ModelFaultError(f"{endpoint.address} refused the request ({said}); {remedy}.")
+        return TemporaryFailure(said, _seconds_asked_for(retry_after))
+    remedy = "try --mode text" if "tool" in body.lower() else "check the model's settings and context length"
+    raise RefusedRequestError(f"{endpoint.address} refused the request ({said}); {remedy}.")
 
 
 def complaint(body: str, endpoint: Endpoint) -> str:
@@ -61,7 +60,7 @@ def complaint(body: str, endpoint: Endpoint) -> str:
             with contextlib.suppress(LookupError, TypeError):
                 found = found if isinstance(found, str) else found[key]
         body = str(found)
-    return endpoint.quotable(body) or "no explanation"
+    return endpoint.safe_to_quote(body) or "no explanation"
 
 
 def _seconds_asked_for(header: str) -> float:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from humanbase.models.completions import Message, ModelReply, ToolCall
+from humanbase.models.events import Message, ModelReply, ToolCall
 from sessions.errors import StudyError
 from sessions.files import parse_json
 from sessions.values import Json

@@ -1,32 +1,21 @@
-"""What the operator sees of a batch: results on standard output, and progress on standard error."""
+"""What the operator sees of a batch: results on standard output and progress on standard error."""
 
-import json
 import sys
-from collections.abc import Hashable
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from typing import Self
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from humanbase.analysis.standing import Rulings
 from humanbase.formats import counted
-from humanbase.reports.rows import run_row
-from sessions import Run, Study
-from sim_core.units import money
-
-_TROUBLES = {
-    "malformed_replies": ("malformed reply", "malformed replies"),
-    "refused_commands": ("refused command", "refused commands"),
-    "forced_passes": ("month passed for want of a usable reply", "months passed for want of a usable reply"),
-}
+from humanbase.models.jobs import Job
+from sessions import Player, Run, Study
 
 
 class BatchProgress:
-    def __init__(self, study: Study, *, as_json: bool = False) -> None:
-        self._study = study
-        self._as_json = as_json
-        self._rulings = Rulings.of(study)
+    def __init__(self, line: Callable[[Run], str]) -> None:
+        self._line = line
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
         self._bar = Progress(
             TextColumn("{task.description}", markup=False),
@@ -43,7 +32,7 @@ class BatchProgress:
             disable=not self._console.is_terminal,
         )
         self._task = self._bar.add_task("Starting", total=None)
-        self._shares: dict[Hashable, float] = {}
+        self._shares: dict[Job, float] = {}
         self._total = self._played = self._skipped = 0
 
     def __enter__(self) -> Self:
@@ -59,23 +48,28 @@ class BatchProgress:
         elif self._skipped:
             self.say(f"Nothing left to play{skipped}.")
 
-    def expect(self, runs: int) -> None:
-        self._total = runs
-        self._bar.update(self._task, total=runs, description=f"0 of {counted(runs, 'run')}")
+    def begin(self, study: Study, player: Player, jobs: Sequence[Job]) -> list[Job]:
+        """Print the runs that the player has finished already, and return the other jobs."""
+        left = []
+        for job in jobs:
+            if run := job.done(study, player):
+                self._skipped += 1
+                print(self._line(run), flush=True)
+            else:
+                left.append(job)
+        self._total = len(left)
+        self._bar.update(self._task, total=len(left), description=f"0 of {counted(len(left), 'run')}")
+        return left
 
-    def advance(self, job: Hashable, share: float) -> None:
+    def advance(self, job: Job, share: float) -> None:
         """`share` of this job is done, from 0 to 1."""
         self._bar.advance(self._task, share - self._shares.get(job, 0))
         self._shares[job] = share
 
-    def skipped(self, run: Run) -> None:
-        self._skipped += 1
-        self._show(run)
-
-    def finished(self, job: Hashable, run: Run) -> None:
+    def finished(self, job: Job, run: Run) -> None:
         self.advance(job, 1)
         self._played += 1
-        self._show(run)
+        print(self._line(run), flush=True)
         count = f"{self._played} of {counted(self._total, 'run')}"
         self._bar.update(self._task, description=count)
         left = self._bar.tasks[0].time_remaining
@@ -85,20 +79,3 @@ class BatchProgress:
 
     def say(self, text: str) -> None:
         self._console.print(text, soft_wrap=True)
-
-    def _show(self, run: Run) -> None:
-        row = run_row(run, self._study.players.get(run.player_id), self._rulings)
-        print(json.dumps(row) if self._as_json else _line(run, row["grade"]), flush=True)
-
-
-def _line(run: Run, grade: str | None) -> str:
-    result = run.result
-    if run.benchmark == "web":
-        words = str(grade) if run.status == "finished" else f"{grade}, {run.status}"
-        told = f"task {run.item}: {words.replace('_', ' ')} after {counted(result.get('steps', 0), 'step')}"
-    elif result["survived"]:
-        told = f"seed {run.item}: survived, score {money(result['score'])}, net {money(result['net_score'])}"
-    else:
-        told = f"seed {run.item}: bankrupt in month {result['months_played']}"
-    troubles = [f"{n} {nouns[n != 1]}" for key, nouns in _TROUBLES.items() if (n := result.get(key))]
-    return f"{run.id}  {'; '.join([told, *troubles])}"

@@ -55,5 +55,5 @@ def parse_extra(text: str | None) -> Json:
     if not isinstance(extra, dict):
         raise UserError('--extra must be a JSON object; write it like {"reasoning_effort": "low"}.')
     if taken := [key for key in _OURS if key in extra]:
-        raise UserError(f"--extra cannot set {taken[0]!r}, which humanbase looks after; leave it out.")
+        raise UserError(f"--extra cannot set {taken[0]!r}, because humanbase sets it; leave it out.")
     return extra

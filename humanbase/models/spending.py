@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from humanbase.errors import UserError
 from humanbase.formats import counted
-from humanbase.models.completions import Completion
 from humanbase.models.errors import BudgetReachedError
-from sessions.values import Json
+from humanbase.models.events import Completion
+from humanbase.run_data import ModelCounts
 
 MAX_PRICE = 1_000_000
 
@@ -49,15 +49,15 @@ class Usage:
         self.seconds += completion.latency_seconds
         self.estimated |= completion.tokens_estimated
 
-    def as_result(self) -> Json:
-        return {
-            "model_calls": self.calls,
-            "input_tokens": self.input_tokens,
-            "output_tokens": self.output_tokens,
-            "tokens_estimated": self.estimated,
-            "cost": None if self.cost is None else round(self.cost, 6),
-            "model_seconds": round(self.seconds, 3),
-        }
+    def counts(self) -> ModelCounts:
+        return ModelCounts(
+            model_calls=self.calls,
+            input_tokens=self.input_tokens,
+            output_tokens=self.output_tokens,
+            tokens_estimated=self.estimated,
+            cost=None if self.cost is None else round(self.cost, 6),
+            model_seconds=round(self.seconds, 3),
+        )
 
     def __str__(self) -> str:
         tokens = f"{'about ' if self.estimated else ''}{self.tokens:,} tokens"
@@ -68,7 +68,7 @@ class Usage:
 
 @dataclass(frozen=True)
 class Budget:
-    """Limits on one command's spending. Calls that are under way when one is reached still land."""
+    """Limits on one command's spending. Calls that are under way when one is reached still finish."""
 
     tokens: int | None = None
     cost: float | None = None

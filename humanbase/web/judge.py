@@ -4,8 +4,10 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+from humanbase.models.client import Model, ModelClient
 from humanbase.models.endpoint import Endpoint
-from humanbase.models.errors import FatalModelError, ModelFaultError
+from humanbase.models.errors import FatalModelError, RefusedRequestError
+from humanbase.models.events import Message
 from humanbase.models.settings import ModelSettings
 from humanbase.web.settings import JudgeSettings, WebSettings
 from sessions import Study
@@ -27,31 +29,30 @@ class ModelJudge:
         self.name = protocol.model
         self._protocol = protocol
         self._settings = ModelSettings(protocol.model, temperature=0)
-        self._hopeless: FatalModelError | None = None
+        self._fatal_error: FatalModelError | None = None
 
     def ask(self, instructions: str, question: str) -> str:
-        if self._hopeless:
-            raise self._hopeless
+        if self._fatal_error:
+            raise self._fatal_error
+        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": question}]
         # On a thread of its own, since the caller's may have an event loop.
         with ThreadPoolExecutor(1) as pool:
-            return pool.submit(asyncio.run, self._ask(instructions, question)).result()
+            return pool.submit(asyncio.run, self._ask(self._settings, messages)).result()
 
-    async def _ask(self, instructions: str, question: str) -> str:
-        # The SDK takes a second to import, and most answers need no judge.
-        from humanbase.models.client import Model, ModelClient
-
+    async def _ask(self, settings: ModelSettings, messages: list[Message]) -> str:
         endpoint = Endpoint.find(self._protocol.base_url, self._protocol.api_key_variable)
-        model = Model(self._settings, endpoint, timeout_seconds=_TIMEOUT_SECONDS, retries=_RETRIES)
-        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": question}]
         try:
-            async with ModelClient(model) as client:
-                return (await client.ask(messages)).reply.text
+            async with ModelClient(
+                Model(settings, endpoint, timeout_seconds=_TIMEOUT_SECONDS, retries=_RETRIES)
+            ) as client:
+                text = (await client.ask(messages)).reply.text
         except FatalModelError as error:
-            self._hopeless = error
+            self._fatal_error = error
             raise
-        except ModelFaultError as error:
-            # Reasoning models refuse any temperature.
-            if "temperature" not in str(error) or model.settings.temperature is None:
+        except RefusedRequestError:
+            if settings.temperature is None:
                 raise
-        self._settings = replace(self._settings, temperature=None)
-        return await self._ask(instructions, question)
+            # Reasoning models refuse any temperature.
+            return await self._ask(replace(settings, temperature=None), messages)
+        self._settings = settings
+        return text

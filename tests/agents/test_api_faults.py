@@ -118,8 +118,8 @@ def test_a_key_that_the_server_echoes_reaches_neither_record_nor_output(
         ("http://127.0.0.1/v1", KEY, "", "that you named is not set"),
         ("http://127.0.0.1/v1", "OPENAI_API_KEY", f"“{KEY}”", "copy the key again"),
         (f"http://me:{KEY}@127.0.0.1/v1", "OPENAI_API_KEY", "", "holds a login"),
-        ("localhost:8000", "OPENAI_API_KEY", "", "is no web address"),
-        ("http://127.0.0.1:port/v1", "OPENAI_API_KEY", "", "is no web address"),
+        ("localhost:8000", "OPENAI_API_KEY", "", "is not a web address"),
+        ("http://127.0.0.1:port/v1", "OPENAI_API_KEY", "", "is not a web address"),
     ],
 )
 def test_an_unusable_address_or_key_is_refused_before_any_call(monkeypatch, address, variable, key, said):

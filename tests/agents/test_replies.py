@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from humanbase.models.completions import ModelReply, ToolCall, read_completion
+from humanbase.models.completions import read_completion
+from humanbase.models.events import ModelReply, ToolCall
 from humanbase.models.modes import TextMode, ToolMode, Unreadable
 
 PASS, CLOSE = {"command": "pass"}, {"command": "book_closing"}

@@ -9,14 +9,13 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from humanbase.cfo.record import REFUSED
-from humanbase.cfo.run import CfoRun
+from humanbase.cfo.run import CfoRun, Refusal
 from humanbase.models.client import ModelClient
-from humanbase.models.completions import Completion, Message, ModelReply
-from humanbase.models.errors import FatalModelError, ModelFaultError
+from humanbase.models.events import Message, ModelCall, ModelFault, ModelReply
+from humanbase.models.loop import RecordedModel
 from humanbase.models.modes import Mode, Unreadable, make_mode
 from humanbase.models.settings import RETRIES_AFTER_A_BAD_REPLY
-from humanbase.models.spending import Usage
-from humanbase.run_data import ModelCounts, Stored
+from humanbase.run_data import ModelCounts
 from sessions import Study
 from sessions.recorder import COMMAND
 from sessions.values import Json
@@ -26,65 +25,57 @@ from sim_core.errors import RefusalError
 from sim_core.replies import NoResult, Reply
 from sim_core.schemas import tool_schemas
 
-MODEL_CALL = "model_call"
-MODEL_FAULT = "model_fault"
-
 _schemas = lru_cache(maxsize=8)(tool_schemas)
 
 
-class ModelFault(Stored):
-    month: int
-    error: str
-
-
-class ModelCall(Stored, extra="allow"):
+class _CallInMonth(ModelCall):
     month: int
 
 
-class _Counts(ModelCounts):
+class _FaultInMonth(ModelFault):
+    month: int
+
+
+class _CfoModel(RecordedModel):
+    call_type, fault_type = _CallInMonth, _FaultInMonth
+
+
+class _CfoCounts(ModelCounts):
     forced_pass_months: list[int]
 
 
 class CfoAgent:
     def __init__(self, study: Study, run: CfoRun, client: ModelClient) -> None:
         self._run = run
-        self._client = client
+        self._model = _CfoModel(study, run, client)
         self._memory = client.model.settings.memory
         self._mode = make_mode(client.model.settings.mode, _schemas(run.desk.terms))
         self._system = system_message(run, self._mode, self._memory)
-        events = study.runs.events(run.id)
-        self._recorded_calls = deque(event.data for event in events if event.kind == MODEL_CALL)
         self._recorded_replies = deque(
-            run.exchanges[event.step - 1][1] if event.step else self._refusal(event.data["error"])
-            for event in events
+            run.exchanges[event.step - 1][1] if event.step else self._refused_reply(Refusal.read(event.data))
+            for event in study.runs.events(run.id)
             if event.kind in (COMMAND, REFUSED)
         )
         self._month = 1
-        self._usage = Usage()
         self._malformed = 0
         self._refused = 0
         self._forced_months: list[int] = []
 
     async def play(self, on_month: Callable[[int], None]) -> None:
         """Play to the end. On any error the run stays open."""
-        self._run.start_clock()
-        try:
+        with self._model.playing():
             while self._run.status == "open":
                 await self._play_month()
                 on_month(self._run.desk.months_played)
-        except (ModelFaultError, FatalModelError) as error:
-            self._run.note_event(MODEL_FAULT, ModelFault(month=self._month, error=str(error)))
-            raise
-        finally:
-            self._run.close()
 
     async def _play_month(self) -> None:
         """Every accepted command but an action uses up some of the month's allowance, so this ends."""
         month, conversation = self._month, [self._system]
         news = [month_opening(self._run, self._memory)]
+        self._model.position = {"month": month}
         wasted = 0
         while wasted <= RETRIES_AFTER_A_BAD_REPLY:
-            reply = await self._ask(conversation, news)
+            reply = await self._model.reply(conversation, news, self._mode.tools)
             answers = self._carry_out(reply)
             if self._month > month:
                 return
@@ -92,21 +83,6 @@ class CfoAgent:
             news = self._mode.turn(reply, [answer.model_dump_json() for answer in answers])
         self._forced_months.append(month)
         self._send({"command": "pass"})
-
-    async def _ask(self, conversation: list[Message], news: list[Message]) -> ModelReply:
-        """Extend the conversation and get the reply. Only what is new is stored with it."""
-        if self._recorded_calls:
-            call = self._recorded_calls.popleft()
-            conversation += call["prompt"]
-            completion = Completion.model_validate(call)
-        else:
-            conversation += news
-            completion = await self._client.ask(conversation, self._mode.tools)
-            once = {} if self._usage.calls else {"system": self._system["content"], "tools": self._mode.tools}
-            call = {"month": self._month, **once, "prompt": news, **completion.model_dump(mode="json")}
-            self._run.note_event(MODEL_CALL, ModelCall.read(call))
-        self._usage.add(completion)
-        return completion.reply
 
     def _carry_out(self, reply: ModelReply) -> list[Reply]:
         """Stops at an action, and at a refusal: what follows was planned on the refused command's success."""
@@ -127,22 +103,20 @@ class CfoAgent:
             answer = self._run.refuse(*command)
         else:
             # Any command may be the one that ends the run.
-            self._run.extra_result = _Counts.read(
-                {
-                    **self._usage.as_result(),
-                    "malformed_replies": self._malformed,
-                    "refused_commands": self._refused,
-                    "forced_passes": len(self._forced_months),
-                    "forced_pass_months": self._forced_months,
-                }
+            self._run.extra_result = _CfoCounts(
+                **self._model.usage.counts().stored(),
+                malformed_replies=self._malformed,
+                refused_commands=self._refused,
+                forced_passes=len(self._forced_months),
+                forced_pass_months=self._forced_months,
             )
             answer = self._run.send(command)
         if answer.ok and isinstance(command, dict) and command["command"] in ACTIONS:
             self._month += 1
         return answer
 
-    def _refusal(self, error: str) -> Reply:
-        return Reply(ok=False, error=error, result=NoResult(), observation=self._run.observation)
+    def _refused_reply(self, refusal: Refusal) -> Reply:
+        return Reply(ok=False, error=refusal.error, result=NoResult(), observation=self._run.observation)
 
 
 def _well_formed(command: Json | Unreadable) -> bool:

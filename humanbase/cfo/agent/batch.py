@@ -1,46 +1,61 @@
-"""A model plays a list of CFO runs."""
+"""Models and scripted policies play lists of CFO runs."""
 
 from collections.abc import Sequence
+from functools import cache
 
-from humanbase.cfo.agent.agent import MODEL_FAULT, CfoAgent
-from humanbase.cfo.agent.jobs import CfoJob, jobs_left
-from humanbase.cfo.run import open_cfo_run
-from humanbase.models.batch import Batch, run_with_client
-from humanbase.models.client import Model, ModelClient
+from humanbase.cfo.agent.agent import CfoAgent
+from humanbase.cfo.policies import play_policy
+from humanbase.cfo.record import Setting
+from humanbase.cfo.result import CfoResult
+from humanbase.cfo.run import CfoRun
+from humanbase.cfo.scenarios import cfo_conditions, study_scenario
+from humanbase.errors import UserError
+from humanbase.interrupts import interrupt_held
+from humanbase.models.batch import Batch
+from humanbase.models.jobs import Job, jobs_of_people
+from humanbase.models.loop import ModelLoop
 from humanbase.models.progress import BatchProgress
-from humanbase.run_data import Provenance
-from sessions import Study
+from sessions import Run, Study
+from sessions.runs import Purpose
+from sim_core.policies import get_policy
+from sim_core.units import money
 
 
-def run_model(
-    study: Study, model: Model, jobs: Sequence[CfoJob], at_once: int, progress: BatchProgress
-) -> None:
-    player = model.settings.player(study)
-    provenance = Provenance(endpoint=model.endpoint.address)
+class CfoLoop(ModelLoop):
+    def describe(self, run: Run, grade: str | None) -> str:
+        result = CfoResult.of(run)
+        if result.survived:
+            return f"survived, score {money(result.score)}, net {money(result.net_score)}"
+        return f"bankrupt in month {result.months_played}"
 
-    def met_a_fault(job: CfoJob) -> bool:
-        run = job.find_run(study, player, "open")
-        return bool(run and study.runs.last_event(run.id, MODEL_FAULT))
+    async def play_job(self, batch: Batch, job: Job) -> str:
+        run = CfoRun.open(batch.study, batch.player, job.item, job.conditions, job.purpose, batch.provenance)
+        horizon = job.conditions.data["scenario"]["months"]
+        agent = CfoAgent(batch.study, run, batch.client)
+        await agent.play(lambda months: batch.progress.advance(job, months / horizon))
+        never_valid = run.result and run.result.malformed_replies == run.result.model_calls
+        if never_valid and batch.client.model.settings.mode == "tools":
+            batch.progress.say(f"No reply on {job} held a valid tool call; this model may need --mode text.")
+        return run.id
 
-    async def play_all(client: ModelClient) -> None:
-        async def play(job: CfoJob) -> None:
-            # Another command may have played this seed while it waited here.
-            if finished := job.find_run(study, player, "finished"):
-                progress.finished(job, finished)
-                return
-            run = open_cfo_run(study, player, job.seed, job.setting, job.purpose, provenance=provenance)
-            horizon = job.setting.rules.scenario.months
-            await CfoAgent(study, run, client).play(lambda months: progress.advance(job, months / horizon))
-            progress.finished(job, study.runs.get(run.id))
-            if (
-                model.settings.mode == "tools"
-                and run.result
-                and run.result.malformed_replies == run.result.model_calls
-            ):
-                progress.say(f"No reply on {job} held a usable tool call; this model may need --mode text.")
 
-        # Runs that met a fault go last, so that a few which always do cannot hold up the rest.
-        left = sorted(jobs_left(study, player, jobs, progress), key=met_a_fault)
-        await Batch(client, progress, play).run(left, at_once)
+def cfo_jobs(study: Study, scenario: str | None, seeds: Sequence[int] | None, purpose: Purpose) -> list[Job]:
+    """These seeds, or else those that people have played."""
+    if seeds is None:
+        name = study_scenario(study, scenario).name if scenario else None
+        return jobs_of_people(study, "cfo", purpose, lambda had: name in (None, had.data["scenario"]["name"]))
+    conditions = Setting.of(cfo_conditions(study, scenario)).stored
+    return [Job(conditions, str(seed), purpose) for seed in seeds]
 
-    run_with_client(model, progress, play_all)
+
+def run_policy(study: Study, name: str, jobs: Sequence[Job], progress: BatchProgress) -> None:
+    player = study.players.ensure("policy", get_policy(name).name)
+    conditions = {job.conditions.hash: job.conditions.data for job in jobs}
+    setting = cache(lambda key: Setting.of(conditions[key]))
+    try:
+        for job in progress.begin(study, player, jobs):
+            with interrupt_held():
+                run = play_policy(study, name, int(job.item), setting(job.conditions.hash), job.purpose)
+            progress.finished(job, run)
+    except KeyboardInterrupt:
+        raise UserError("Interrupted. Run the same command again to play the remaining seeds.") from None

@@ -3,29 +3,32 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from humanbase.cfo.agent.jobs import CfoJob
-from humanbase.cfo.run import CfoRun, open_cfo_run
+from humanbase.cfo.agent.batch import cfo_jobs
+from humanbase.cfo.result import CfoResult
+from humanbase.cfo.run import CfoRun
 from humanbase.errors import UserError
 from humanbase.models.errors import INTERRUPTED
 from humanbase.run_data import Provenance
 from sessions import Study
+from sessions.runs import Purpose
 from sessions.values import Json
 from sim_core.units import money
 
 
 @contextmanager
-def external_run(study: Study, name: str, job: CfoJob, interface: str) -> Iterator[CfoRun]:
+def external_run(
+    study: Study, name: str, seed: int, scenario: str | None, purpose: Purpose, interface: str
+) -> Iterator[CfoRun]:
     """The player's run on this seed, with its clock running. A seed is never played twice."""
+    (job,) = cfo_jobs(study, scenario, [seed], purpose)
     player = study.players.ensure("external", name)
     with study.database.write():
-        if done := job.find_run(study, player, "finished"):
+        if done := job.done(study, player):
             raise UserError(
-                f"{player.name} has already finished seed {job.seed} under these conditions (run {done.id}, "
-                f"score {money(done.result['score'])}); choose another seed or another player's name."
+                f"{player.name} has already finished seed {seed} under these conditions (run {done.id}, "
+                f"score {money(CfoResult.of(done).score)}); choose another seed or another player's name."
             )
-        run = open_cfo_run(
-            study, player, job.seed, job.setting, job.purpose, provenance=Provenance(interface=interface)
-        )
+        run = CfoRun.open(study, player, job.item, job.conditions, purpose, Provenance(interface=interface))
     run.start_clock()
     try:
         yield run

@@ -25,7 +25,6 @@ def command(player: str, seed: int, scenario: str | None, purpose: Purpose) -> N
     import asyncio
 
     from humanbase.cfo.agent.external import external_run
-    from humanbase.cfo.agent.jobs import jobs_for_seeds
 
     try:
         from humanbase.cfo.agent.mcp_server import serve_mcp
@@ -35,7 +34,5 @@ def command(player: str, seed: int, scenario: str | None, purpose: Purpose) -> N
             'or run: pip install "mcp>=2,<3"'
         ) from None
 
-    study = open_study()
-    (job,) = jobs_for_seeds(study, scenario, [seed], purpose)
-    with external_run(study, player, job, "mcp") as run:
+    with external_run(open_study(), player, seed, scenario, purpose, "mcp") as run:
         asyncio.run(serve_mcp(run))

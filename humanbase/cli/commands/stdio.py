@@ -24,10 +24,7 @@ def command(player: str, seed: int, scenario: str | None, purpose: Purpose) -> N
     in gets one reply. The same player and seed resumes an open run.
     """
     from humanbase.cfo.agent.external import external_run
-    from humanbase.cfo.agent.jobs import jobs_for_seeds
     from humanbase.cfo.agent.stdio import serve_lines
 
-    study = open_study()
-    (job,) = jobs_for_seeds(study, scenario, [seed], purpose)
-    with external_run(study, player, job, "stdio") as run:
+    with external_run(open_study(), player, seed, scenario, purpose, "stdio") as run:
         serve_lines(run, sys.stdin.buffer, sys.stdout.buffer)

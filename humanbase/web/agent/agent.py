@@ -6,18 +6,20 @@ from collections.abc import Callable
 from playwright.async_api import Error as BrowserError
 
 from humanbase.models.client import ModelClient
-from humanbase.models.completions import Message, ModelReply
 from humanbase.models.errors import ModelError
+from humanbase.models.events import Message, ModelReply
 from humanbase.models.modes import Unreadable, make_mode
 from humanbase.models.settings import RETRIES_AFTER_A_BAD_REPLY
 from humanbase.models.spending import Usage
 from humanbase.web.agent import prompts
 from humanbase.web.agent.actions import BROWSING, Action
 from humanbase.web.agent.commands import parse_action, web_schemas
-from humanbase.web.agent.earlier_steps import EarlierSteps
+from humanbase.web.agent.earlier_steps import EarlierSteps, Step
 from humanbase.web.agent.page_text import quote, read_page
 from humanbase.web.attempt import Attempt, Outcome
+from humanbase.web.result import WebProvenance, WebResult
 from sessions import Study
+from sessions.values import Json, fingerprint
 from web_tasks.errors import WebTaskError
 
 # A page needs a moment to react before its requests can be waited for.
@@ -34,12 +36,12 @@ class WebAgent:
         self._attempt = attempt
         self._client = client
         self._mode = make_mode(client.model.settings.mode, web_schemas(attempt.task.edition))
-        self._addresses = study.runs.get(attempt.run_id).provenance["sites"]
+        self._addresses = WebProvenance.of(study.runs.get(attempt.run_id)).sites
         self._earlier = EarlierSteps(study, attempt.retry_of, self._addresses)
         self._conversation = [prompts.system_message(self._mode)]
         self._usage = Usage()
-        self._counts = attempt.extra_result
-        self._counts.update(malformed_replies=0, reused_steps=0)
+        self._malformed = self._reused = 0
+        self._store_counts()
 
     async def play(self, on_step: Callable[[int], None]) -> Outcome:
         """A fault of the API or of the browser interrupts the attempt, and so never fails the task."""
@@ -60,14 +62,13 @@ class WebAgent:
         for step in range(1, (attempt.limits.steps or 0) + 1):
             reply, action = await self._decide(news, await self._look())
             if isinstance(action, Unreadable):
-                self._counts["malformed_replies"] += 1
                 malformed_in_a_row += 1
                 result = action.cause
             else:
                 malformed_in_a_row = 0
                 result = await self._perform(action)
             if malformed_in_a_row > RETRIES_AFTER_A_BAD_REPLY:
-                await attempt.give_up(f"{malformed_in_a_row} replies in a row held no usable command.")
+                await attempt.give_up(f"{malformed_in_a_row} replies in a row held no valid command.")
             if attempt.outcome:
                 return
             news = self._mode.turn(reply, [result])
@@ -94,22 +95,30 @@ class WebAgent:
         completion = reused or await self._client.ask(messages, self._mode.tools)
         command = self._mode.commands(completion.reply)[0]
         action = parse_action(command, self._attempt.task.edition)
-        once = {} if self._usage.calls else {"system": messages[0]["content"], "tools": self._mode.tools}
-        self._attempt.record_step(
-            {
-                **once,
-                "prompt": news,
-                "page": page,
-                **completion.model_dump(mode="json"),
-                "action": f"No usable command: {action.cause}" if isinstance(action, Unreadable) else command,
-                "reused": reused is not None,
-                **self._earlier.marks(messages, completion),
-            }
+        once: Json = (
+            {} if self._usage.calls else {"system": messages[0]["content"], "tools": self._mode.tools}
         )
+        step = Step(
+            **once,
+            **completion.model_dump(),
+            prompt=news,
+            page=page,
+            action=f"No valid command: {action.cause}" if isinstance(action, Unreadable) else command,
+            reused=reused is not None,
+            prompt_hash=self._earlier.prompt_hash(messages),
+            reply_hash=fingerprint(completion.reply.model_dump(mode="json")),
+        )
+        self._attempt.record_step(step.stored())
         self._usage.add(completion)
-        self._counts["reused_steps"] += reused is not None
-        self._counts.update(self._usage.as_result())
+        self._reused += step.reused
+        self._malformed += isinstance(action, Unreadable)
+        self._store_counts()
         return completion.reply, action
+
+    def _store_counts(self) -> None:
+        used = self._usage.counts().stored() if self._usage.calls else {}
+        counts = WebResult(**used, malformed_replies=self._malformed, reused_steps=self._reused)
+        self._attempt.extra_result.update(counts.stored())
 
     async def _perform(self, action: Action) -> str:
         # A page that hangs answers no key or wheel. Grading takes as long as it takes.

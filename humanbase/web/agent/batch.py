@@ -1,85 +1,87 @@
 """A model does a list of web tasks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
 
-from humanbase.models.batch import Batch, RunFaultError, run_with_client
-from humanbase.models.client import Model, ModelClient
-from humanbase.models.progress import BatchProgress
+from humanbase.benchmark import Benchmark
+from humanbase.errors import UserError
+from humanbase.formats import counted
+from humanbase.models.batch import Batch, RunFaultError
+from humanbase.models.jobs import DONE, Job, jobs_of_people
+from humanbase.models.loop import ModelLoop
 from humanbase.web.agent.agent import WebAgent
-from humanbase.web.agent.jobs import WebJob
 from humanbase.web.attempt import Limits, WebSession
 from humanbase.web.judge import configured_judge
-from humanbase.web.suites import suite_conditions
-from sessions import Player, Run, Study
-from sessions.runs import Purpose
+from humanbase.web.result import WebResult
+from humanbase.web.suites import find_suite, suite_conditions
+from sessions import Run, Study
+from sessions.runs import Conditions, Purpose
 from web_tasks.sites import SiteDownError
-from web_tasks.suites import Suite
-
-_DONE = ("finished", "gave_up", "timed_out")
+from web_tasks.suites import Suite, suite_from_conditions
 
 
-@dataclass(frozen=True)
-class Browsing:
-    max_steps: int
-    headed: bool
+class WebLoop(ModelLoop):
+    def __init__(self, benchmark: Benchmark, max_steps: int = 30, *, headed: bool = False) -> None:
+        super().__init__(benchmark)
+        self._max_steps = max_steps
+        self._headed = headed
+        self._suites: dict[str, Suite] = {}
 
+    def describe(self, run: Run, grade: str | None) -> str:
+        words = str(grade) if run.status == "finished" else f"{grade}, {run.status}"
+        return f"{words.replace('_', ' ')} after {counted(WebResult.of(run).steps or 0, 'step')}"
 
-def run_model(
-    study: Study,
-    model: Model,
-    jobs: Sequence[WebJob],
-    at_once: int,
-    browsing: Browsing,
-    progress: BatchProgress,
-) -> None:
-    """Jobs on a shared site wait for each other wherever one of them writes."""
-    player = model.settings.player(study)
-    session = WebSession(study, headless=not browsing.headed, confine=True, judge=configured_judge(study))
-    for suite in {job.suite for job in jobs}:
-        session.check_sites(player, suite, [job.task for job in jobs if job.suite is suite])
-    limits, provenance = Limits(steps=browsing.max_steps), {"endpoint": model.endpoint.address}
+    def jobs_for_tasks(
+        self, study: Study, name: str | None, task_ids: Sequence[int] | None, purpose: Purpose
+    ) -> list[Job]:
+        suite = find_suite(study, name)
+        conditions = suite_conditions(suite)
+        self._suites[conditions.hash] = suite
+        tasks = suite if task_ids is None else suite.select(task_ids)
+        return [Job(conditions, str(task.id), purpose) for task in tasks]
 
-    async def play_all(client: ModelClient) -> None:
-        async def play(job: WebJob) -> None:
+    def jobs_matching_people(self, study: Study, name: str | None, purpose: Purpose) -> list[Job]:
+        if not name:
+            return jobs_of_people(study, "web", purpose)
+        suite = find_suite(study, name)
+        now = suite_conditions(suite)
+        jobs = jobs_of_people(
+            study, "web", purpose, lambda had: had.hash == now.hash or had.label == now.label
+        )
+        return [job for job in jobs if int(job.item) in suite]
+
+    async def play_jobs(self, batch: Batch, jobs: Sequence[Job]) -> None:
+        """Jobs on a shared site wait for each other wherever one of them writes."""
+        study, player = batch.study, batch.player
+        session = WebSession(study, headless=not self._headed, confine=True, judge=configured_judge(study))
+        suites = {job: self._suite(job.conditions) for job in jobs}
+        for suite in set(suites.values()):
+            session.check_sites(player, suite, [suite.task(int(j.item)) for j in jobs if suites[j] is suite])
+
+        async def play(batch: Batch, job: Job) -> str:
+            suite, limits, provenance = suites[job], Limits(steps=self._max_steps), batch.provenance.stored()
             try:
                 attempt = await session.open(
-                    player, job.suite, job.task, job.purpose, limits, provenance=provenance
+                    player, suite, suite.task(int(job.item)), job.purpose, limits, provenance=provenance
                 )
             except SiteDownError as error:
                 raise RunFaultError(str(error)) from None
-            agent = WebAgent(study, attempt, client)
-            outcome = await agent.play(lambda steps: progress.advance(job, steps / browsing.max_steps))
-            run = study.runs.get(outcome.run_id)
-            if run.status not in _DONE:
+            agent = WebAgent(study, attempt, batch.client)
+            outcome = await agent.play(lambda steps: batch.progress.advance(job, steps / self._max_steps))
+            if study.runs.get(outcome.run_id).status not in DONE:
                 raise RunFaultError(outcome.reason or "The answer could not be graded.")
-            progress.finished(job, run)
+            return outcome.run_id
 
         await session.recover(player)
-        left = _jobs_left(study, player, jobs, progress)
         async with session:
-            await Batch(client, progress, play).run(left, at_once)
+            await batch.run(jobs, play)
 
-    run_with_client(model, progress, play_all)
-
-
-def _jobs_left(study: Study, player: Player, jobs: Sequence[WebJob], progress: BatchProgress) -> list[WebJob]:
-    """Tasks that met a fault go last, so that a few which always do cannot hold up the rest."""
-
-    @cache
-    def latest(suite: Suite, purpose: Purpose) -> dict[int, Run]:
-        runs = study.runs.find(player_id=player.id, conditions=suite_conditions(suite).hash, purpose=purpose)
-        return {int(run.item): run for run in runs}
-
-    fresh, retries = [], []
-    for job in jobs:
-        run = latest(job.suite, job.purpose).get(job.task.id)
-        if run is None:
-            fresh.append(job)
-        elif run.status in _DONE:
-            progress.skipped(run)
-        else:
-            retries.append(job)
-    progress.expect(len(fresh) + len(retries))
-    return fresh + retries
+    def _suite(self, conditions: Conditions) -> Suite:
+        """The suite that was named, or else the tasks as people had them."""
+        if conditions.hash not in self._suites:
+            suite = self._suites[conditions.hash] = suite_from_conditions(conditions.data)
+            if suite_conditions(suite).hash != conditions.hash:
+                raise UserError(
+                    f"People did {conditions.label} on another version of the practice site; run the model "
+                    "with the release of humanbase that they used, or pick another suite with --suite."
+                )
+        return self._suites[conditions.hash]

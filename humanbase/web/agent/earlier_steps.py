@@ -8,10 +8,21 @@ import json
 import re
 from collections.abc import Mapping
 
-from humanbase.models.completions import Completion, Message
+from humanbase.models.events import Completion, Message, ModelCall
 from humanbase.web.attempt.outcomes import STEP
+from humanbase.web.result import WebProvenance
 from sessions import Study
 from sessions.values import Json, fingerprint
+
+
+class Step(ModelCall):
+    """A model's step in the record. `action` is its command, or says why it gave none."""
+
+    page: str
+    action: Json | str
+    reused: bool
+    prompt_hash: str
+    reply_hash: str
 
 
 class EarlierSteps:
@@ -20,23 +31,19 @@ class EarlierSteps:
         self._replies: dict[str, Completion] = {}
         while retry_of:
             run = study.runs.get(retry_of)
-            moved = {old: addresses.get(name, old) for name, old in run.provenance["sites"].items()}
+            moved = {old: addresses.get(name, old) for name, old in WebProvenance.of(run).sites.items()}
             for event in study.runs.events(run.id, STEP):
+                step = Step.read(event.data)
                 # A reply in which a password was masked is no longer what the model said.
-                if fingerprint(event.data["reply"]) == event.data["reply_hash"]:
+                if fingerprint(step.reply.stored()) == step.reply_hash:
                     completion = Completion.model_validate_json(_swapped(event.data, moved))
-                    self._replies.setdefault(event.data["prompt_hash"], completion)
+                    self._replies.setdefault(step.prompt_hash, completion)
             retry_of = run.retry_of
 
     def reply_to(self, messages: list[Message]) -> Completion | None:
-        return self._replies.get(self._hash(messages))
+        return self._replies.get(self.prompt_hash(messages))
 
-    def marks(self, messages: list[Message], completion: Completion) -> Json:
-        """What a step must hold for a later retry to use it."""
-        reply = completion.reply.model_dump(mode="json")
-        return {"prompt_hash": self._hash(messages), "reply_hash": fingerprint(reply)}
-
-    def _hash(self, messages: list[Message]) -> str:
+    def prompt_hash(self, messages: list[Message]) -> str:
         return fingerprint(_swapped(messages, {address: name for name, address in self._addresses.items()}))
 
 

@@ -1,6 +1,6 @@
 """What a model is told about a web task."""
 
-from humanbase.models.completions import Message
+from humanbase.models.events import Message
 from humanbase.models.modes import Mode
 from humanbase.web.agent.page_text import quote
 from humanbase.web.attempt import Attempt

@@ -9,6 +9,7 @@ import click
 from humanbase.cli.machine_options import (
     ModelOptions,
     batch_options,
+    batch_progress,
     chosen_model,
     model_options,
     scenario_option,
@@ -59,18 +60,14 @@ def command(
         raise click.UsageError("Give either --policy or --model.")
     if (seeds is not None) == matching_people:
         raise click.UsageError("Give either --seeds or --matching-people.")
-    from humanbase.cfo.agent.jobs import jobs_for_seeds, jobs_matching_people, run_policy
-    from humanbase.models.progress import BatchProgress
+    from humanbase.benchmark import find_benchmark
+    from humanbase.cfo.agent.batch import CfoLoop, cfo_jobs, run_policy
+    from humanbase.models.batch import run_model
 
-    study = open_study()
-    if seeds is None:
-        to_play = jobs_matching_people(study, scenario, purpose)
-    else:
-        to_play = jobs_for_seeds(study, scenario, seeds, purpose)
-    with BatchProgress(study, as_json=as_json) as progress:
+    study, loop = open_study(), CfoLoop(find_benchmark("cfo"))
+    to_play = cfo_jobs(study, scenario, seeds, purpose)
+    with batch_progress(study, loop, as_json) as progress:
         if policy is not None:
             run_policy(study, policy, to_play, progress)
         elif model is not None:
-            from humanbase.cfo.agent.batch import run_model
-
-            run_model(study, chosen_model(model, options, memory), to_play, jobs, progress)
+            run_model(study, chosen_model(model, options, memory), loop.play_jobs, to_play, jobs, progress)

@@ -6,7 +6,13 @@ from typing import TYPE_CHECKING, Unpack
 
 import click
 
-from humanbase.cli.machine_options import ModelOptions, batch_options, chosen_model, model_options
+from humanbase.cli.machine_options import (
+    ModelOptions,
+    batch_options,
+    batch_progress,
+    chosen_model,
+    model_options,
+)
 from humanbase.cli.options import NumberRanges, open_study, study_option
 
 if TYPE_CHECKING:
@@ -48,14 +54,15 @@ def command(
     """
     if tasks is not None and matching_people:
         raise click.UsageError("Give --tasks or --matching-people, not both.")
-    from humanbase.models.progress import BatchProgress
-    from humanbase.web.agent.batch import Browsing, run_model
-    from humanbase.web.agent.jobs import jobs_for_tasks, jobs_matching_people
+    from humanbase.benchmark import find_benchmark
+    from humanbase.models.batch import run_model
+    from humanbase.web.agent.batch import WebLoop
 
     chosen, study = chosen_model(model, options), open_study()
+    loop = WebLoop(find_benchmark("web"), max_steps, headed=headed)
     if matching_people:
-        to_do = jobs_matching_people(study, suite, purpose)
+        to_do = loop.jobs_matching_people(study, suite, purpose)
     else:
-        to_do = jobs_for_tasks(study, suite, tasks, purpose)
-    with BatchProgress(study, as_json=as_json) as progress:
-        run_model(study, chosen, to_do, jobs, Browsing(max_steps, headed), progress)
+        to_do = loop.jobs_for_tasks(study, suite, tasks, purpose)
+    with batch_progress(study, loop, as_json) as progress:
+        run_model(study, chosen, loop.play_jobs, to_do, jobs, progress)

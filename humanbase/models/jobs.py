@@ -1,0 +1,57 @@
+"""Which runs a machine is to play."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from humanbase.benchmark import find_benchmark
+from humanbase.errors import UserError
+from sessions import Player, Run, Study
+from sessions.rulings import fault_report
+from sessions.runs import Conditions, Purpose, item_order
+
+DONE = ("finished", "gave_up", "timed_out")
+# Neither of these ever enters a result, so a model's run would have nothing to be compared with.
+_NOT_PLAYED = ("abandoned", "technical_fault")
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    conditions: Conditions
+    item: str
+    purpose: Purpose
+
+    def __str__(self) -> str:
+        return f"{find_benchmark(self.conditions.benchmark).item_name} {self.item}"
+
+    def runs(self, study: Study, player: Player) -> list[Run]:
+        return study.runs.find(
+            player_id=player.id, item=self.item, conditions=self.conditions.hash, purpose=self.purpose
+        )
+
+    def done(self, study: Study, player: Player) -> Run | None:
+        return next((run for run in self.runs(study, player) if run.status in DONE), None)
+
+
+def jobs_of_people(
+    study: Study, benchmark: str, purpose: Purpose, wanted: Callable[[Conditions], bool] = lambda _: True
+) -> list[Job]:
+    """The items that people have played for this purpose. Raises if there are none.
+
+    The conditions come from the record, so it does not matter if a file has changed since.
+    """
+    played = [
+        run
+        for player in study.players.all()
+        if player.kind == "human"
+        for run in study.runs.find(player_id=player.id, benchmark=benchmark)
+        if run.status not in _NOT_PLAYED or fault_report(study, run) is not None
+    ]
+    conditions = {key: study.runs.conditions(key) for key in {run.conditions for run in played}}
+    played = [run for run in played if wanted(conditions[run.conditions])]
+    items = {(run.conditions, run.item) for run in played if run.purpose == purpose}
+    if not items:
+        others = " or ".join(f"--purpose {other}" for other in sorted({run.purpose for run in played}))
+        remedy = f"add {others} to match their other runs" if others else "wait for them, or name the items"
+        raise UserError(f"People have no {purpose} {benchmark} runs to match in this study; {remedy}.")
+    in_order = sorted(items, key=lambda pair: (pair[0], item_order(pair[1])))
+    return [Job(conditions[key], item, purpose) for key, item in in_order]
