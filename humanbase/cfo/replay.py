@@ -6,6 +6,7 @@ from typing import Literal
 
 from humanbase.cfo.record import REFUSED
 from humanbase.formats import counted
+from humanbase.models.events import MODEL_CALL, MODEL_FAULT, ModelFault, thoughts
 from humanbase.reports.replay import ending, who
 from sessions import Event, Run, Study
 from sessions.recorder import COMMAND, END
@@ -92,17 +93,10 @@ def read_story(study: Study, run: Run) -> Story:
 def _asides(event: Event) -> Iterator[Entry]:
     if event.kind == REFUSED:
         yield Entry("refused", f"Refused: {event.data['error']}")
-    elif event.kind == "model_fault":
-        yield Entry("refused", f"The model could not be reached: {event.data['error']}")
-    elif event.kind == "model_call":
+    elif event.kind == MODEL_FAULT:
+        yield Entry("refused", f"The model could not be reached: {ModelFault.read(event.data).error}")
+    elif event.kind == MODEL_CALL:
         yield from (Entry("reasoning", text) for text in thoughts(event))
-
-
-def thoughts(call: Event) -> list[str]:
-    """What a model wrote beside its commands."""
-    reply = call.data.get("reply")
-    written = [reply.get("reasoning"), reply.get("text")] if isinstance(reply, dict) else []
-    return [text.strip() for text in written if text and text.strip()]
 
 
 def _entry(command: commands.Command, reply: Reply) -> Entry:

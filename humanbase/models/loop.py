@@ -82,7 +82,7 @@ class ModelLoop:
 
     def describe(self, run: Run, grade: str | None) -> str:
         """How a run ended, for the line that `humanbase run` prints."""
-        return (grade or run.status).replace("_", " ")
+        return (grade or self.benchmark.verdict(run) or run.status).replace("_", " ")
 
     def jobs(self, study: Study, items: Sequence[str] | None, purpose: Purpose) -> list[Job]:
         """These items, or else all that the protocol scores, under today's conditions."""

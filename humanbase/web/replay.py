@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 from humanbase.analysis.standing import Rulings
-from humanbase.cfo.replay import thoughts
+from humanbase.models.events import thoughts
 from humanbase.reports.replay import ending, what, who
 from humanbase.web.attempt import Moment, artifacts, timeline
 from humanbase.web.attempt.outcomes import DRAFT, STEP

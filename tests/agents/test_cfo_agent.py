@@ -91,7 +91,7 @@ def test_a_model_that_never_acts_has_its_months_passed_and_counted(study, server
     months = result["months_played"]
     assert len(server.requests) == result["malformed_replies"] == 4 * months
     assert result["forced_pass_months"] == list(range(1, months + 1))
-    assert f"{4 * months} malformed replies; {months} months passed" in done.stdout
+    assert f"{4 * months} malformed replies; {months} turns skipped: no valid reply" in done.stdout
     assert not last_answer(server.requests[1])["ok"]
     assert ("--mode text" in done.stderr) == (mode == "tools")
 
