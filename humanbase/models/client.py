@@ -12,9 +12,14 @@ from typing import Self
 from humanbase.formats import counted
 from humanbase.models.completions import read_completion
 from humanbase.models.endpoint import Endpoint
-from humanbase.models.errors import FatalModelError, ModelFaultError
+from humanbase.models.errors import (
+    FatalModelError,
+    ModelFaultError,
+    TemporaryFailure,
+    complaint,
+    failure_from,
+)
 from humanbase.models.events import Completion, Message
-from humanbase.models.failures import TemporaryFailure, complaint, failure_from
 from humanbase.models.settings import ModelSettings
 from humanbase.models.spending import Budget, Prices, Usage
 from sessions.values import Json

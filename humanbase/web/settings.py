@@ -4,6 +4,7 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from humanbase.models import DEFAULT_KEY_VARIABLE
 from sessions.settings import (
     KEEPS_ITEMS,
     WORTH_REPORTING,
@@ -34,7 +35,7 @@ show_grades = false
 class JudgeSettings(Settings):
     model: Name
     base_url: Name | None = None
-    api_key_variable: Name = "OPENAI_API_KEY"
+    api_key_variable: Name = DEFAULT_KEY_VARIABLE
 
 
 class WebSettings(BenchmarkSettings):
