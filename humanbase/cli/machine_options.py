@@ -77,7 +77,7 @@ def batch_options(command: Command) -> Command:
             type=click.IntRange(1, 256),
             default=1,
             metavar="N",
-            help="How many of a model's runs go on at once.",
+            help="How many of a model's runs to play at the same time.",
         ),
         click.option(
             "--json", "as_json", is_flag=True, help="Print each run as a JSON line, as in the export."
@@ -137,13 +137,13 @@ def model_options(command: Command) -> Command:
             "--max-tokens-total",
             type=count,
             metavar="N",
-            help="Stop when this command has used so many tokens.",
+            help="Stop when this command has used this many tokens.",
         ),
         click.option(
             "--max-cost",
             type=amount,
             metavar="USD",
-            help="Stop when this command has cost so much. Needs prices.",
+            help="Stop when this command has cost this much. Needs prices.",
         ),
         click.option(
             "--timeout",
@@ -159,7 +159,7 @@ def model_options(command: Command) -> Command:
             default=8,
             show_default=True,
             metavar="N",
-            help="How often to repeat a call after a rate limit, server error or time-out.",
+            help="How many times to repeat a call after a rate limit, server error or time-out.",
         ),
     )(command)
 

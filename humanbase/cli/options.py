@@ -30,7 +30,7 @@ study_option = click.option(
     metavar="DIR",
     expose_value=False,
     callback=_remember_study,
-    help="The study folder. Default: HUMANBASE_STUDY, else this folder if it is a study, else your own.",
+    help="The study folder. Default: HUMANBASE_STUDY, then this folder, then your default study.",
 )
 
 

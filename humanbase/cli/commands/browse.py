@@ -16,7 +16,7 @@ def command(code: tuple[str, ...], suite: str | None, ids: list[int] | None) -> 
     """Do web tasks in a linked browser.
 
     With a study CODE you get your assigned tasks. Without one it is practice, and needs no set-up.
-    Either way it picks up at the first task that you have not done.
+    In both cases it starts at the first task that you have not done.
     """
     if code and (suite or ids):
         raise click.UsageError("A study code decides the tasks; leave out --suite and --tasks, or the code.")

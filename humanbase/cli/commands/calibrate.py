@@ -10,9 +10,9 @@ from humanbase.cli.options import NumberRanges
 @click.option("--seeds", type=NumberRanges(), default="1-400", show_default=True, help="The seeds to play.")
 @click.option("--scenario", default="standard", show_default=True, help="A built-in scenario, or a file.")
 def command(files: tuple[Path, ...], seeds: list[int], scenario: str) -> None:
-    """Play the scripted policies and print how they fare, beside the original simulator's results.
+    """Play the scripted policies, and print their results beside the original simulator's.
 
-    It plays the stylised path, or the real series in the MARKET_FILEs, and records nothing.
+    It uses the built-in market, or the real series in the MARKET_FILEs, and records nothing.
     On the standard scenario it exits 1 if a policy is outside its tolerance.
     """
     from humanbase.cfo.market.files import read_market_files

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @no_exclusions_option
 @study_option
 def command(as_json: bool, include: tuple[Purpose, ...], no_exclusions: bool) -> None:
-    """Set people beside models and scripted policies, with intervals and a verdict."""
+    """Compare people with models and scripted policies, with intervals and a verdict."""
     from humanbase.analysis.comparison import compare
 
     comparison = compare(open_study(), include, exclusions=not no_exclusions)

@@ -15,7 +15,7 @@ That was the tour. From here:
 def command() -> None:
     """Take a five-minute tour of both benchmarks.
 
-    It works offline, with no key and no set-up, in a study that is thrown away afterwards.
+    It works offline, with no key and no set-up, in a study that is deleted afterwards.
     """
     require_terminal()
     from humanbase.demo.screens.tour import Tour

@@ -16,13 +16,13 @@ _COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
     "--was-reset",
     metavar="SITE",
     multiple=True,
-    help="Note that you have reset this site yourself, so that later attempts are not marked.",
+    help="Record that you have reset this site yourself, so that later attempts are not marked.",
 )
 @study_option
 def command(reset: tuple[str, ...], was_reset: tuple[str, ...]) -> None:
     """Check the study, the browser, the display, and each site and login.
 
-    Each fault comes with its remedy. Exits 1 if there is any.
+    It says how to fix each fault that it finds, and exits 1 if it finds any.
     """
     import asyncio
 

@@ -18,7 +18,7 @@ from humanbase.cli.options import open_study, study_option
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="The folder to write to, made if need be. Default: `export` in the study folder.",
+    help="The folder to write to, created if needed. Default: `export` in the study folder.",
 )
 @study_option
 def command(form: str, out: Path | None) -> None:

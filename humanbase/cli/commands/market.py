@@ -9,13 +9,13 @@ from humanbase.cli.options import open_study, study_option
 @click.group()
 @study_option
 def command() -> None:
-    """Freeze real market series into the study."""
+    """Store real market series in the study."""
 
 
 @command.command("clear")
 @study_option
 def clear() -> None:
-    """Go back to the stylised market path for new runs.
+    """Use the built-in, stylised market again for new runs.
 
     Runs already begun keep the market that they began with.
     """
@@ -42,9 +42,9 @@ def clear() -> None:
 )
 @study_option
 def fetch(base_url: str, timeout: float) -> None:
-    """Download market series from FRED and freeze them into the study.
+    """Download market series from FRED and store them in the study.
 
-    If any series fails, the study is left as it was. New runs use them.
+    New runs use these series. If any download fails, the study is not changed.
     """
     # No comparison with NaN is true, so it passes for being in range.
     if math.isnan(timeout):
@@ -64,9 +64,9 @@ def fetch(base_url: str, timeout: float) -> None:
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="FILE...")
 @study_option
 def import_(files: tuple[Path, ...]) -> None:
-    """Freeze market series from files into the study.
+    """Read market series from files and store them in the study.
 
-    Each FILE is a FRED download, or a table with a date column and one column a series, as CSV or .xlsx.
+    Each FILE is a FRED download, or a table with a date column and a column per series, as CSV or .xlsx.
     A series replaces an earlier one of the same name. New runs use them.
     """
     from humanbase.cfo.market.files import read_market_files

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="FILE",
-    help="An .html file, or .md or .tex for the tables alone. Default: report.html in the study folder.",
+    help="An .html file, or .md or .tex for only the tables. Default: report.html in the study folder.",
 )
 @include_option
 @no_exclusions_option

@@ -13,7 +13,9 @@ def _check_address(_: click.Context, __: click.Parameter, address: str | None) -
 
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="Its port.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="The port to use."
+)
 @click.option(
     "--public-url",
     metavar="URL",
@@ -21,7 +23,11 @@ def _check_address(_: click.Context, __: click.Parameter, address: str | None) -
     help="The address that people use, behind a proxy.",
 )
 @click.option(
-    "--max-people", type=click.IntRange(1), default=30, show_default=True, help="How many may be in at once."
+    "--max-people",
+    type=click.IntRange(1),
+    default=30,
+    show_default=True,
+    help="How many may connect at once.",
 )
 @click.option("--links", is_flag=True, help="Print each participant's personal link, and do not serve.")
 @study_option

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 def command(player: str, seed: int, scenario: str | None, purpose: Purpose) -> None:
     """Let a program play the CFO simulation in lines of JSON.
 
-    The first line out holds the briefing, the commands' schemas and the observation. After that, every line
-    in gets one reply. The same player and seed resumes an open run.
+    The first output line holds the briefing, the commands' schemas and the observation. After that, every
+    input line gets one reply. An open run with the same player and seed resumes.
     """
     from humanbase.cfo.agent.external import external_run
     from humanbase.cfo.agent.stdio import serve_lines

@@ -25,10 +25,10 @@ if TYPE_CHECKING:
 @click.option("--template", "templates", multiple=True, metavar="ID", help="Only this template. Repeatable.")
 @click.option("--sample", type=click.IntRange(1), metavar="N", help="Draw N, stratified by site and kind.")
 @click.option("--one-per-template", is_flag=True, help="Draw at most one task from each template.")
-@click.option("--seed", type=SEED, default=0, show_default=True, metavar="N", help="Fixes the draw.")
-@click.option("--include-faulty", is_flag=True, help="Let known faulty tasks into the draw.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
-@click.option("--ids", "as_ids", is_flag=True, help="Print just the ids, as --tasks takes them.")
+@click.option("--seed", type=SEED, default=0, show_default=True, metavar="N", help="The seed of the sample.")
+@click.option("--include-faulty", is_flag=True, help="Allow known faulty tasks in the sample.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object per line.")
+@click.option("--ids", "as_ids", is_flag=True, help="Print only the ids, in the form that --tasks accepts.")
 @study_option
 def command(
     name: str | None,

@@ -54,7 +54,7 @@ def command(
 ) -> None:
     """Have a scripted policy or a model play the CFO simulation.
 
-    Finished seeds are skipped and open runs resume, so the same command carries on after any stop.
+    Finished seeds are skipped and open runs resume, so repeat the command to continue after any stop.
     """
     if (policy is None) == (model is None):
         raise click.UsageError("Give either --policy or --model.")

@@ -49,7 +49,7 @@ def command(
 ) -> None:
     """Have a model do web tasks, with the logins, recording and grader that people have.
 
-    Tasks that are done are skipped and interrupted ones are retried, so the same command carries on after
+    Tasks that are done are skipped and interrupted ones are retried, so repeat the command to continue after
     any stop.
     """
     if tasks is not None and matching_people:

@@ -14,4 +14,4 @@ from humanbase.cli.options import study_option
 )
 @study_option
 def command() -> None:
-    """Set up, watch and look after a study."""
+    """Set up, watch and manage a study."""

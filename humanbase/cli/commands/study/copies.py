@@ -27,7 +27,7 @@ def init(folder: Path) -> None:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @study_option
 def backup(file: Path) -> None:
-    """Archive the whole study as one zip file, safely while people play.
+    """Save the whole study as one zip file. This is safe while people play.
 
     To restore it, unzip it into a new folder.
     """
@@ -48,7 +48,7 @@ def backup(file: Path) -> None:
 def pack(participant: str, out: Path | None) -> None:
     """Make one participant's copy of the study, for their own computer.
 
-    PARTICIPANT is a pseudonym or a code. The copy holds nobody else's data; `study merge` brings it home.
+    PARTICIPANT is a pseudonym or a code. The copy holds nobody else's data; `study merge` adds their results.
     """
     from humanbase.participants.files import packed_protocol, protocol_files
     from sessions.codes import find_participant
@@ -69,8 +69,8 @@ def pack(participant: str, out: Path | None) -> None:
 def merge(paths: tuple[Path, ...], other_study: bool) -> None:
     """Bring packs, copies or backups into this study.
 
-    Each PATH is a study folder or a zip file. Repeating a merge is harmless, and a conflict is
-    reported, never overwritten.
+    Each PATH is a study folder or a zip file. It is safe to repeat a merge. A conflict is reported, and
+    nothing is overwritten.
     """
     from sessions.errors import StudyError
     from sessions.merge import merge

@@ -10,9 +10,9 @@ from humanbase.cli.options import open_study, study_option
     help="What is compared. Default: the protocol's primary outcome, or score if you state dollars.",
 )
 @click.option(
-    "--people", type=click.IntRange(2, 2000), help="How many are planned. Default: those invited, or 8."
+    "--people", type=click.IntRange(2, 2000), help="How many people you plan. Default: those invited, or 8."
 )
-@click.option("--gap", help="A gap to find, such as 40M or 25%. Adds how many people it needs.")
+@click.option("--gap", help="A gap to detect, such as 40M or 25%. Shows how many people it needs.")
 @click.option(
     "--spread",
     "--sd",
@@ -26,11 +26,11 @@ from humanbase.cli.options import open_study, study_option
     type=click.IntRange(50, 99),
     default=80,
     show_default=True,
-    help="The wanted chance of finding the gap, in percent.",
+    help="The chance of detecting the gap, in percent.",
 )
 @study_option
 def command(people: int | None, chance: int, **stated: str | None) -> None:
-    """Say what gap a planned study can detect, and how many people a given gap needs."""
+    """Show what gap a planned study can detect, and how many people a given gap needs."""
     from humanbase.amounts import AmountError
     from humanbase.analysis.plan import Question, plan
 

@@ -8,7 +8,7 @@ from humanbase.cli.options import open_study, require_terminal, study_option
 @click.command("review")
 @study_option
 def command() -> None:
-    """Rule on web answers that need review, or overrule any grade.
+    """Grade the web answers that need review, or change any grade.
 
     You are not shown who answered. The original grade stays on record beside your ruling.
     """

@@ -7,7 +7,7 @@ from humanbase.cli.options import open_study, study_option
 
 @click.command()
 @click.argument("subject", metavar="PSEUDONYM_OR_RUN")
-@click.option("--reason", required=True, help="Why. Reports show it, so name nobody in it.")
+@click.option("--reason", required=True, help="The reason. Reports show it, so do not name anyone.")
 @study_option
 def exclude(subject: str, reason: str) -> None:
     """Leave a participant, or one run, out of the results.
@@ -21,10 +21,10 @@ def exclude(subject: str, reason: str) -> None:
 
 @click.command()
 @click.argument("subject", metavar="PSEUDONYM_OR_RUN")
-@click.option("--reason", default="The exclusion was taken back.", help="Why, for the record.")
+@click.option("--reason", default="The exclusion was taken back.", help="The reason, which is stored.")
 @study_option
 def include(subject: str, reason: str) -> None:
-    """Take back the exclusion of a participant or a run. Both decisions stay on record."""
+    """Undo the exclusion of a participant or a run. Both decisions stay on record."""
     from sessions.rulings import set_excluded
 
     click.echo(f"{set_excluded(open_study(), subject, False, reason)} is no longer excluded.")
@@ -36,12 +36,12 @@ def include(subject: str, reason: str) -> None:
     "--confirm/--reject",
     "confirmed",
     default=None,
-    help="A confirmed fault is counted apart. A rejected one counts as the player's failure.",
+    help="A confirmed fault is counted separately. A rejected one counts as the player's failure.",
 )
 @click.option("--reason", help="What you found, for the record.")
 @study_option
 def faults(run_id: str | None, confirmed: bool | None, reason: str | None) -> None:
-    """List the problems that players reported, or rule on the one in RUN.
+    """List the problems that players reported, or confirm or reject the one in RUN.
 
     `humanbase replay RUN` shows what happened. A later ruling replaces an earlier one.
     """

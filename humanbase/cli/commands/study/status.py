@@ -9,7 +9,7 @@ from humanbase.cli.options import open_study, require_terminal, study_option
 @click.option("--json", "as_json", is_flag=True, help="Print the status as one JSON object.")
 @study_option
 def command(pseudonym: str | None, live: bool, as_json: bool) -> None:
-    """Show who is where, how the items are covered, and what needs your attention.
+    """Show each person's progress, the coverage of the items, and what needs your attention.
 
     With a PSEUDONYM, show that person's assignment, runs and completion code.
     """

@@ -8,7 +8,7 @@ from humanbase.cli.options import open_study, study_option
 def command() -> None:
     """Replay every CFO run, and name any that differs from the record.
 
-    It also checks the database file, and that no run of either benchmark lacks an event.
+    It also checks the database file, and that no run is missing an event.
     """
     from rich.console import Console
     from rich.progress import track
