@@ -1,8 +1,10 @@
 """A study's record in SQLite. It knows no benchmark's rules."""
 
+from sessions.assignment import Pool
+from sessions.questions import Question
 from sessions.errors import StudyError
 from sessions.players import Player
-from sessions.runs import Event, Run
+from sessions.runs import Conditions, Event, Run
 from sessions.study import Study
 
-__all__ = ["Event", "Player", "Run", "Study", "StudyError"]
+__all__ = ["Conditions", "Event", "Player", "Pool", "Question", "Run", "Study", "StudyError"]

@@ -67,7 +67,7 @@ class BenchmarkSettings(Settings):
     time_limit_minutes: Minutes | None = None
     idle_after_seconds: Seconds = 120
     fast_below_seconds: Annotated[float, Field(ge=0)] = 0
-    tutorial: bool = True
+    tutorial: bool = False
 
     @classmethod
     def of(cls, study: "Study") -> Self:

@@ -40,6 +40,7 @@ class CfoSettings(BenchmarkSettings):
     people_per_seed: Count = 1
     idle_after_seconds: Seconds = 600
     fast_below_seconds: Annotated[float, Field(ge=0)] = 2
+    tutorial: bool = True
     debrief: Literal["at_end", "after_each", "never"] = "at_end"
 
     @model_validator(mode="after")

@@ -61,6 +61,7 @@ class WebSettings(BenchmarkSettings):
     tasks_per_person: Count = 6
     people_per_task: Count = 2
     fast_below_seconds: Annotated[float, Field(ge=0)] = 5
+    tutorial: bool = True
     show_grades: bool = False
     judge: JudgeSettings | None = None
 
