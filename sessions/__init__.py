@@ -1,9 +1,9 @@
 """A study's record in SQLite. It knows no benchmark's rules."""
 
 from sessions.assignment import Pool
-from sessions.questions import Question
 from sessions.errors import StudyError
 from sessions.players import Player
+from sessions.questions import Question
 from sessions.runs import Conditions, Event, Run
 from sessions.study import Study
 
