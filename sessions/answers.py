@@ -22,7 +22,7 @@ _NUMBER = re.compile(r"-?[0-9]{1,12}(\.[0-9]{1,6}|,[0-9]{1,2})?")
 
 @dataclass(frozen=True)
 class AnswerRow:
-    """The answer that holds. `accepted` is None where any answer will do."""
+    """The latest answer. `accepted` is None if any answer is accepted."""
 
     player: str
     pilot: bool

@@ -10,8 +10,8 @@ from pathlib import Path
 from sessions.copies import COPY, note_copy
 from sessions.database import Database
 from sessions.errors import StudyError
+from sessions.files import replacing
 from sessions.study import DATABASE_FILE, PROTOCOL_FILE, Study
-from sessions.values import new_id
 
 
 def back_up(study: Study, target: Path) -> None:
@@ -23,9 +23,11 @@ def back_up(study: Study, target: Path) -> None:
 
 
 def write_archive(study: Study, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".humanbase-") as scratch:
-        database, draft = Path(scratch, DATABASE_FILE), Path(scratch, new_id())
+    with (
+        replacing(target, durable=True) as draft,
+        tempfile.TemporaryDirectory(dir=target.parent, prefix=".humanbase-") as scratch,
+    ):
+        database = Path(scratch, DATABASE_FILE)
         study.database.copy_to(database)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
             archive.write(database, DATABASE_FILE)
@@ -34,7 +36,6 @@ def write_archive(study: Study, target: Path) -> None:
                 for name in sorted(_own_files(study) - set(archive.namelist())):
                     with suppress(FileNotFoundError):
                         archive.write(study.folder / name, name)
-        draft.replace(target)
 
 
 def _own_files(study: Study) -> set[str]:
@@ -84,7 +85,9 @@ def _unzip(source: Path, target: Path) -> Path:
                 )
             archive.extractall(target)
     except (zipfile.BadZipFile, RuntimeError, EOFError) as error:
-        raise StudyError(f"{source} is not a whole, unlocked zip file ({error}); ask for it again.") from None
+        raise StudyError(
+            f"{source} is a damaged or password-protected zip file ({error}); ask for it again."
+        ) from None
     # People zip the folder as often as its contents.
     found = sorted(target.rglob(DATABASE_FILE), key=lambda path: len(path.parts))
     return found[0].parent if found else target

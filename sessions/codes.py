@@ -42,7 +42,7 @@ def require_participant(study: Study, code: str) -> Player:
 
 
 def completion_code(player: Player) -> str:
-    """It follows from the player's id, so the coordinator can check one from a copy that is not home yet."""
+    """It follows from the player's id, so it can be checked before their pack is merged."""
     digest = hashlib.sha256(f"completed {player.id}".encode()).digest()
     return "DONE-" + "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in digest[:6])
 

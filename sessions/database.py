@@ -20,7 +20,7 @@ _EXPLANATIONS = {
     sqlite3.SQLITE_CANTOPEN: "Cannot open {path}; check that you may read and write it and its folder.",
     sqlite3.SQLITE_IOERR: "The disk failed while using {path}; check that it is connected and has room.",
     sqlite3.SQLITE_CORRUPT: "{path} is damaged; keep a copy of it and restore the study from a backup.",
-    sqlite3.SQLITE_NOTADB: "{path} is damaged or is no database; restore the study from a backup.",
+    sqlite3.SQLITE_NOTADB: "{path} is damaged or is not a database; restore the study from a backup.",
 }
 # Damage that leaves the file's pages whole has no error code of its own.
 _SIGNS_OF_DAMAGE = ("Could not decode to UTF-8", "malformed JSON", "no such table")

@@ -1,28 +1,21 @@
-"""Read the text and JSON files that users bring, however they were saved."""
+"""Read the text and JSON files that users bring, and write a file whole or not at all."""
 
-import codecs
 import json
-import re
+import logging
+import os
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sessions.errors import StudyError
+from sessions.errors import StorageError, StudyError
 
 MEGABYTE = 1_000_000
 MAX_BYTES = 20 * MEGABYTE
-MAX_NESTING = 64
-
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-# Another code page read as Windows-1252 shows whole words of accents, or a sign inside a word.
-_NOT_WESTERN = re.compile(r"[^\x00-\x7f]{4}|[a-z][ŽŸŠŒƒ†‡ˆ‰‹›˜¡-¬¯³¹¼-¿][a-z]|[a-z][ŽŸŠŒ]|Ã[\x80-\xbf]")
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
+MAX_JSON_LEVELS = 64
+# With more to choose from, short files are misread.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be", "cp1252"]
+_log = logging.getLogger(__name__)
 
 
 def home_expanded(path: Path | str) -> Path:
@@ -55,30 +48,18 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
 
 
 def decode(content: bytes, source: str) -> str:
-    refusal = StudyError(f"{source} is not text in an encoding that can be told for sure; save it as UTF-8.")
-    encoding = _evident_encoding(content)
-    try:
-        text = content.decode(encoding or "utf-8")
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
-        if encoding or "\ufffd" in text or _NOT_WESTERN.search(text):
-            raise refusal from None
-    if "\x00" in text:
-        raise refusal
+    text = content.decode(errors="replace")
+    # Every start reads a protocol, nearly always in UTF-8, and should not wait for this import.
+    if "\ufffd" in text or "\x00" in text:
+        from charset_normalizer import from_bytes
+
+        match = from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+        if match is None or "\x00" in (text := str(match)):
+            raise StudyError(f"{source} is not text in a known encoding; save it as UTF-8.")
+        if match.encoding == "cp1252":
+            _log.warning(f"{source} was read as Windows-1252. If letters look wrong, save it as UTF-8.")
     # Old Windows tools end a file with Ctrl+Z.
     return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _evident_encoding(content: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if content.startswith(mark):
-            return encoding
-    start = content[:200]
-    if start[1::2].count(0) > len(start) / 4:
-        return "utf-16-le"
-    if start[0::2].count(0) > len(start) / 4:
-        return "utf-16-be"
-    return None
 
 
 def parse_json(text: str, source: str) -> Any:
@@ -94,10 +75,12 @@ def parse_json(text: str, source: str) -> Any:
 
     if not text.strip():
         raise StudyError(f"{source} is empty; check that it is the right one, and that it was saved.")
-    if _nests_too_deep(text):
-        raise StudyError(f"{source} is nested over the limit of {MAX_NESTING} levels; flatten it.")
     try:
-        return json.loads(text, object_pairs_hook=without_repeats)
+        return _shallow(json.loads(text, object_pairs_hook=without_repeats), MAX_JSON_LEVELS)
+    except RecursionError:
+        raise StudyError(
+            f"{source} is nested over the limit of {MAX_JSON_LEVELS} levels; flatten it."
+        ) from None
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if "\n" in text.strip() else ""
         raise StudyError(
@@ -107,14 +90,14 @@ def parse_json(text: str, source: str) -> Any:
         raise StudyError(f"{source} holds a number with too many digits; shorten it.") from None
 
 
-def _nests_too_deep(text: str) -> bool:
-    depth = 0
-    for token in _STRING_OR_BRACKET.finditer(text):
-        first = text[token.start()]
-        depth += (first in "[{") - (first in "]}")
-        if depth > MAX_NESTING:
-            return True
-    return False
+def _shallow(value: Any, levels: int) -> Any:
+    """What parses can still be too deep to copy, check or store later."""
+    if isinstance(value, dict | list):
+        if not levels:
+            raise RecursionError
+        for inner in value.values() if isinstance(value, dict) else value:
+            _shallow(inner, levels - 1)
+    return value
 
 
 def read_json_lines(path: Path, max_bytes: int = MAX_BYTES) -> Iterator[tuple[int, Any]]:
@@ -122,3 +105,33 @@ def read_json_lines(path: Path, max_bytes: int = MAX_BYTES) -> Iterator[tuple[in
     for number, line in enumerate(read_text(path, max_bytes).split("\n"), start=1):
         if line.strip():
             yield number, parse_json(line.lstrip("\ufeff"), f"Line {number} of {path}")
+
+
+@contextmanager
+def replacing(path: Path, *, durable: bool = False) -> Iterator[Path]:
+    """Gives a path to write to, which takes the place of `path` only if nothing goes wrong."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.unlink(missing_ok=True)
+        yield partial
+        if durable:
+            with partial.open("ab") as file:
+                os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise StorageError(
+            f"Cannot write {path} ({error.strerror}). Close it if another program has it open, "
+            "or choose a place that you may write to."
+        ) from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def write_whole(path: Path, content: bytes | str, *, durable: bool = True) -> Path:
+    with replacing(path, durable=durable) as partial:
+        partial.write_bytes(
+            content if isinstance(content, bytes) else content.encode(errors="backslashreplace")
+        )
+    return path

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from sessions.errors import StudyError
+from sessions.files import replacing
 from sessions.study import Study
 from sessions.tables import read_table
 
@@ -62,10 +62,8 @@ def strike_code(study: Study, pseudonym: str) -> None:
 
 
 def _write(study: Study, invitations: list[Invitation]) -> None:
-    path = study.folder / SHEET_FILE
-    draft = path.with_name(f".{SHEET_FILE}.new")
     others = list(dict.fromkeys(column for row in invitations for column in row.other_columns))
-    try:
+    with replacing(study.folder / SHEET_FILE, durable=True) as draft:
         draft.touch(mode=0o600)
         # Excel takes a file without a byte-order mark for the local code page.
         with draft.open("w", encoding="utf-8-sig", newline="") as file:
@@ -75,15 +73,6 @@ def _write(study: Study, invitations: list[Invitation]) -> None:
                 cells = [row.pseudonym, row.code, row.name, row.email, row.benchmarks]
                 cells += ["yes" if row.pilot else "no", *(row.other_columns.get(name, "") for name in others)]
                 writer.writerow(map(_guarded, cells))
-        draft.replace(path)
-    except OSError as error:
-        raise StudyError(
-            f"Cannot write {path} ({error.strerror}), so nothing was changed; "
-            "close it in your spreadsheet program and try again."
-        ) from None
-    finally:
-        if draft.is_file():
-            draft.unlink()
 
 
 def _guarded(cell: str) -> str:

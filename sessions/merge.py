@@ -7,6 +7,7 @@ from pathlib import Path
 from sessions.archive import opened_copy
 from sessions.copies import COPY, note_copy
 from sessions.errors import StudyError
+from sessions.files import replacing
 from sessions.hours import payable_parts
 from sessions.people import WITHDRAWAL, Tombstone, participants
 from sessions.runs import Run
@@ -142,9 +143,7 @@ def copy_files(source: Path, target: Path) -> int:
         if path.is_symlink() or not path.is_file():
             continue
         if not there.exists() or there.stat().st_size < path.stat().st_size:
-            there.parent.mkdir(parents=True, exist_ok=True)
-            draft = there.with_name(f".{there.name}.new")
-            shutil.copyfile(path, draft)
-            draft.replace(there)
+            with replacing(there) as draft:
+                shutil.copyfile(path, draft)
             copied += 1
     return copied

@@ -1,30 +1,26 @@
 """Create a record, or bring an older one up to this release's format."""
 
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from sessions import schema
 from sessions.database import Database
 from sessions.errors import StorageError
+from sessions.files import replacing
 from sessions.values import new_id, now
 
 
 def create_database(path: Path) -> None:
     """Build the record under another name first, so that a kill never leaves half of one."""
-    draft = path.with_name(f"{path.name}.{new_id()}.new")
-    draft.touch()
-    database = Database(draft)
-    try:
-        with database.write() as connection:
-            connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-            _apply_steps(database, 0)
-            connection.execute("INSERT INTO study VALUES (?, ?)", (new_id(), now()))
-        database.rows("PRAGMA journal_mode = WAL")
-        database.close()
-        draft.rename(path)
-    finally:
-        database.close()
-        draft.unlink(missing_ok=True)
+    with replacing(path) as draft:
+        draft.touch()
+        with closing(Database(draft)) as database:
+            with database.write() as connection:
+                connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+                _apply_steps(database, 0)
+                connection.execute("INSERT INTO study VALUES (?, ?)", (new_id(), now()))
+            database.rows("PRAGMA journal_mode = WAL")
 
 
 def open_database(path: Path) -> Database:
@@ -53,11 +49,11 @@ def _use_write_ahead_log(database: Database) -> None:
 def _format_version(database: Database) -> int:
     application, version = database.rows("SELECT * FROM pragma_application_id, pragma_user_version")[0]
     if application != schema.APPLICATION_ID and version <= len(schema.MIGRATIONS):
-        raise StorageError(f"{database.path} is empty or is no humanbase record; restore it from a backup.")
+        raise StorageError(f"{database.path} is empty or is not a humanbase record; restore a backup.")
     if version > len(schema.MIGRATIONS):
         raise StorageError(
-            f"{database.path} has format {version}, newer than the {len(schema.MIGRATIONS)} that this "
-            "release reads; upgrade humanbase."
+            f"{database.path} has format {version}, which is newer than this release can read; "
+            "upgrade humanbase."
         )
     return int(version)
 
@@ -74,10 +70,8 @@ def _migrate(database: Database) -> None:
     if version == len(schema.MIGRATIONS):
         return
     backup = database.path.with_name(f"{database.path.name}.format-{version}.backup")
-    draft = backup.with_suffix(".new")
-    draft.unlink(missing_ok=True)
-    database.copy_to(draft)
-    draft.replace(backup)
+    with replacing(backup, durable=True) as draft:
+        database.copy_to(draft)
     # Rebuilding a table drops it, which would otherwise cascade into its children.
     database.rows("PRAGMA foreign_keys = OFF")
     with database.write():

@@ -1,4 +1,4 @@
-"""The questions that a protocol puts to participants, and the ones it asks unless told otherwise."""
+"""The questions that a protocol asks participants, and the default ones."""
 
 from typing import Annotated, Self
 
@@ -108,7 +108,7 @@ class Questionnaires(Settings):
 
     @field_validator("exit")
     @classmethod
-    def _screen_nobody(cls, questions: list[Question]) -> list[Question]:
+    def _have_no_right_answers(cls, questions: list[Question]) -> list[Question]:
         if any(question.accept for question in questions):
             raise ValueError("cannot use accept, which is for background and check questions")
         return questions

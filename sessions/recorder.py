@@ -96,7 +96,7 @@ class Recorder:
             if run is None or run["status"] != "open":
                 raise OutOfTurnError("This run has ended, so nothing more can be added to it.")
             if run["writer"] != self._token:
-                raise OutOfTurnError("This run was opened in another window; carry on there.")
+                raise OutOfTurnError("This run was opened in another window; continue there.")
             yield connection
 
     def _insert(self, connection: sqlite3.Connection, events: list[_NewEvent]) -> None:

@@ -27,7 +27,7 @@ class Study:
         missing = [name for name in (PROTOCOL_FILE, DATABASE_FILE) if not (self.folder / name).is_file()]
         if missing:
             raise StudyError(
-                f"{folder} is no study (it has no {' or '.join(missing)}); "
+                f"{folder} is not a study (it has no {' or '.join(missing)}); "
                 "check the name, or make one with `humanbase study init`."
             )
         self.database = open_database(self.folder / DATABASE_FILE)

@@ -25,7 +25,7 @@ HeaderTest = Callable[[list[str]], bool]
 
 
 class NoHeaderError(StudyError):
-    """No row near the top of a file passes for its header."""
+    """No row near the top of a file looks like its header."""
 
 
 @dataclass(frozen=True)

@@ -15,16 +15,13 @@ from sessions.errors import StudyError
 from sessions.files import read_text
 
 MAX_BYTES = 200_000
-MAX_NESTING = 16
+# tomllib takes memory by the square of a dotted key's length.
+MAX_DOTS_IN_A_LINE = 250
 _LONGEST_VALUE_LINES = 200
 
 _Model = TypeVar("_Model", bound=BaseModel)
 KeyPath = tuple[str | int, ...]
 
-_STRING_COMMENT_OR_BRACKET = re.compile(
-    r'"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|"(?:[^"\\\n]|\\.)*+"?|\'[^\'\n]*+\'?|#.*|[\[\]{}]'
-)
-_LONG_DOTTED_KEY = re.compile(rf"^[ \t\[]*+(?:[\w\"' -]++\.){{{MAX_NESTING}}}[\w\"' .-]*+[=\]]", re.MULTILINE)
 _ALLOWED = {
     "bool_type": "must be true or false, without quotation marks",
     "int_type": "must be a whole number, without quotation marks",
@@ -58,14 +55,12 @@ def mistake(path: Path, key: str, problem: str) -> StudyError:
 
 
 def _parse(text: str, path: Path) -> dict[str, Any]:
-    depth = deepest = 0
-    for token in _STRING_COMMENT_OR_BRACKET.findall(text):
-        depth += (token in "[{") - (token in "]}")
-        deepest = max(deepest, depth)
-    if deepest > MAX_NESTING or _LONG_DOTTED_KEY.search(text):
-        raise StudyError(f"{path} is nested over the limit of {MAX_NESTING} levels; flatten it.")
+    if any(line.count(".") > MAX_DOTS_IN_A_LINE for line in text.split("\n")):
+        raise StudyError(f"{path} has a line with over {MAX_DOTS_IN_A_LINE} dots; shorten it.")
     try:
         return tomllib.loads(text)
+    except RecursionError:
+        raise StudyError(f"{path} is nested too deeply; flatten it.") from None
     except tomllib.TOMLDecodeError as error:
         cause = str(error).replace("Cannot overwrite a value", "a key is given twice")
         number = re.search(r"at line (\d+)", cause)

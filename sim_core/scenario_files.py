@@ -4,7 +4,6 @@ import tomllib
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
-from itertools import accumulate
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -15,8 +14,8 @@ from sim_core.scenario import Scenario
 
 SCENARIOS = ("standard", "blind", "practice", "shuffled", "crash")
 MAX_BYTES = 64_000
+# tomllib takes memory by the square of a dotted key's length.
 MAX_LINE = 2_000
-MAX_NESTING = 8
 
 
 def load_scenario(name: str | Path) -> Scenario:
@@ -68,21 +67,15 @@ def _read_toml(text: str, file_name: str) -> dict[str, object]:
     if len(text) > MAX_BYTES:
         raise SimulationError(f"{file_name} is over {MAX_BYTES // 1000} kB, too large for a scenario file.")
     lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    depth = 0
     for number, line in enumerate(lines, start=1):
-        code = line.partition("#")[0]
-        depths = list(accumulate(((char in "[{") - (char in "]}") for char in code), initial=depth))
-        depth = depths[-1]
-        key_depth = code.partition("=")[0].count(".")
-        if len(line) > MAX_LINE or max(*depths, key_depth) > MAX_NESTING:
+        if len(line) > MAX_LINE:
             raise SimulationError(
-                f"Line {number} of {file_name} is over {MAX_LINE:,} characters long or nested more than "
-                f"{MAX_NESTING} deep; shorten it."
+                f"Line {number} of {file_name} is over {MAX_LINE:,} characters long; shorten it."
             )
     try:
         return tomllib.loads("\n".join(lines))
     except RecursionError:
-        raise SimulationError(f"{file_name} is nested more than {MAX_NESTING} deep; flatten it.") from None
+        raise SimulationError(f"{file_name} is nested too deeply; flatten it.") from None
     except tomllib.TOMLDecodeError as error:
         raise SimulationError(
             f"{file_name} is not valid TOML: {error}; write numbers as 15000000 or 0.5, "

@@ -36,7 +36,7 @@ def test_verify_names_a_damaged_record(study, cli):
     ("arguments", "said"),
     [
         (("replay", "a\udcff"), "broken character"),
-        (("--study", "~no-such-user/study", "compare"), "is no study"),
+        (("--study", "~no-such-user/study", "compare"), "is not a study"),
         (("tasks", "--suite", "~no-such-user/tasks.json"), "neither a suite nor a task file"),
     ],
     ids=["undecodable", "study", "suite"],

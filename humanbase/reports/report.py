@@ -16,11 +16,11 @@ from humanbase.reports import report_tables, tables
 from humanbase.reports.charts import charts
 from humanbase.reports.checklist import checklist
 from humanbase.reports.drawing import Chart, pens
-from humanbase.reports.files import write_text
 from humanbase.reports.methods import methods
 from humanbase.reports.paper_tables import latex, markdown
 from sessions import Study
 from sessions.copies import note_copy
+from sessions.files import write_whole
 
 _TABLE_FORMATS = {".md": markdown, ".tex": latex}
 
@@ -46,7 +46,7 @@ def write_report(study: Study, comparison: Comparison, path: Path) -> list[Path]
             texts[path.with_name(f"{path.stem}-table{ending}")] = written(comparison)
     else:
         raise UserError(f"{path} does not say which format is wanted; end its name in .html, .md or .tex.")
-    written_files = [write_text(target, text) for target, text in texts.items()]
+    written_files = [write_whole(target, text) for target, text in texts.items()]
     note_copy(study, "report", path)
     return written_files
 

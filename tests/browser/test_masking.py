@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sessions.files import write_whole
 from web_tasks.browser.har import Exchange, har_entry
 from web_tasks.browser.journal import JOURNAL, Journal, seal
 from web_tasks.browser.masking import MASK, Masker
@@ -85,5 +86,5 @@ def test_a_journal_cut_short_keeps_its_whole_lines_in_order(tmp_path):
     with (tmp_path / JOURNAL).open("ab") as file:
         file.write(b'[2, {"sta')
     for _ in range(2):
-        entries = json.loads(seal(tmp_path).read_bytes())["log"]["entries"]
+        entries = json.loads(seal(tmp_path, write_whole).read_bytes())["log"]["entries"]
         assert entries == [{"state": "done"}, {"state": "answered"}]

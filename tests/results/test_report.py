@@ -9,6 +9,7 @@ from humanbase.analysis.comparison import compare
 from humanbase.errors import UserError
 from humanbase.reports.paper_tables import latex, markdown
 from humanbase.reports.report import html, write_report
+from sessions import StudyError
 from sessions.copies import copies_holding
 from tests.results import reference
 from tests.results.making import M, cfo_run, model, person
@@ -147,5 +148,5 @@ def test_an_empty_study_has_a_report_too(study, cli):
 def test_a_report_is_not_written_over_the_record_or_nowhere(study):
     with pytest.raises(UserError, match="end its name in"):
         write_report(study, compare(study), study.folder / "study.db")
-    with pytest.raises(UserError, match="Cannot write"):
+    with pytest.raises(StudyError, match="Cannot write"):
         write_report(study, compare(study), study.folder / "study.toml" / "table.md")

@@ -50,14 +50,26 @@ def test_a_workbook_is_read_from_the_sheet_that_fits(tmp_path):
         (b"Jo,4\n", "no header row with a name column"),
         (b"PK\x03\x04broken", "not a whole .xlsx"),
         (b"\xd0\xcf\x11\xe0", "old or password-protected"),
-        ("name,staff id\nНаталья,4".encode("cp1251"), "save it as UTF-8"),
-        ("name,staff id\nRenée,4".encode("mac_roman"), "save it as UTF-8"),
+        (bytes(range(256)), "save it as UTF-8"),
     ],
 )
 def test_a_table_that_could_be_misread_is_refused_with_the_cause(tmp_path, content, cause):
     (tmp_path / "table").write_bytes(content)
     with pytest.raises(StudyError, match=cause):
         people(tmp_path / "table")
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Наталья", "cp1251"), ("Renée", "mac_roman"), ("Łucja", "cp1250")]
+)
+def test_another_code_page_is_never_misread_in_silence(tmp_path, caplog, name, encoding):
+    (tmp_path / "table").write_bytes(f"name,staff id\n{name},4".encode(encoding))
+    try:
+        people(tmp_path / "table")
+        said = caplog.text
+    except StudyError as error:
+        said = str(error)
+    assert "UTF-8" in said
 
 
 def test_a_file_over_the_limit_is_refused(tmp_path):
@@ -70,12 +82,13 @@ def test_a_file_over_the_limit_is_refused(tmp_path):
     ("text", "cause"),
     [
         ("[" * 100_000, "nested"),
+        ("[" * 65 + "]" * 65, "nested"),
         ('{"a": 1, "a": 2}', "twice"),
         ("{", "not valid JSON"),
         ("9" * 5000, "digits"),
         (" \n", "is empty"),
     ],
-    ids=["deep", "repeated", "cut", "long", "empty"],
+    ids=["deep", "too deep to keep", "repeated", "cut", "long", "empty"],
 )
 def test_unusable_json_is_refused_with_the_cause(text, cause):
     with pytest.raises(StudyError, match=cause):

@@ -10,7 +10,7 @@ from tests.sessions.recording import play, start, texts
 
 
 def test_a_named_folder_that_is_no_study_is_refused_and_left_alone(tmp_path):
-    with pytest.raises(StudyError, match="is no study"):
+    with pytest.raises(StudyError, match="is not a study"):
         find_study(tmp_path / "typo")
     assert not (tmp_path / "typo").exists()
 

@@ -1,7 +1,7 @@
 """The network trace, written a line at a time so that a killed process loses none of it."""
 
 import json
-import os
+from collections.abc import Callable
 from pathlib import Path
 
 from web_tasks.browser.har import Entry
@@ -26,7 +26,7 @@ class Journal:
         self._file.close()
 
 
-def seal(folder: Path) -> Path | None:
+def seal(folder: Path, write_whole: Callable[[Path, bytes], object]) -> Path | None:
     """Turn the folder's journal into a HAR file, in the order the requests began. Harmless to repeat."""
     journal, trace = folder / JOURNAL, folder / TRACE
     if journal.exists():
@@ -43,13 +43,3 @@ def seal(folder: Path) -> Path | None:
         write_whole(trace, json.dumps({"log": log}).encode())
         journal.unlink()
     return trace if trace.exists() else None
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Leave the whole file on disk, or none of it."""
-    partial = path.with_name(path.name + ".partial")
-    with partial.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)

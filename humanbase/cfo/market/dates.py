@@ -5,26 +5,22 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime
 from functools import lru_cache
 
+from dateutil import parser  # type: ignore[import-untyped]
+
 from humanbase.errors import UserError
 from sim_core.base import quoted
 
-# Every separator is turned into a space before these are tried.
-_PLAIN = ("%Y %m %d", "%Y %m", "%m %Y", "%b %Y", "%b %y", "%Y %b", "%d %b %Y", "%d %b %y", "%b %d %Y")
-_DAY_FIRST = ("%d %m %Y", "%d %m %y")
-_MONTH_FIRST = ("%m %d %Y", "%m %d %y")
-_TIME_OF_DAY = re.compile(
-    r"[T ,]+\d{1,2}:\d\d(:\d\d(\.\d+)?)? ?([AP]M|Z|UTC|[+-]\d\d:?\d\d)?$", re.IGNORECASE
-)
-_COMPACT = re.compile(r"((?:19|20)\d\d)M?(\d\d)(\d\d)?")
+_YEAR_LAST = re.compile(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+\d")
+_MONTH_AND_YEAR = re.compile(r"[A-Za-z]+[-/. ]+\d\d")
+_COMPACT_MONTH = re.compile(r"((?:19|20)\d\d)M?(\d\d)")
+_NO_YEAR = datetime(4, 1, 1, tzinfo=UTC)
 _SERIAL = re.compile(r"\d{5}")
-_QUARTER = re.compile(r"(\d{4}) ?Q([1-4])|Q([1-4]) ?(\d{4})", re.IGNORECASE)
+_QUARTER = re.compile(r"(\d{4})\W?Q([1-4])|Q([1-4])\W?(\d{4})", re.IGNORECASE)
 
 
 def read_dates(cells: Mapping[int, str], source: str) -> dict[int, date]:
     """The date on each line. A month stands for its first day, and a quarter for its last month."""
-    readings = [
-        {line: _read(cell, formats) for line, cell in cells.items()} for formats in (_DAY_FIRST, _MONTH_FIRST)
-    ]
+    readings = [{line: _read(cell, first) for line, cell in cells.items()} for first in ("day", "month")]
     read = [{line: day for line, day in reading.items() if day} for reading in readings]
     whole = [reading for reading in read if len(reading) == len(cells)]
     if not whole:
@@ -49,26 +45,28 @@ def read_dates(cells: Mapping[int, str], source: str) -> dict[int, date]:
     )
 
 
-def _read(cell: str, numeric_formats: tuple[str, ...]) -> date | None:
-    text = re.sub(r"[\s/.,–-]+", " ", _TIME_OF_DAY.sub("", cell[:60])).strip()
-    if quarter := _QUARTER.fullmatch(text):
-        text = f"{quarter[1] or quarter[4]} {int(quarter[2] or quarter[3]) * 3}"
-    elif compact := _COMPACT.fullmatch(text):
-        text = " ".join(filter(None, compact.groups()))
-    # "January" and "Sept" become "Jan" and "Sep".
-    text = re.sub(r"([A-Za-z]{3})[A-Za-z]+", r"\1", text)
-    return _first_fit(text, _PLAIN) or _first_fit(text, numeric_formats)
+def _read(cell: str, first: str) -> date | None:
+    """`first` says what 01/02/2015 begins with. dateutil takes that only as a hint, so it is checked."""
+    numbers = _YEAR_LAST.match(cell)
+    day = _parse(cell[:60].replace("–", "-"), day_first=bool(numbers) and first == "day")
+    return None if day and numbers and getattr(day, first) != int(numbers[1]) else day
 
 
 @lru_cache(maxsize=32_768)
-def _first_fit(text: str, formats: tuple[str, ...]) -> date | None:
-    for pattern in formats:
-        try:
-            day = datetime.strptime(text, pattern).replace(tzinfo=UTC).date()
-        except ValueError:
-            continue
-        # History lies in the past, so a two-digit year never means a year to come.
-        if "%y" in pattern and day.year > datetime.now(UTC).year:
-            return day.replace(year=day.year - 100)
-        return day if 1800 <= day.year <= 2999 else None
-    return None
+def _parse(text: str, day_first: bool) -> date | None:
+    if quarter := _QUARTER.fullmatch(text):
+        text = f"{quarter[1] or quarter[4]}-{int(quarter[2] or quarter[3]) * 3}"
+    elif month := _COMPACT_MONTH.fullmatch(text):
+        text = "-".join(month.groups())
+    elif _MONTH_AND_YEAR.fullmatch(text):
+        text = f"1 {text}"
+    elif text.isdigit() and len(text) != 8:
+        return None
+    try:
+        day: date = parser.parse(text, default=_NO_YEAR, dayfirst=day_first, ignoretz=True).date()
+    except (ValueError, ArithmeticError):
+        return None
+    # History lies in the past, so a two-digit year never means a year to come.
+    if str(day.year) not in text and day.year > datetime.now(UTC).year:
+        return day.replace(year=day.year - 100)
+    return day if 1800 <= day.year <= 2999 else None

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from humanbase.cfo.record import Setting, replay
 from humanbase.cfo.report.failures import truth_of
-from humanbase.reports.files import replacing, write_text
 from humanbase.run_data import ReplayError
 from sessions import Player, Run, Study
+from sessions.files import replacing, write_whole
 from sessions.recorder import COMMAND
 from sim_core.beancount_text import beancount_text
 from sim_core.errors import SimulationError
@@ -30,7 +30,7 @@ def write_ledgers(study: Study, runs: Iterable[Run], folder: Path, skipped: Coun
             skipped["left unfinished, whose books this release cannot replay"] += 1
             continue
         title = f"Run {run.id}: {study.players.get(run.player_id).name}, seed {run.item}"
-        yield write_text(folder / f"{run.id}.beancount", beancount_text(truth, title))
+        yield write_whole(folder / f"{run.id}.beancount", beancount_text(truth, title), durable=False)
 
 
 def _truth(study: Study, run: Run) -> Truth:
@@ -69,7 +69,9 @@ def _write_attempt(run: Run, artifacts: Path, target: Path) -> Path:
             shutil.copyfile(artifacts / name, partial)
     # The official command line reads each attempt's site addresses from this file.
     sites = {name: {"urls": [url]} for name, url in run.provenance["sites"].items()}
-    write_text(target / "run_config.json", json.dumps({"environments": sites}, indent=2) + "\n")
+    write_whole(
+        target / "run_config.json", json.dumps({"environments": sites}, indent=2) + "\n", durable=False
+    )
     return target
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from humanbase.reports.export.columns import COLUMNS
-from humanbase.reports.files import replacing
+from sessions.files import replacing
 from sessions.values import Json
 
 # Excel's limits. It spills a longer CSV cell into the next row, where the rest could run as a formula.

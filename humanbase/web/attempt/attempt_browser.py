@@ -8,8 +8,8 @@ from playwright.async_api import BrowserContext, Page, StorageState
 from playwright.async_api import Error as BrowserError
 
 from humanbase.web.attempt.outcomes import Artifacts
+from sessions.files import write_whole
 from web_tasks.answers import Answer, StructuredAnswer
-from web_tasks.browser.journal import write_whole
 from web_tasks.browser.linked import LinkedBrowser
 from web_tasks.browser.masking import Masker
 from web_tasks.browser.recorded import RecordedContext, Watcher

@@ -7,10 +7,11 @@ from humanbase.errors import explain
 from humanbase.web.attempt.history import tally
 from humanbase.web.attempt.outcomes import ANSWER, EVIDENCE, START, STATUSES, Ending, Outcome, artifacts
 from sessions import Study
+from sessions.files import write_whole
 from sessions.recorder import Recorder
 from sessions.values import Json
 from web_tasks.answers import Answer, StructuredAnswer, read_answer
-from web_tasks.browser.journal import seal, write_whole
+from web_tasks.browser.journal import seal
 from web_tasks.grading import CheckResult, Evidence, Grade, Judge, Verdict, grade, grader_version
 from web_tasks.tasks import Kind, Task
 
@@ -29,7 +30,7 @@ class Conclusion:
     extra_result: Json = field(default_factory=dict)
 
     def without_answer(self, ending: Ending, reason: str) -> Outcome:
-        seal(self.study.artifacts(self.recorder.run_id))
+        seal(self.study.artifacts(self.recorder.run_id), write_whole)
         failed = ending in ("gave_up", "timed_out")
         return self._finish(ending, reason, {"grade": Verdict.FAIL.value if failed else None})
 
@@ -59,7 +60,7 @@ class Conclusion:
     def _grade(self, answer: Answer, observed: Json, judge: Judge | None) -> Grade:
         run = self.study.runs.get(self.recorder.run_id)
         files = artifacts(self.study, run.id)
-        trace = seal(files.folder)
+        trace = seal(files.folder, write_whole)
         if isinstance(answer, StructuredAnswer):
             write_whole(files.response, json.dumps(answer.submitted(), indent=2).encode())
         evidence = Evidence.model_validate(observed["evidence"]) if observed else None

@@ -60,4 +60,4 @@ def faults(run_id: str | None, confirmed: bool | None, reason: str | None) -> No
         player = study.players.get(run.player_id)
         click.echo(f"{run.id}  {player.name}  task {run.item}  {fault_report(study, run)!r}")
     if not faults:
-        click.echo("No reported fault awaits a ruling.", err=True)
+        click.echo("No reported fault is waiting for a ruling.", err=True)
