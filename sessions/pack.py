@@ -5,14 +5,12 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from sessions.archive import write_archive
-from sessions.copies import COPY, note_copy
+from sessions.copies import COPY, note_copy, write_archive
 from sessions.errors import StudyError
-from sessions.merge import copy_files
+from sessions.merge import copy_files, copy_run, insert_rows
 from sessions.people import WITHDRAWAL
 from sessions.players import Player
 from sessions.study import PROTOCOL_FILE, Study
-from sessions.transfer import copy_run, insert_rows
 
 
 def pack(study: Study, player: Player, target: Path, protocol: str, files: Iterable[Path] = ()) -> None:

@@ -91,6 +91,7 @@ class Runs:
         retry_of: str | None = None,
     ) -> Run:
         run_id, moment = new_id(), now()
+        what = (run_id, player.id, conditions.benchmark, item, conditions.hash, purpose)
         with self._database.write() as connection:
             if not connection.execute(
                 "SELECT 1 FROM conditions WHERE hash = ?", (conditions.hash,)
@@ -99,25 +100,13 @@ class Runs:
                     "INSERT INTO conditions VALUES (?, ?, ?, ?)",
                     (conditions.hash, conditions.benchmark, conditions.label, pack(conditions.data)),
                 )
-            (ordinal,) = connection.execute(
-                "SELECT coalesce(max(ordinal), 0) + 1 FROM runs WHERE player_id = ?", (player.id,)
-            ).fetchone()
-            row = {
-                "id": run_id,
-                "player_id": player.id,
-                "benchmark": conditions.benchmark,
-                "item": item,
-                "conditions": conditions.hash,
-                "purpose": purpose,
-                "status": "open",
-                "ordinal": ordinal,
-                "protocol_version": protocol_version,
-                "retry_of": retry_of,
-                "provenance": to_json(provenance),
-                "started_at": moment,
-                "last_seen_at": moment,
-            }
-            connection.execute(f"INSERT INTO runs ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+            connection.execute(
+                """INSERT INTO runs (id, player_id, benchmark, item, conditions, purpose, protocol_version,
+                    retry_of, provenance, started_at, last_seen_at, status, ordinal)
+                SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'open', coalesce(max(ordinal), 0) + 1
+                FROM runs WHERE player_id = ?""",
+                (*what, protocol_version, retry_of, to_json(provenance), moment, moment, player.id),
+            )
             return self.get(run_id)
 
     def get(self, run_id: str) -> Run:
@@ -142,14 +131,8 @@ class Runs:
         status: Status | None = None,
     ) -> list[Run]:
         """The runs that match, each player's in the order they began."""
-        filters = {
-            "player_id": player_id,
-            "benchmark": benchmark,
-            "item": item,
-            "conditions": conditions,
-            "purpose": purpose,
-            "status": status,
-        }
+        names = ("player_id", "benchmark", "item", "conditions", "purpose", "status")
+        filters = dict(zip(names, (player_id, benchmark, item, conditions, purpose, status), strict=True))
         where = " AND ".join(f"{name} = :{name}" for name, value in filters.items() if value is not None)
         sql = f"SELECT * FROM runs WHERE {where or 'true'} ORDER BY player_id, ordinal, id"
         return [_run(row) for row in self._database.rows(sql, filters)]
@@ -177,24 +160,9 @@ def _times(row: sqlite3.Row) -> Times:
 
 
 def _run(row: sqlite3.Row) -> Run:
-    return Run(
-        id=row["id"],
-        player_id=row["player_id"],
-        benchmark=row["benchmark"],
-        item=row["item"],
-        conditions=row["conditions"],
-        purpose=row["purpose"],
-        status=row["status"],
-        ordinal=row["ordinal"],
-        protocol_version=row["protocol_version"],
-        retry_of=row["retry_of"],
-        provenance=unpack(row["provenance"]),
-        result=unpack(row["result"]),
-        started_at=row["started_at"],
-        last_seen_at=row["last_seen_at"],
-        ended_at=row["ended_at"],
-        times=_times(row),
-    )
+    stored: Json = {name: row[name] for name in Run.__match_args__ if name != "times"}
+    unpacked: Json = {name: unpack(row[name]) for name in ("provenance", "result")}
+    return Run(**stored | unpacked, times=_times(row))
 
 
 def _event(row: sqlite3.Row) -> Event:

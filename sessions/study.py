@@ -10,11 +10,12 @@ from sessions.migration import create_database, open_database
 from sessions.players import Player, Players
 from sessions.protocol import Protocol, read_protocol, record_version, write_starter_files
 from sessions.records import Records
-from sessions.release import VERSION
 from sessions.runs import Conditions, Purpose, Run, Runs
 from sessions.toml_files import mistake
 from sessions.values import Json
 
+# The distribution takes its version from here, since asking the installer for it slows every start.
+VERSION = "0.1.0"
 PROTOCOL_FILE = "study.toml"
 DATABASE_FILE = "study.db"
 

@@ -4,8 +4,7 @@ import zipfile
 import pytest
 
 from sessions import Study, StudyError
-from sessions.archive import back_up
-from sessions.copies import copies_holding
+from sessions.copies import back_up, copies_holding
 from sessions.merge import merge
 from sessions.pack import pack
 from sessions.people import find_tombstone

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime
 from functools import lru_cache
 
-from dateutil import parser  # type: ignore[import-untyped]
+from dateutil import parser
 
 from humanbase.errors import UserError
 from sim_core.base import quoted
@@ -63,7 +63,7 @@ def _parse(text: str, day_first: bool) -> date | None:
     elif text.isdigit() and len(text) != 8:
         return None
     try:
-        day: date = parser.parse(text, default=_NO_YEAR, dayfirst=day_first, ignoretz=True).date()
+        day = parser.parse(text, default=_NO_YEAR, dayfirst=day_first, ignoretz=True).date()
     except (ValueError, ArithmeticError):
         return None
     # History lies in the past, so a two-digit year never means a year to come.

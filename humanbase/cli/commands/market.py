@@ -1,9 +1,14 @@
 import math
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from humanbase.cli.options import open_study, study_option
+
+if TYPE_CHECKING:
+    from humanbase.cfo.market.frozen import Series
+    from sessions import Study
 
 
 @click.group()
@@ -50,14 +55,10 @@ def fetch(base_url: str, timeout: float) -> None:
     if math.isnan(timeout):
         raise click.BadParameter("nan is no time; give a number of seconds.", param_hint="--timeout")
     from humanbase.cfo.market.fred import fetch_series
-    from humanbase.cfo.market.frozen import freeze
-    from humanbase.cfo.market.summary import readiness, series_table
 
     study = open_study()
     series = fetch_series(base_url, timeout, lambda fred_id: click.echo(f"Fetching {fred_id}", err=True))
-    freeze(study, series)
-    click.echo(series_table(series))
-    click.echo(readiness(study), err=True)
+    _freeze(study, series)
 
 
 @command.command("import")
@@ -70,11 +71,40 @@ def import_(files: tuple[Path, ...]) -> None:
     A series replaces an earlier one of the same name. New runs use them.
     """
     from humanbase.cfo.market.files import read_market_files
-    from humanbase.cfo.market.frozen import freeze
-    from humanbase.cfo.market.summary import readiness, series_table
 
     study = open_study()
     series = read_market_files(files)
+    _freeze(study, series)
+
+
+def _freeze(study: "Study", series: "list[Series]") -> None:
+    from humanbase.cfo.market.frozen import freeze
+
     freeze(study, series)
-    click.echo(series_table(series))
-    click.echo(readiness(study), err=True)
+    width = max(len(each.name) for each in series)
+    for each in series:
+        months = f"{min(each.values)} to {max(each.values)}  {len(each.values):>5,} values"
+        click.echo(f"{each.name:<{width}}  {months}  from {each.source}")
+    click.echo(_readiness(study), err=True)
+
+
+def _readiness(study: "Study") -> str:
+    """Whether the protocol's scenario can now be played, and on which market."""
+    from humanbase.cfo.scenarios import cfo_conditions
+    from sessions import StudyError
+    from sim_core import SimulationError
+
+    try:
+        conditions = cfo_conditions(study, None)
+    except (SimulationError, StudyError) as error:
+        return (
+            f"Warning: new runs cannot start yet. {error} "
+            "`humanbase market clear` goes back to the stylised path."
+        )
+    scenario = conditions["scenario"]
+    if conditions["market"]["source"] == "stylised":
+        return f"The series are frozen, but scenario {scenario['name']!r} keeps to its own stylised path."
+    return (
+        f"New runs of {scenario['name']!r} use these real series from {scenario['market']['start']}. "
+        "Runs already begun keep their market, and are compared apart."
+    )

@@ -31,7 +31,7 @@ def backup(file: Path) -> None:
 
     To restore it, unzip it into a new folder.
     """
-    from sessions.archive import back_up
+    from sessions.copies import back_up
 
     back_up(open_study(), file)
     click.echo(f"Backed up to {file}. It includes the invitations, so keep it private.")
