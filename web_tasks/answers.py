@@ -26,13 +26,15 @@ KIND_LABELS = {
     Kind.NAVIGATE: "Open or show a page",
     Kind.MUTATE: "Create, change or delete something",
 }
-STATUS_LABELS = {
-    Status.SUCCESS: "Done",
-    Status.NOT_FOUND: "Cannot be done: what it asks about does not exist",
-    Status.NOT_ALLOWED: "Cannot be done: the site does not offer or allow this",
-    Status.PERMISSION_DENIED: "Cannot be done: this account lacks permission",
-    Status.INVALID_DATA: "Cannot be done: the details given are missing or invalid",
-    Status.UNKNOWN: "Cannot be done: some other reason",
+FAILURE_REASONS = {
+    Status.NOT_FOUND: "what it asks about does not exist",
+    Status.NOT_ALLOWED: "the site does not offer or allow this",
+    Status.PERMISSION_DENIED: "this account lacks permission",
+    Status.INVALID_DATA: "the details given are missing or invalid",
+    Status.UNKNOWN: "some other reason",
+}
+STATUS_LABELS = {Status.SUCCESS: "Done"} | {
+    key: f"Cannot be done: {why}" for key, why in FAILURE_REASONS.items()
 }
 
 

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from humanbase.benchmark import Training
 from humanbase.participants.exposure import note_exposure
-from humanbase.web.settings import WebSettings
-from humanbase.web.suites import find_suite, suite_conditions
+from humanbase.web.suites import find_suite, find_task, suite_conditions
 from sessions import Player, Study
 from sessions.assignment import Part
 from sessions.coverage import assigned_runs, items_left
@@ -49,11 +48,10 @@ You will be given short tasks to do on a test web site.
 class AssignedTasks:
     suite: Suite
     tasks: list[Task]
-    time_limit: float | None
 
 
 def open_assigned_tasks(study: Study, player: Player, part: Part) -> AssignedTasks:
-    """The whole list, so that progress shows, less any task that was done before its file was edited."""
+    """The whole list, so that progress shows, without any task that was done before its file was edited."""
     suite = find_suite(
         study, part.source if part.source in SUITE_NAMES else study.folder / Path(part.source).expanduser()
     )
@@ -63,5 +61,5 @@ def open_assigned_tasks(study: Study, player: Player, part: Part) -> AssignedTas
     under_these = {
         run.item for run in assigned_runs(study, player, "web") if run.conditions == conditions.hash
     }
-    tasks = [suite.task(int(item)) for item in part.items if item in left or item in under_these]
-    return AssignedTasks(suite, tasks, WebSettings.of(study).time_limit_seconds)
+    tasks = [find_task(suite, item) for item in part.items if item in left or item in under_these]
+    return AssignedTasks(suite, tasks)

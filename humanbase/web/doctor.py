@@ -1,4 +1,4 @@
-"""Checks that this machine and this study are ready, and says how to mend what is not."""
+"""Checks that this machine and this study are ready, and says how to fix what is not."""
 
 import os
 import shutil

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sessions import Study
 from sessions.players import Player
 from web_tasks.answers import Status, StructuredAnswer
-from web_tasks.tasks import Kind
+from web_tasks.tasks import Edition, Kind
 
 DRILL = "drill"
 
@@ -38,7 +38,7 @@ EXERCISES = (
         'You searched, and the page says "6 reviews".',
         StructuredAnswer(kind=Kind.RETRIEVE, values=[6]),
         "The task asks for a fact, so its kind is Find information.",
-        "Give the bare value, 6. With any word around it, it is marked wrong.",
+        "Give the bare value, 6. An answer with any other word is marked wrong.",
     ),
     Exercise(
         "Open my wish list.",
@@ -64,8 +64,8 @@ EXERCISES = (
 )
 
 
-def has_passed_drill(study: Study, player: Player) -> bool:
-    return study.records.latest(DRILL, player.id) is not None
+def needs_drill(study: Study, player: Player, edition: Edition) -> bool:
+    return edition is Edition.VERIFIED and study.records.latest(DRILL, player.id) is None
 
 
 def record_drill(study: Study, player: Player, mistakes: int) -> None:

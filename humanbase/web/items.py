@@ -34,21 +34,19 @@ def task_pool(study: Study) -> list[Task]:
         raise study.mistake("web.tasks" if web.tasks else "web.sample", error) from None
 
 
-def scored_task_ids(study: Study, suite: Suite) -> set[int]:
+def scored_task_ids(study: Study, suite: Suite) -> set[str]:
     """Empty until someone is invited."""
     parts = parts_assigned(study, "web")
-    scored = {
-        int(item) for part in parts if _family(part.source) == _family(suite.name) for item in part.items
-    }
+    scored = {item for part in parts if _family(part.source) == _family(suite.name) for item in part.items}
     if parts and _family(WebSettings.of(study).suite) == _family(suite.name):
-        scored |= {task.id for task in task_pool(study)}
+        scored |= {str(task.id) for task in task_pool(study)}
     return scored
 
 
 def practice_tasks(study: Study, suite: Suite | None = None) -> list[Task]:
     suite = load_suite("practice") if suite is None else suite
     scored = scored_task_ids(study, suite)
-    return [task for task in suite if task.id not in scored]
+    return [task for task in suite if str(task.id) not in scored]
 
 
 def _family(suite_name: str) -> str:

@@ -8,7 +8,7 @@ from humanbase.analysis.standing import Rulings
 from humanbase.models.events import thoughts
 from humanbase.reports.replay import ending, what, who
 from humanbase.web.attempt import Moment, artifacts, timeline
-from humanbase.web.attempt.outcomes import DRAFT, STEP
+from humanbase.web.attempt.events import DRAFT, STEP
 from sessions import Run, Study
 
 

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from humanbase import benchmark
+from humanbase.web.result import WebProvenance, WebResult
+from humanbase.web.suites import find_task
 from sessions import Run, Study, StudyError
 from sessions.records import Record
 from sessions.rulings import GRADE, MAX_REASON_LENGTH
+from sessions.runs import item_order
 from web_tasks.grading import describe_reference
 from web_tasks.placeholders import placeholder
 from web_tasks.suites import Suite, suite_from_conditions
@@ -20,8 +23,8 @@ Ruling = Literal["pass", "fail"]
 
 def graded_runs(study: Study) -> list[Run]:
     """Every attempt with a grade to rule on, by task and then by random id, so order says nothing."""
-    runs = [run for run in study.runs.find(benchmark="web") if run.result.get(GRADE)]
-    return sorted(runs, key=lambda run: (run.conditions, int(run.item), run.id))
+    runs = [run for run in study.runs.find(benchmark="web") if WebResult.of(run).grade]
+    return sorted(runs, key=lambda run: (run.conditions, item_order(run.item), run.id))
 
 
 def awaiting_review(study: Study) -> list[Run]:
@@ -32,12 +35,12 @@ def awaiting_review(study: Study) -> list[Run]:
 def rule(study: Study, run_id: str, grade: Ruling, reason: str = "") -> None:
     """Add a ruling. The original grade stays in the run, and so does every earlier ruling."""
     run, reason = study.runs.get(run_id), reason.strip()
-    if not run.result.get(GRADE):
+    if not (original := WebResult.of(run).grade):
         raise StudyError(f"Run {run.id} has no grade to rule on; choose a web attempt that was graded.")
     if len(reason) > MAX_REASON_LENGTH:
         raise StudyError(f"A reason is at most {MAX_REASON_LENGTH:,} characters; say briefly why.")
     with study.database.write():
-        if not reason and (run.result[GRADE] != NEEDS_REVIEW or study.records.latest(GRADE, run.id)):
+        if not reason and (original != NEEDS_REVIEW or study.records.latest(GRADE, run.id)):
             raise StudyError("Overruling a grade needs a reason; say briefly why.")
         data = {GRADE: grade, "reason": reason, "by": COORDINATOR}
         study.records.add(GRADE, run.id, data, player_id=run.player_id)
@@ -78,11 +81,8 @@ class ReviewCases:
             conditions = self._study.runs.conditions(run.conditions)
             self._suites[run.conditions] = conditions.label, suite_from_conditions(conditions.data)
         label, suite = self._suites[run.conditions]
-        task = suite.task(int(run.item))
-        checks = [
-            f"{check['verdict'].replace('_', ' ')}: {check['reason']}"
-            for check in run.result.get("checks") or ()
-        ]
+        task, result = find_task(suite, run.item), WebResult.of(run)
+        checks = [f"{check.verdict.replace('_', ' ')}: {check.reason}" for check in result.checks or ()]
         return Case(
             task_id=run.item,
             suite=label,
@@ -90,14 +90,14 @@ class ReviewCases:
             reference=describe_reference(task),
             answer=_without_addresses(_answer(run), run),
             checks=[_without_addresses(check, run) for check in checks],
-            original=run.result[GRADE],
-            judged_by=run.result.get("judged_by") or "",
+            original=result.grade or "",
+            judged_by=result.judged_by or "",
             rulings=self._study.records.history(GRADE, run.id),
         )
 
 
 def _answer(run: Run) -> str:
-    answer = run.result.get("answer")
+    answer = WebResult.of(run).answer
     if isinstance(answer, dict):
         # The free text beside an error is not graded, and its style would give its author away.
         return json.dumps({key: answer[key] for key in answer if key != "error_details"}, ensure_ascii=False)
@@ -108,6 +108,6 @@ def _answer(run: Run) -> str:
 
 def _without_addresses(text: str, run: Run) -> str:
     """A participant may have site addresses of their own."""
-    for site, address in sorted(run.provenance.get("sites", {}).items(), key=lambda entry: -len(entry[1])):
+    for site, address in sorted(WebProvenance.of(run).sites.items(), key=lambda entry: -len(entry[1])):
         text = text.replace(address, placeholder(site))
     return text

@@ -9,6 +9,7 @@ from sessions import Study
 from sessions.files import home_expanded, parse_json, read_text
 from sessions.runs import Conditions
 from web_tasks.suites import SUITE_NAMES, Suite, load_suite, parse_suite
+from web_tasks.tasks import Task
 
 
 def find_suite(study: Study | None, name_or_path: str | Path | None) -> Suite:
@@ -30,6 +31,11 @@ def find_suite(study: Study | None, name_or_path: str | Path | None) -> Suite:
         f"{name_or_path} is neither a suite nor a task file; "
         f"name one of {', '.join(SUITE_NAMES)}, or the path of a JSON file."
     )
+
+
+def find_task(suite: Suite, item: str) -> Task:
+    """The record's item ids are text, and a suite numbers its tasks."""
+    return suite.task(int(item))
 
 
 @lru_cache(maxsize=8)

@@ -3,6 +3,7 @@
 import json
 
 from humanbase.web.attempt import artifacts, timeline
+from humanbase.web.drill import record_drill
 from tests.browser.stand_in import StandIn
 from web_tasks.answers import StructuredAnswer
 from web_tasks.sites import variables
@@ -41,6 +42,7 @@ class Bench:
 
     async def open(self, task_id, suite="webarena-verified", player=None, **options):
         suite = load_suite(suite) if isinstance(suite, str) else suite
+        record_drill(self.study, player or self.player, 0)
         attempt = await self.session.open(
             player or self.player, suite, suite.task(task_id), "scored", **options
         )

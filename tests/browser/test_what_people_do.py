@@ -173,7 +173,7 @@ async def test_browsing_ends_a_pause_and_the_pointer_alone_does_not(bench):
     await until(lambda: not attempt.paused)
     await attempt.give_up()
     assert bench.run(attempt).times.paused > 0
-    assert bench.told(attempt, "resume") == ["Carried on"]
+    assert bench.told(attempt, "resume") == ["Continued"]
 
 
 async def test_the_task_stays_in_view_and_out_of_the_page_and_its_traffic(bench):

@@ -1,10 +1,11 @@
 import pytest
 
 from humanbase.web.drafts import StructuredDraft, describe_answer, starting_draft
-from humanbase.web.drill import has_passed_drill
+from humanbase.web.drill import needs_drill
 from humanbase.web.screens.dialogs import NextDialog
 from humanbase.web.screens.drill import DrillScreen, drill
 from tests.driver import driving
+from web_tasks import Edition
 from web_tasks.errors import WebTaskError
 from web_tasks.suites import load_suite
 
@@ -41,7 +42,7 @@ async def test_the_drill_corrects_mistakes_and_is_recorded_once_passed(study, by
         await driver.use("#mutate")
         await driver.use("#impossible")
         await driver.use("#NOT_FOUND_ERROR")
-        assert not has_passed_drill(study, person)
+        assert needs_drill(study, person, Edition.VERIFIED)
         await driver.use("#submit")
         await driver.reach(NextDialog)
         await driver.use("#next")
@@ -56,7 +57,7 @@ async def test_leaving_the_drill_leaves_it_owed(study):
         await driver.reach(DrillScreen)
         await driver.use("#leave")
         assert await driver.result() is False
-    assert not has_passed_drill(study, person)
+    assert needs_drill(study, person, Edition.VERIFIED)
 
 
 def test_no_blank_form_tells_the_kind_or_whether_the_task_can_be_done():

@@ -11,12 +11,11 @@ from humanbase.tui.dialogs import ConfirmDialog, MessageDialog
 from humanbase.web.attempt import artifacts
 from humanbase.web.drill import record_drill
 from humanbase.web.items import tasks_to_practise
-from humanbase.web.progress import remaining_tasks
 from humanbase.web.screens.dialogs import GiveUpDialog, NextDialog, ProblemDialog, RatingDialog
-from humanbase.web.screens.flow import do_tasks
+from humanbase.web.screens.flow import do_tasks, practise
 from humanbase.web.screens.instructions import HelpDialog, InstructionsPage
-from humanbase.web.screens.practice import practise
 from humanbase.web.screens.task_screen import TaskScreen
+from humanbase.web.task_list import remaining_tasks
 from tests.browser.person import click
 from tests.driver import driving
 from web_tasks.errors import WebTaskError

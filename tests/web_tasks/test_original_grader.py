@@ -5,7 +5,7 @@ import pytest
 from tests.web_tasks.tasks import SHOP, task_with
 from web_tasks import Evidence, StructuredAnswer, TextAnswer, Verdict, grade
 from web_tasks.grading import describe_reference
-from web_tasks.grading.evidence import Reading
+from web_tasks.grading.grades import Reading
 
 
 def graded(references, text, judge=None, **more):

@@ -9,7 +9,7 @@ import pytest
 
 from web_tasks import Edition, Evidence, Kind, StructuredAnswer, TextAnswer, Verdict, grade, load_suite
 from web_tasks.answers import parse_rows, parse_values, suggested_columns
-from web_tasks.grading.evidence import Reading
+from web_tasks.grading.grades import Reading
 from web_tasks.grading.verified import expected_response
 from web_tasks.placeholders import render_text
 from web_tasks.suites import SUITE_NAMES, suite_from_conditions

@@ -48,10 +48,13 @@ class LinkedBrowser:
         async with self._starting:
             self._playwright = self._playwright or await async_playwright().start()
             if not (self._browser and self._browser.is_connected()):
-                self._browser, self.program = await launch(self._playwright, headless=self.headless)
+                self._browser, self.program = await self._launch(self._playwright)
                 self._devtools = await self._browser.new_browser_cdp_session()
                 self.companion = None
             return self._browser
+
+    async def _launch(self, playwright: Playwright) -> tuple[Browser, Path]:
+        return await launch(playwright, headless=self.headless)
 
     async def new_context(
         self, *, logins: StorageState | None = None, confine_to: Collection[str] | None = None
@@ -71,8 +74,8 @@ class LinkedBrowser:
             service_workers="block",  # They would answer requests out of the recorder's sight.
         )
 
-    async def hidden_context(self) -> BrowserContext:
-        """A context with no window, which sites cannot tell from the player's."""
+    async def hidden_context(self, confine_to: Collection[str] | None = None) -> BrowserContext:
+        """A context with no window, for logging in. On this machine it need not be confined to the sites."""
         browser = await self.start()
         if self.headless or self._playwright is None or self._devtools is None:
             return await browser.new_context()

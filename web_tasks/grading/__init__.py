@@ -1,8 +1,7 @@
 """Grading, in two steps: `collection` reads evidence from the live page, and `grade` rules on the record."""
 
-from web_tasks.grading.evidence import Evidence
 from web_tasks.grading.grader import describe_reference, grade, grader_version, warm_up
-from web_tasks.grading.grades import CheckResult, Grade, Verdict
+from web_tasks.grading.grades import CheckResult, Evidence, Grade, Verdict
 from web_tasks.grading.judging import Judge
 
 __all__ = [

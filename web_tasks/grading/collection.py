@@ -10,7 +10,7 @@ from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
 from web_tasks.checks import LAST_PAGE, PageTarget, helper_call
 from web_tasks.errors import WebTaskError
-from web_tasks.grading.evidence import Evidence, Reading
+from web_tasks.grading.grades import Evidence, Reading
 from web_tasks.grading.helpers import Helpers
 from web_tasks.grading.matching import missing_contents
 from web_tasks.placeholders import Addresses, render_text, render_url

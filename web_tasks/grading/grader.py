@@ -6,8 +6,7 @@ from pathlib import Path
 
 from web_tasks.answers import Answer, StructuredAnswer, TextAnswer
 from web_tasks.errors import WebTaskError
-from web_tasks.grading.evidence import Evidence
-from web_tasks.grading.grades import Grade, Verdict, ungraded
+from web_tasks.grading.grades import Evidence, Grade, Verdict, ungraded
 from web_tasks.grading.judging import Judge
 from web_tasks.grading.original import GRADER, grade_original
 from web_tasks.grading.verified import expected_response, grade_verified, grader_name, load_official_grader

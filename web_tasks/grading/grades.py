@@ -1,9 +1,30 @@
-"""A grade, with the reason for each of its checks."""
+"""What the browser showed at submit, and the grade that is given for it."""
 
 from collections.abc import Iterable
 from enum import StrEnum
 
 from pydantic import BaseModel, ConfigDict
+
+
+class Reading(BaseModel):
+    """What one `program_html` target found."""
+
+    model_config = ConfigDict(frozen=True)
+
+    url: str
+    text: str
+
+
+class Evidence(BaseModel):
+    """Kept so that grading can be repeated without the browser."""
+
+    model_config = ConfigDict(frozen=True)
+
+    final_url: str | None = None
+    readings: tuple[Reading, ...] = ()
+    """In the order of the task's targets."""
+    fault: str | None = None
+    """Why the site's state could not be read. The attempt then has no grade."""
 
 
 class Verdict(StrEnum):
@@ -41,7 +62,7 @@ class Grade(BaseModel):
         return " ".join(check.reason for check in self.checks if check.verdict is self.verdict)
 
 
-def outcome(check: str, passed: bool, if_passed: str, if_failed: str) -> CheckResult:
+def check_result(check: str, passed: bool, if_passed: str, if_failed: str) -> CheckResult:
     verdict = Verdict.PASS if passed else Verdict.FAIL
     return CheckResult(check=check, verdict=verdict, reason=if_passed if passed else if_failed)
 

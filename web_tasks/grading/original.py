@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from web_tasks.checks import UNACHIEVABLE, Checks
 from web_tasks.grading import matching
-from web_tasks.grading.evidence import Evidence
-from web_tasks.grading.grades import CheckResult, Grade, Verdict, outcome, overall, ungraded
+from web_tasks.grading.grades import CheckResult, Evidence, Grade, Verdict, check_result, overall, ungraded
 from web_tasks.grading.judging import PROMPTS_VERSION, Judge, judge_answer
 from web_tasks.placeholders import Addresses, render_text, render_url
 
@@ -42,14 +41,18 @@ def _check_answer(checks: Checks, answer: str, addresses: Addresses) -> Iterator
     if references.exact_match is not None:
         wanted = matching.as_typed(render_text(references.exact_match, addresses))
         passed = matching.equals(wanted, text)
-        yield outcome("exact_match", passed, f"The answer is “{wanted}”.", f"The answer is not “{wanted}”.")
+        yield check_result(
+            "exact_match", passed, f"The answer is “{wanted}”.", f"The answer is not “{wanted}”."
+        )
     phrases = [matching.as_typed(render_text(phrase, addresses)) for phrase in references.must_include or ()]
     for phrase in phrases:
         as_token = len(phrases) == 1 and len(matching.clean(phrase)) == 1
         passed = matching.includes_token(phrase, text) if as_token else matching.includes(phrase, text)
-        yield outcome("must_include", passed, f"The answer has “{phrase}”.", f"The answer lacks “{phrase}”.")
+        yield check_result(
+            "must_include", passed, f"The answer has “{phrase}”.", f"The answer lacks “{phrase}”."
+        )
     if references.fuzzy_match and not _references_to_judge(checks, answer):
-        yield outcome(
+        yield check_result(
             "fuzzy_match", bool(text), "The task cannot be done, as answered.", "The answer is empty."
         )
 
@@ -70,7 +73,7 @@ def _check_url(checks: Checks, evidence: Evidence, addresses: Addresses) -> Iter
         yield ungraded("url_match", "This task checks the browser's final address, and none was given.")
         return
     references = [render_url(url, addresses) for url in checks.urls]
-    yield outcome(
+    yield check_result(
         "url_match",
         matching.url_matches(references, evidence.final_url),
         "The browser ended on the right page.",
@@ -86,7 +89,7 @@ def _check_targets(checks: Checks, evidence: Evidence, addresses: Addresses) -> 
         missing = matching.missing_contents(target.required_contents, reading.text, addresses)
         wanted = ", ".join(f"“{entry}”" for entry in missing)
         found = f" It shows “{reading.text}”." if len(reading.text) <= 200 else ""
-        yield outcome(
+        yield check_result(
             "program_html",
             not missing,
             f"{reading.url} shows what it should.",

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import JsonValue
 
 from web_tasks.answers import Status, StructuredAnswer
-from web_tasks.grading.grades import CheckResult, Grade, Verdict, outcome, overall, ungraded
+from web_tasks.grading.grades import CheckResult, Grade, Verdict, check_result, overall, ungraded
 from web_tasks.grading.matching import loosely_includes
 from web_tasks.placeholders import Addresses, placeholder, render_url
 from web_tasks.tasks import Kind, Task
@@ -100,7 +100,7 @@ def _check(part: Any, *, has_trace: bool) -> CheckResult:
     if part.status == "error":
         return ungraded(name, f"The official grader failed: {part.error_msg}")
     messages = " ".join(line for found in part.assertions or () for line in found.assertion_msgs or ())
-    return outcome(
+    return check_result(
         name,
         part.status == "success",
         f"{subject} is as expected.",

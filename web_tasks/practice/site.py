@@ -10,10 +10,10 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import Self
+from typing import Protocol, Self
 
 import httpx
 import psutil
@@ -28,6 +28,15 @@ _START_TRIES = 3
 _LAUNCHER = Path(__file__).with_name("launcher.py")
 # Fava takes options from variables, and has no need of the user's keys.
 _KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "HOME", "USERPROFILE", "APPDATA", "LD_LIBRARY_PATH", "PYTHON")
+
+
+class RunningCopy(Protocol):
+    address: str
+
+    @property
+    def running(self) -> bool: ...
+
+    def stop(self) -> None: ...
 
 
 class _Copy:
@@ -71,7 +80,7 @@ class _Copy:
             return any(c.status == psutil.CONN_LISTEN for one in family for c in one.net_connections("tcp4"))
         return False
 
-    def last_words(self) -> str:
+    def last_output(self) -> str:
         self._log.seek(0)
         return self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
 
@@ -98,7 +107,7 @@ async def _start() -> _Copy:
             ready = await asyncio.wait_for(copy.serves(), _START_SECONDS)
             if ready:
                 return copy
-            problem = copy.last_words()
+            problem = copy.last_output()
         except TimeoutError:
             problem = f"no page within {_START_SECONDS} s"
             break
@@ -119,10 +128,11 @@ async def practice_site() -> AsyncIterator[str]:
 
 
 class PracticeSites:
-    """Fresh copies for a sitting. The next one starts while this one is in use, so nobody waits for it."""
+    """Fresh copies, one for each task. The next one starts while this one is in use, so nobody waits."""
 
-    def __init__(self) -> None:
-        self._next: asyncio.Task[_Copy] | None = None
+    def __init__(self, start: Callable[[], Coroutine[None, None, RunningCopy]] = _start) -> None:
+        self._start = start
+        self._next: asyncio.Task[RunningCopy] | None = None
         self._closed = False
         self._in_use = 0
 
@@ -136,21 +146,21 @@ class PracticeSites:
         if spare:
             spare.cancel()
             for copy in await asyncio.gather(spare, return_exceptions=True):
-                if isinstance(copy, _Copy):
+                if not isinstance(copy, BaseException):
                     copy.stop()
 
     def prepare(self) -> None:
         """Start the next copy now, unless one is waiting."""
         if self._next is None and not self._closed:
-            self._next = asyncio.create_task(_start())
+            self._next = asyncio.create_task(self._start())
 
     @asynccontextmanager
     async def fresh(self) -> AsyncIterator[str]:
         waiting, self._next = self._next, None
-        copy = await (waiting or _start())
+        copy = await (waiting or self._start())
         if not copy.running:
             copy.stop()
-            copy = await _start()
+            copy = await self._start()
         # Not at once: its start would take the processor from this copy's first page.
         later = asyncio.get_running_loop().call_later(2.0, self.prepare)
         self._in_use += 1

@@ -28,7 +28,7 @@ def command(code: tuple[str, ...], suite: str | None, ids: list[int] | None) -> 
         run_participant(study, " ".join(code), only="web")
         return
     from humanbase.tui.app import run_app
-    from humanbase.web.screens.practice import practise
+    from humanbase.web.screens.flow import practise
 
     finished = run_app(study, lambda app: practise(app, suite, ids))
     onward = "`humanbase replay` shows your attempts" if finished else "Run the same command to carry on"

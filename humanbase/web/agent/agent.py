@@ -16,7 +16,7 @@ from humanbase.web.agent.actions import BROWSING, Action
 from humanbase.web.agent.commands import parse_action, web_schemas
 from humanbase.web.agent.earlier_steps import EarlierSteps, Step
 from humanbase.web.agent.page_text import quote, read_page
-from humanbase.web.attempt import Attempt, Outcome
+from humanbase.web.attempt import Attempt, AttemptOutcome
 from humanbase.web.result import WebProvenance, WebResult
 from sessions import Study
 from sessions.values import Json, fingerprint
@@ -43,7 +43,7 @@ class WebAgent:
         self._malformed = self._reused = 0
         self._store_counts()
 
-    async def play(self, on_step: Callable[[int], None]) -> Outcome:
+    async def play(self, on_step: Callable[[int], None]) -> AttemptOutcome:
         """A fault of the API or of the browser interrupts the attempt, and so never fails the task."""
         attempt = self._attempt
         try:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Mapping
 
 from humanbase.models.events import Completion, Message, ModelCall
-from humanbase.web.attempt.outcomes import STEP
+from humanbase.web.attempt.events import STEP
 from humanbase.web.result import WebProvenance
 from sessions import Study
 from sessions.values import Json, fingerprint

@@ -1,11 +1,11 @@
-"""The one door for web tasks: people and models open, work at and end an attempt in the same way."""
+"""Attempts at web tasks. People and models open, work at and end them in the same way."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from humanbase.web.attempt.feedback import rate, report_fault
+from humanbase.web.attempt.events import Artifacts, AttemptOutcome, Limits, artifacts
 from humanbase.web.attempt.history import Moment, timeline
-from humanbase.web.attempt.outcomes import Artifacts, Limits, Outcome, artifacts
+from humanbase.web.attempt.rules import rate, report_fault
 
 if TYPE_CHECKING:
     from humanbase.web.attempt.attempt import Attempt
@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 __all__ = [
     "Artifacts",
     "Attempt",
+    "AttemptOutcome",
     "Limits",
     "Moment",
-    "Outcome",
     "WebSession",
     "artifacts",
     "rate",

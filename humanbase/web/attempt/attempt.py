@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from playwright.async_api import Error as BrowserError
 from playwright.async_api import Page
@@ -11,61 +11,79 @@ from playwright.async_api import Page
 from humanbase.errors import explain
 from humanbase.web.attempt.attempt_browser import AttemptBrowser
 from humanbase.web.attempt.conclusion import Conclusion
-from humanbase.web.attempt.outcomes import ANSWER, DRAFT, EVIDENCE, START, STEP, Ending, Limits, Outcome
+from humanbase.web.attempt.events import (
+    ANSWER,
+    DRAFT,
+    EVIDENCE,
+    START,
+    STEP,
+    AnswerEvent,
+    AttemptOutcome,
+    EvidenceEvent,
+    Limits,
+    StartEvent,
+)
 from humanbase.web.attempt.site_use import SiteUse
 from humanbase.web.attempt.watch import Watch
+from humanbase.web.result import Ending
 from sessions.clock import Times
 from sessions.values import Json
 from web_tasks.answers import Answer
 from web_tasks.browser.confinement import require_on_site
 from web_tasks.browser.tabs import Tab
 from web_tasks.errors import WebTaskError
-from web_tasks.grading import Judge
+from web_tasks.grading import Evidence, Judge
 
 
 class Attempt:
     """Made by `WebSession.open`. It ends once: every way of ending it again returns the first outcome."""
 
     def __init__(
-        self, conclusion: Conclusion, stage: AttemptBrowser, use: SiteUse, limits: Limits, judge: Judge | None
+        self,
+        conclusion: Conclusion,
+        browser: AttemptBrowser,
+        use: SiteUse,
+        limits: Limits,
+        judge: Judge | None,
     ) -> None:
         runs = conclusion.study.runs
         self.run_id = conclusion.recorder.run_id
         self.retry_of = runs.get(self.run_id).retry_of
-        self.task = stage.view
+        self.task = browser.view
         self.limits = limits
         self.steps = 0
         self.draft: Json | None = None
-        self.outcome: Outcome | None = None
+        self.outcome: AttemptOutcome | None = None
         self.extra_result = conclusion.extra_result
         """Figures that a client adds to the run's result, such as a model's tokens."""
         self._conclusion = conclusion
         self._recorder = conclusion.recorder
-        self._stage = stage
+        self._browser = browser
         self._use = use
         self._judge = judge
-        self._watch = Watch(conclusion, stage, use, limits, self._end_soon)
-        self._ending: asyncio.Task[Outcome] | None = None
+        self._watch = Watch(conclusion, browser, use, limits, self._end_soon)
+        self._ending: asyncio.Task[AttemptOutcome] | None = None
         self._ended = asyncio.Event()
+        self._stopped_by_player = False
         if self.retry_of and (draft := runs.last_event(self.retry_of, DRAFT)):
             self.save_draft(draft.data)
 
     async def begin(self, on_progress: Callable[[str], None]) -> None:
-        await self._stage.set_up(self._watch, on_progress)
-        marks = {
-            "possibly_affected": self._use.possibly_affected or self._stage.already_satisfied,
-            "already_satisfied": self._stage.already_satisfied,
-        }
-        self._recorder.add(START, asdict(self.task) | marks)
+        await self._browser.set_up(self._watch, on_progress)
+        satisfied = self._browser.already_satisfied
+        affected = self._use.possibly_affected or satisfied
+        start = StartEvent(**asdict(self.task), possibly_affected=affected, already_satisfied=satisfied)
+        self._recorder.add(START, start.stored())
         self._watch.start()
+        self._browser.host.began(self)
 
     @property
     def tabs(self) -> list[Tab]:
-        return self._stage.recorded.tabs.listing()
+        return self._browser.recorded.tabs.listing()
 
     @property
     def page(self) -> Page:
-        return self._stage.page
+        return self._browser.page
 
     @property
     def times(self) -> Times:
@@ -93,22 +111,22 @@ class Attempt:
         self._watch.set_paused(False)
 
     async def select_tab(self, number: int) -> None:
-        tabs = self._stage.recorded.tabs
+        tabs = self._browser.recorded.tabs
         page = next((page for page in tabs.pages if tabs.number(page) == number), None)
         if page is None:
             raise WebTaskError(f"There is no tab {number}; choose one of the open tabs.")
         with contextlib.suppress(BrowserError):
             await page.bring_to_front()
-        self._stage.recorded.use(page)
+        self._browser.recorded.use(page)
 
     async def goto(self, url: str) -> None:
-        if self._stage.confined_to is not None:
-            require_on_site(url, self._stage.confined_to)
+        if self._browser.confined_to is not None:
+            require_on_site(url, self._browser.confined_to)
         await self.page.goto(url, wait_until="domcontentloaded")
 
     async def settle(self, seconds: float) -> None:
         """Wait until the pages have stopped sending requests, but no longer than `seconds`."""
-        await self._stage.recorded.network.settle(seconds, everything=True)
+        await self._browser.recorded.network.settle(seconds, everything=True)
 
     def save_draft(self, data: Json) -> None:
         if data != self.draft and not self._ending:
@@ -119,70 +137,78 @@ class Attempt:
         """Commit an agent's step. One that arrives after the end, as at a time limit, is dropped."""
         if not self._ending:
             self._watch.on_activity(deliberate=True)
-            self._recorder.add(STEP, {key: self._stage.masker.data(value) for key, value in data.items()})
+            self._recorder.add(STEP, {key: self._browser.masker.data(value) for key, value in data.items()})
             self.steps += 1
 
-    async def submit(self, answer: Answer) -> Outcome:
+    async def submit(self, answer: Answer) -> AttemptOutcome:
         """If the answer cannot be committed, this raises and the attempt stays open."""
         if not self._ending:
-            self._recorder.add(
-                ANSWER, {"answer": answer.model_dump(mode="json"), "submitted": answer.submitted()}
-            )
-            self._start_ending(lambda: self._hand_in(answer))
+            given = AnswerEvent(answer=answer.model_dump(mode="json"), submitted=answer.submitted())
+            self._recorder.add(ANSWER, given.stored())
+            self._start_ending(lambda: self._with_answer(answer))
         return await self.ended()
 
-    async def give_up(self, reason: str = "") -> Outcome:
+    async def give_up(self, reason: str = "") -> AttemptOutcome:
         return await self._end("gave_up", reason)
 
-    async def report_problem(self, text: str) -> Outcome:
+    async def report_problem(self, text: str) -> AttemptOutcome:
         return await self._end("problem", text)
 
-    async def time_out(self, reason: str = "The step limit was reached.") -> Outcome:
+    async def time_out(self, reason: str = "The step limit was reached.") -> AttemptOutcome:
         return await self._end("timed_out", reason)
 
-    async def interrupt(self, reason: str = "The app was closed during the task.") -> Outcome:
+    async def interrupt(self, reason: str = "The app was closed during the task.") -> AttemptOutcome:
         return await self._end("interrupted", reason)
 
-    async def ended(self) -> Outcome:
+    async def stop(self) -> AttemptOutcome:
+        """The player chose to stop for now, so nobody offers them a retry."""
+        self._stopped_by_player = not self._ending or self._stopped_by_player
+        return await self.interrupt("You stopped during the task.")
+
+    async def ended(self) -> AttemptOutcome:
         """Wait for the end, however it comes. Cancelling the wait does not stop the grading."""
         while self.outcome is None:
             await self._ended.wait()
         return self.outcome
 
-    async def _end(self, ending: Ending, reason: str) -> Outcome:
+    async def _end(self, ending: Ending, reason: str) -> AttemptOutcome:
         self._end_soon(ending, reason)
         return await self.ended()
 
     def _end_soon(self, ending: Ending, reason: str) -> None:
         if not self._ending:
-            self._start_ending(lambda: self._leave(ending, reason))
+            self._start_ending(lambda: self._without_answer(ending, reason))
 
-    def _start_ending(self, conclude: Callable[[], Awaitable[Outcome]]) -> None:
+    def _start_ending(self, conclude: Callable[[], Awaitable[AttemptOutcome]]) -> None:
         self._watch.stop()
-        self._ending = asyncio.create_task(self._wind_up(conclude))
+        self._browser.host.ending(self)
+        self._ending = asyncio.create_task(self._conclude(conclude))
 
-    async def _wind_up(self, conclude: Callable[[], Awaitable[Outcome]]) -> Outcome:
+    async def _conclude(self, conclude: Callable[[], Awaitable[AttemptOutcome]]) -> AttemptOutcome:
         try:
-            self.outcome = await conclude()
+            self.outcome = replace(await conclude(), stopped_by_player=self._stopped_by_player)
         except Exception as error:
             # The run stays open, and the next start concludes it from what was committed.
-            self.outcome = Outcome(self.run_id, "fault", reason=explain(error))
+            self.outcome = AttemptOutcome(self.run_id, "fault", reason=explain(error))
         self._ended.set()
         return self.outcome
 
-    async def _hand_in(self, answer: Answer) -> Outcome:
-        _, site_down = await asyncio.gather(self._stage.freeze(), self._stage.site_down())
+    async def _with_answer(self, answer: Answer) -> AttemptOutcome:
+        _, site_down = await asyncio.gather(self._browser.freeze(), self._browser.site_down())
         with contextlib.suppress(WebTaskError):  # With the browser gone, the answer may still be graded.
-            evidence = (await self._stage.evidence(answer)).model_dump(mode="json")
-            marks = {"site_down": site_down, "possibly_affected": self._use.possibly_affected}
-            self._recorder.add(EVIDENCE, {"evidence": self._stage.masker.data(evidence), **marks})
-        await self._stage.recorded.stop()
+            evidence = (await self._browser.evidence(answer)).model_dump(mode="json")
+            masked = Evidence.model_validate(self._browser.masker.data(evidence))
+            seen = EvidenceEvent(
+                evidence=masked, site_down=site_down, possibly_affected=self._use.possibly_affected
+            )
+            self._recorder.add(EVIDENCE, seen.stored())
+        await self._browser.recorded.stop()
         return await asyncio.to_thread(self._conclusion.with_answer, self._judge)
 
-    async def _leave(self, ending: Ending, reason: str) -> Outcome:
+    async def _without_answer(self, ending: Ending, reason: str) -> AttemptOutcome:
         if ending != "interrupted":
-            await self._stage.freeze()
-        if ending in ("gave_up", "timed_out") and (site_down := await self._stage.site_down()):
+            await self._browser.freeze()
+        if ending in ("gave_up", "timed_out") and (site_down := await self._browser.site_down()):
             ending, reason = "fault", site_down
-        await self._stage.recorded.stop()
+        await self._browser.recorded.stop()
         return await asyncio.to_thread(self._conclusion.without_answer, ending, reason)

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from playwright.async_api import BrowserContext, Page, StorageState
 from playwright.async_api import Error as BrowserError
 
-from humanbase.web.attempt.outcomes import Artifacts
+from humanbase.web.attempt.events import Artifacts
+from humanbase.web.hosts import BrowserHost
 from sessions.files import write_whole
 from web_tasks.answers import Answer, StructuredAnswer
-from web_tasks.browser.linked import LinkedBrowser
 from web_tasks.browser.masking import Masker
 from web_tasks.browser.recorded import RecordedContext, Watcher
 from web_tasks.errors import WebTaskError
@@ -26,14 +26,11 @@ from web_tasks.tasks import Kind, Task
 class AttemptBrowser:
     recorded: RecordedContext
 
-    def __init__(
-        self, browser: LinkedBrowser, task: Task, sites: dict[str, Site], files: Artifacts, *, confine: bool
-    ) -> None:
-        self.browser = browser
+    def __init__(self, host: BrowserHost, task: Task, sites: dict[str, Site], files: Artifacts) -> None:
+        self.host = host
         self.addresses = {name: site.url for name, site in sites.items()}
         self.view = task.view(self.addresses)
-        self.confined_to = set().union(*(site.origins for site in sites.values())) if confine else None
-        self.attended = not (confine or browser.headless)
+        self.confined_to = set().union(*(site.origins for site in sites.values())) if host.confined else None
         self.already_satisfied = False
         self.masker = Masker()
         self._task = task
@@ -55,15 +52,15 @@ class AttemptBrowser:
         if down := await self.site_down():
             raise SiteDownError(down)
         try:
-            logins = await self._enter_sites(on_progress)
+            logins = await self._log_in(on_progress)
             on_progress("Opening the task's first page")
-            context = await self.browser.new_context(logins=logins, confine_to=self.confined_to)
+            context = await self.host.browser.new_context(logins=logins, confine_to=self.confined_to)
             self._cleanup.push_async_callback(_close, context)
             first = await context.new_page()
-            await self.browser.place(first)
+            await self.host.browser.place(first)
             folder = self._files.folder
             self.recorded = RecordedContext(
-                context, folder, self.masker, watcher, unattended=not self.attended
+                context, folder, self.masker, watcher, unattended=not self.host.attended
             )
             self._cleanup.push_async_callback(self.recorded.stop)
             await self.recorded.open(first, self.view.start_urls)
@@ -82,8 +79,8 @@ class AttemptBrowser:
         return None
 
     async def follow_front_tab(self) -> None:
-        if self.attended:
-            self.recorded.follow(await self.browser.shown_addresses())
+        if self.host.attended:
+            self.recorded.follow(await self.host.browser.shown_addresses())
 
     async def freeze(self) -> None:
         """Let the player's last requests land, and keep a picture of where they ended."""
@@ -92,7 +89,7 @@ class AttemptBrowser:
         await self.recorded.hold_still()
         with contextlib.suppress(BrowserError, WebTaskError):
             write_whole(self._files.screenshot, await self.page.screenshot(caret="initial", timeout=15_000))
-            await self.browser.remember_place(self.page)
+            await self.host.browser.remember_place(self.page)
 
     async def evidence(self, answer: Answer) -> Evidence:
         page = self.page
@@ -107,13 +104,13 @@ class AttemptBrowser:
     async def close(self) -> None:
         await self._cleanup.aclose()
 
-    async def _enter_sites(self, on_progress: Callable[[str], None]) -> StorageState | None:
+    async def _log_in(self, on_progress: Callable[[str], None]) -> StorageState | None:
         """Log in and read the starting state out of sight: the pages checked would give the task away."""
         to_enter = [site for site in self._sites.values() if self._task.require_login and needs_login(site)]
         to_check = self._task.writes and self._task.checks and PRACTICE_SITE not in self._sites
         if not (to_enter or to_check):
             return None
-        context = await self.browser.hidden_context()
+        context = await self.host.browser.hidden_context(confine_to=self.confined_to)
         try:
             page = await context.new_page()
             for site in to_enter:

@@ -2,19 +2,36 @@
 
 import json
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from humanbase.errors import explain
-from humanbase.web.attempt.history import tally
-from humanbase.web.attempt.outcomes import ANSWER, EVIDENCE, START, STATUSES, Ending, Outcome, artifacts
-from sessions import Study
+from humanbase.run_data import Stored
+from humanbase.web.attempt.events import (
+    ANSWER,
+    EVIDENCE,
+    START,
+    STATUSES,
+    AnswerEvent,
+    AttemptOutcome,
+    EvidenceEvent,
+    StartEvent,
+    artifacts,
+)
+from humanbase.web.attempt.history import count_activity
+from humanbase.web.result import Check, Ending, WebProvenance, WebResult
+from humanbase.web.suites import find_task
+from sessions import Run, Study
 from sessions.files import write_whole
+from sessions.leases import Leases
 from sessions.recorder import Recorder
-from sessions.values import Json
+from sessions.values import Json, fingerprint, new_id
 from web_tasks.answers import Answer, StructuredAnswer, read_answer
 from web_tasks.browser.journal import seal
 from web_tasks.grading import CheckResult, Evidence, Grade, Judge, Verdict, grade, grader_version
+from web_tasks.suites import suite_from_conditions
 from web_tasks.tasks import Kind, Task
 
+_Event = TypeVar("_Event", bound=Stored)
 _NO_CREDIT = CheckResult(
     check="starting state",
     verdict=Verdict.NEEDS_REVIEW,
@@ -29,70 +46,108 @@ class Conclusion:
     task: Task
     extra_result: Json = field(default_factory=dict)
 
-    def without_answer(self, ending: Ending, reason: str) -> Outcome:
+    def without_answer(self, ending: Ending, reason: str) -> AttemptOutcome:
         seal(self.study.artifacts(self.recorder.run_id), write_whole)
-        failed = ending in ("gave_up", "timed_out")
-        return self._finish(ending, reason, {"grade": Verdict.FAIL.value if failed else None})
+        return self._finish(ending, reason, Verdict.FAIL if ending in ("gave_up", "timed_out") else None)
 
-    def with_answer(self, judge: Judge | None) -> Outcome:
+    def with_answer(self, judge: Judge | None) -> AttemptOutcome:
         """Grade the committed answer, once, against the stored trace and evidence. It blocks."""
-        answer = read_answer(self.task.edition, self._last(ANSWER)["answer"])
-        observed = self._last(EVIDENCE)
-        found = self._grade(answer, observed, judge)
-        result = {
-            "grade": found.verdict.value,
-            "answer": answer.submitted(),
-            "called_impossible": answer.calls_impossible,
-            "failed_on_form": found.form_only,
-            "judged_by": found.judge or found.grader,
-            "checks": [check.model_dump(mode="json") for check in found.checks],
-        }
+        answer = read_answer(self.task.edition, self._last(ANSWER, AnswerEvent).answer)
+        observed = self._last(EVIDENCE, EvidenceEvent)
+        found = self._grade(answer, observed.evidence, judge)
+        graded = WebResult(
+            answer=answer.submitted(),
+            called_impossible=answer.calls_impossible,
+            failed_on_form=found.form_only,
+            judged_by=found.judge or found.grader,
+            checks=[Check.read(check.model_dump(mode="json")) for check in found.checks],
+        )
         if found.verdict is not Verdict.PASS:
-            if not observed and (self.task.kind is not Kind.RETRIEVE or found.verdict is Verdict.ERROR):
+            if not observed.evidence and (
+                self.task.kind is not Kind.RETRIEVE or found.verdict is Verdict.ERROR
+            ):
                 reason = "The browser was lost before the final page could be read."
-                return self._finish("interrupted", reason, {**result, "grade": None})
-            if down := observed.get("site_down"):
-                return self._finish("fault", down, {**result, "grade": Verdict.ERROR.value})
+                return self._finish("interrupted", reason, None, graded)
+            if observed.site_down:
+                return self._finish("fault", observed.site_down, Verdict.ERROR, graded)
         if found.verdict is Verdict.ERROR:
-            return self._finish("fault", "The answer is saved, but it could not be graded.", result)
-        return self._finish("submitted", "", result, found.model_dump(mode="json"))
+            return self._finish(
+                "fault", "The answer is saved, but it could not be graded.", Verdict.ERROR, graded
+            )
+        return self._finish("submitted", "", found.verdict, graded, found.model_dump(mode="json"))
 
-    def _grade(self, answer: Answer, observed: Json, judge: Judge | None) -> Grade:
+    def _grade(self, answer: Answer, evidence: Evidence | None, judge: Judge | None) -> Grade:
         run = self.study.runs.get(self.recorder.run_id)
         files = artifacts(self.study, run.id)
         trace = seal(files.folder, write_whole)
         if isinstance(answer, StructuredAnswer):
             write_whole(files.response, json.dumps(answer.submitted(), indent=2).encode())
-        evidence = Evidence.model_validate(observed["evidence"]) if observed else None
         try:
-            found = grade(self.task, answer, evidence, trace, run.provenance["sites"], judge)
+            found = grade(self.task, answer, evidence, trace, WebProvenance.of(run).sites, judge)
         except Exception as error:
             crash = CheckResult(check="grader", verdict=Verdict.ERROR, reason=explain(error))
             return Grade(verdict=Verdict.ERROR, checks=(crash,), grader=grader_version(self.task.edition))
-        if found.verdict is Verdict.PASS and self._last(START).get("already_satisfied"):
+        if found.verdict is Verdict.PASS and self._last(START, StartEvent).already_satisfied:
             return found.model_copy(
                 update={"verdict": _NO_CREDIT.verdict, "checks": (*found.checks, _NO_CREDIT)}
             )
         return found
 
-    def _last(self, kind: str) -> Json:
+    def _last(self, kind: str, model: type[_Event]) -> _Event:
         event = self.study.runs.last_event(self.recorder.run_id, kind)
-        return event.data if event else {}
+        return model.read(event.data if event else {})
 
-    def _finish(self, ending: Ending, reason: str, graded: Json, details: Json | None = None) -> Outcome:
-        events = self.study.runs.events(self.recorder.run_id)
-        result = {
-            **self.extra_result,
-            "ending": ending,
-            "reason": reason or None,
-            "sites": list(self.task.sites),
-            "kind": self.task.kind.value,
-            "template": self.task.template,
-            "achievable": self.task.achievable,
-            "possibly_affected": any(event.data.get("possibly_affected") for event in events),
-            "already_satisfied": self._last(START).get("already_satisfied", False),
-            **tally(events),
-            **graded,
-        }
-        self.recorder.finish(STATUSES[ending], result, details)
-        return Outcome(self.recorder.run_id, ending, graded["grade"], reason)
+    def _finish(
+        self,
+        ending: Ending,
+        reason: str,
+        verdict: Verdict | None,
+        graded: WebResult | None = None,
+        details: Json | None = None,
+    ) -> AttemptOutcome:
+        start, observed = self._last(START, StartEvent), self._last(EVIDENCE, EvidenceEvent)
+        result = WebResult(
+            grade=verdict.value if verdict else None,
+            ending=ending,
+            reason=reason or None,
+            possibly_affected=start.possibly_affected or observed.possibly_affected,
+            already_satisfied=start.already_satisfied,
+        )
+        counts = count_activity(self.study.runs.events(self.recorder.run_id))
+        stored = self.extra_result | task_facts(self.task).stored() | counts.stored() | result.stored()
+        self.recorder.finish(STATUSES[ending], stored | (graded.stored() if graded else {}), details)
+        return AttemptOutcome(self.recorder.run_id, ending, result.grade, reason)
+
+
+def task_facts(task: Task) -> WebResult:
+    return WebResult(
+        sites=list(task.sites), kind=task.kind.value, template=task.template, achievable=task.achievable
+    )
+
+
+def attempt_lease(player_id: str, conditions: str, item: str) -> str:
+    """Held while the attempt's process lives, which is how an open run is known to be abandoned."""
+    return f"attempt {fingerprint([player_id, conditions, item])}"
+
+
+def recover(study: Study, leases: Leases, player_id: str, judge: Judge | None) -> list[AttemptOutcome]:
+    outcomes = []
+    for run in study.runs.find(player_id=player_id, benchmark="web", status="open"):
+        holder = new_id()
+        if leases.take(holder, alone=[attempt_lease(run.player_id, run.conditions, run.item)]):
+            continue
+        try:
+            if study.runs.get(run.id).status == "open":
+                outcomes.append(_conclude_abandoned(study, run, judge))
+        finally:
+            leases.release(holder)
+    return outcomes
+
+
+def _conclude_abandoned(study: Study, run: Run, judge: Judge | None) -> AttemptOutcome:
+    """Grade the answer if one was committed. Otherwise the page is gone, and the attempt was interrupted."""
+    task = find_task(suite_from_conditions(study.runs.conditions(run.conditions).data), run.item)
+    conclusion = Conclusion(study, Recorder(study.database, run.id), task)
+    if study.runs.last_event(run.id, ANSWER):
+        return conclusion.with_answer(judge)
+    return conclusion.without_answer("interrupted", "The app was closed during the task.")

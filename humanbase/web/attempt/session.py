@@ -1,16 +1,18 @@
-"""A sitting of web tasks: one browser, kept from each attempt to the next."""
+"""Opens attempts at web tasks in one browser, which is kept from each attempt to the next."""
 
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Self
 
-from humanbase.web.attempt import recovery
 from humanbase.web.attempt.attempt import Attempt
 from humanbase.web.attempt.attempt_browser import AttemptBrowser
-from humanbase.web.attempt.conclusion import Conclusion
-from humanbase.web.attempt.outcomes import Limits, Outcome, artifacts
+from humanbase.web.attempt.conclusion import Conclusion, attempt_lease, recover
+from humanbase.web.attempt.events import AttemptOutcome, Limits, artifacts
+from humanbase.web.attempt.rules import limits_for, require_allowed
 from humanbase.web.attempt.site_use import SiteUse
+from humanbase.web.hosts import BrowserHost
+from humanbase.web.result import WebProvenance
 from humanbase.web.settings import WebSettings
 from humanbase.web.sites import require_addresses, site_settings, sites_of
 from humanbase.web.suites import suite_conditions
@@ -25,14 +27,13 @@ from web_tasks.browser.windows import Layout
 from web_tasks.errors import WebTaskError
 from web_tasks.grading import Judge, grader_version, warm_up
 from web_tasks.practice.files import PRACTICE_SITE
-from web_tasks.practice.site import PracticeSites
 from web_tasks.sites import Site, SiteDownError
 from web_tasks.suites import Suite
 from web_tasks.tasks import Task
 
 
 class WebSession:
-    """`confine` is for agents: the browser reaches only the task's sites, and accepts dialogs by itself."""
+    """Without a `host` the browser runs on this machine, attended unless it is headless or confined."""
 
     def __init__(
         self,
@@ -42,13 +43,17 @@ class WebSession:
         confine: bool = False,
         window: Layout = "companion",
         judge: Judge | None = None,
+        host: BrowserHost | None = None,
     ) -> None:
-        self.browser = LinkedBrowser(headless=headless, layout=window)
-        self._study = study
-        self._confine = confine
+        self.host = host or BrowserHost(
+            LinkedBrowser(headless=headless, layout=window),
+            attended=not (headless or confine),
+            confined=confine,
+        )
+        self.browser = self.host.browser
+        self.study = study
         self._judge = judge
         self._leases = Leases(study.folder)
-        self._practice = PracticeSites()
         self._followed: dict[asyncio.Task[None], Attempt] = {}
         self._warming: set[asyncio.Task[None]] = set()
 
@@ -61,7 +66,7 @@ class WebSession:
 
     async def start(self) -> None:
         try:
-            await self.browser.start()
+            await self.host.check()
         except BaseException:
             await self.browser.close()
             raise
@@ -77,29 +82,28 @@ class WebSession:
             for task in self._followed:
                 task.cancel()
             await asyncio.gather(*self._followed, return_exceptions=True)
-            await self._practice.__aexit__()
-            await self.browser.close()
+            await self.host.close()
             self._leases.close()
 
     async def tidied(self) -> None:
-        """Wait until every attempt has ended, and its window, sites and resets have been seen to."""
+        """Wait until every attempt has ended, and its window, sites and resets have been cleaned up."""
         if self._followed:
             await asyncio.wait(self._followed)
 
-    async def recover(self, player: Player) -> list[Outcome]:
+    async def recover(self, player: Player) -> list[AttemptOutcome]:
         """Conclude the player's attempts that a dead process left open."""
-        return await asyncio.to_thread(recovery.recover, self._study, self._leases, player.id, self._judge)
+        return await asyncio.to_thread(recover, self.study, self._leases, player.id, self._judge)
 
     def check_sites(self, player: Player, suite: Suite, tasks: Iterable[Task] | None = None) -> None:
         """Raise if any of the tasks, by default the whole suite, needs a site that has no address."""
-        require_addresses(suite if tasks is None else tasks, site_settings(self._study, player.name))
+        require_addresses(suite if tasks is None else tasks, site_settings(self.study, player.name))
 
     def prepare(self, suite: Suite) -> None:
         """Start what the suite's first attempt would otherwise wait for."""
         for task in suite.tasks[:1]:
             self._warm_grader(task)
             if PRACTICE_SITE in task.sites:
-                self._practice.prepare()
+                self.host.practice.prepare()
 
     async def open(
         self,
@@ -113,70 +117,75 @@ class WebSession:
         on_progress: Callable[[str], None] = lambda _: None,
     ) -> Attempt:
         """An attempt whose clock has just started. `SiteDownError` means that a fault was recorded."""
-        limits = limits or Limits()
-        sites = sites_of(task, site_settings(self._study, player.name))
+        limits = limits_for(self.study, player, purpose, limits or Limits())
+        sites = sites_of(task, site_settings(self.study, player.name))
         conditions = await asyncio.to_thread(suite_conditions, suite)
         await self.recover(player)
-        await self.browser.start()
-        use = SiteUse(self._leases, self._study.folder, sites.values(), writes=task.writes)
+        item = str(task.id)
+        earlier = self.study.runs.find(
+            player_id=player.id, conditions=conditions.hash, item=item, purpose=purpose
+        )
+        require_allowed(self.study, player, task, purpose, earlier)
+        await self.host.start(on_progress)
+        use = SiteUse(self._leases, self.study.folder, sites.values(), writes=task.writes)
         async with contextlib.AsyncExitStack() as held:
             held.callback(use.end)
-            use.claim(recovery.attempt_lease(player.id, conditions.hash, str(task.id)))
+            use.claim(attempt_lease(player.id, conditions.hash, item))
             fault = await _fault_of(use.begin(on_progress))
             if PRACTICE_SITE in task.sites:
                 sites[PRACTICE_SITE] = Site(
-                    PRACTICE_SITE, await held.enter_async_context(self._practice.fresh())
+                    PRACTICE_SITE, await held.enter_async_context(self.host.practice.fresh())
                 )
             about = self._provenance(suite, sites, limits) | (provenance or {})
             conclusion = self._start_run(player, task, conditions, purpose, about)
-            files = artifacts(self._study, conclusion.recorder.run_id)
-            stage = AttemptBrowser(self.browser, task, sites, files, confine=self._confine)
-            held.push_async_callback(stage.close)
-            attempt = Attempt(conclusion, stage, use, limits, self._judge)
+            files = artifacts(self.study, conclusion.recorder.run_id)
+            browser = AttemptBrowser(self.host, task, sites, files)
+            held.push_async_callback(browser.close)
+            attempt = Attempt(conclusion, browser, use, limits, self._judge)
             try:
                 fault = fault or await _fault_of(attempt.begin(on_progress))
             except asyncio.CancelledError:
-                await stage.close()
+                await browser.close()
                 conclusion.without_answer("interrupted", "The app was closed before the task began.")
                 raise
             if fault:
-                await stage.close()
+                await browser.close()
                 conclusion.without_answer("fault", fault)
                 raise SiteDownError(fault)
-            following = asyncio.create_task(self._follow(attempt, stage, use, held.pop_all()))
+            following = asyncio.create_task(self._follow(attempt, browser, use, held.pop_all()))
         self._followed[following] = attempt
         following.add_done_callback(self._followed.pop)
         self._warm_grader(task)
         return attempt
 
     async def _follow(
-        self, attempt: Attempt, stage: AttemptBrowser, use: SiteUse, held: contextlib.AsyncExitStack
+        self, attempt: Attempt, browser: AttemptBrowser, use: SiteUse, held: contextlib.AsyncExitStack
     ) -> None:
-        """Tidy up behind the attempt while the player moves on."""
+        """Clean up after the attempt while the player moves on."""
         async with held:
             await attempt.ended()
             use.drop_claim()
             if self.browser.companion:
-                await self.browser.companion.show("That task has ended. Carry on in the terminal.")
-            await stage.close()
+                await self.browser.companion.show("That task has ended. Continue in the terminal.")
+            await browser.close()
             await use.reset_what_changed()
 
     def _provenance(self, suite: Suite, sites: dict[str, Site], limits: Limits) -> Json:
-        return {
-            "suite": suite.name,
-            "sites": {name: site.url for name, site in sites.items()},
-            "grader": grader_version(suite.edition),
-            "judge": self._judge.name if self._judge else None,
-            "browser": self.browser.version,
-            "headless": self.browser.headless,
-            "time_limit_seconds": limits.seconds,
-            "step_limit": limits.steps,
-        }
+        return WebProvenance(
+            suite=suite.name,
+            sites={name: site.url for name, site in sites.items()},
+            grader=grader_version(suite.edition),
+            judge=self._judge.name if self._judge else None,
+            browser=self.browser.version,
+            headless=self.browser.headless,
+            time_limit_seconds=limits.seconds,
+            step_limit=limits.steps,
+        ).stored()
 
     def _start_run(
         self, player: Player, task: Task, conditions: Conditions, purpose: Purpose, provenance: Json
     ) -> Conclusion:
-        study, item = self._study, str(task.id)
+        study, item = self.study, str(task.id)
         earlier = study.runs.find(player_id=player.id, conditions=conditions.hash, item=item, purpose=purpose)
         retry_of = earlier[-1].id if earlier and earlier[-1].status == "technical_fault" else None
         run = study.start_run(player, item, conditions, purpose, provenance=provenance, retry_of=retry_of)

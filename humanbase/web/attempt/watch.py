@@ -12,8 +12,9 @@ from humanbase.errors import explain
 from humanbase.formats import duration
 from humanbase.web.attempt.attempt_browser import AttemptBrowser
 from humanbase.web.attempt.conclusion import Conclusion
-from humanbase.web.attempt.outcomes import FIRST_ACTION, Ending, Limits
+from humanbase.web.attempt.events import FIRST_ACTION, ActivityEvent, Limits
 from humanbase.web.attempt.site_use import SiteUse
+from humanbase.web.result import Ending
 from sessions.clock import HEARTBEAT_SECONDS
 from sessions.errors import StudyError
 from web_tasks.browser.activity import Activity
@@ -26,7 +27,7 @@ class Watch:
     def __init__(
         self,
         conclusion: Conclusion,
-        stage: AttemptBrowser,
+        browser: AttemptBrowser,
         use: SiteUse,
         limits: Limits,
         end: Callable[[Ending, str], None],
@@ -34,7 +35,7 @@ class Watch:
         self.notice: str | None = None
         self._recorder = conclusion.recorder
         self._task_writes = conclusion.task.writes
-        self._stage = stage
+        self._browser = browser
         self._use = use
         self._limit = limits.seconds
         self._end = end
@@ -70,9 +71,8 @@ class Watch:
         if activity.kind in ("navigation", "tab"):
             self.on_activity(deliberate=True)
         with self._or_interrupt():
-            self._recorder.add(
-                activity.kind, {"text": activity.text, "tab": activity.tab, "count": activity.count}
-            )
+            done = ActivityEvent(text=activity.text, tab=activity.tab, count=activity.count)
+            self._recorder.add(activity.kind, done.stored())
 
     def on_activity(self, deliberate: bool) -> None:
         self._recorder.clock.touch()
@@ -121,15 +121,15 @@ class Watch:
                 await asyncio.sleep(TICK_SECONDS)
 
     async def _look(self) -> None:
-        browser = self._stage.browser
-        if self._stage.attended:
+        browser = self._browser.host.browser
+        if self._browser.host.attended:
             self._set_notice(STRAY_WINDOW if await browser.has_stray_window() else None)
         if browser.companion:
             # Thinking about the task is work, so a pause hides it.
-            wording = "" if self.paused else self._stage.view.intent
-            await browser.companion.show(wording, self._clock_face(), self.notice or "")
-        await self._stage.follow_front_tab()
-        await self._stage.recorded.read_titles()
+            wording = "" if self.paused else self._browser.view.intent
+            await browser.companion.show(wording, self._clock_text(), self.notice or "")
+        await self._browser.follow_front_tab()
+        await self._browser.recorded.read_titles()
 
     def _set_notice(self, notice: str | None) -> None:
         if notice != self.notice:
@@ -137,7 +137,7 @@ class Watch:
             if notice:
                 self.acted(Activity("notice", notice))
 
-    def _clock_face(self) -> str:
+    def _clock_text(self) -> str:
         if self.paused:
             return "Paused"
         left = self.seconds_left

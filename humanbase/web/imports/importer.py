@@ -4,17 +4,21 @@ from collections import defaultdict
 from pathlib import Path
 
 from humanbase.errors import UserError
+from humanbase.run_data import Stored
+from humanbase.web.attempt.conclusion import task_facts
+from humanbase.web.attempt.events import STATUSES
 from humanbase.web.imports.folders import EVALUATION, SUMMARY, read_folder
 from humanbase.web.imports.report import ImportReport
 from humanbase.web.imports.results import Found, OutsideResult, Skipped
 from humanbase.web.imports.tables import read_results_table
+from humanbase.web.result import WebProvenance, WebResult
 from humanbase.web.suites import suite_conditions
 from sessions import Study
 from sessions.players import Player
 from sessions.recorder import Recorder
-from sessions.runs import Purpose, Run, Status
+from sessions.runs import Purpose, Run
 from sessions.values import Json
-from web_tasks import Suite, Task, Verdict
+from web_tasks import Suite, Verdict
 
 
 def import_results(
@@ -81,7 +85,7 @@ def _add_new(
     # A crash goes in ahead of the rerun that followed it.
     for result in sorted(results, key=lambda result: (result.task_id, result.verdict is not Verdict.ERROR)):
         earlier = [run for run in runs[str(result.task_id)] if _same_trial(run, result)]
-        same = [run for run in earlier if result.verdict in (run.result.get("grade"), Verdict.ERROR)]
+        same = [run for run in earlier if result.verdict in (WebResult.of(run).grade, Verdict.ERROR)]
         if any(run.id in imported_before for run in same):
             report.already_there += 1
         elif same:
@@ -96,63 +100,47 @@ def _add_new(
 
 
 def _same_trial(run: Run, result: OutsideResult) -> bool:
-    trial = run.provenance.get("trial")
+    trial = WebProvenance.of(run).trial
     return trial is None or result.trial is None or trial == result.trial
 
 
 def _store(
     study: Study, player: Player, suite: Suite, purpose: Purpose, result: OutsideResult, retry_of: str | None
 ) -> Run:
-    provenance = {
-        "graded_elsewhere": True,
-        "source": result.format,
-        "suite": suite.name,
-        "grader": result.grader,
-        "trial": result.trial,
-        "timed": result.seconds is not None,
-    }
-    run = study.start_run(
-        player,
-        str(result.task_id),
-        suite_conditions(suite),
-        purpose,
-        provenance=_known(provenance),
-        retry_of=retry_of,
+    provenance = WebProvenance(
+        graded_elsewhere=True,
+        source=result.format,
+        suite=suite.name,
+        grader=result.grader,
+        trial=result.trial,
+        timed=result.seconds is not None,
     )
+    item, conditions = str(result.task_id), suite_conditions(suite)
+    run = study.start_run(player, item, conditions, purpose, provenance=_known(provenance), retry_of=retry_of)
     # The run's clock shows the time that the agent took, not the time that the import takes.
     elapsed = 0.0
     recorder = Recorder(study.database, run.id, monotonic=lambda: elapsed)
     recorder.switch_clock("running")
     elapsed = result.seconds or 0.0
-    status, ending = _ending(result)
-    recorder.finish(status, {"ending": ending, **_summary(result, suite.task(result.task_id))})
+    summary = _summary(result)
+    facts = task_facts(suite.task(result.task_id))
+    recorder.finish(STATUSES[summary.ending or "fault"], _known(summary) | facts.stored())
     return study.runs.get(run.id)
 
 
-def _ending(result: OutsideResult) -> tuple[Status, str]:
-    if result.verdict is Verdict.ERROR:
-        return "technical_fault", "fault"
-    return ("timed_out", "timed_out") if result.hit_step_limit else ("finished", "submitted")
-
-
-def _summary(result: OutsideResult, task: Task) -> Json:
-    answer = result.answer
-    return _known(
-        {
-            "grade": result.verdict.value,
-            "reason": result.reason or None,
-            "reward": result.reward,
-            "answer": answer.submitted() if answer else None,
-            "called_impossible": answer.calls_impossible if answer else None,
-            "steps": result.steps,
-            "sites": list(task.sites),
-            "kind": task.kind.value,
-            "template": task.template,
-            "achievable": task.achievable,
-            "judged_by": result.grader,
-        }
+def _summary(result: OutsideResult) -> WebResult:
+    answer, crashed = result.answer, result.verdict is Verdict.ERROR
+    return WebResult(
+        ending="fault" if crashed else "timed_out" if result.hit_step_limit else "submitted",
+        grade=result.verdict.value,
+        reason=result.reason or None,
+        reward=result.reward,
+        answer=answer.submitted() if answer else None,
+        called_impossible=answer.calls_impossible if answer else None,
+        steps=result.steps,
+        judged_by=result.grader,
     )
 
 
-def _known(values: Json) -> Json:
-    return {name: value for name, value in values.items() if value is not None}
+def _known(values: Stored) -> Json:
+    return {name: value for name, value in values.stored().items() if value is not None}

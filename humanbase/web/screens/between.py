@@ -11,7 +11,7 @@ from textual.screen import Screen
 from textual.widgets import Button
 
 from humanbase.tui.widgets import Push, Text
-from humanbase.web.attempt import Outcome
+from humanbase.web.attempt import AttemptOutcome
 
 _BAR_WIDTH = 20
 _GRADES = {
@@ -34,14 +34,14 @@ def progress_line(number: int, done: int, total: int) -> Content:
     )
 
 
-def describe_outcome(outcome: Outcome, show_grade: bool) -> Content:
+def describe_outcome(outcome: AttemptOutcome, show_grade: bool) -> Content:
     if show_grade and outcome.ending == "submitted" and outcome.grade in _GRADES:
         return Content.assemble(_GRADES[outcome.grade], " ", _ENDINGS["submitted"])
     return Content(_ENDINGS.get(outcome.ending, outcome.reason))
 
 
 class Backdrop(Screen[None]):
-    """Lies under the sitting's other screens, and says what the player is waiting for."""
+    """Lies under the task screens, and says what the player is waiting for."""
 
     DEFAULT_CSS = """
     Backdrop > Vertical { align-vertical: middle; padding: 0 2; }

@@ -3,44 +3,63 @@
 from collections.abc import Sequence
 
 from humanbase.tui.app import HumanbaseApp
+from humanbase.tui.dialogs import ConfirmDialog
 from humanbase.tui.presses import PressGuard
 from humanbase.tui.screens import Screens
 from humanbase.web.assigned import open_assigned_tasks
 from humanbase.web.attempt import WebSession
-from humanbase.web.drill import has_passed_drill
-from humanbase.web.items import practice_tasks
+from humanbase.web.drill import needs_drill
+from humanbase.web.hosts import BrowserHost
+from humanbase.web.items import practice_tasks, scored_task_ids, tasks_to_practise
 from humanbase.web.judge import configured_judge
-from humanbase.web.progress import remaining_tasks
+from humanbase.web.result import WebProvenance
 from humanbase.web.screens.between import Backdrop
 from humanbase.web.screens.drill import drill
 from humanbase.web.screens.instructions import InstructionsPage
-from humanbase.web.screens.sitting import Sitting
+from humanbase.web.screens.task_flow import TaskFlow
 from humanbase.web.settings import WebSettings
+from humanbase.web.task_list import TaskList
 from sessions import Player
 from sessions.assignment import Part
 from sessions.people import assigned_purpose
 from sessions.runs import Purpose
 from web_tasks.browser.windows import Layout
 from web_tasks.suites import Suite, load_suite
-from web_tasks.tasks import Edition, Task
+from web_tasks.tasks import Task
 
 
 class WebScreens(Screens):
     async def play(self, app: HumanbaseApp, player: Player, part: Part) -> bool:
         assigned = open_assigned_tasks(app.study, player, part)
         purpose, show_grades = assigned_purpose(player), WebSettings.of(app.study).show_grades
-        return await do_tasks(
-            app, player, assigned.suite, assigned.tasks, purpose, show_grades, assigned.time_limit
-        )
+        return await do_tasks(app, player, assigned.suite, assigned.tasks, purpose, show_grades)
 
     async def tutorial(self, app: HumanbaseApp, player: Player) -> bool:
         tasks = practice_tasks(app.study)[:1]
         return not tasks or await do_tasks(app, player, load_suite("practice"), tasks)
 
     async def practise(self, app: HumanbaseApp, offer: str) -> None:
-        from humanbase.web.screens.practice import practise
-
         await practise(app)
+
+
+async def practise(
+    app: HumanbaseApp, suite_name: str | None = None, ids: Sequence[int] | None = None
+) -> bool:
+    """Web tasks without a study code."""
+    study = app.study
+    suite, tasks = tasks_to_practise(study, suite_name, ids)
+    scored_ids = scored_task_ids(study, suite)
+    if scored := [str(task.id) for task in tasks if str(task.id) in scored_ids]:
+        warning = (
+            f"This study scores task {', '.join(scored)}. "
+            "If you are a participant, go back and use your study code: practising would spoil your results."
+        )
+        if not await app.push_screen_wait(
+            ConfirmDialog("A scored task", warning, "Practise anyway", "Go back")
+        ):
+            return False
+    limit = WebSettings.of(study).time_limit_seconds
+    return await do_tasks(app, study.players.guest(), suite, tasks, time_limit=limit, again=True)
 
 
 async def do_tasks(
@@ -53,40 +72,33 @@ async def do_tasks(
     time_limit: float | None = None,
     *,
     again: bool = False,
+    host: BrowserHost | None = None,
 ) -> bool:
     """Start at the first task not yet done, and say whether none is left. `time_limit` is seconds a task.
 
     With no display, browser or site address it raises `WebTaskError` before anything is shown.
     With `again`, a list that the player has finished starts over.
     """
-    study = app.study
-    session = WebSession(study, judge=configured_judge(study))
+    session = WebSession(app.study, judge=configured_judge(app.study), host=host)
     try:
-        await session.recover(player)
-        remaining = remaining_tasks(study, player, suite, tasks, purpose, again=again)
-        if not remaining:
+        todo = TaskList(session, player, suite, purpose, time_limit)
+        await todo.load(tasks, again)
+        if not todo.remaining:
             return True
-        session.check_sites(player, suite, remaining)
-        await session.start()
-        session.prepare(suite)
-        layout = await app.push_screen_wait(
-            InstructionsPage(suite.edition, len(remaining), len(tasks), time_limit, _layout(app, player))
+        page = InstructionsPage(
+            suite.edition, len(todo.remaining), len(tasks), todo.limits.seconds, _layout(app, player)
         )
-        if layout is None:
+        if (layout := await app.push_screen_wait(page)) is None:
             return False
         session.browser.layout = layout
-        needs_drill = suite.edition is Edition.VERIFIED and not has_passed_drill(study, player)
-        if needs_drill and not await drill(app, player):
+        if needs_drill(app.study, player, suite.edition) and not await drill(app, player):
             return False
-        backdrop = Backdrop()
-        await app.push_screen(backdrop)
-        sitting = Sitting(
-            app, session, backdrop, player, suite, tasks, remaining, purpose, show_grades, time_limit
-        )
-        app.press_guard = PressGuard(app, sitting.touch)
-        await sitting.work_through()
+        flow = TaskFlow(app, todo, Backdrop(), show_grades)
+        await app.push_screen(flow.backdrop)
+        app.press_guard = PressGuard(app, flow.touch)
+        await flow.work_through()
         await app.pop_screen()
-        return not remaining
+        return not todo.remaining
     finally:
         app.press_guard = None
         await session.close(finish_resets=False)
@@ -95,5 +107,5 @@ async def do_tasks(
 def _layout(app: HumanbaseApp, player: Player) -> Layout:
     """Where the player last had the browser. At first, a wide terminal leaves no room beside it."""
     earlier = app.study.runs.find(player_id=player.id, benchmark="web")
-    last = earlier[-1].provenance.get("window") if earlier else None
+    last = WebProvenance.of(earlier[-1]).window if earlier else None
     return "beside" if last == "beside" or (last is None and app.size.width <= 80) else "companion"

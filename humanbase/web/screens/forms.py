@@ -8,18 +8,59 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Checkbox, Input, Label, TextArea
 
-from humanbase.tui.widgets import Choice
+from humanbase.tui.widgets import Choice, Text
 from humanbase.web.drafts import Draft, StructuredDraft, TextDraft
-from humanbase.web.screens.rows import Rows
-from web_tasks.answers import KIND_LABELS, STATUS_LABELS, Status
+from web_tasks.answers import FAILURE_REASONS, KIND_LABELS, Status
 from web_tasks.tasks import Kind
 
 _KINDS = {kind.value: label for kind, label in KIND_LABELS.items()}
-_REASONS = {
-    status.value: label.partition(": ")[2].capitalize()
-    for status, label in STATUS_LABELS.items()
-    if status is not Status.SUCCESS
-}
+_REASONS = {status.value: reason.capitalize() for status, reason in FAILURE_REASONS.items()}
+
+
+class Rows(VerticalGroup):
+    """A grid of cells for an answer in rows, which always ends with a blank row."""
+
+    DEFAULT_CSS = """
+    Rows Input, Rows Text { width: 1fr; margin-right: 1; }
+    Rows Text { padding-left: 1; text-style: bold; }
+    """
+
+    class Changed(Message):
+        pass
+
+    def __init__(self, columns: list[str], cells: list[list[str]]) -> None:
+        super().__init__()
+        self._columns = columns
+        self.cells = [list(row) for row in cells if any(row)] + [[]]
+
+    def compose(self) -> ComposeResult:
+        yield HorizontalGroup(*map(Text, self._columns))
+        yield from map(self._row, range(len(self.cells)))
+
+    def name_columns(self, columns: list[str]) -> None:
+        if columns != self._columns:
+            self._columns = columns
+            self.refresh(recompose=True)
+
+    def _row(self, number: int) -> HorizontalGroup:
+        cells = self.cells[number]
+        cells += [""] * (len(self._columns) - len(cells))
+        return HorizontalGroup(
+            *(
+                Input(cells[column], placeholder="…", id=f"cell-{number}-{column}", compact=True)
+                for column in range(len(self._columns))
+            )
+        )
+
+    @on(Input.Changed)
+    def _store(self, event: Input.Changed) -> None:
+        event.stop()
+        _, row, column = str(event.input.id).split("-")
+        self.cells[int(row)][int(column)] = event.value
+        if any(self.cells[-1]):
+            self.cells.append([])
+            self.mount(self._row(len(self.cells) - 1))
+        self.post_message(self.Changed())
 
 
 class AnswerForm(VerticalScroll, can_focus=False):
@@ -102,7 +143,7 @@ class StructuredForm(AnswerForm):
         yield self._reason
         with VerticalGroup(id="found"):
             with VerticalGroup(id="list"):
-                yield Label("What you found: one bare value a line")
+                yield Label("What you found: one bare value on each line")
                 yield TextArea(start.lines, id="lines", highlight_cursor_line=False)
             with VerticalGroup(id="table"):
                 names = Input(

@@ -1,4 +1,4 @@
-"""What an annotator reads before any clock starts, and can look up again during a task."""
+"""What a participant reads before any clock starts, and can look up again during a task."""
 
 from textual import on
 from textual.app import ComposeResult
@@ -19,12 +19,12 @@ _ANSWERING = {
     '6, not "6 reviews". Then press Submit.',
 }
 _LAYOUTS = {
-    "beside": "Beside this terminal (keep this in the left 40%)",
-    "companion": "Over it, below a strip with the task (Alt+Tab returns)",
+    "beside": "Beside this terminal (keep the terminal in the left 40%)",
+    "companion": "Over the terminal, with the task above it (Alt+Tab returns)",
 }
 _KEYS = (
     "Click, or move with Tab and press Enter. Esc pauses. "
-    "To copy from the task, drag over it with Shift held (Fn or Option on a Mac)."
+    "To copy from the task, hold Shift (Fn or Option on a Mac) and drag over it."
 )
 
 
@@ -95,7 +95,7 @@ class InstructionsPage(Page[Layout | None]):
             yield self._where
 
     def buttons(self) -> ComposeResult:
-        yield Push("Carry on" if self._done else "Start", "start", variant="primary")
+        yield Push("Continue" if self._done else "Start", "start", variant="primary")
         yield Push("Not now", "back")
 
     @on(Button.Pressed, "#start")

@@ -14,9 +14,10 @@ from humanbase.formats import duration
 from humanbase.tui.page import Page
 from humanbase.tui.widgets import Push, Reader
 from humanbase.web.replay import WebStory
+from humanbase.web.result import WebProvenance, WebResult
 
 _STYLES = {"start": "bold", "answer": "bold", "end": "bold", "grade": "bold", "reasoning": "italic"}
-_COUNTS = ("navigations", "clicks", "typing", "tabs", "write_requests")
+_COUNTS = {"navigations", "clicks", "typing", "tabs", "write_requests"}
 
 
 class TimelinePage(Page[None]):
@@ -49,10 +50,11 @@ def _timeline(story: WebStory) -> Group:
         f"idle {duration(times.idle, clock=True)}",
         f"paused {duration(times.paused, clock=True)}",
     ]
-    summary += [f"{name.replace('_', ' ')} {run.result[name]}" for name in _COUNTS if name in run.result]
+    counts = WebResult.of(run).model_dump(include=_COUNTS, exclude_none=True)
+    summary += [f"{name.replace('_', ' ')} {count}" for name, count in counts.items()]
     if run.retry_of:
         summary.append(f"a retry of {run.retry_of}")
-    if run.provenance.get("graded_elsewhere"):
+    if WebProvenance.of(run).graded_elsewhere:
         summary.append("graded elsewhere, so its steps are not on record")
     table = Table.grid(padding=(0, 1))
     table.add_column(justify="right", style="dim", no_wrap=True)

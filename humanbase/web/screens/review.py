@@ -40,7 +40,7 @@ class ReviewScreen(Screen[None]):
     def __init__(self, study: Study) -> None:
         super().__init__()
         self._study = study
-        self._docket = ReviewCases(study)
+        self._cases = ReviewCases(study)
         self._runs = awaiting_review(study)
         self._showing_all = False
         self._place = 0
@@ -72,7 +72,7 @@ class ReviewScreen(Screen[None]):
         switch.refresh(layout=True)
         empty = "No web attempt has been graded yet." if self._showing_all else _NOTHING_WAITS
         self.query_one("#case", Text).update(
-            case_text(self._docket.case(self._runs[self._place])) if self._runs else empty
+            case_text(self._cases.case(self._runs[self._place])) if self._runs else empty
         )
         self.query_one("#page").scroll_home(animate=False)
 
@@ -112,7 +112,7 @@ class ReviewScreen(Screen[None]):
         if not (self._runs and self.is_active):
             return
         run = self._runs[self._place]
-        required = self._docket.case(run).needs_reason
+        required = self._cases.case(run).needs_reason
         dialog = PromptDialog(
             f"Mark this answer {grade}",
             "Why do you overrule its grade? The original stays on record." if required else "Why? (optional)",

@@ -1,4 +1,4 @@
-"""The terminal while a task is under way. It only asks the attempt to end; the sitting waits for that."""
+"""The terminal while a task is under way. It only asks the attempt to end; `TaskFlow` waits for that."""
 
 from collections.abc import Awaitable
 
@@ -12,7 +12,7 @@ from textual.widgets import Button
 from humanbase.formats import duration
 from humanbase.tui.dialogs import ConfirmDialog
 from humanbase.tui.widgets import Push, Text
-from humanbase.web.attempt import Attempt, Outcome
+from humanbase.web.attempt import Attempt, AttemptOutcome
 from humanbase.web.drafts import starting_draft
 from humanbase.web.screens.answer_screen import AnswerScreen
 from humanbase.web.screens.dialogs import GiveUpDialog, ProblemDialog
@@ -22,7 +22,6 @@ from web_tasks.answers import Answer
 from web_tasks.browser.tabs import Tab
 
 TICK_SECONDS = 0.25
-STOPPED = "You stopped during the task."
 
 
 class TaskScreen(AnswerScreen[None]):
@@ -50,7 +49,7 @@ class TaskScreen(AnswerScreen[None]):
             yield Text("Paused", classes="heading")
             yield Text("The clock has stopped. Using the browser starts it again.")
             with Horizontal():
-                yield Push("Carry on", "resume", variant="primary")
+                yield Push("Continue", "resume", variant="primary")
                 yield Push("Stop for now", "stop")
 
     def buttons(self) -> ComposeResult:
@@ -85,7 +84,7 @@ class TaskScreen(AnswerScreen[None]):
     def hand_in(self, answer: Answer) -> None:
         self.run_worker(self._end(self.attempt.submit(answer)))
 
-    async def _end(self, ending: Awaitable[Outcome]) -> None:
+    async def _end(self, ending: Awaitable[AttemptOutcome]) -> None:
         work = self.query_one("#work")
         work.disabled = True
         self.query_one("#preview", Text).update("Saving. Leave the browser as it is for a moment.")
@@ -126,7 +125,7 @@ class TaskScreen(AnswerScreen[None]):
     async def _stop(self) -> None:
         message = "The browser's page cannot be kept, so this task will start again when you come back."
         if await self.app.push_screen_wait(ConfirmDialog("Stop for now?", message, yes="Stop", no="Stay")):
-            await self.attempt.interrupt(STOPPED)
+            await self.attempt.stop()
 
 
 def _tab_line(tabs: list[Tab], width: int) -> Content:

@@ -1,14 +1,17 @@
-"""An attempt's limits, the ways it ends, and what it leaves behind."""
+"""What an attempt puts on record: its events, its outcome and its files."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
+from pydantic import JsonValue
+
+from humanbase.run_data import Stored
+from humanbase.web.result import Ending
 from sessions import Study
 from sessions.runs import Status
+from sessions.values import Json
 from web_tasks.browser.journal import TRACE
-
-Ending = Literal["submitted", "gave_up", "timed_out", "interrupted", "problem", "fault"]
+from web_tasks.grading import Evidence
 
 STATUSES: dict[Ending, Status] = {
     "submitted": "finished",
@@ -28,6 +31,35 @@ ANSWER = "answer"
 EVIDENCE = "evidence"
 
 
+class StartEvent(Stored):
+    """The task as the player was shown it."""
+
+    id: int | None = None
+    edition: str | None = None
+    intent: str = ""
+    sites: tuple[str, ...] = ()
+    start_urls: tuple[str, ...] = ()
+    possibly_affected: bool = False
+    already_satisfied: bool = False
+
+
+class ActivityEvent(Stored):
+    text: str
+    tab: int | None = None
+    count: int = 1
+
+
+class AnswerEvent(Stored):
+    answer: Json
+    submitted: JsonValue
+
+
+class EvidenceEvent(Stored):
+    evidence: Evidence | None = None
+    site_down: str | None = None
+    possibly_affected: bool = False
+
+
 @dataclass(frozen=True)
 class Limits:
     """The attempt ends itself after `seconds`, not counting pauses. An agent keeps to `steps` itself."""
@@ -37,13 +69,14 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class AttemptOutcome:
     """`reason` says why an attempt ended without a grade. It never quotes the reference answer."""
 
     run_id: str
     ending: Ending
     grade: str | None = None
     reason: str = ""
+    stopped_by_player: bool = False
 
 
 @dataclass(frozen=True)

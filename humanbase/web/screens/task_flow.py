@@ -1,0 +1,141 @@
+"""Takes a person through their remaining tasks, one after another, in one browser."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from textual.content import Content
+
+from humanbase.tui.app import HumanbaseApp
+from humanbase.tui.dialogs import MessageDialog
+from humanbase.web.attempt import Attempt, AttemptOutcome, rate
+from humanbase.web.attempt.rules import ratings_asked
+from humanbase.web.screens.between import Backdrop, describe_outcome, progress_line
+from humanbase.web.screens.dialogs import Next, NextDialog, ProblemDialog, RatingDialog
+from humanbase.web.screens.task_screen import TaskScreen
+from humanbase.web.task_list import TaskList
+from web_tasks.errors import WebTaskError
+from web_tasks.tasks import Task
+
+T = TypeVar("T")
+
+
+class StoppedError(Exception):
+    """The player chose to stop for now."""
+
+
+_RATINGS = {
+    "confidence": ("How sure are you that you got it right?", "a guess", "certain"),
+    "difficulty": ("How hard was it?", "very easy", "very hard"),
+}
+
+
+@dataclass
+class TaskFlow:
+    app: HumanbaseApp
+    todo: TaskList
+    backdrop: Backdrop
+    show_grades: bool
+    _live: Attempt | None = None
+
+    def touch(self) -> None:
+        """A key or a click in the terminal is work too."""
+        if self._live:
+            self._live.touch()
+
+    async def work_through(self) -> None:
+        with contextlib.suppress(StoppedError):
+            queue = list(self.todo.remaining)
+            for task in queue:
+                if outcome := await self._do(task):
+                    await self._rate(outcome)
+                    await self._show_outcome(outcome, is_last=task is queue[-1])
+        with contextlib.suppress(StoppedError):
+            self.backdrop.say("Resetting the sites. You do not need to wait for this.")
+            await self._unless_stopped(self.todo.session.tidied())
+
+    async def _do(self, task: Task) -> AttemptOutcome | None:
+        """Attempt the task until it needs no retry. None means that the player skipped it for now."""
+        tasks = self.todo.tasks
+        position = progress_line(tasks.index(task) + 1, len(tasks) - len(self.todo.remaining), len(tasks))
+        self.backdrop.show_position(position)
+        outcome = None
+        while True:
+            try:
+                outcome = outcome or await self._attempt(task, position)
+            except WebTaskError as error:
+                choices: dict[Next, str] = {"retry": "Try again", "skip": "Skip for now"}
+                if await self._ask("The task could not start", str(error), choices) == "skip":
+                    return None
+                continue
+            match self.todo.next_step(task, outcome):
+                case "next":
+                    return outcome
+                case "stop":
+                    raise StoppedError
+            outcome = await self._retry_or_report(outcome)
+
+    async def _attempt(self, task: Task, position: Content) -> AttemptOutcome:
+        self.backdrop.say("Opening the browser.")
+        try:
+            self._live = attempt = await self._unless_stopped(self.todo.open(task, self.backdrop.say))
+        finally:
+            self.backdrop.say("")
+        await self.app.push_screen(TaskScreen(attempt, position))
+        outcome = await attempt.ended()
+        while self.app.screen is not self.backdrop:
+            await self.app.pop_screen()
+        return outcome
+
+    async def _retry_or_report(self, outcome: AttemptOutcome) -> AttemptOutcome | None:
+        message = (
+            f"{outcome.reason}\n\nThis is not counted as your failure. If you try again, the task starts "
+            "from its first page, with a new clock and the answer that you had typed."
+        )
+        choices: dict[Next, str] = {"retry": "Try again", "report": "Report a problem"}
+        while await self._ask("The task was cut short", message, choices) == "report":
+            if text := await self.app.push_screen_wait(ProblemDialog()):
+                return self.todo.report(outcome, text)
+        return await self.todo.retry(outcome)
+
+    async def _rate(self, outcome: AttemptOutcome) -> None:
+        if outcome.ending == "timed_out":
+            # The player may still be typing, and a digit would be taken for a rating.
+            await self.app.push_screen_wait(MessageDialog("Time is up", describe_outcome(outcome, False)))
+        given: dict[str, int | None] = {
+            name: await self.app.push_screen_wait(RatingDialog(*_RATINGS[name]))
+            for name in ratings_asked(outcome)
+        }
+        if any(given.values()):
+            rate(self.app.study, outcome.run_id, **given)
+
+    async def _show_outcome(self, outcome: AttemptOutcome, *, is_last: bool) -> None:
+        title = f"{len(self.todo.tasks) - len(self.todo.remaining)} of {len(self.todo.tasks)} done"
+        message = describe_outcome(outcome, self.show_grades)
+        if not is_last:
+            await self._ask(title, message, {"next": "Next task"})
+            return
+        if self.todo.remaining:
+            message += "\n\nThe tasks that you skipped will be here when you come back."
+        await self.app.push_screen_wait(MessageDialog(title, message, button="Finish"))
+
+    async def _ask(self, title: str, message: str | Content, choices: dict[Next, str]) -> Next:
+        if choice := await self.app.push_screen_wait(NextDialog(title, message, choices)):
+            return choice
+        raise StoppedError
+
+    async def _unless_stopped(self, work: Awaitable[T]) -> T:
+        self.backdrop.stop_wanted.clear()
+        working = asyncio.ensure_future(work)
+        stopping = asyncio.create_task(self.backdrop.stop_wanted.wait())
+        try:
+            await asyncio.wait([working, stopping], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            working.cancel()
+            stopping.cancel()
+            await asyncio.wait([working])
+        if working.cancelled():
+            raise StoppedError
+        return working.result()

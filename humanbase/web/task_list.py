@@ -1,0 +1,76 @@
+"""A person's way through a list of web tasks: what is left, and what follows each attempt."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+from humanbase.web.attempt import Attempt, AttemptOutcome, Limits, WebSession, report_fault
+from humanbase.web.attempt.rules import limits_for
+from humanbase.web.result import WebProvenance
+from humanbase.web.suites import suite_conditions
+from sessions import Player, Study
+from sessions.coverage import ends_item
+from sessions.runs import Purpose
+from web_tasks.suites import Suite
+from web_tasks.tasks import Task
+
+
+def remaining_tasks(
+    study: Study, player: Player, suite: Suite, tasks: Sequence[Task], purpose: Purpose, again: bool = False
+) -> list[Task]:
+    """The tasks not yet done, in order. With `again`, a list that is finished starts another round."""
+    runs = study.runs.find(player_id=player.id, conditions=suite_conditions(suite).hash, purpose=purpose)
+    done = Counter(run.item for run in runs if ends_item(study, run))
+    rounds = min((done[str(task.id)] for task in tasks), default=0) if again else 0
+    return [task for task in tasks if done[str(task.id)] <= rounds]
+
+
+class TaskList:
+    def __init__(
+        self, session: WebSession, player: Player, suite: Suite, purpose: Purpose, limit: float | None = None
+    ) -> None:
+        self.session, self.player, self.suite, self.purpose = session, player, suite, purpose
+        self.limits = limits_for(session.study, player, purpose, Limits(limit))
+
+    async def load(self, tasks: Sequence[Task], again: bool = False) -> None:
+        """Conclude what a dead process left open, find the tasks left, and check that they can be played."""
+        await self.session.recover(self.player)
+        self.tasks = tasks
+        self.remaining = remaining_tasks(
+            self.session.study, self.player, self.suite, tasks, self.purpose, again
+        )
+        if self.remaining:
+            self.session.check_sites(self.player, self.suite, self.remaining)
+            await self.session.start()
+            self.session.prepare(self.suite)
+
+    async def open(self, task: Task, on_progress: Callable[[str], None] = lambda _: None) -> Attempt:
+        where = WebProvenance(window=self.session.browser.layout).stored()
+        return await self.session.open(
+            self.player,
+            self.suite,
+            task,
+            self.purpose,
+            self.limits,
+            provenance=where,
+            on_progress=on_progress,
+        )
+
+    def next_step(self, task: Task, outcome: AttemptOutcome) -> Literal["next", "retry", "stop"]:
+        """Where it is "retry", the player may `report` the fault instead."""
+        if not self._ends_task(outcome):
+            return "stop" if outcome.stopped_by_player else "retry"
+        self.remaining = [other for other in self.remaining if other != task]
+        return "next"
+
+    def report(self, outcome: AttemptOutcome, text: str) -> AttemptOutcome:
+        report_fault(self.session.study, outcome.run_id, text)
+        return AttemptOutcome(outcome.run_id, "problem")
+
+    async def retry(self, outcome: AttemptOutcome) -> AttemptOutcome | None:
+        """The final outcome, if a saved answer can be graded after all. None: open the task again."""
+        concluded = await self.session.recover(self.player)
+        return next((one for one in concluded if one.run_id == outcome.run_id and self._ends_task(one)), None)
+
+    def _ends_task(self, outcome: AttemptOutcome) -> bool:
+        return ends_item(self.session.study, self.session.study.runs.get(outcome.run_id))
