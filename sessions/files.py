@@ -121,8 +121,8 @@ def replacing(path: Path, *, durable: bool = False) -> Iterator[Path]:
         partial.replace(path)
     except OSError as error:
         raise StorageError(
-            f"Cannot write {path} ({error.strerror}). Close it if another program has it open, "
-            "or choose a place that you may write to."
+            f"Cannot write {path} ({error.strerror}); close it in your spreadsheet or any other "
+            "program that has it open, and check that you may write there."
         ) from None
     finally:
         with suppress(OSError):
