@@ -59,7 +59,7 @@ class Benchmark(ABC):
     """Register a subclass in the entry-point group `humanbase.benchmarks`. Every start imports its module.
 
     The first of `outcomes` is the rate of success, and is primary unless the protocol names another.
-    `screens`, `report` and `model_loop` name a class as "module:Class", which is imported only when needed.
+    `screens`, `report`, `replay` and `model_loop` name a class as "module:Class", imported only when needed.
     `run_name` is a participant's word for one run. `by_link` says whether `serve` can offer the benchmark.
     """
 
@@ -74,6 +74,7 @@ class Benchmark(ABC):
     outcomes: Sequence[Metric] = ()
     screens: str | None = None
     report: str | None = None
+    replay: str | None = None
     model_loop: str | None = None
 
     def __init__(self, name: str) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from humanbase.cfo.practice import practice_run
 from humanbase.cfo.screens.screen import DeskScreen
-from humanbase.cfo.screens.sitting import Sitting
+from humanbase.cfo.screens.session import DeskSession
 from humanbase.tui.app import HumanbaseApp
 from sessions import Study
 from sim_core import POLICIES
@@ -24,7 +24,7 @@ async def draw(study: Study) -> str:
         run.send(POLICIES["prudent"].decide(run.desk))
     run.send({"command": "save_note", "text": "Asked early: answers are slow"})
     run.send({"command": "book_closing"})
-    app = HumanbaseApp(study, lambda app: app.push_screen_wait(DeskScreen(Sitting(app, run))))
+    app = HumanbaseApp(study, lambda app: app.push_screen_wait(DeskScreen(DeskSession(app, run))))
     async with app.run_test(size=(120, 35)) as pilot:
         await pilot.pause(0.5)
         return app.export_screenshot(title="humanbase play")

@@ -82,6 +82,15 @@ class Desk:
         """Closing values indexed by month, from the opening to last month, with None where unknown."""
         return [self._known[name].get(month) for month in range(self.months_played + 1)]
 
+    def known(self, name: FigureName) -> dict[int, float]:
+        """The same by month, without the months that have no figure."""
+        return dict(self._known[name])
+
+    @property
+    def position_is_current(self) -> bool:
+        """Whether verifying cash would only repeat what is known."""
+        return all(self.months_played in self._known[name] for name in FIGURES if name != "revenue")
+
     def figure(self, name: FigureName) -> Figure | None:
         """None only for revenue, until the books have been closed once."""
         newest_first = reversed(self._known[name].items())

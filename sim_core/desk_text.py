@@ -88,7 +88,7 @@ def _runway(desk: Desk) -> str:
 def _history(desk: Desk) -> list[str]:
     lines = []
     for name in FIGURES:
-        known = [(month, value) for month, value in enumerate(desk.history(name)) if value is not None]
+        known = list(desk.known(name).items())
         if len(known) > 1:
             values = "; ".join(f"{month}: {_amount(name, value)}" for month, value in known[-_RECENT:])
             lines.append(f"{_LABELS[name]}: {values}")

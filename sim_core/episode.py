@@ -9,7 +9,7 @@ from sim_core import commands, documents, market_tool
 from sim_core.base import quoted
 from sim_core.briefing import write_briefing
 from sim_core.errors import RefusalError, SimulationError
-from sim_core.game import Game
+from sim_core.game import rules_of
 from sim_core.market import MarketHistory, MarketWindow, market_window
 from sim_core.notepad import Notepad
 from sim_core.projection import project
@@ -40,7 +40,7 @@ class Episode:
         self.scenario = scenario
         self.seed = _whole(seed)
         self.market = market_window(scenario, market)
-        self._game = Game(World(scenario, self.market, self.seed))
+        self._game = rules_of(scenario.rules_version)(World(scenario, self.market, self.seed))
         self._notepad = Notepad(scenario.notes)
         self._calls_left = scenario.tools.calls_per_month
         self.observation = self._observe()

@@ -1,8 +1,9 @@
 """The true state of one run, and the order of events in a month."""
 
 from sim_core import funding, ledger
+from sim_core.base import quoted
 from sim_core.commands import COMMANDS, TOOLS, Action, BookClosing, FundRaisingRequest
-from sim_core.errors import RefusalError
+from sim_core.errors import RefusalError, SimulationError
 from sim_core.firm import Firm
 from sim_core.replies import FundingAnswer, Outcome
 from sim_core.statements import Statements, read_statements
@@ -128,3 +129,17 @@ class Game:
                 if month
             },
         )
+
+
+# A reply may never change for the same conditions, seed and commands. So a change to the rules is a subclass
+# under a new number, and a scenario chooses it with `rules_version`.
+RULES: dict[int, type[Game]] = {1: Game}
+
+
+def rules_of(version: object) -> type[Game]:
+    if not isinstance(version, int) or version not in RULES:
+        raise SimulationError(
+            f"This needs version {quoted(version)} of the rules, and the latest that this release knows is "
+            f"{max(RULES)}; upgrade humanbase to play, resume or verify it."
+        )
+    return RULES[version]

@@ -1,37 +1,35 @@
 """Everything that defines the task, as plain data from which a run can be played again."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
-from pydantic import ValidationError
+from pydantic import ValidationError, model_validator
 
-from sim_core.base import Frozen, first_problem, quoted
+from sim_core.base import Frozen, first_problem
 from sim_core.episode import Episode
 from sim_core.errors import SimulationError
+from sim_core.game import rules_of
 from sim_core.market import MarketHistory, MarketWindow
 from sim_core.scenario import Scenario
 from sim_core.terms import Terms
 
-# Any change to a reply, given the same conditions, seed and commands, needs a new version,
-# with this one kept playable.
-RULES_VERSION = 1
 
-
-class Conditions(Frozen):
+class GameSetup(Frozen):
     rules_version: int
     scenario: Scenario
     market: MarketWindow
     briefing: str
     terms: Terms
 
+    @model_validator(mode="after")
+    def _one_version(self) -> Self:
+        if self.rules_version != self.scenario.rules_version:
+            raise ValueError("they name two versions of the rules")
+        return self
+
     @classmethod
-    def read(cls, stored: Mapping[str, object]) -> "Conditions":
-        version = stored.get("rules_version")
-        if version != RULES_VERSION:
-            raise SimulationError(
-                f"This run was played under version {quoted(version)} of the rules, and this release knows "
-                f"only version {RULES_VERSION}; upgrade humanbase to resume or verify it."
-            )
+    def read(cls, stored: Mapping[str, object]) -> "GameSetup":
+        rules_of(stored.get("rules_version"))
         try:
             return cls.model_validate(dict(stored))
         except ValidationError as error:
@@ -49,8 +47,8 @@ class Conditions(Frozen):
 def conditions(scenario: Scenario, market: MarketHistory | MarketWindow | None = None) -> dict[str, Any]:
     """The rules version, every scenario value, the market window, the briefing and its terms, as JSON."""
     episode = Episode(scenario, seed=0, market=market)
-    return Conditions(
-        rules_version=RULES_VERSION,
+    return GameSetup(
+        rules_version=scenario.rules_version,
         scenario=scenario,
         market=episode.market,
         briefing=episode.briefing,
@@ -59,4 +57,4 @@ def conditions(scenario: Scenario, market: MarketHistory | MarketWindow | None =
 
 
 def episode_from_conditions(stored: Mapping[str, object], seed: int) -> Episode:
-    return Conditions.read(stored).episode(seed)
+    return GameSetup.read(stored).episode(seed)

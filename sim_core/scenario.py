@@ -160,7 +160,10 @@ class Crash(Section):
 
 
 class Scenario(Section):
+    """A value that a later version of the rules added is left out of the dump while it has its default."""
+
     name: str = Field(min_length=1, max_length=200)
+    rules_version: int = Field(default=1, ge=1, exclude_if=lambda version: version == 1)
     months: Months
     disclose: Disclosure
     opening: Opening

@@ -29,7 +29,7 @@ class Line(NamedTuple):
     year_to_date: float | None
 
 
-class Table(NamedTuple):
+class PrintedStatement(NamedTuple):
     title: str
     lines: list[Line]
 
@@ -45,13 +45,15 @@ class Statements(Frozen):
     balance_sheet: Amounts
     cash_flow_statement: Periods
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[PrintedStatement]:
         """The statements as they are printed: ordered, labelled lines with headings and subtotals."""
         income, flows = self.income_statement, self.cash_flow_statement
         return [
-            Table("Income statement", _lines(INCOME_STATEMENT, income.month, income.year_to_date)),
-            Table("Balance sheet", _lines(BALANCE_SHEET, self.balance_sheet, {})),
-            Table("Cash-flow statement", _lines(CASH_FLOW_STATEMENT, flows.month, flows.year_to_date)),
+            PrintedStatement("Income statement", _lines(INCOME_STATEMENT, income.month, income.year_to_date)),
+            PrintedStatement("Balance sheet", _lines(BALANCE_SHEET, self.balance_sheet, {})),
+            PrintedStatement(
+                "Cash-flow statement", _lines(CASH_FLOW_STATEMENT, flows.month, flows.year_to_date)
+            ),
         ]
 
 

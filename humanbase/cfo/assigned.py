@@ -71,8 +71,8 @@ def open_assigned_run(study: Study, player: Player, part: Part) -> CfoRun:
         source = (
             part.source if part.source in SCENARIOS else str(study.folder / Path(part.source).expanduser())
         )
-        conditions = Setting.of(cfo_conditions(study, source)).stored
-        secret = surge_secret(conditions.data["scenario"], seed)
+        prepared = Setting.of(cfo_conditions(study, source))
+        conditions, secret = prepared.stored, surge_secret(prepared.rules.scenario, seed)
         guests = [one for one in study.players.all() if one.is_guest]
         guests_runs = (run for one in guests for run in study.runs.find(player_id=one.id, benchmark="cfo"))
         surges_met = any(secret_of_run(study, run) == secret for run in guests_runs)

@@ -35,6 +35,7 @@ class CfoBenchmark(Benchmark):
     )
     screens = "humanbase.cfo.screens.flow:CfoScreens"
     report = "humanbase.cfo.report.sections:CfoReport"
+    replay = "humanbase.cfo.replay:CfoReplay"
     model_loop = "humanbase.cfo.agent.batch:CfoLoop"
 
     def pool(self, study: Study) -> Pool:

@@ -44,7 +44,7 @@ def play_policy(
         run = study.start_run(player, str(seed), setting.stored, purpose)
         recorder = Recorder(study.database, run.id)
         recorder.add_commands(1, exchanges)
-        recorder.finish("finished", summary(truth), truth.model_dump_json())
+        recorder.finish("finished", summary(truth).stored(), truth.model_dump_json())
         return study.runs.get(run.id)
 
 

@@ -3,7 +3,7 @@
 import secrets
 
 from humanbase.cfo.run import CfoRun, open_cfo_run
-from humanbase.cfo.scenarios import cfo_conditions, study_scenario, surge_secret
+from humanbase.cfo.scenarios import cfo_conditions, scenario_of_run, study_scenario, surge_secret
 from humanbase.cfo.settings import CfoSettings
 from humanbase.run_data import Provenance
 from sessions import Player, Run, Study
@@ -32,8 +32,7 @@ def open_practice_run(study: Study, seed: int | None, scenario: str | None) -> C
     # By name, since importing a market changes the conditions and must not strand an open run.
     name = None if seed is None and scenario is None else study_scenario(study, scenario).name
     for run in _open_runs(study, study.players.guest(), "practice", tutorial=False):
-        played = study.runs.conditions(run.conditions).data["scenario"]["name"]
-        if seed in (None, int(run.item)) and name in (None, played):
+        if seed in (None, int(run.item)) and name in (None, scenario_of_run(study, run).name):
             return CfoRun(study, run.id)
     return None
 
@@ -51,7 +50,7 @@ def spoiler_warning(study: Study, seed: int | None, scenario: str | None) -> str
         return None
     if seed in scored:
         return f"Seed {seed} is scored in this study. Practising on it spoils it for a participant."
-    theirs, ours = (study_scenario(study, name).model_dump(mode="json") for name in (None, scenario))
+    theirs, ours = (study_scenario(study, name) for name in (None, scenario))
     if surge_secret(theirs, "scored") == surge_secret(ours, "practice"):
         return (
             "This practice run would give away the run that is scored in this study. "

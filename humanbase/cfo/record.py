@@ -4,15 +4,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from humanbase.run_data import ReplayError, check_result
+from humanbase.cfo.result import CfoResult
+from humanbase.run_data import ReplayError, Stored, check_result
 from sessions import Event, Run, Study
-from sessions.recorder import COMMAND
+from sessions.recorder import COMMAND, END
 from sessions.runs import Conditions
 from sessions.values import Json
-from sim_core import Episode
+from sim_core import Desk, Episode
 from sim_core.commands import Command, parse_command
-from sim_core.replies import Reply
-from sim_core.run_conditions import Conditions as Rules
+from sim_core.replies import Outcome, Reply
+from sim_core.run_conditions import GameSetup
 from sim_core.truth import Truth
 
 REFUSED = "refused"
@@ -20,18 +21,23 @@ REFUSED = "refused"
 Exchange = tuple[Command, Reply]
 
 
+class Refusal(Stored):
+    sent: str
+    error: str
+
+
 @dataclass(frozen=True)
 class Setting:
     """Conditions as the record keeps them and as the engine plays them, prepared once for many seeds."""
 
     stored: Conditions
-    rules: Rules
+    rules: GameSetup
 
     @classmethod
     def of(cls, conditions: "Setting | Json") -> "Setting":
         if isinstance(conditions, Setting):
             return conditions
-        rules = Rules.read(conditions)
+        rules = GameSetup.read(conditions)
         label = f"{rules.scenario.name} scenario, {rules.market.source} market"
         return cls(Conditions.of("cfo", label, conditions), rules)
 
@@ -54,29 +60,25 @@ def replay(episode: Episode, commands: Iterable[Event]) -> list[Exchange]:
     return exchanges
 
 
-def summary(truth: Truth) -> Json:
-    """The run's result. One that stopped before its outcome, like a bankruptcy, scores nothing."""
-    unfinished = {
-        "survived": False,
-        "months_survived": truth.months_played,
-        "score": 0.0,
-        "net_score": 0.0,
-        "ownership": truth.ownership,
-    }
-    return {
-        **(truth.outcome.model_dump(mode="json") if truth.outcome else unfinished),
-        "tool_calls": truth.tool_calls,
-        "raised": truth.raised,
-        "equity_raised": truth.equity_raised,
-        "debt_raised": truth.debt_raised,
-        "rounds": truth.rounds,
-        "horizon": truth.horizon,
-        "months_played": truth.months_played,
-        "closings": truth.command_counts.get("book_closing", 0),
-        "funding_requests": truth.command_counts.get("fund_raising_request", 0),
-        "passes": truth.command_counts.get("pass", 0),
-        "surge_ends": [surge.last_month for surge in truth.surges],
-    }
+def summary(truth: Truth) -> CfoResult:
+    """The run's result. A run that stopped before its end scores nothing, like a bankruptcy."""
+    outcome = truth.outcome or Outcome(
+        survived=False, months_survived=truth.months_played, score=0, net_score=0, ownership=truth.ownership
+    )
+    return CfoResult(
+        **outcome.model_dump(),
+        tool_calls=truth.tool_calls,
+        raised=truth.raised,
+        equity_raised=truth.equity_raised,
+        debt_raised=truth.debt_raised,
+        rounds=truth.rounds,
+        horizon=truth.horizon,
+        months_played=truth.months_played,
+        closings=truth.command_counts["book_closing"],
+        funding_requests=truth.command_counts["fund_raising_request"],
+        passes=truth.command_counts["pass"],
+        surge_ends=[surge.last_month for surge in truth.surges],
+    )
 
 
 @lru_cache(maxsize=32)
@@ -91,6 +93,19 @@ def check_against_rules(study: Study, run: Run, events: list[Event]) -> None:
         raise ReplayError(f"its status is stored as {run.status}, which its commands do not lead to")
     if run.status in ("finished", "gave_up", "timed_out"):
         truth = episode.truth()
-        check_result(run.result, summary(truth), "its commands give")
+        check_result(run.result, summary(truth).stored(), "its commands give")
         if truth.model_dump(mode="json") != events[-1].reply:
             raise ReplayError("its stored books are not what its commands give")
+
+
+def stored_truth(study: Study, run: Run) -> Truth | None:
+    """None for a run that is open, or that was ended from outside."""
+    end = study.runs.last_event(run.id, END)
+    return Truth.model_validate(end.reply) if end and end.reply else None
+
+
+def stored_desk(study: Study, run: Run) -> Desk:
+    """What the player had learned by their last command."""
+    episode = stored_setting(study, run.conditions).rules.episode(int(run.item))
+    steps = ((event.data, Reply.model_validate(event.reply)) for event in study.runs.events(run.id, COMMAND))
+    return Desk(episode.terms, episode.observation, steps)

@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from humanbase.cfo.record import REFUSED
-from humanbase.formats import counted
-from humanbase.models.events import MODEL_CALL, MODEL_FAULT, ModelFault, thoughts
-from humanbase.reports.replay import ending, who
-from sessions import Event, Run, Study
-from sessions.recorder import COMMAND, END
-from sim_core import Desk, Reply, commands, replies
+from humanbase.cfo.record import REFUSED, stored_desk, stored_truth
+from humanbase.cfo.result import CfoResult
+from humanbase.cfo.scenarios import scenario_of_run
+from humanbase.formats import counted, dollars
+from humanbase.reports.replay import Replay, replay_of, thoughts, who
+from humanbase.run_data import Stored
+from sessions import Event, Player, Run, Study
+from sessions.recorder import COMMAND
+from sim_core import Reply, commands, replies
 from sim_core.statements import Statements
-from sim_core.terms import Terms
 from sim_core.truth import Truth
-from sim_core.units import money
+from sim_core.units import date_label, money
 
 EntryKind = Literal["reasoning", "tool", "note", "refused", "action", "request", "answer"]
 
@@ -40,7 +41,7 @@ class Story:
     """`months` starts at month 1. The record has no truth for a run that is open, so that spoils nothing."""
 
     run: Run
-    who: str
+    player: Player
     setting: str
     months: list[Month]
     known_cash: dict[int, float]
@@ -48,7 +49,11 @@ class Story:
 
     @property
     def ending(self) -> str:
-        return ending(self.run)
+        return replay_of(self.run).ending(self.run)
+
+    @property
+    def who(self) -> str:
+        return who(self.player)
 
     @property
     def cash(self) -> dict[int, float]:
@@ -64,38 +69,60 @@ class Story:
         return bool(self.truth and any(s.first_month <= month <= s.last_month for s in self.truth.surges))
 
 
+class CfoReplay(Replay):
+    def item(self, study: Study, run: Run) -> str:
+        return f"{scenario_of_run(study, run).name} seed {run.item}"
+
+    def ending(self, run: Run, grade: str | None = None) -> str:
+        if run.status != "finished":
+            return super().ending(run)
+        if (result := CfoResult.of(run)).survived:
+            return f"survived, {dollars(result.score)}"
+        return f"bankrupt in month {result.months_survived + 1}"
+
+    def lines(self, study: Study, run: Run) -> Iterator[str]:
+        story = read_story(study, run)
+        yield story.setting
+        cash, label = story.cash, "true cash" if story.truth else "known cash"
+        for number, month in enumerate(story.months, start=1):
+            balance = f": {label} {money(cash[number])}" if number in cash else ""
+            yield f"Month {number} ({date_label(number)}){balance}"
+            for entry in month.entries:
+                mark = "  | " if entry.kind == "reasoning" else "  "
+                yield from (mark + line for line in entry.text.splitlines())
+
+
 def read_story(study: Study, run: Run) -> Story:
-    conditions = study.runs.conditions(run.conditions)
-    terms = Terms.model_validate(conditions.data["terms"])
-    months, truth, desk, began = [Month()], None, None, 0.0
+    months, began = [Month()], 0.0
     for event in study.runs.events(run.id):
         months[-1].seconds = event.times.on_task - began
-        if event.kind == END and event.reply:
-            truth = Truth.model_validate(event.reply)
-        elif event.kind != COMMAND:
-            months[-1].entries += _asides(event)
-        else:
-            command, reply = commands.parse_command(event.data), Reply.model_validate(event.reply)
-            desk = desk or Desk(terms, reply.observation.model_copy(update={"month": 1, "outcome": None}))
-            desk.learn(command, reply)
-            months[-1].entries.append(_entry(command, reply))
-            if isinstance(command, commands.Action):
-                months[-1].entries += [Entry("answer", answer.text) for answer in reply.observation.news]
-                months.append(Month())
-                began = event.times.on_task
+        if event.kind != COMMAND:
+            months[-1].entries += _other_entries(event)
+            continue
+        command, reply = commands.parse_command(event.data), Reply.model_validate(event.reply)
+        months[-1].entries.append(_entry(command, reply))
+        if isinstance(command, commands.Action):
+            months[-1].entries += [Entry("answer", answer.text) for answer in reply.observation.news]
+            months.append(Month())
+            began = event.times.on_task
     if len(months) > 1 and not months[-1].entries:
         months.pop()
-    history = desk.history("cash") if desk else [terms.opening.cash]
-    known = {month: cash for month, cash in enumerate(history) if cash is not None}
-    return Story(run, who(study.players.get(run.player_id)), conditions.label, months, known, truth)
+    player, setting = study.players.get(run.player_id), study.runs.conditions(run.conditions).label
+    return Story(
+        run, player, setting, months, stored_desk(study, run).known("cash"), stored_truth(study, run)
+    )
 
 
-def _asides(event: Event) -> Iterator[Entry]:
+class _Failure(Stored):
+    error: str
+
+
+def _other_entries(event: Event) -> Iterator[Entry]:
     if event.kind == REFUSED:
-        yield Entry("refused", f"Refused: {event.data['error']}")
-    elif event.kind == MODEL_FAULT:
-        yield Entry("refused", f"The model could not be reached: {ModelFault.read(event.data).error}")
-    elif event.kind == MODEL_CALL:
+        yield Entry("refused", f"Refused: {_Failure.read(event.data).error}")
+    elif event.kind == "model_fault":
+        yield Entry("refused", f"The model could not be reached: {_Failure.read(event.data).error}")
+    elif event.kind == "model_call":
         yield from (Entry("reasoning", text) for text in thoughts(event))
 
 

@@ -5,7 +5,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from humanbase.cfo.policies import play_references
-from humanbase.cfo.record import REFUSED, Exchange, Setting, as_stored, replay, summary
+from humanbase.cfo.record import (
+    REFUSED,
+    Exchange,
+    Refusal,
+    Setting,
+    as_stored,
+    replay,
+    stored_setting,
+    summary,
+)
 from humanbase.cfo.result import CfoResult
 from humanbase.live_run import LiveRun
 from humanbase.run_data import Provenance, ReplayError, Result, Stored
@@ -38,11 +47,6 @@ def open_cfo_run(
     return CfoRun.open(study, player, str(seed), Setting.of(conditions).stored, purpose, provenance)
 
 
-class Refusal(Stored):
-    sent: str
-    error: str
-
-
 class CfoRun(LiveRun):
     def __init__(self, study: Study, run_id: str, *, monotonic: Callable[[], float] = time.monotonic) -> None:
         run = study.runs.get(run_id)
@@ -50,7 +54,7 @@ class CfoRun(LiveRun):
         self.result: CfoResult | None = None
         # What a client wants stored beside the result, such as a model's count of malformed replies.
         self.extra_result: Stored = Stored()
-        self._setting = Setting.of(study.runs.conditions(run.conditions).data)
+        self._setting = stored_setting(study, run.conditions)
         # Taking over comes first, so that no other window adds a command after these are read.
         super().__init__(study, run.id, monotonic=monotonic)
         self._episode = self._setting.rules.episode(self.seed)
@@ -135,7 +139,7 @@ class CfoRun(LiveRun):
 
     def _end(self, status: Status, result: Result) -> None:
         truth = self._episode.truth()
-        stored = {**self.extra_result.stored(), **result.stored(), **summary(truth)}
+        stored = {**self.extra_result.stored(), **result.stored(), **summary(truth).stored()}
         with self._all_or_nothing():
             self._recorder.finish(status, stored, truth.model_dump_json())
             if self._is_person:

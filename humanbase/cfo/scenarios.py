@@ -1,14 +1,15 @@
 """The conditions of a study's next CFO run: its scenario, joined to its market."""
 
-from functools import lru_cache
+from collections.abc import Hashable
 from pathlib import Path
 
 from humanbase.cfo.market.frozen import frozen_market
+from humanbase.cfo.record import stored_setting
 from humanbase.cfo.settings import CfoSettings
 from sessions import Run, Study, StudyError
 from sessions.assignment import parts_assigned
 from sessions.files import read_text
-from sessions.values import Json, fingerprint
+from sessions.values import Json
 from sim_core import Scenario, SimulationError, conditions, load_scenario
 from sim_core.scenario_files import MAX_BYTES, SCENARIOS, parse_scenario, unknown_scenario
 
@@ -57,18 +58,16 @@ def own_scenario_files(study: Study) -> list[Path]:
     ]
 
 
-def secret_of_run(study: Study, run: Run) -> tuple[str, str | None]:
-    return surge_secret(_stored_scenario(study, run.conditions), run.item)
+def scenario_of_run(study: Study, run: Run) -> Scenario:
+    return stored_setting(study, run.conditions).rules.scenario
 
 
-@lru_cache(maxsize=32)
-def _stored_scenario(study: Study, conditions: str) -> Json:
-    scenario: Json = study.runs.conditions(conditions).data["scenario"]
-    return scenario
+def secret_of_run(study: Study, run: Run) -> Hashable:
+    return surge_secret(scenario_of_run(study, run), run.item)
 
 
-def surge_secret(scenario: Json, seed: str) -> tuple[str, str | None]:
+def surge_secret(scenario: Scenario, seed: str) -> Hashable:
     """Equal for two runs that meet the same surges: on any seed where they are fixed, else on one seed."""
-    schedule = scenario["growth"]["surges"]
-    fixed = bool(schedule) and not any(surge.get("centre_spread") for surge in schedule)
-    return fingerprint(schedule), None if fixed else seed
+    surges = scenario.growth.surges
+    fixed = bool(surges) and not any(surge.centre_spread for surge in surges)
+    return surges, None if fixed else seed

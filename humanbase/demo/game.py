@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from humanbase.cfo.policies import REFERENCE_POLICIES, play_policy
 from humanbase.cfo.practice import practice_seed
 from humanbase.cfo.record import Setting
+from humanbase.cfo.result import CfoResult
 from humanbase.cfo.run import CfoRun, open_cfo_run
 from sessions import Run, Study
 from sim_core import conditions, load_scenario
@@ -16,6 +17,10 @@ class Place:
 
     policy: str | None
     run: Run
+
+    @property
+    def result(self) -> CfoResult:
+        return CfoResult.of(self.run)
 
 
 class Game:
@@ -41,4 +46,4 @@ class Game:
         ]
         if run := self.visitors_run():
             places.insert(0, Place(None, run))
-        return sorted(places, key=lambda place: -place.run.result["score"])
+        return sorted(places, key=lambda place: -place.result.score)

@@ -66,11 +66,11 @@ def _captions(lost: Truth, won: Truth) -> dict[int, str]:
             max(2, (surge.first_month + surge.centre) // 2),
             "Demand surges. That looks like good news, but every new loan is paid out of cash."
             if surge is won.surges[0]
-            else "Another surge, and again no announcement. Only cash in hand can meet it.",
+            else "Another surge, and again no announcement. Only cash in the bank can pay for it.",
         )
     captions[lost.months_played] = (
         f"The script that never asked is out of cash in month {lost.months_played}: bankrupt, score 0."
-        + (" Its business was growing to the last." if lost.loans[-1] > lost.loans[-2] else "")
+        + (" Its business was growing until the end." if lost.loans[-1] > lost.loans[-2] else "")
     )
     captions[won.months_played] = (
         f"The {SURVIVOR} script lasts all {won.months_played} months, on {counted(won.rounds, 'round')} "

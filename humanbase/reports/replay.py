@@ -1,11 +1,17 @@
-"""Who played a run, what they played, and how it ended, each in a few words."""
+"""Runs in words, for `replay`: the list of runs, and what happened in one."""
 
+import json
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from humanbase.analysis.standing import Rulings
-from humanbase.formats import dollars
-from sessions import Player, Run, Study
+from humanbase.benchmark import Benchmark, find_benchmark
+from humanbase.errors import UserError
+from humanbase.formats import printable
+from humanbase.run_data import Stored
+from sessions import Event, Player, Run, Study
 
+HEADINGS = ("Run", "Player", "Item", "Purpose", "Ending")
 _KINDS = {"human": "person", "model": "model", "policy": "scripted", "external": "outside program"}
 _STATUSES = {
     "open": "still open",
@@ -16,59 +22,92 @@ _STATUSES = {
 }
 
 
+class Replay:
+    """How a benchmark's runs are put into words. Name a subclass in `Benchmark.replay` to say more."""
+
+    def __init__(self, benchmark: Benchmark) -> None:
+        self.benchmark = benchmark
+
+    def item(self, study: Study, run: Run) -> str:
+        return f"{study.runs.conditions(run.conditions).label} {self.benchmark.item_name} {run.item}"
+
+    def ending(self, run: Run, grade: str | None = None) -> str:
+        """`grade` is the one that holds after any ruling."""
+        return _STATUSES.get(run.status) or (grade or "ungraded").replace("_", " ")
+
+    def lines(self, study: Study, run: Run) -> Iterator[str]:
+        for event in study.runs.events(run.id):
+            facts = (json.dumps(part, ensure_ascii=False) for part in (event.data, event.reply) if part)
+            yield f"{event.times.on_task:7.1f} s  {event.kind:<10}  {' '.join(facts)}".rstrip()
+
+
+def replay_of(run: Run) -> Replay:
+    benchmark = find_benchmark(run.benchmark)
+    return benchmark.extension(benchmark.replay, Replay)
+
+
 def who(player: Player) -> str:
     return f"{player.name} ({_KINDS[player.kind]})"
 
 
-def what(run: Run) -> str:
-    return f"{'seed' if run.benchmark == 'cfo' else 'task'} {run.item}"
+class _ModelReply(Stored):
+    reasoning: str | None = None
+    text: str | None = None
 
 
-def ending(run: Run, grade: str | None = None) -> str:
-    if run.status != "finished":
-        return _STATUSES[run.status]
-    if run.benchmark == "web":
-        return (grade or "ungraded").replace("_", " ")
-    if run.result["survived"]:
-        return f"survived, {dollars(run.result['score'])}"
-    return f"bankrupt in month {run.result['months_survived'] + 1}"
+class _ModelCall(Stored):
+    reply: _ModelReply | str | None = None
+
+
+def thoughts(call: Event) -> list[str]:
+    """What a model wrote beside its commands."""
+    reply = _ModelCall.read(call.data).reply
+    written = [reply.reasoning, reply.text] if isinstance(reply, _ModelReply) else []
+    return [text.strip() for text in written if text and text.strip()]
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedRun:
     run: Run
     who: str
-    what: str
+    item: str
     ending: str
 
     @property
     def cells(self) -> tuple[str, ...]:
-        return self.run.id, self.who, self.what, self.run.purpose, self.ending
+        return self.run.id, self.who, self.item, self.run.purpose, self.ending
 
 
-HEADINGS = ("Run", "Player", "Item", "Purpose", "Ending")
-
-
-def list_runs(study: Study) -> list[Listed]:
-    """People first and scripted policies last, each with the newest run on top."""
-    players = {player.id: player for player in study.players.all()}
-    rulings = Rulings(
-        grades={key: record.data for key, record in study.records.latest_by_key("grade").items()}
-    )
-    runs = sorted(study.runs.stream(), key=lambda run: run.started_at, reverse=True)
-    order = {"human": 0, "model": 1, "external": 1, "policy": 2}
-    runs.sort(key=lambda run: order[players[run.player_id].kind])
-    names = {key: _name(study, key) for key in {run.conditions for run in runs}}
+def describe_runs(study: Study, runs: Sequence[Run]) -> list[ListedRun]:
+    players, rulings = {player.id: who(player) for player in study.players.all()}, Rulings.of(study)
     return [
-        Listed(
-            run,
-            who(players[run.player_id]),
-            f"{names[run.conditions]} {what(run)}",
-            ending(run, rulings.grade(run)),
-        )
-        for run in runs
+        ListedRun(run, players[run.player_id], words.item(study, run), words.ending(run, rulings.grade(run)))
+        for run, words in zip(runs, map(replay_of, runs), strict=True)
     ]
 
 
-def _name(study: Study, conditions: str) -> str:
-    return study.runs.conditions(conditions).label.partition(" scenario,")[0]
+def list_runs(study: Study) -> list[ListedRun]:
+    """People first and scripted policies last, each with the newest run on top."""
+    order = {"human": 0, "model": 1, "external": 1, "policy": 2}
+    place = {player.id: order[player.kind] for player in study.players.all()}
+    runs = sorted(study.runs.stream(), key=lambda run: run.started_at, reverse=True)
+    return describe_runs(study, sorted(runs, key=lambda run: place[run.player_id]))
+
+
+def named_runs(study: Study, run_ids: Sequence[str]) -> list[Run]:
+    runs = [study.runs.get(run_id) for run_id in run_ids]
+    if len({run.benchmark for run in runs}) > 1:
+        raise UserError("Those runs are of different benchmarks; name two of a kind, or only one.")
+    return runs
+
+
+def listing_text(listed: Sequence[ListedRun]) -> str:
+    rows = [HEADINGS, *(entry.cells for entry in listed)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(printable("  ".join(map(str.ljust, row, widths)).rstrip()) for row in rows)
+
+
+def run_text(study: Study, run: Run) -> str:
+    (entry,) = describe_runs(study, [run])
+    heading = f"Run {run.id}: {entry.who}; {entry.item}; {entry.ending}"
+    return "\n".join(map(printable, (heading, *replay_of(run).lines(study, run))))

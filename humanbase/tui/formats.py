@@ -5,16 +5,6 @@ from collections.abc import Sequence
 from textual.content import Content
 
 
-def short_money(dollars: float) -> str:
-    """Three significant figures, as in "$25M", "$1.25M", "$750k" and "-$300"."""
-    size = float(f"{abs(dollars):.3g}") if abs(dollars) >= 1 else 0.0
-    sign = "-" if dollars < 0 and size else ""
-    for unit, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
-        if size >= unit:
-            return f"{sign}${size / unit:,g}{suffix}"
-    return f"{sign}${size:.0f}"
-
-
 def accounting(dollars: float) -> str:
     """Whole dollars with negatives in brackets. The trailing space keeps digits in line."""
     whole = round(dollars)

@@ -1,52 +1,48 @@
-"""Our own texts, which use three things from Markdown: headings, bullets and bold.
+"""Markdown on screen, drawn by Rich. Textual's own Markdown mounts widgets for every bullet, and is slow."""
 
-Textual's Markdown mounts several widgets for each bullet, and took longer than the rest of start-up together.
-"""
+from typing import ClassVar
 
-from collections.abc import Iterator
-from functools import lru_cache
-
-from textual.content import Content
-from textual.geometry import Size
+from markdown_it import MarkdownIt
+from rich.console import Console, ConsoleOptions, JustifyMethod, RenderResult
+from rich.markdown import Heading, Markdown
+from rich.theme import Theme
 from textual.widget import Widget
+
+_COLOURED = ("item.bullet", "item.number", "block_quote", "hr", "link", "link_url", "table.border", "code")
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "table.header")
+
+
+class _LeftHeading(Heading):
+    LEVEL_ALIGN: ClassVar[dict[str, JustifyMethod]] = {}
+
+
+class _Markdown(Markdown):
+    """A link is written out and opens nothing, since the app may run on a server. HTML shows as typed."""
+
+    elements = Markdown.elements | {"heading_open": _LeftHeading}
+    colour = "default"
+
+    def __init__(self, text: str) -> None:
+        super().__init__("", hyperlinks=False)
+        self.parsed = MarkdownIt("js-default").parse(text)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        styles = dict.fromkeys(_COLOURED, self.colour) | dict.fromkeys(_HEADINGS, f"bold {self.colour}")
+        with console.use_theme(Theme({f"markdown.{part}": style for part, style in styles.items()})):
+            yield from super().__rich_console__(console, options)
 
 
 class Prose(Widget):
-    DEFAULT_CSS = "Prose { height: auto; text-wrap: nowrap; }"
+    DEFAULT_CSS = "Prose { height: auto; }"
 
     def __init__(self, text: str) -> None:
         super().__init__()
-        self._text = text
+        self._markdown = _Markdown(text)
 
     def update(self, text: str) -> None:
-        self._text = text
+        self._markdown = _Markdown(text)
         self.refresh(layout=True)
 
-    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return len(_laid_out(self._text, width))
-
-    def render(self) -> Content:
-        return Content("\n").join(_laid_out(self._text, self.size.width))
-
-
-@lru_cache(maxsize=8)
-def _laid_out(text: str, width: int) -> tuple[Content, ...]:
-    return tuple(_lines(text, width))
-
-
-def _lines(text: str, width: int) -> Iterator[Content]:
-    after_heading = False
-    for line in text.splitlines():
-        if line.startswith("#"):
-            yield Content.styled(line.lstrip("# "), "bold $primary")
-        elif line.startswith("- "):
-            for place, part in enumerate(_wrapped(line[2:], width - 2)):
-                yield Content.assemble(("  " if place else "• ", "$primary"), part)
-        elif line or not after_heading:
-            yield from _wrapped(line, width)
-        after_heading = line.startswith("#")
-
-
-def _wrapped(line: str, width: int) -> list[Content]:
-    parts = [(part, "bold") if place % 2 else part for place, part in enumerate(line.split("**"))]
-    return Content.assemble(*parts).wrap(max(1, width))
+    def render(self) -> Markdown:
+        self._markdown.colour = self.app.current_theme.primary
+        return self._markdown

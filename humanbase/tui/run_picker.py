@@ -1,4 +1,4 @@
-"""The list of runs to choose from."""
+"""The list of runs to replay, and the page for a benchmark that has no replay screen of its own."""
 
 from collections.abc import Awaitable, Callable, Sequence
 
@@ -6,18 +6,17 @@ from rich.text import Text as Cell
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import Horizontal
 from textual.widgets import Button, DataTable, Input
 
-from humanbase.cfo.replay import Story
-from humanbase.cfo.screens.replay_page import ReplayPage
+from humanbase.benchmark import find_benchmark
 from humanbase.formats import counted
-from humanbase.reports.replay import HEADINGS, Listed
-from humanbase.reports.replay_text import read_stories
+from humanbase.reports.replay import HEADINGS, ListedRun, run_text
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.page import Page
-from humanbase.tui.widgets import Push, Text
-from humanbase.web.replay import WebStory
-from humanbase.web.screens.replay_page import TimelinePage
+from humanbase.tui.screens import screens_of
+from humanbase.tui.widgets import Push, Reader, Text
+from sessions import Run, Study
 
 MOST_SHOWN = 300
 _ID_SHOWN = 6
@@ -33,15 +32,15 @@ class PickerPage(Page[None]):
     heading = "Choose a run to replay"
     hint = ""
 
-    def __init__(self, listed: Sequence[Listed], show: Callable[[list[str]], Awaitable[None]]) -> None:
+    def __init__(self, listed: Sequence[ListedRun], show: Callable[[list[Run]], Awaitable[None]]) -> None:
         super().__init__()
         self._listed, self._show = listed, show
-        self._shown: list[Listed] = []
-        self._first: Listed | None = None
+        self._shown: list[ListedRun] = []
+        self._first: ListedRun | None = None
         self._table = DataTable[Cell](cursor_type="row")
 
     def body(self) -> ComposeResult:
-        yield Input(placeholder="Search by player, seed, task, ending or id")
+        yield Input(placeholder="Search by player, item, ending or id")
         yield self._table
 
     def buttons(self) -> ComposeResult:
@@ -71,7 +70,7 @@ class PickerPage(Page[None]):
         self.query_one("#heading", Text).update(heading)
         self.query_one("#compare").display = self._first is None
 
-    def _offered(self) -> Sequence[Listed]:
+    def _offered(self) -> Sequence[ListedRun]:
         """For a comparison: the other runs of that benchmark, with those on the same item first."""
         if self._first is None:
             return self._listed
@@ -93,7 +92,7 @@ class PickerPage(Page[None]):
     async def _open(self) -> None:
         if self._shown and self.is_active:
             chosen = [self._first, self._shown[self._table.cursor_row]]
-            await self._show([entry.run.id for entry in chosen if entry])
+            await self._show([entry.run for entry in chosen if entry])
 
     @on(Button.Pressed, "#compare")
     def action_compare(self) -> None:
@@ -111,15 +110,21 @@ class PickerPage(Page[None]):
             self._fill()
 
 
-async def replay(app: HumanbaseApp, stories: Sequence[Story | WebStory]) -> None:
-    if runs := [story for story in stories if isinstance(story, Story)]:
-        await app.push_screen_wait(ReplayPage(runs))
-    else:
-        await app.push_screen_wait(TimelinePage([story for story in stories if isinstance(story, WebStory)]))
+class EventsPage(Page[None]):
+    DEFAULT_CSS = "EventsPage Reader { width: 1fr; }"
+    heading = "Replay"
+
+    def __init__(self, study: Study, runs: Sequence[Run]) -> None:
+        super().__init__()
+        self._texts = [run_text(study, run) for run in runs]
+
+    def body(self) -> ComposeResult:
+        yield Horizontal(*(Reader(Text(text)) for text in self._texts))
 
 
-async def choose_and_replay(app: HumanbaseApp, listed: Sequence[Listed]) -> None:
-    async def show(run_ids: list[str]) -> None:
-        await replay(app, read_stories(app.study, run_ids))
+async def replay(app: HumanbaseApp, runs: Sequence[Run]) -> None:
+    await screens_of(find_benchmark(runs[0].benchmark)).replay(app, runs)
 
-    await app.push_screen_wait(PickerPage(listed, show))
+
+async def choose_and_replay(app: HumanbaseApp, listed: Sequence[ListedRun]) -> None:
+    await app.push_screen_wait(PickerPage(listed, lambda runs: replay(app, runs)))

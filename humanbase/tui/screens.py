@@ -29,9 +29,11 @@ class Screens:
     async def practise(self, app: HumanbaseApp, offer: str) -> None:
         """Start the practice that has this id in `Benchmark.practice`."""
 
-    async def replay(self, app: HumanbaseApp, run_ids: Sequence[str]) -> None:
-        """Step through one run, or through two side by side."""
-        raise UserError(f"{self.benchmark.title} has no replay screen.")
+    async def replay(self, app: HumanbaseApp, runs: Sequence[Run]) -> None:
+        """Step through one run, or through two side by side. By default, their events are listed."""
+        from humanbase.tui.run_picker import EventsPage
+
+        await app.push_screen_wait(EventsPage(app.study, runs))
 
 
 def screens_of(benchmark: Benchmark) -> Screens:

@@ -23,6 +23,7 @@ class WebBenchmark(Benchmark):
     outcomes = (Metric("success", "success", "passed {} of attempts"),)
     screens = "humanbase.web.screens.flow:WebScreens"
     report = "humanbase.web.report.sections:WebReport"
+    replay = "humanbase.web.replay:WebReplay"
     model_loop = "humanbase.web.agent.batch:WebLoop"
 
     def pool(self, study: Study) -> Pool:

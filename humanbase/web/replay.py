@@ -1,12 +1,11 @@
 """A web attempt as a timeline, with a model's reasoning beside each of its steps."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
-from humanbase.analysis.standing import Rulings
-from humanbase.models.events import thoughts
-from humanbase.reports.replay import ending, what, who
+from humanbase.reports.replay import Replay, describe_runs, thoughts
 from humanbase.web.attempt import Moment, artifacts, timeline
 from humanbase.web.attempt.events import DRAFT, STEP
 from sessions import Run, Study
@@ -31,11 +30,13 @@ def read_web_story(study: Study, run: Run) -> WebStory:
                 moments += [replace(moment, kind="reasoning", text=text) for text in thoughts(next(steps))]
             moments.append(moment)
     kept = artifacts(study, run.id)
-    return WebStory(
-        run,
-        who(study.players.get(run.player_id)),
-        f"{study.runs.conditions(run.conditions).label} {what(run)}",
-        ending(run, Rulings.of(study).grade(run)),
-        moments,
-        [path for path in (kept.screenshot, kept.trace) if path.is_file()],
-    )
+    files = [path for path in (kept.screenshot, kept.trace) if path.is_file()]
+    (listed,) = describe_runs(study, [run])
+    return WebStory(run, listed.who, listed.item, listed.ending, moments, files)
+
+
+class WebReplay(Replay):
+    def lines(self, study: Study, run: Run) -> Iterator[str]:
+        story = read_web_story(study, run)
+        yield from (f"{moment.seconds:7.1f} s  {moment.kind:<10}  {moment.text}" for moment in story.moments)
+        yield from map(str, story.files)

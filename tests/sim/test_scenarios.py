@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sim_core import Episode, SimulationError, conditions, episode_from_conditions, load_scenario
+from sim_core.game import RULES, Game
 from sim_core.market import market_window
 from sim_core.scenario_files import parse_scenario
 from tests.sim.playing import PASS, SURE_MONEY, ask, flat_market, look, plain_episode, play, scenario
@@ -127,10 +128,32 @@ def test_a_window_that_the_data_does_not_cover_is_refused(start, market, cause):
 
 def test_conditions_from_a_later_release_or_damaged_are_refused():
     stored = conditions(load_scenario("practice"))
-    with pytest.raises(SimulationError, match=r"version '2' of the rules.*upgrade"):
-        episode_from_conditions(stored | {"rules_version": 2}, 1)
+    with pytest.raises(SimulationError, match=r"version '99' of the rules.*upgrade"):
+        episode_from_conditions(stored | {"rules_version": 99}, 1)
     with pytest.raises(SimulationError, match="damaged"):
         episode_from_conditions(stored | {"market": None}, 1)
+
+
+def test_a_stored_run_keeps_its_rules_when_a_later_version_arrives(monkeypatch):
+    class FreeMoney(Game):
+        def play_month(self, action):
+            self.firm.books.post("equity_raised", 100_00)
+            return super().play_month(action)
+
+    def cash_after_a_month(stored):
+        episode = episode_from_conditions(stored, 1)
+        episode.send({"command": "pass"})
+        return episode.truth().cash[1]
+
+    old = conditions(scenario("months = 3"))
+    before = cash_after_a_month(old)
+    monkeypatch.setitem(RULES, 7, FreeMoney)
+    new = conditions(scenario("months = 3\nrules_version = 7"))
+    assert (old["rules_version"], new["rules_version"]) == (1, 7)
+    assert conditions(scenario("months = 3")) == old
+    assert (cash_after_a_month(old), cash_after_a_month(new)) == (before, before + 100)
+    with pytest.raises(SimulationError, match="two versions"):
+        episode_from_conditions(old | {"rules_version": 7}, 1)
 
 
 @pytest.mark.parametrize("seed", [7.0, None, "7"])

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widgets import Button, Input
 
 from humanbase.cfo.screens.briefing import ClockStoppedPage, recap
-from humanbase.cfo.screens.sitting import Sitting
+from humanbase.cfo.screens.session import DeskSession
 from humanbase.tui.dialogs import ConfirmDialog, Dialog, MessageDialog
 from humanbase.tui.widgets import Choice, Push, Text
 
@@ -32,8 +32,8 @@ class PausePage(ClockStoppedPage):
     hint = ""
     start_label = "Resume"
 
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting)
+    def __init__(self, session: DeskSession) -> None:
+        super().__init__(session)
         self._began = time.time()
 
     def body(self) -> ComposeResult:
@@ -42,9 +42,9 @@ class PausePage(ClockStoppedPage):
 
     def close(self, result: None = None) -> None:
         super().close()
-        # By the wall clock, since a night with the laptop shut is on no other.
+        # By the wall clock, which alone keeps running while a laptop sleeps.
         if time.time() - self._began >= RECAP_AFTER_SECONDS:
-            self.app.push_screen(RecapDialog("Welcome back", recap(self.sitting.desk), "Carry on"))
+            self.app.push_screen(RecapDialog("Welcome back", recap(self.session.desk), "Carry on"))
 
 
 class RecapDialog(MessageDialog):
@@ -59,14 +59,14 @@ class Menu(Dialog[None]):
     AUTO_FOCUS = "#cancel"
     BINDINGS = [Binding("up", "app.focus_previous"), Binding("down", "app.focus_next")]
 
-    def __init__(self, sitting: Sitting) -> None:
+    def __init__(self, session: DeskSession) -> None:
         super().__init__("Menu")
-        self._sitting = sitting
+        self._session = session
 
     def body(self) -> ComposeResult:
         yield Push("Switch between dark and light", "theme")
         yield Push("Stop for now, and carry on later", "leave")
-        if self._sitting.guided:
+        if self._session.guided:
             yield Push("Skip the rest of the tutorial", "skip")
         else:
             yield Push("Give up this run…", "give-up", variant="error")
@@ -80,15 +80,15 @@ class Menu(Dialog[None]):
             case "theme":
                 self.app.action_toggle_dark()
             case "leave":
-                self._sitting.over.set()
+                self._session.over.set()
             case "skip":
                 self._give_up(SKIPPED)
             case "give-up":
                 self.app.push_screen(GiveUpDialog(), self._give_up)
 
     def _give_up(self, reason: str | None) -> None:
-        if reason and self._sitting.attempt(lambda: self._sitting.run.give_up(reason)):
-            self._sitting.over.set()
+        if reason:
+            self._session.attempt(lambda: self._session.run.give_up(reason))
 
 
 class GiveUpDialog(Dialog[str | None]):

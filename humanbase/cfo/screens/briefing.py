@@ -6,7 +6,7 @@ from textual.content import Content
 from textual.widgets import Button
 
 from humanbase.cfo.screens import wording
-from humanbase.cfo.screens.sitting import Sitting
+from humanbase.cfo.screens.session import DeskSession
 from humanbase.tui.page import Page
 from humanbase.tui.prose import Prose
 from humanbase.tui.widgets import Push, Reader, Text
@@ -20,9 +20,9 @@ class ClockStoppedPage(Page[None]):
 
     start_label = "Start"
 
-    def __init__(self, sitting: Sitting) -> None:
+    def __init__(self, session: DeskSession) -> None:
         super().__init__()
-        self.sitting = sitting
+        self.session = session
 
     def aside(self) -> str:
         return "The clock is stopped"
@@ -33,12 +33,12 @@ class ClockStoppedPage(Page[None]):
 
     @on(Button.Pressed, "#start")
     def start(self) -> None:
-        if self.sitting.attempt(self.sitting.run.start_clock):
+        if self.session.attempt(self.session.run.start_clock):
             self.close()
 
     @on(Button.Pressed, "#leave")
     def leave(self) -> None:
-        self.sitting.over.set()
+        self.session.over.set()
 
     def action_back(self) -> None:
         self.query_one("#start").focus()
@@ -60,7 +60,7 @@ class BriefingPage(ClockStoppedPage):
     start_label = "Start month 1"
 
     def body(self) -> ComposeResult:
-        yield ReadThrough(Prose(self.sitting.run.briefing), classes="panel prose")
+        yield ReadThrough(Prose(self.session.run.briefing), classes="panel prose")
 
 
 class RecapPage(ClockStoppedPage):
@@ -70,7 +70,7 @@ class RecapPage(ClockStoppedPage):
     start_label = "Carry on"
 
     def body(self) -> ComposeResult:
-        yield Reader(Text(recap(self.sitting.desk)), classes="panel prose")
+        yield Reader(Text(recap(self.session.desk)), classes="panel prose")
 
 
 def recap(desk: Desk) -> Content:

@@ -10,7 +10,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from humanbase.cfo.screens.chart_axes import MonthAxis, ValueAxis
-from humanbase.tui.formats import short_money
+from humanbase.formats import dollars
 
 EIGHTHS = " ▁▂▃▄▅▆▇█"
 BRAILLE = 0x2800
@@ -49,7 +49,7 @@ class Chart(Widget):
         self,
         *series: Series,
         months: tuple[int, int] | None = None,
-        label: Callable[[float], str] = short_money,
+        label: Callable[[float], str] = lambda amount: dollars(amount, brief=True),
         from_zero: bool = True,
         empty: str = "Nothing is known yet.",
     ) -> None:

@@ -6,7 +6,7 @@ from textual.content import Content
 from textual.widgets import Button
 
 from humanbase.cfo.screens.chart import Chart
-from humanbase.cfo.screens.sitting import Habits
+from humanbase.cfo.screens.session import ScreenMemory
 from humanbase.tui.widgets import Push, Reader, Text
 
 
@@ -18,9 +18,9 @@ class ChartTable(Horizontal):
     ChartTable > Reader > Text { width: auto; padding-right: 1; }
     """
 
-    def __init__(self, habits: Habits) -> None:
+    def __init__(self, memory: ScreenMemory) -> None:
         super().__init__()
-        self._habits = habits
+        self._memory = memory
         self.chart, self._table = Chart(classes="panel"), Text()
         self._reader = Reader(self._table)
         self.switch = ViewSwitch(self)
@@ -37,21 +37,21 @@ class ChartTable(Horizontal):
         self._arrange()
 
     def turn(self) -> None:
-        self._habits.prefers_tables = not self._habits.prefers_tables
+        self._memory.prefers_tables = not self._memory.prefers_tables
         self._arrange()
 
     def _arrange(self) -> None:
-        tabled = self._habits.prefers_tables
+        tabled = self._memory.prefers_tables
         self.set_class(tabled and not self.has_class("-empty"), "-tabled")
         self.switch.label = "As chart" if tabled else "As table"
 
 
 class ViewSwitch(Push):
-    """The button that turns an exhibit over. Its page puts it with its other buttons."""
+    """The button that switches between chart and table. Its page puts it with its other buttons."""
 
-    def __init__(self, exhibit: ChartTable) -> None:
+    def __init__(self, figures: ChartTable) -> None:
         super().__init__("As table", "view")
-        self._exhibit = exhibit
+        self._figures = figures
 
     def on_button_pressed(self, _: Button.Pressed) -> None:
-        self._exhibit.turn()
+        self._figures.turn()

@@ -3,18 +3,19 @@
 from textual.content import Content
 
 from humanbase.cfo.debrief import Debrief
-from humanbase.formats import counted, duration
-from humanbase.tui.formats import accounting, columns, short_money
+from humanbase.cfo.result import CfoResult
+from humanbase.formats import counted, dollars, duration
+from humanbase.tui.formats import accounting, columns
 from sessions import Run
-from sessions.values import Json
 from sim_core.policies import POLICIES
 from sim_core.truth import Truth
 from sim_core.units import money
 
 
 def verdict(run: Run) -> Content:
-    months = run.result["months_survived"]
-    if run.result["survived"]:
+    result = CfoResult.of(run)
+    months = result.months_survived
+    if result.survived:
         return Content.styled(f"✔ The company survived all {counted(months, 'month')}.", "bold $success")
     ending = {"gave_up": "You gave up", "timed_out": "Time ran out"}.get(
         run.status, "The company went bankrupt"
@@ -24,11 +25,11 @@ def verdict(run: Run) -> Content:
 
 def outcome(run: Run) -> Content:
     """All that is shown while a study holds the debrief back."""
-    result = run.result
+    result = CfoResult.of(run)
     lines = {
-        "Score": money(result["score"]),
-        "Net score": money(result["net_score"]),
-        "Ownership kept": f"{result['ownership']:.1%}",
+        "Score": money(result.score),
+        "Net score": money(result.net_score),
+        "Ownership kept": f"{result.ownership:.1%}",
         "Time taken": duration(run.times.on_task, clock=True),
     }
     table = "\n".join(f"{label:<16}{value:>16}" for label, value in lines.items())
@@ -38,8 +39,8 @@ def outcome(run: Run) -> Content:
 def result(debrief: Debrief) -> Content:
     run, truth = debrief.run, debrief.truth
     facts = (
-        f"You closed the books in {run.result['closings']} of {counted(truth.months_played, 'month')} "
-        f"and raised {short_money(truth.raised)} in {counted(truth.rounds, 'round')}. The opening "
+        f"You closed the books in {debrief.result.closings} of {counted(truth.months_played, 'month')} "
+        f"and raised {dollars(truth.raised, brief=True)} in {counted(truth.rounds, 'round')}. The opening "
         f"shareholders keep {truth.ownership:.1%}. Time taken: {duration(run.times.on_task, clock=True)}."
     )
     return Content.assemble(verdict(run), f"\n{_why(debrief)}\n\n", _score(debrief), f"\n\n{facts}")
@@ -52,10 +53,10 @@ def _why(debrief: Debrief) -> str:
     if truth.outcome.survived:
         lowest = min(range(month + 1), key=truth.cash.__getitem__)
         when = f"in month {lowest}" if lowest else "at the start"
-        return f"Cash was lowest {when}, at {short_money(truth.cash[lowest])}."
+        return f"Cash was lowest {when}, at {dollars(truth.cash[lowest], brief=True)}."
     why = f"Cash fell from {money(truth.cash[-2])} to {money(truth.cash[-1])}."
     if any(surge.first_month <= month <= surge.last_month for surge in truth.surges):
-        growth = short_money(truth.loans[-1] - truth.loans[-2])
+        growth = dollars(truth.loans[-1] - truth.loans[-2], brief=True)
         why += f" Demand was surging, and the loan book grew by {growth} in that month alone."
     if month in truth.crash_months:
         why += " A market crash had shut funding and raised charge-offs."
@@ -65,15 +66,15 @@ def _why(debrief: Debrief) -> str:
 
 
 def _score(debrief: Debrief) -> Content:
-    parts, result = debrief.truth.score_parts, debrief.run.result
+    parts, result = debrief.truth.score_parts, debrief.result
     revenue = f"{parts.revenue_multiple:g} × {money(parts.annual_revenue)} of 12-month revenue"
     calls = counted(debrief.truth.tool_calls, "tool call")
     items = [(revenue, parts.revenue_value), ("Cash", parts.cash), (calls, -parts.tool_cost)]
-    if not result["survived"]:
-        items.append(("Forfeited by not reaching the end", -sum(value for _, value in items)))
-        return _sum(items, "Score", result["score"])
+    if not result.survived:
+        items.append(("Lost, because the run ended early", -sum(value for _, value in items)))
+        return _sum(items, "Score", result.score)
     deductions = [("Equity raised", -parts.equity_raised), ("Debt still owed", -parts.debt)]
-    return _sum(items, "Score", result["score"]) + "\n" + _sum(deductions, "Net score", result["net_score"])
+    return _sum(items, "Score", result.score) + "\n" + _sum(deductions, "Net score", result.net_score)
 
 
 def _sum(items: list[tuple[str, float]], name: str, total: float) -> Content:
@@ -92,8 +93,8 @@ def hindsight(debrief: Debrief) -> str:
     if gap := debrief.widest_gap():
         month, believed = gap
         said += (
-            f" After month {month} your latest figure was {short_money(believed)}, "
-            f"and the truth was {short_money(truth.cash[month])}."
+            f" After month {month} your latest figure was {dollars(believed, brief=True)}, "
+            f"and the truth was {dollars(truth.cash[month], brief=True)}."
         )
     return said + _shocks(truth)
 
@@ -108,7 +109,7 @@ def _shocks(truth: Truth) -> str:
 
 
 def comparison(debrief: Debrief) -> Content:
-    results = {"You": debrief.run.result, **debrief.policies}
+    results = {"You": debrief.result, **debrief.policies}
     heads = ("Player", "Survived", "Score", "Net score", "Raised", "Ownership")
     table = columns(heads, [(name, *_figures(each)) for name, each in results.items()])
     key = [Content.assemble((name, "bold"), f": {POLICIES[name].description}") for name in debrief.policies]
@@ -117,11 +118,11 @@ def comparison(debrief: Debrief) -> Content:
         table.highlight_regex(r"(?m)^You .*$", style="bold $accent"),
         "\n\n",
         Content("\n").join(key),
-        ("\n\nMoney raised adds to the score dollar for dollar; net score takes it out.", "$quiet"),
+        ("\n\nMoney raised adds to the score dollar for dollar; net score subtracts it.", "$quiet"),
     )
 
 
-def _figures(result: Json) -> tuple[str, ...]:
-    survived = "yes" if result["survived"] else f"no, {counted(result['months_survived'], 'month')}"
-    sums = (short_money(result[name]) for name in ("score", "net_score", "raised"))
-    return (survived, *sums, f"{result['ownership']:.1%}")
+def _figures(result: CfoResult) -> tuple[str, ...]:
+    survived = "yes" if result.survived else f"no, {counted(result.months_survived, 'month')}"
+    sums = (dollars(amount, brief=True) for amount in (result.score, result.net_score, result.raised))
+    return (survived, *sums, f"{result.ownership:.1%}")

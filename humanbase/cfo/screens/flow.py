@@ -1,12 +1,13 @@
 """A run from its briefing to its debrief. Later screens are imported when reached, to open quickly."""
 
 import asyncio
+from collections.abc import Sequence
 
 from textual.content import Content
 
 from humanbase.cfo.run import CfoRun
 from humanbase.cfo.screens.briefing import BriefingPage, ClockStoppedPage, RecapPage
-from humanbase.cfo.screens.sitting import Sitting
+from humanbase.cfo.screens.session import DeskSession
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.dialogs import MessageDialog
 from humanbase.tui.screens import Screens
@@ -30,6 +31,12 @@ class CfoScreens(Screens):
     async def debrief(self, app: HumanbaseApp, run: Run) -> None:
         await show_debrief(app, run.id)
 
+    async def replay(self, app: HumanbaseApp, runs: Sequence[Run]) -> None:
+        from humanbase.cfo.replay import read_story
+        from humanbase.cfo.screens.replay_page import ReplayPage
+
+        await app.push_screen_wait(ReplayPage([read_story(app.study, run) for run in runs]))
+
     async def practise(self, app: HumanbaseApp, offer: str) -> None:
         from humanbase.cfo.screens.practice import practise
 
@@ -41,8 +48,8 @@ class CfoScreens(Screens):
 
 async def play_run(app: HumanbaseApp, run: CfoRun, debrief: bool = True) -> str:
     """Returns the run's status, or "left" if it is still open."""
-    sitting = Sitting(app, run)
-    status = await _sit(sitting, RecapPage(sitting) if run.resumed else BriefingPage(sitting))
+    session = DeskSession(app, run)
+    status = await _work_at_desk(session, RecapPage(session) if run.resumed else BriefingPage(session))
     if status == LEFT:
         return status
     if debrief:
@@ -58,11 +65,11 @@ async def play_run(app: HumanbaseApp, run: CfoRun, debrief: bool = True) -> str:
 async def tutorial(app: HumanbaseApp, player: Player, purpose: Purpose = "practice") -> bool:
     """Whether the person came to its end or chose to skip the rest, rather than stopping for now."""
     from humanbase.cfo.practice import tutorial_run
-    from humanbase.cfo.screens.coach import WelcomePage
+    from humanbase.cfo.screens.tutorial import WelcomePage
 
     run = tutorial_run(app.study, player, purpose)
-    sitting = Sitting(app, run, guided=True)
-    status = await _sit(sitting, WelcomePage(sitting))
+    session = DeskSession(app, run, guided=True)
+    status = await _work_at_desk(session, WelcomePage(session))
     if status == "finished":
         from humanbase.cfo.screens.debrief import OutcomePage
         from humanbase.cfo.screens.debrief_text import verdict
@@ -81,21 +88,21 @@ async def show_debrief(app: HumanbaseApp, run_id: str) -> None:
         await app.push_screen_wait(DebriefPage(debrief))
 
 
-async def _sit(sitting: Sitting, threshold: ClockStoppedPage) -> str:
-    """Show the desk until the sitting is over, which may happen under any page or dialog."""
-    app, depth = sitting.app, len(sitting.app.screen_stack)
+async def _work_at_desk(session: DeskSession, first_page: ClockStoppedPage) -> str:
+    """Show the desk until the session is over, which may happen under any page or dialog."""
+    app, depth = session.app, len(session.app.screen_stack)
 
     def open_desk(_: None) -> None:
         from humanbase.cfo.screens.screen import DeskScreen
 
-        if not sitting.over.is_set():
-            app.push_screen(DeskScreen(sitting))
+        if not session.over.is_set():
+            app.push_screen(DeskScreen(session))
 
-    with sitting.watched():
-        await app.push_screen(threshold, open_desk)
-        await sitting.over.wait()
+    with session.watched():
+        await app.push_screen(first_page, open_desk)
+        await session.over.wait()
     await asyncio.gather(*(app.pop_screen()() for _ in app.screen_stack[depth:]))
-    if sitting.taken_over:
-        message = f"{sitting.taken_over}\n\nEvery step that you saw here is saved."
+    if session.taken_over:
+        message = f"{session.taken_over}\n\nEvery step that you saw here is saved."
         await app.push_screen_wait(MessageDialog("This window has stopped", message))
-    return LEFT if sitting.run.status == "open" else sitting.run.status
+    return LEFT if session.run.status == "open" else session.run.status

@@ -9,7 +9,7 @@ from textual.widgets import Button, Input
 from humanbase.amounts import AmountError, parse_money, spelled
 from humanbase.cfo.screens import wording
 from humanbase.cfo.screens.fields import Field, Keypad
-from humanbase.cfo.screens.sitting import Sitting
+from humanbase.cfo.screens.session import DeskSession
 from humanbase.formats import counted
 from humanbase.tui.dialogs import ConfirmDialog, Dialog
 from humanbase.tui.widgets import Choice, Push, Text
@@ -28,11 +28,11 @@ class AskDialog(Dialog[FundRaisingRequest | None]):
     AskDialog Field .echo { min-height: 2; }
     """
 
-    def __init__(self, sitting: Sitting) -> None:
+    def __init__(self, session: DeskSession) -> None:
         super().__init__("Ask for money")
-        self._desk, self._habits = sitting.desk, sitting.habits
+        self._desk, self._memory = session.desk, session.memory
         terms = self._desk.terms
-        self._kind = Choice({"equity": "Equity", "debt": "Debt"}, self._habits.funding_type)
+        self._kind = Choice({"equity": "Equity", "debt": "Debt"}, self._memory.funding_type)
         self._amount = Field(
             "amount", "Amount", lambda text: parse_money(text, terms.min_amount, terms.max_amount), spelled
         )
@@ -55,7 +55,7 @@ class AskDialog(Dialog[FundRaisingRequest | None]):
 
     @on(Choice.Chosen)
     def move_to_amount(self, event: Choice.Chosen) -> None:
-        self._habits.funding_type = event.value
+        self._memory.funding_type = event.value
         self.query_one("#kind-label", Text).update("Kind")
         self.set_focus(self._amount.input)
 

@@ -1,11 +1,11 @@
-"""Help, the glossary and the briefing. Only the briefing, which the scenario words, speaks of the score."""
+"""Help, the glossary and the briefing. Only the briefing mentions the score, since a scenario may hide it."""
 
 from importlib.resources import files
 
 from textual import on
 from textual.app import ComposeResult
 
-from humanbase.cfo.screens.page import DeskPage
+from humanbase.cfo.screens.session import DeskPage
 from humanbase.tui.prose import Prose
 from humanbase.tui.widgets import Choice, Reader
 
@@ -26,5 +26,5 @@ class HelpPage(DeskPage):
 
     def _text(self, topic: str) -> str:
         if topic == "briefing":
-            return self.sitting.run.briefing
+            return self.session.run.briefing
         return files("humanbase.cfo.screens").joinpath(f"{topic}.md").read_text(encoding="utf-8")

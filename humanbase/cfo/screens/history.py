@@ -3,12 +3,10 @@
 from textual import on
 from textual.app import ComposeResult
 
-from humanbase.cfo.known import known_values
 from humanbase.cfo.screens import wording
 from humanbase.cfo.screens.chart import Series
 from humanbase.cfo.screens.chart_table import ChartTable
-from humanbase.cfo.screens.page import DeskPage
-from humanbase.cfo.screens.sitting import Sitting
+from humanbase.cfo.screens.session import DeskPage, DeskSession
 from humanbase.tui.formats import columns
 from humanbase.tui.widgets import Choice
 from sim_core.desk import FIGURES, FigureName
@@ -18,17 +16,17 @@ class HistoryPage(DeskPage):
     heading = "Charts"
     hint = "A gap is a month that you have no figure for"
 
-    def __init__(self, sitting: Sitting, figure: FigureName = "cash") -> None:
-        super().__init__(sitting)
+    def __init__(self, session: DeskSession, figure: FigureName = "cash") -> None:
+        super().__init__(session)
         self._figure = figure
-        self._exhibit = ChartTable(self.habits)
+        self._figures = ChartTable(self.memory)
 
     def body(self) -> ComposeResult:
         yield Choice({name: wording.FIGURE_LABELS[name] for name in FIGURES}, self._figure)
-        yield self._exhibit
+        yield self._figures
 
     def buttons(self) -> ComposeResult:
-        yield self._exhibit.switch
+        yield self._figures.switch
         yield from super().buttons()
 
     def on_mount(self) -> None:
@@ -40,8 +38,8 @@ class HistoryPage(DeskPage):
         self._show(next(name for name in FIGURES if name == event.value))
 
     def _show(self, name: FigureName) -> None:
-        known, label = known_values(self.desk, name), wording.FIGURE_LABELS[name]
-        self._exhibit.chart.show(
+        known, label = self.desk.known(name), wording.FIGURE_LABELS[name]
+        self._figures.chart.show(
             Series(label, known, "bars"),
             months=(0, max(12, self.desk.months_played)),
             label=lambda value: wording.amount(name, value, short=True),
@@ -49,4 +47,4 @@ class HistoryPage(DeskPage):
         )
         rows = [(str(month or "Start"), wording.amount(name, known[month])) for month in reversed(known)]
         title = "Revenue in each month" if name == "revenue" else f"{label} at each month's end"
-        self._exhibit.show(title, columns(("Month", label), rows) if rows else None)
+        self._figures.show(title, columns(("Month", label), rows) if rows else None)

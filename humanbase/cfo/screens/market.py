@@ -5,7 +5,7 @@ from textual.app import ComposeResult
 from humanbase.cfo.screens.chart import Series
 from humanbase.cfo.screens.chart_table import ChartTable
 from humanbase.cfo.screens.purchase_page import PurchasePage
-from humanbase.cfo.screens.sitting import Sitting
+from humanbase.cfo.screens.session import DeskSession
 from humanbase.tui.formats import columns
 from humanbase.tui.widgets import Text
 from sim_core.commands import AnalyzeMarketConditions
@@ -22,16 +22,16 @@ class MarketPage(PurchasePage):
     """
     heading = "Market conditions"
 
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting, {series.name: series.label for series in sitting.desk.terms.series})
-        self._exhibit = ChartTable(self.habits)
+    def __init__(self, session: DeskSession) -> None:
+        super().__init__(session, {series.name: series.label for series in session.desk.terms.series})
+        self._figures = ChartTable(self.memory)
 
     def viewer(self) -> ComposeResult:
-        yield self._exhibit
+        yield self._figures
         yield Text(id="latest")
 
     def buttons(self) -> ComposeResult:
-        yield self._exhibit.switch
+        yield self._figures.switch
         yield from super().buttons()
 
     def bought_in(self, name: str) -> int | None:
@@ -43,12 +43,12 @@ class MarketPage(PurchasePage):
     def show(self) -> None:
         title, latest = self.titles[self.chosen], self.query_one("#latest", Text)
         if self.chosen not in self.desk.series:
-            self._exhibit.chart.show(empty="Not bought yet: see Get it, below.")
-            self._exhibit.show(title, None)
+            self._figures.chart.show(empty="Not bought yet: see Get it, below.")
+            self._figures.show(title, None)
             latest.update("One call gives the whole series, up to last month.")
             return
         series = self.desk.series[self.chosen][1]
-        self._exhibit.chart.show(
+        self._figures.chart.show(
             Series(title, series.values),
             months=(self.desk.terms.first_market_month, self.desk.months_played),
             label=lambda value: f"{value:,g}{'%' * series.unit.startswith('%')}",
@@ -56,7 +56,7 @@ class MarketPage(PurchasePage):
             empty="This series has no figures yet.",
         )
         rows = [(str(month), f"{value:,.2f}") for month, value in reversed(series.values.items())]
-        self._exhibit.show(title, columns(("Month", series.unit or "Value"), rows))
+        self._figures.show(title, columns(("Month", series.unit or "Value"), rows))
         latest.update(_latest(series))
 
 

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widgets import Button, Input, TextArea
 
 from humanbase.cfo.screens import wording
-from humanbase.cfo.screens.page import DeskPage
+from humanbase.cfo.screens.session import DeskPage
 from humanbase.formats import counted
 from humanbase.tui.widgets import Push, Reader, Text
 from sim_core.notepad import find_notes
@@ -31,7 +31,7 @@ class NotesPage(DeskPage):
 
     def body(self) -> ComposeResult:
         with Horizontal(id="writing"):
-            yield TextArea(self.habits.note_draft, id="draft", classes="panel", highlight_cursor_line=False)
+            yield TextArea(self.memory.note_draft, id="draft", classes="panel", highlight_cursor_line=False)
             yield Push("Save", "save", variant="primary")
         yield Input(placeholder="Search your notes", id="search")
         yield Reader(Text(id="found"))
@@ -44,16 +44,16 @@ class NotesPage(DeskPage):
 
     @on(TextArea.Changed)
     def keep_draft(self, event: TextArea.Changed) -> None:
-        self.habits.note_draft = event.text_area.text
+        self.memory.note_draft = event.text_area.text
 
     @on(Button.Pressed, "#save")
     def save(self) -> None:
         draft = self.query_one(TextArea)
         text = draft.text.strip()
         tags = list(dict.fromkeys(TAG.findall(text)))[:MAX_TAGS]
-        if text and self.sitting.send({"command": "save_note", "text": text, "tags": tags}):
+        if text and self.session.send({"command": "save_note", "text": text, "tags": tags}):
             draft.clear()
-            self.habits.note_draft = self.query_one(Input).value = ""
+            self.memory.note_draft = self.query_one(Input).value = ""
             self.search()
         draft.focus()
 

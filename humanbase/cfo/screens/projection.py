@@ -8,10 +8,10 @@ from textual.widgets import Button
 
 from humanbase.cfo.screens.chart import Series
 from humanbase.cfo.screens.chart_table import ChartTable
-from humanbase.cfo.screens.page import DeskPage
 from humanbase.cfo.screens.projection_form import ProjectionForm
-from humanbase.cfo.screens.sitting import Sitting
-from humanbase.tui.formats import columns, short_money
+from humanbase.cfo.screens.session import DeskPage, DeskSession
+from humanbase.formats import dollars
+from humanbase.tui.formats import columns
 from humanbase.tui.widgets import Push, Text
 from sim_core.replies import Projection
 from sim_core.units import money
@@ -26,19 +26,19 @@ class ProjectionPage(DeskPage):
     heading = "Cash-flow projection"
     hint = ""
 
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting)
-        self._exhibit = ChartTable(self.habits)
+    def __init__(self, session: DeskSession) -> None:
+        super().__init__(session)
+        self._figures = ChartTable(self.memory)
         self._place = len(self.desk.projections) - 1
 
     def body(self) -> ComposeResult:
-        yield self._exhibit
+        yield self._figures
         yield Text(id="reading")
 
     def buttons(self) -> ComposeResult:
         yield Push("← Earlier", "earlier")
         yield Push("Later →", "later")
-        yield self._exhibit.switch
+        yield self._figures.switch
         yield Push("New projection…", "new", variant="primary")
         yield from super().buttons()
 
@@ -47,7 +47,7 @@ class ProjectionPage(DeskPage):
 
     @on(Button.Pressed, "#new")
     def ask_assumptions(self) -> None:
-        self.app.push_screen(ProjectionForm(self.sitting), self._show_latest)
+        self.app.push_screen(ProjectionForm(self.session), self._show_latest)
 
     def _show_latest(self, bought: bool | None) -> None:
         if bought:
@@ -67,21 +67,24 @@ class ProjectionPage(DeskPage):
     def _show(self) -> None:
         self.query("#earlier, #later").set(display=len(self.desk.projections) > 1)
         if not self.desk.projections:
-            self._exhibit.chart.show(empty="You have made no projection yet.")
-            self._exhibit.show("Projected cash", None)
+            self._figures.chart.show(empty="You have made no projection yet.")
+            self._figures.show("Projected cash", None)
             return
         made_in, projection = self.desk.projections[self._place]
         rows = [
             (
                 str(row.month),
                 money(row.cash),
-                *map(short_money, (row.loans, row.debt, row.revenue, row.new_loans)),
+                *(
+                    dollars(amount, brief=True)
+                    for amount in (row.loans, row.debt, row.revenue, row.new_loans)
+                ),
                 f"{row.borrowers:,}",
             )
             for row in projection.months
         ]
-        self._exhibit.chart.show(Series("Cash", {row.month: row.cash for row in projection.months}, "bars"))
-        self._exhibit.show("Projected cash at each month's end", columns(HEADS, rows))
+        self._figures.chart.show(Series("Cash", {row.month: row.cash for row in projection.months}, "bars"))
+        self._figures.show("Projected cash at each month's end", columns(HEADS, rows))
         self.query_one("#reading", Text).update(_reading(made_in, projection))
 
 
@@ -90,13 +93,13 @@ def _reading(made_in: int, projection: Projection) -> Content:
         verdict = (f"! Cash falls below zero in month {month}.", "bold $error")
     else:
         lowest = min(projection.months, key=lambda row: row.cash)
-        verdict = (f"Cash is lowest in month {lowest.month}, at {short_money(lowest.cash)}.", "bold")
+        verdict = (f"Cash is lowest in month {lowest.month}, at {dollars(lowest.cash, brief=True)}.", "bold")
     basis = (
-        f"\nMade in month {made_in}, from cash of {short_money(projection.opening_cash)}, "
+        f"\nMade in month {made_in}, from cash of {dollars(projection.opening_cash, brief=True)}, "
         f"at growth of {projection.growth:+.2f}% a month"
     )
     if projection.raise_amount is not None:
-        supposed = f"{short_money(projection.raise_amount)} of {projection.raise_type}"
+        supposed = f"{dollars(projection.raise_amount, brief=True)} of {projection.raise_type}"
         basis += f", supposing {supposed} in month {projection.raise_month}"
     return Content.assemble(
         verdict, f"{basis}. ", ("It leaves out pending money and any change in demand.", "$quiet")

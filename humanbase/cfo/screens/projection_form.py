@@ -9,7 +9,7 @@ from textual.widgets import Button, Input
 from humanbase.amounts import AmountError, parse_money, parse_month, parse_percent, spelled
 from humanbase.cfo.screens import wording
 from humanbase.cfo.screens.fields import Field, Keypad
-from humanbase.cfo.screens.sitting import Sitting
+from humanbase.cfo.screens.session import DeskSession
 from humanbase.formats import counted
 from humanbase.tui.dialogs import Dialog
 from humanbase.tui.widgets import Choice, Push, Text
@@ -28,10 +28,10 @@ class ProjectionForm(Dialog[bool | None]):
     ProjectionForm #raise-label { width: 18; }
     """
 
-    def __init__(self, sitting: Sitting) -> None:
+    def __init__(self, session: DeskSession) -> None:
         super().__init__("New projection")
-        self._sitting, self._last = sitting, sitting.habits.projection
-        terms, now, last = sitting.desk.terms, sitting.desk.month, self._last
+        self._session, self._last = session, session.memory.projection
+        terms, now, last = session.desk.terms, session.desk.month, self._last
         self._months = Field(
             "months",
             "Months ahead",
@@ -68,7 +68,7 @@ class ProjectionForm(Dialog[bool | None]):
         yield self._keypad
 
     def buttons(self) -> ComposeResult:
-        yield Push(f"Project: {wording.price(self._sitting.desk)}", "project", variant="primary")
+        yield Push(f"Project: {wording.price(self._session.desk)}", "project", variant="primary")
         yield Push("Cancel", "cancel")
 
     @on(DescendantFocus)
@@ -96,6 +96,6 @@ class ProjectionForm(Dialog[bool | None]):
                 }
         except AmountError:
             return
-        if self.is_active and self._sitting.send(command):
+        if self.is_active and self._session.send(command):
             self._last.update(months=self._months.input.value, growth=self._growth.input.value)
             self.answer(True)

@@ -8,8 +8,7 @@ from textual.content import Content
 from textual.widgets import Button
 
 from humanbase.cfo.screens import wording
-from humanbase.cfo.screens.page import DeskPage
-from humanbase.cfo.screens.sitting import Sitting
+from humanbase.cfo.screens.session import DeskPage, DeskSession
 from humanbase.tui.widgets import Push
 from sim_core.commands import Tool
 
@@ -32,10 +31,10 @@ class PurchasePage(DeskPage):
     AUTO_FOCUS = ""
     hint = "✔ bought: free to see again"
 
-    def __init__(self, sitting: Sitting, titles: dict[str, str]) -> None:
-        super().__init__(sitting)
+    def __init__(self, session: DeskSession, titles: dict[str, str]) -> None:
+        super().__init__(session)
         self.titles = titles
-        self.chosen = self.habits.shelves.get(self.heading, next(iter(titles)))
+        self.chosen = self.memory.chosen_items.get(self.heading, next(iter(titles)))
         self._items = {name: Push(titles[name], f"item-{place}") for place, name in enumerate(titles)}
         self._buy = Push("", "buy", variant="primary")
 
@@ -77,7 +76,7 @@ class PurchasePage(DeskPage):
         self.focus_after_choosing()
 
     def _choose(self, name: str) -> None:
-        self.chosen = self.habits.shelves[self.heading] = name
+        self.chosen = self.memory.chosen_items[self.heading] = name
         self._refresh_all()
 
     def focus_after_choosing(self) -> None:
@@ -85,7 +84,7 @@ class PurchasePage(DeskPage):
 
     @on(Button.Pressed, "#buy")
     def buy(self) -> None:
-        if not self._buy.disabled and self.sitting.send(self.purchase()):
+        if not self._buy.disabled and self.session.send(self.purchase()):
             self.set_focus(self._items[self.chosen])
             self._refresh_all()
             self.show_budget()

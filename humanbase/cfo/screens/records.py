@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from humanbase.cfo.screens.purchase_page import PurchasePage
-from humanbase.cfo.screens.sitting import Sitting
+from humanbase.cfo.screens.session import DeskSession
 from humanbase.cfo.screens.statement_text import balance_sheet_text
 from humanbase.tui.widgets import Reader, Text
 from sim_core.commands import ReviewFinancialRecords
@@ -14,10 +14,10 @@ class RecordsPage(PurchasePage):
     DEFAULT_CSS = "RecordsPage.-narrow Items { width: 33; }"
     heading = "Financial records"
 
-    def __init__(self, sitting: Sitting) -> None:
-        documents = sitting.desk.terms.documents
+    def __init__(self, session: DeskSession) -> None:
+        documents = session.desk.terms.documents
         super().__init__(
-            sitting, {each.name: each.title.replace("Vendor contract", "Vendor") for each in documents}
+            session, {each.name: each.title.replace("Vendor contract", "Vendor") for each in documents}
         )
 
     def viewer(self) -> ComposeResult:

@@ -15,7 +15,6 @@ from textual.widgets import Button
 from humanbase.cfo.replay import Story
 from humanbase.cfo.screens.chart import Chart, Series
 from humanbase.cfo.screens.replay_pane import Pane
-from humanbase.reports.replay import what
 from humanbase.tui.page import Page
 from humanbase.tui.widgets import Push, Text, with_key
 from sim_core.units import date_label
@@ -69,7 +68,7 @@ class ReplayPage(Page[None]):
         self.month = 1
         self.last_month = max(len(story.months) for story in stories)
         self._playing: Timer | None = None
-        settings = dict.fromkeys(f"{story.setting}, {what(story.run)}" for story in stories)
+        settings = dict.fromkeys(f"{story.setting}, seed {story.run.item}" for story in stories)
         alike = len({(story.run.conditions, story.run.item) for story in stories}) == 1
         self.heading = next(iter(settings)) if alike else "Different seeds or conditions: not like for like"
 
@@ -167,4 +166,4 @@ class ReplayPage(Page[None]):
 
 
 def _legend(story: Story, side: str) -> str:
-    return f"{'true' if story.truth else 'known'} cash of {story.who.rpartition(' (')[0][:12]} ({side})"
+    return f"{'true' if story.truth else 'known'} cash of {story.player.name[:12]} ({side})"

@@ -4,8 +4,9 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from humanbase.cfo.replay import Entry, EntryKind, Story
-from humanbase.formats import duration
-from humanbase.tui.formats import short_money
+from humanbase.cfo.result import CfoResult
+from humanbase.formats import dollars, duration
+from humanbase.run_data import Result
 from humanbase.tui.widgets import Reader, Text
 
 _LOOKS: dict[EntryKind, tuple[str, str]] = {
@@ -46,24 +47,24 @@ class Pane(Reader):
 
 def _figures(story: Story, number: int) -> Content:
     seen = max(month for month in story.known_cash if month <= number)
-    knew = f"Last saw {short_money(story.known_cash[seen])} " + (
+    knew = f"Last saw {dollars(story.known_cash[seen], brief=True)} " + (
         f"in month {seen}" if seen else "at the start"
     )
     if story.truth is None:
         return Content.assemble((knew, "bold"), ("\nTrue cash is on record once a run ends.", "$quiet"))
     truth = story.truth
     month = min(number, truth.months_played)
-    owed = f"  debt {short_money(truth.debt[month])}" if truth.debt[month] else ""
+    owed = f"  debt {dollars(truth.debt[month], brief=True)}" if truth.debt[month] else ""
     return Content.assemble(
-        (f"Cash {short_money(truth.cash[month])}", "bold"),
-        f"  loans {short_money(truth.loans[month])}{owed}",
+        (f"Cash {dollars(truth.cash[month], brief=True)}", "bold"),
+        f"  loans {dollars(truth.loans[month], brief=True)}{owed}",
         (f"\n{knew}" if seen != month else "", "$quiet"),
     )
 
 
 def _ending(story: Story) -> Content:
-    style = "$success" if story.run.result.get("survived") else "$quiet" if story.truth is None else "$error"
-    reason = f": {story.run.result['reason']}" if story.run.result.get("reason") else ""
+    style = "$quiet" if story.truth is None else "$success" if CfoResult.of(story.run).survived else "$error"
+    reason = f": {given}" if (given := Result.of(story.run).reason) else ""
     return Content.styled(story.ending[0].upper() + story.ending[1:] + reason, f"bold {style}")
 
 

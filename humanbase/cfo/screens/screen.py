@@ -12,11 +12,9 @@ from textual.geometry import Size
 from textual.screen import Screen
 from textual.widgets import Button
 
-from humanbase.cfo.known import known_values, position_is_current
 from humanbase.cfo.screens import panels, wording
 from humanbase.cfo.screens.breaks import Menu, PausePage
 from humanbase.cfo.screens.chart import Chart, Series
-from humanbase.cfo.screens.coach import Coach
 from humanbase.cfo.screens.funding import AnswerDialog, AskDialog
 from humanbase.cfo.screens.help import HelpPage
 from humanbase.cfo.screens.history import HistoryPage
@@ -24,8 +22,9 @@ from humanbase.cfo.screens.market import MarketPage
 from humanbase.cfo.screens.notes import NotesPage
 from humanbase.cfo.screens.projection import ProjectionPage
 from humanbase.cfo.screens.records import RecordsPage
-from humanbase.cfo.screens.sitting import Sitting
+from humanbase.cfo.screens.session import DeskSession
 from humanbase.cfo.screens.statements import StatementsPage
+from humanbase.cfo.screens.tutorial import Coach
 from humanbase.tui.widgets import Push, Reader, Text, with_key
 from sessions.clock import HEARTBEAT_SECONDS
 from sim_core.commands import Action, BookClosing, Pass, VerifyCashPosition
@@ -41,7 +40,7 @@ TOOLS = {
 }
 FREE = {"statements": ("Statements", "s"), "charts": ("Charts", "t"), "notes": ("Notes", "n")}
 CORNER = {"help": ("Help", "h"), "pause": ("Pause", "u"), "menu": ("Menu", "e")}
-PAGES: dict[str, Callable[[Sitting], Screen[None]]] = {
+PAGES: dict[str, Callable[[DeskSession], Screen[None]]] = {
     "records": RecordsPage,
     "market": MarketPage,
     "projection": ProjectionPage,
@@ -71,9 +70,9 @@ class DeskScreen(Screen[None]):
         Binding("left", "app.focus_previous"),
     ]
 
-    def __init__(self, sitting: Sitting) -> None:
+    def __init__(self, session: DeskSession) -> None:
         super().__init__()
-        self.sitting, self.desk = sitting, sitting.desk
+        self.session, self.desk = session, session.desk
         self._answers_shown = 0
 
     def compose(self) -> ComposeResult:
@@ -90,9 +89,9 @@ class DeskScreen(Screen[None]):
             with Vertical(id="right"):
                 yield Reader(panels.LastMonth(self.desk), Text(NO_ANSWERS, id="answers"), id="news")
                 yield panels.LatestNotes(self.desk)
-        if self.sitting.guided:
-            yield Coach(self.sitting)
-        with Horizontal(id="shelf"):
+        if self.session.guided:
+            yield Coach(self.session)
+        with Horizontal(id="lookups"):
             yield Horizontal(*_buttons(TOOLS), id="tools", classes="panel")
             yield Horizontal(*_buttons(FREE), id="free", classes="panel")
         with Horizontal(id="actions"):
@@ -124,7 +123,7 @@ class DeskScreen(Screen[None]):
             panel.redraw()
         first = max(0, desk.months_played - CHARTED_MONTHS)
         last = min(first + CHARTED_MONTHS, desk.terms.horizon or first + CHARTED_MONTHS)
-        self.query_one(Chart).show(Series("Cash", known_values(desk, "cash"), "bars"), months=(first, last))
+        self.query_one(Chart).show(Series("Cash", desk.known("cash"), "bars"), months=(first, last))
         tools = self.query_one("#tools")
         if tools.border_subtitle != wording.budget(desk):
             tools.border_subtitle = wording.budget(desk)
@@ -143,7 +142,7 @@ class DeskScreen(Screen[None]):
             self.notify("This window is too small for the whole desk. Drag its corner to make it larger.")
 
     def _show_time(self) -> None:
-        run = self.sitting.run
+        run = self.session.run
         left = run.seconds_left
         time = f"{run.times.on_task // 60:.0f} min" if left is None else f"{-(-left // 60):.0f} min left"
         if (shown := self.query_one("#time", Text)).content != time:
@@ -158,40 +157,37 @@ class DeskScreen(Screen[None]):
 
     @on(panels.Tile.Clicked)
     def show_history(self, event: panels.Tile.Clicked) -> None:
-        self.app.push_screen(HistoryPage(self.sitting, event.figure))
+        self.app.push_screen(HistoryPage(self.session, event.figure))
 
     def action_use(self, name: str) -> None:
-        if not self.is_active or self.sitting.over.is_set():
+        if not self.is_active or self.session.over.is_set():
             return
-        self.sitting.habits.opened.add(name)
+        self.session.memory.opened.add(name)
         match name:
             case "close":
                 self._end_month(BookClosing())
             case "pass":
                 self._end_month(Pass())
             case "ask" if self.desk.pending:
-                self.notify("A request is already pending, and only one may be.", timeout=3)
+                self.notify("You already have a request pending. Wait for its answer.", timeout=3)
             case "ask":
-                self.app.push_screen(AskDialog(self.sitting), self._end_month)
+                self.app.push_screen(AskDialog(self.session), self._end_month)
             case "verify":
                 self._verify()
             case "pause":
-                if self.sitting.attempt(self.sitting.run.pause):
-                    self.app.push_screen(PausePage(self.sitting))
+                if self.session.attempt(self.session.run.pause):
+                    self.app.push_screen(PausePage(self.session))
             case _:
-                self.app.push_screen(PAGES[name](self.sitting))
+                self.app.push_screen(PAGES[name](self.session))
 
     def _verify(self) -> None:
-        if position_is_current(self.desk):
+        if self.desk.position_is_current:
             self.notify("These balances are already up to date, so no call was used.", timeout=3)
-        elif self.sitting.send(VerifyCashPosition()):
+        elif self.session.send(VerifyCashPosition()):
             self.redraw()
 
     def _end_month(self, action: Action | None) -> None:
-        if action is None or not self.sitting.send(action):
-            return
-        if self.desk.observation.outcome:
-            self.sitting.over.set()
+        if action is None or not self.session.send(action) or self.session.over.is_set():
             return
         self.redraw()
         for answer in self.desk.observation.news:

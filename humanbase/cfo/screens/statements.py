@@ -6,8 +6,7 @@ from textual.binding import Binding
 from textual.events import Resize
 from textual.widgets import Button
 
-from humanbase.cfo.screens.page import DeskPage
-from humanbase.cfo.screens.sitting import Sitting
+from humanbase.cfo.screens.session import DeskPage, DeskSession
 from humanbase.cfo.screens.statement_text import KINDS, statement_text
 from humanbase.tui.app import WIDE_COLUMNS
 from humanbase.tui.widgets import Choice, Push, Reader, Text
@@ -18,13 +17,13 @@ class StatementsPage(DeskPage):
     BINDINGS = [Binding("left", "turn(-1)"), Binding("right", "turn(1)")]
     heading = "Statements"
 
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting)
+    def __init__(self, session: DeskSession) -> None:
+        super().__init__(session)
         self._closed_months = list(self.desk.statements.values())
         self._place = len(self._closed_months) - 1
 
     def body(self) -> ComposeResult:
-        yield Choice(KINDS, self.habits.statement)
+        yield Choice(KINDS, self.memory.statement)
         yield Reader(Text("There are none until you close the books.", id="statement"), classes="panel prose")
 
     def buttons(self) -> ComposeResult:
@@ -34,11 +33,11 @@ class StatementsPage(DeskPage):
         yield from super().buttons()
 
     def on_mount(self) -> None:
-        self.query_one(f"#{self.habits.statement}").focus()
+        self.query_one(f"#{self.memory.statement}").focus()
 
     @on(Choice.Chosen)
     def choose(self, event: Choice.Chosen) -> None:
-        self.habits.statement = event.value
+        self.memory.statement = event.value
         self.show()
 
     @on(Button.Pressed, "#earlier, #later")
@@ -56,7 +55,7 @@ class StatementsPage(DeskPage):
             return
         shown = self._closed_months[self._place]
         before = self._closed_months[self._place - 1] if self._place else None
-        text = statement_text(self.habits.statement, shown, before, roomy=self.size.width >= WIDE_COLUMNS)
+        text = statement_text(self.memory.statement, shown, before, roomy=self.size.width >= WIDE_COLUMNS)
         self.query_one("#statement", Text).update(text)
         title = f"Month {shown.month}" if shown.month else "Opening position"
         self.query_one(Reader).border_title = f"{title} · {shown.borrowers:,} borrowers"

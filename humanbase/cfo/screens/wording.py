@@ -2,8 +2,7 @@
 
 from textual.content import Content
 
-from humanbase.formats import counted
-from humanbase.tui.formats import short_money
+from humanbase.formats import counted, dollars
 from sim_core.desk import Desk, Figure, FigureName
 from sim_core.replies import FundingAnswer, Note
 from sim_core.units import money
@@ -39,7 +38,7 @@ def budget(desk: Desk) -> str:
 
 
 def amount(name: FigureName, value: float, *, short: bool = False) -> str:
-    return f"{value:,.0f}" if name == "borrowers" else short_money(value) if short else money(value)
+    return f"{value:,.0f}" if name == "borrowers" else dollars(value, brief=True) if short else money(value)
 
 
 def age(figure: Figure) -> str:
@@ -63,8 +62,8 @@ def runway(desk: Desk) -> Content:
     first, last = known.from_month + 1, known.to_month
     period = f"month {last}" if first == last else f"months {first}–{last}"
     if known.months is None:
-        return Content(f"No burn: cash did not fall in {period}, money raised aside.")
-    burn = f", at the {short_money(known.burn)} a month burned in {period}."
+        return Content(f"No burn: cash did not fall in {period}, not counting money raised.")
+    burn = f", at the {dollars(known.burn, brief=True)} a month burned in {period}."
     length = "Under 1 month" if known.months < 1 else f"About {counted(int(known.months), 'month')}"
     if known.months < SHORT_RUNWAY_MONTHS:
         return Content.assemble((f"! {length}", "bold $error"), burn)
@@ -76,17 +75,17 @@ def funding(desk: Desk) -> Content:
         verdict, colour = VERDICTS[answer.status]
         return Content.styled(f" {verdict}: {answered(answer)} ", f"bold reverse {colour}")
     if pending := desk.pending:
-        asked = f"{short_money(pending.amount)} of {pending.type}"
+        asked = f"{dollars(pending.amount, brief=True)} of {pending.type}"
         due = f", to be answered by the end of month {pending.latest_month}."
         return Content.assemble((f"Pending: {asked}", "bold $accent"), due)
     return Content.styled("No request is pending.", "$quiet")
 
 
 def answered(answer: FundingAnswer) -> str:
-    asked = f"{short_money(answer.requested)} of {answer.type}"
+    asked = f"{dollars(answer.requested, brief=True)} of {answer.type}"
     if answer.status != "approved":
         return f"your request for {asked}."
-    return f"{short_money(answer.amount)} paid, of the {asked} asked for."
+    return f"{dollars(answer.amount, brief=True)} paid, of the {asked} asked for."
 
 
 def news(answers: list[FundingAnswer]) -> Content:
@@ -106,7 +105,7 @@ def last_month(desk: Desk) -> str:
     if month == 0:
         return "The company opens for business."
     if statements := desk.statements.get(month):
-        earned = short_money(statements.income_statement.month["net_income"])
+        earned = dollars(statements.income_statement.month["net_income"], brief=True)
         return f"Month {month} closed: net income {earned}."
     return f"Month {month} ran; its books were not closed."
 

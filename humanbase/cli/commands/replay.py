@@ -19,20 +19,18 @@ def command(run_ids: tuple[str, ...]) -> None:
     """
     if len(run_ids) > 2:
         raise click.UsageError("At most two runs fit side by side; name one or two.")
-    from humanbase.reports import replay_text
-    from humanbase.reports.replay import list_runs
-    from humanbase.reports.replay_text import read_stories
+    from humanbase.reports.replay import list_runs, listing_text, named_runs, run_text
 
     study = open_study()
-    stories, listed = (read_stories(study, run_ids), []) if run_ids else ([], list_runs(study))
-    if not (stories or listed):
+    runs, listed = (named_runs(study, run_ids), []) if run_ids else ([], list_runs(study))
+    if not (runs or listed):
         click.echo("This study has no runs yet. `humanbase play` and `humanbase browse` make one.", err=True)
     elif sys.stdin.isatty() and sys.stdout.isatty():
         from humanbase.tui.app import run_app
         from humanbase.tui.run_picker import choose_and_replay, replay
 
-        run_app(study, lambda app: replay(app, stories) if stories else choose_and_replay(app, listed))
-    elif stories:
-        click.echo("\n\n".join("\n".join(replay_text.story_lines(story)) for story in stories))
+        run_app(study, lambda app: replay(app, runs) if runs else choose_and_replay(app, listed))
+    elif runs:
+        click.echo("\n\n".join(run_text(study, run) for run in runs))
     else:
-        click.echo("\n".join(replay_text.listing_lines(listed)))
+        click.echo(listing_text(listed))

@@ -4,7 +4,7 @@ from textual.containers import Container
 from textual.content import Content
 
 from humanbase.demo.screens.chapter import Card, Chapter
-from humanbase.tui.formats import short_money
+from humanbase.formats import dollars
 from sim_core import Scenario
 
 
@@ -16,7 +16,7 @@ def welcome() -> Chapter:
     return Chapter(
         "Welcome",
         "A model scores 60%. Is that good?",
-        "Nobody can say until people have sat the same test. humanbase gives people and models the same "
+        "Nobody can say until people have taken the same test. humanbase gives people and models the same "
         "briefing, tools and grader, records every step, and works out the gap. It knows two benchmarks:",
         Container(
             Card(
@@ -26,7 +26,7 @@ def welcome() -> Chapter:
             ),
             Card(
                 "WebArena",
-                "812 errands on real software: a shop, a forum, GitLab, a map. Find a fact, change a "
+                "812 tasks on real software: a shop, a forum, GitLab, a map. Find a fact, change a "
                 "setting, or see that it cannot be done.\n\nIt tests getting things done in a browser.",
             ),
             id="cards",
@@ -41,7 +41,7 @@ def play(scenario: Scenario) -> Chapter:
     return Chapter(
         "Play",
         f"Your turn: {scenario.months} months as CFO",
-        f"You start with {short_money(scenario.opening.cash)} in the bank, "
+        f"You start with {dollars(scenario.opening.cash, brief=True)} in the bank, "
         "at the desk that finance experts use in a study. Each month ends with one of three actions:",
         Content("\n").join(
             [
@@ -55,14 +55,14 @@ def play(scenario: Scenario) -> Chapter:
             "First comes the briefing that people and models get, word for word. You need not read it all.",
             "$quiet",
         ),
-        go="Take the desk",
+        go="Go to the desk",
     )
 
 
 def browse() -> Chapter:
     return Chapter(
         "Browse",
-        "Now an errand in a real browser",
+        "Now a task in a real browser",
         "A browser window will open on the books of a made-up coffee company, in real accounting software "
         "that runs on this machine. When you have the answer, come back to this terminal.",
         "Clicks, pages and timings are recorded, and the answer is graded just as a model's would be.",
@@ -74,7 +74,7 @@ def no_browsing(reason: str) -> Chapter:
     return Chapter(
         "Browse",
         "The web task will have to wait",
-        "Here a browser would open, with an errand in a made-up company's books. "
+        "Here a browser would open, with a task in a made-up company's books. "
         "Clicks, pages and timings are recorded, and the answer is graded just as a model's would be.",
         Content.styled(reason, "$quiet"),
         Content.assemble("Once you have a browser on screen, ", ("humanbase browse", "bold"), " opens it."),

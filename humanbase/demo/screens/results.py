@@ -33,25 +33,26 @@ class ResultsPage(Page[None]):
     def __init__(
         self,
         places: list[Place],
-        errand: Run | None,
+        attempt: Run | None,
         comparison: Comparison,
         save: Callable[[], Path],
         *,
         can_open: bool,
     ) -> None:
         super().__init__()
-        self._places, self._errand, self._comparison = places, errand, comparison
+        self._places, self._attempt, self._comparison = places, attempt, comparison
         self._save, self._can_open = save, can_open
         self._report: Path | None = None
 
     def body(self) -> ComposeResult:
         yield Reader(
-            Text(scoreboard(self._places, self._errand), id="scoreboard"),
-            Text("What `humanbase compare` makes of it", id="more", classes="heading"),
+            Text(scoreboard(self._places, self._attempt), id="scoreboard"),
+            Text("What `humanbase compare` shows for these runs", id="more", classes="heading"),
             Static(comparison_view(self._comparison, brief=True), id="tables"),
         )
         yield Text(
-            "The report is one web page with tables, charts and methods, ready to send on.", id="saved"
+            "The report is one web page with tables, charts and methods, which you can send to others.",
+            id="saved",
         )
 
     def buttons(self) -> ComposeResult:

@@ -10,10 +10,11 @@ from humanbase.demo.screens import chapters
 from humanbase.demo.screens.watch import WatchPage
 from humanbase.demo.showcase import make_showcase
 from humanbase.tui.app import HumanbaseApp, run_app
+from humanbase.web.result import WebResult
 from sessions import Run, Study
 from web_tasks.errors import WebTaskError
 
-ERRAND = 1
+WEB_TASK = 1
 
 
 class Tour:
@@ -52,7 +53,7 @@ class Tour:
             require_display()
             if not (browses := await app.push_screen_wait(chapters.browse())):
                 return browses is not None
-            await do_tasks(app, app.study.players.guest(), suite, [suite.task(ERRAND)], "demo")
+            await do_tasks(app, app.study.players.guest(), suite, [suite.task(WEB_TASK)], "demo")
         except WebTaskError as error:
             return await app.push_screen_wait(chapters.no_browsing(str(error))) is not None
         return True
@@ -71,12 +72,12 @@ class Tour:
             return self.report
 
         await app.push_screen_wait(
-            ResultsPage(places, _errand(app.study), comparison, save, can_open=_has_display())
+            ResultsPage(places, _web_attempt(app.study), comparison, save, can_open=_has_display())
         )
 
 
-def _errand(study: Study) -> Run | None:
-    return next((run for run in study.runs.find(benchmark="web") if run.result.get("grade")), None)
+def _web_attempt(study: Study) -> Run | None:
+    return next((run for run in study.runs.find(benchmark="web") if WebResult.of(run).grade), None)
 
 
 def _has_display() -> bool:

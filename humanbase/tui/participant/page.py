@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 
-from markdown_it import MarkdownIt
 from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalGroup
 from textual.screen import Screen
 from textual.widget import Widget
-from textual.widgets import Button, Markdown
+from textual.widgets import Button
 
 from humanbase.tui.widgets import Push, Reader, Text
 
@@ -23,11 +22,6 @@ class _PageButton(Push):
         # The second half of a double click lands on the next page's button.
         if event.chain > 1:
             event.prevent_default()
-
-
-def markdown(text: str) -> Markdown:
-    """Links open nothing, since the app may be running on a server, and HTML is shown as it was typed."""
-    return Markdown(text, open_links=False, parser_factory=lambda: MarkdownIt("gfm-like", {"html": False}))
 
 
 class StepPage(Screen[str]):
@@ -44,9 +38,6 @@ class StepPage(Screen[str]):
     StepPage #body { height: auto; max-height: 100h; }
     StepPage #content { padding: 1 1 0 1; }
     StepPage .buttons { dock: bottom; padding-right: 1; }
-    StepPage Markdown { padding: 0; background: transparent; }
-    StepPage Markdown > MarkdownH1 { content-align: left middle; margin: 0 0 1 0; }
-    StepPage Markdown > MarkdownH2 { margin: 0 0 1 0; text-style: bold; }
     StepPage .paragraph, StepPage Prose { padding-bottom: 1; }
     """
     AUTO_FOCUS = "#body"

@@ -6,7 +6,7 @@ from humanbase.benchmark import find_benchmark
 from humanbase.participants.journey import Journey, Step
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.participant.endings import caption, contact
-from humanbase.tui.participant.page import NEXT, STOP, StepPage, markdown
+from humanbase.tui.participant.page import NEXT, STOP, StepPage
 from humanbase.tui.participant.question import BACK, QuestionPage
 from humanbase.tui.prose import Prose
 from humanbase.tui.screens import screens_of
@@ -61,7 +61,7 @@ class Steps:
             "consent",
             caption(self._journey),
             "The consent text has changed: please read it again" if changed else "Please read this first",
-            markdown(shown.text),
+            Prose(shown.text),
             contact(self._journey),
             buttons={NEXT: "I agree", _DECLINE: "I do not agree", STOP: "Decide later"},
         )

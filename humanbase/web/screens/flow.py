@@ -19,7 +19,7 @@ from humanbase.web.screens.instructions import InstructionsPage
 from humanbase.web.screens.task_flow import TaskFlow
 from humanbase.web.settings import WebSettings
 from humanbase.web.task_list import TaskList
-from sessions import Player
+from sessions import Player, Run
 from sessions.assignment import Part
 from sessions.people import assigned_purpose
 from sessions.runs import Purpose
@@ -37,6 +37,12 @@ class WebScreens(Screens):
     async def tutorial(self, app: HumanbaseApp, player: Player) -> bool:
         tasks = practice_tasks(app.study)[:1]
         return not tasks or await do_tasks(app, player, load_suite("practice"), tasks)
+
+    async def replay(self, app: HumanbaseApp, runs: Sequence[Run]) -> None:
+        from humanbase.web.replay import read_web_story
+        from humanbase.web.screens.replay_page import TimelinePage
+
+        await app.push_screen_wait(TimelinePage([read_web_story(app.study, run) for run in runs]))
 
     async def practise(self, app: HumanbaseApp, offer: str) -> None:
         await practise(app)

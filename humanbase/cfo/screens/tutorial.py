@@ -8,7 +8,7 @@ from textual.content import Content
 
 from humanbase.cfo.screens.briefing import ClockStoppedPage
 from humanbase.cfo.screens.panels import DeskPanel
-from humanbase.cfo.screens.sitting import Sitting
+from humanbase.cfo.screens.session import DeskSession
 from humanbase.tui.prose import Prose
 from humanbase.tui.widgets import Reader
 
@@ -23,7 +23,7 @@ money that you ask for takes months to come, if it comes.
 
 A box on the desk tells you what to try next. Nothing here counts.
 
-## Getting about
+## Moving around
 
 Click any button, or press its underlined letter. **Tab** moves between buttons, **Enter** presses one and \
 **Esc** goes back.
@@ -33,11 +33,11 @@ Click any button, or press its underlined letter. **Tab** moves between buttons,
 class Lesson(NamedTuple):
     point: str
     task: str
-    done: Callable[[Sitting], bool]
+    done: Callable[[DeskSession], bool]
 
 
-def _sent(command: str) -> Callable[[Sitting], bool]:
-    return lambda sitting: any(sent.command == command for sent, _ in sitting.run.exchanges)
+def _sent(command: str) -> Callable[[DeskSession], bool]:
+    return lambda session: any(sent.command == command for sent, _ in session.run.exchanges)
 
 
 LESSONS = (
@@ -49,28 +49,28 @@ LESSONS = (
     Lesson(
         "Closing brought every figure up to date, and gave you statements.",
         "Open Statements (S), then come back with Esc.",
-        lambda sitting: "statements" in sitting.habits.opened or sitting.desk.month > 2,
+        lambda session: "statements" in session.memory.opened or session.desk.month > 2,
     ),
     Lesson("A month can also go by without closing.", "Click Pass, or press P.", _sent("pass")),
     Lesson(
         "Your figures are now old, and say so. A tool can refresh them.",
         "Click Verify cash (V). It uses one of this month's calls.",
-        lambda sitting: "verify" in sitting.habits.opened or sitting.desk.tool_calls > 0,
+        lambda session: "verify" in session.memory.opened or session.desk.tool_calls > 0,
     ),
     Lesson(
         "Looking around is free. The button that uses a call says so.",
         "Open Market (M), choose any series and click Get it.",
-        lambda sitting: bool(sitting.desk.series),
+        lambda session: bool(session.desk.series),
     ),
     Lesson(
         "A projection shows where cash would go, on your assumptions.",
         "Open Projection (J) and make one. Try growth of 2%.",
-        lambda sitting: bool(sitting.desk.projections),
+        lambda session: bool(session.desk.projections),
     ),
     Lesson(
         "Notes are free, and you can search them later.",
         "Open Notes (N), write anything and save it.",
-        lambda sitting: bool(sitting.desk.notes),
+        lambda session: bool(session.desk.notes),
     ),
     Lesson(
         "Asking for money is the third action. Write amounts like 2.5M.",
@@ -80,12 +80,12 @@ LESSONS = (
     Lesson(
         "The Funding line shows your request while you wait.",
         "End months (C or P) until the answer arrives.",
-        lambda sitting: bool(sitting.desk.news),
+        lambda session: bool(session.desk.news),
     ),
     Lesson(
         "That is all. Help (H) and Pause (U) are at the top right.",
         "Play out the year, or skip the rest from the Menu (Esc).",
-        lambda sitting: False,
+        lambda session: False,
     ),
 )
 
@@ -103,13 +103,13 @@ class WelcomePage(ClockStoppedPage):
 class Coach(DeskPanel):
     DEFAULT_CLASSES = "panel"
 
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting.desk)
-        self._sitting = sitting
+    def __init__(self, session: DeskSession) -> None:
+        super().__init__(session.desk)
+        self._session = session
         self.border_title = "Tutorial"
 
     def render(self) -> Content:
-        number, lesson = next((n, each) for n, each in enumerate(LESSONS, 1) if not each.done(self._sitting))
+        number, lesson = next((n, each) for n, each in enumerate(LESSONS, 1) if not each.done(self._session))
         return Content.assemble(
             (f"{number}/{len(LESSONS)} ", "$quiet"), lesson.point, (f"\n→ {lesson.task}", "bold $accent")
         )

@@ -1,4 +1,4 @@
-"""One spell at the desk: the open run, its heartbeat, and what the screens do when the record refuses."""
+"""A visit to the desk: the open run, its heartbeat, and what the screens do when a step cannot be saved."""
 
 import asyncio
 import time
@@ -7,11 +7,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from humanbase.cfo.run import CfoRun
+from humanbase.cfo.screens import wording
 from humanbase.run_data import Stored
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.dialogs import MessageDialog
+from humanbase.tui.page import Page
 from humanbase.tui.presses import PressGuard
 from humanbase.tui.themes import DARK
+from humanbase.tui.widgets import Text
 from sessions.clock import HEARTBEAT_SECONDS
 from sessions.errors import OutOfTurnError, StorageError
 from sim_core.commands import Command
@@ -29,24 +32,24 @@ class DeskState(Stored):
 
 
 @dataclass
-class Habits:
-    """What the screens remember between visits, to save a brisk player's keys."""
+class ScreenMemory:
+    """What the screens remember between visits, to save the player some keys."""
 
     funding_type: str | None = None
     statement: str = "income"
     note_draft: str = ""
     prefers_tables: bool = False
     projection: dict[str, str] = field(default_factory=dict)
-    shelves: dict[str, str] = field(default_factory=dict)
+    chosen_items: dict[str, str] = field(default_factory=dict)
     opened: set[str] = field(default_factory=set)
 
 
-class Sitting:
+class DeskSession:
     def __init__(self, app: HumanbaseApp, run: CfoRun, *, guided: bool = False) -> None:
         self.app, self.run, self.desk, self.guided = app, run, run.desk, guided
         kept = app.study.runs.last_event(run.id, _KEPT)
         self._kept = DeskState.read(kept.data) if kept else DeskState()
-        self.habits = Habits(note_draft=self._kept.note_draft)
+        self.memory = ScreenMemory(note_draft=self._kept.note_draft)
         if kept and self._kept.theme != DARK.name:
             app.theme = self._kept.theme
         self.over = asyncio.Event()
@@ -70,7 +73,7 @@ class Sitting:
                 self.run.close()
 
     def _keep_for_next_time(self) -> None:
-        now = DeskState(note_draft=self.habits.note_draft, theme=self.app.theme)
+        now = DeskState(note_draft=self.memory.note_draft, theme=self.app.theme)
         if now != self._kept and self.run.status == "open":
             self.run.note_event(_KEPT, now)
             self._kept = now
@@ -79,7 +82,9 @@ class Sitting:
         """Whether the command was carried out and saved. If not, the player has been told why."""
         with self._reporting():
             reply = self.run.send(command)
-            if not reply.ok:
+            if self.run.status == "timed_out":
+                self.app.notify("The time limit has passed, so that step was not carried out.")
+            elif not reply.ok:
                 self.app.push_screen(MessageDialog("Not possible", f"{reply.error}\n\nThis cost nothing."))
             return reply.ok
         return False
@@ -102,6 +107,8 @@ class Sitting:
             self.app.push_screen(MessageDialog("Not saved", f"{error}\n\n{advice}"))
         except OutOfTurnError as error:
             self._lose_run(error)
+        if self.run.status != "open":
+            self.over.set()
         if self.app.press_guard and time.monotonic() - began > STALL_SECONDS:
             self.app.press_guard.forget_queued()
 
@@ -121,3 +128,19 @@ class Sitting:
     def _lose_run(self, error: OutOfTurnError) -> None:
         self.taken_over = str(error)
         self.over.set()
+
+
+class DeskPage(Page[None]):
+    """A page opened from the desk, with the month and the budget in view."""
+
+    hint = "Esc goes back"
+
+    def __init__(self, session: DeskSession) -> None:
+        super().__init__()
+        self.session, self.desk, self.memory = session, session.desk, session.memory
+
+    def aside(self) -> str:
+        return f"Month {self.desk.month} · {wording.budget(self.desk)}"
+
+    def show_budget(self) -> None:
+        self.query_one("#aside", Text).update(self.aside())
