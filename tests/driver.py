@@ -203,7 +203,7 @@ class Driver:
             area.text = answer
 
     async def _pass_the_month(self, screen):
-        run = screen.sitting.run
+        run = screen.session.run
         step = run.next_step
         await self.use("#pass")
         await self.until(lambda: run.next_step > step)

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from humanbase.cfo.record import REFUSED, stored_desk, stored_truth
+from humanbase.cfo.record import REFUSED, Refusal, stored_desk, stored_truth
 from humanbase.cfo.result import CfoResult
 from humanbase.cfo.scenarios import scenario_of_run
 from humanbase.formats import counted, dollars
-from humanbase.reports.replay import Replay, replay_of, thoughts, who
-from humanbase.run_data import Stored
+from humanbase.models.events import MODEL_CALL, MODEL_FAULT, ModelFault, thoughts
+from humanbase.reports.replay import Replay, replay_of, who
 from sessions import Event, Player, Run, Study
 from sessions.recorder import COMMAND
 from sim_core import Reply, commands, replies
@@ -113,16 +113,12 @@ def read_story(study: Study, run: Run) -> Story:
     )
 
 
-class _Failure(Stored):
-    error: str
-
-
 def _other_entries(event: Event) -> Iterator[Entry]:
     if event.kind == REFUSED:
-        yield Entry("refused", f"Refused: {_Failure.read(event.data).error}")
-    elif event.kind == "model_fault":
-        yield Entry("refused", f"The model could not be reached: {_Failure.read(event.data).error}")
-    elif event.kind == "model_call":
+        yield Entry("refused", f"Refused: {Refusal.read(event.data).error}")
+    elif event.kind == MODEL_FAULT:
+        yield Entry("refused", f"The model could not be reached: {ModelFault.read(event.data).error}")
+    elif event.kind == MODEL_CALL:
         yield from (Entry("reasoning", text) for text in thoughts(event))
 
 

@@ -8,8 +8,7 @@ from humanbase.analysis.standing import Rulings
 from humanbase.benchmark import Benchmark, find_benchmark
 from humanbase.errors import UserError
 from humanbase.formats import printable
-from humanbase.run_data import Stored
-from sessions import Event, Player, Run, Study
+from sessions import Player, Run, Study
 
 HEADINGS = ("Run", "Player", "Item", "Purpose", "Ending")
 _KINDS = {"human": "person", "model": "model", "policy": "scripted", "external": "outside program"}
@@ -48,22 +47,6 @@ def replay_of(run: Run) -> Replay:
 
 def who(player: Player) -> str:
     return f"{player.name} ({_KINDS[player.kind]})"
-
-
-class _ModelReply(Stored):
-    reasoning: str | None = None
-    text: str | None = None
-
-
-class _ModelCall(Stored):
-    reply: _ModelReply | str | None = None
-
-
-def thoughts(call: Event) -> list[str]:
-    """What a model wrote beside its commands."""
-    reply = _ModelCall.read(call.data).reply
-    written = [reply.reasoning, reply.text] if isinstance(reply, _ModelReply) else []
-    return [text.strip() for text in written if text and text.strip()]
 
 
 @dataclass(frozen=True)

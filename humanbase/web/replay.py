@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
-from humanbase.reports.replay import Replay, describe_runs, thoughts
+from humanbase.models.events import thoughts
+from humanbase.reports.replay import Replay, describe_runs
 from humanbase.web.attempt import Moment, artifacts, timeline
 from humanbase.web.attempt.events import DRAFT, STEP
 from sessions import Run, Study

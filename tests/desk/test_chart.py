@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from humanbase.cfo.screens.chart import PAINTERS
 from humanbase.cfo.screens.chart_axes import MonthAxis, ValueAxis
-from humanbase.tui.formats import accounting, short_money
+from humanbase.formats import dollars
+from humanbase.tui.formats import accounting
 
 MONEY = st.floats(-1e11, 1e11)
 
@@ -28,5 +29,13 @@ def test_an_unknown_month_is_a_gap_and_a_known_zero_is_not(kind):
 
 def test_money_is_written_as_finance_people_write_it():
     sums = (25e6, 1_254_000, 999_999, 750_000, -300, -0.2, 2.5e9)
-    assert list(map(short_money, sums)) == ["$25M", "$1.25M", "$1M", "$750k", "-$300", "$0", "$2.5B"]
+    assert [dollars(each, brief=True) for each in sums] == [
+        "$25M",
+        "$1.25M",
+        "$1M",
+        "$750k",
+        "−$300",
+        "$0",
+        "$2.5B",
+    ]
     assert list(map(accounting, (-1234.4, 1234, -0.2))) == ["(1,234)", "1,234 ", "– "]

@@ -6,7 +6,7 @@ import pytest
 from humanbase.cfo.practice import practice_run
 from humanbase.cfo.run import CfoRun, open_cfo_run
 from humanbase.cfo.scenarios import cfo_conditions
-from humanbase.cfo.screens import breaks, sitting
+from humanbase.cfo.screens import breaks, session
 from humanbase.cfo.screens.flow import play_run
 from humanbase.tui.app import HumanbaseApp
 from tests.desk.helpers import at_desk, names, new_run
@@ -83,7 +83,7 @@ async def test_giving_up_needs_a_reason_and_a_confirmation(study):
 
 
 async def test_a_step_that_cannot_be_saved_does_not_happen(study, monkeypatch):
-    monkeypatch.setattr(sitting, "STEP_PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(session, "STEP_PATIENCE_SECONDS", 0.05)
     run = new_run(study)
     async with at_desk(study, run) as person:
         with closing(sqlite3.connect(study.database.path)) as other_program:
@@ -109,7 +109,7 @@ async def test_a_second_window_takes_over(study):
 
 
 async def test_the_heart_beats_under_a_dialog_until_time_runs_out(study, monkeypatch):
-    monkeypatch.setattr(sitting, "HEARTBEAT_SECONDS", 0.05)
+    monkeypatch.setattr(session, "HEARTBEAT_SECONDS", 0.05)
     now = [0.0]
     opened = open_cfo_run(study, study.players.guest(), 1, cfo_conditions(study, None), "practice", 30)
     run = CfoRun(study, opened.id, monotonic=lambda: now[0])
@@ -147,3 +147,20 @@ async def test_an_unexpected_error_is_logged_and_told_calmly(study, capsys):
 def test_play_refuses_in_a_sentence_and_starts_no_run(cli, study, arguments, code, said):
     assert said in cli("play", *arguments, expect=code).stderr
     assert study.runs.find() == []
+
+
+@pytest.mark.parametrize("keys", [["p"], ["m", "enter", "enter"]])
+async def test_a_step_after_the_time_limit_closes_the_desk_at_once(study, monkeypatch, keys):
+    monkeypatch.setattr(session, "HEARTBEAT_SECONDS", 3600)
+    now = [0.0]
+    limited = open_cfo_run(study, study.players.guest(), 7, cfo_conditions(study, "practice"), "practice", 3)
+    run = CfoRun(study, limited.id, monotonic=lambda: now[0])
+    async with at_desk(study, run, debrief=False) as person:
+        await person.press("c")
+        now[0] = 4
+        for key in keys:
+            person.post_key(key)
+            await person.pilot.pause(0.1)
+        await person.reach("OutcomePage", "Time ran out in month 2")
+        await person.reads("The time limit has passed")
+    assert (run.status, names(study, run)) == ("timed_out", ["book_closing"])

@@ -5,8 +5,8 @@ from humanbase.demo.screens.results import ResultsPage
 from humanbase.demo.screens.tour import Tour
 from humanbase.demo.screens.watch import WatchPage
 from humanbase.demo.showcase import make_showcase
+from humanbase.formats import dollars
 from humanbase.tui.dialogs import MessageDialog
-from humanbase.tui.formats import short_money
 from humanbase.web.screens.dialogs import RatingDialog
 from humanbase.web.screens.task_screen import TaskScreen
 from sim_core import load_scenario
@@ -55,8 +55,8 @@ async def test_the_whole_tour_by_mouse(study, desktop):
         await driver.use("#cancel")
         await driver.reach(ResultsPage, "Your web task: solved")
         (best,) = study.runs.find(player_id=study.players.named("equity-max").id)
-        await driver.reads(f"equity-max (scripted) {short_money(best.result['score'])}")
-        await driver.reads(f"▶ You {short_money(study.runs.get(game.id).result['score'])}")
+        await driver.reads(f"equity-max (scripted) {dollars(best.result['score'], brief=True)}")
+        await driver.reads(f"▶ You {dollars(study.runs.get(game.id).result['score'], brief=True)}")
         await driver.use("#back")
         await driver.result()
     mine = study.runs.find(player_id=study.players.guest().id)

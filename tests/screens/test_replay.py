@@ -2,19 +2,20 @@ import json
 
 import pytest
 
+from humanbase.cfo.replay import read_story
 from humanbase.cfo.run import open_cfo_run
 from humanbase.cfo.scenarios import cfo_conditions
 from humanbase.cfo.screens.replay_page import ReplayPage
 from humanbase.errors import UserError
-from humanbase.reports.replay import list_runs
-from humanbase.reports.replay_text import read_stories
-from humanbase.tui.formats import short_money
+from humanbase.formats import dollars
+from humanbase.reports.replay import list_runs, named_runs
 from humanbase.tui.run_picker import PickerPage, choose_and_replay, replay
 from humanbase.web.attempt import rate
 from humanbase.web.attempt.conclusion import Conclusion
 from humanbase.web.screens.replay_page import TimelinePage
 from humanbase.web.suites import suite_conditions
 from sessions.recorder import Recorder
+from sessions.runs import Conditions
 from sim_core import Episode, load_scenario
 from tests.agents.model_server import ModelServer, always_pass
 from tests.driver import driving
@@ -42,6 +43,10 @@ def persons_run(study, *, finish=True):
     while finish and run.status == "open":
         run.send({"command": "pass"})
     return run
+
+
+def read_stories(study, run_ids):
+    return [read_story(study, run) for run in named_runs(study, run_ids)]
 
 
 def web_attempt(study):
@@ -96,7 +101,7 @@ async def test_a_person_beside_a_model_from_the_list(study, cli, by):
         await driver.use("#event")
         await driver.reads("Note: rev [USD] up [/")
         assert page.month == 4
-        await driver.reads(f"Cash {short_money(mine.cash[4])}")
+        await driver.reads(f"Cash {dollars(mine.cash[4], brief=True)}")
         await driver.use("#earlier", "#earlier")
         await driver.reads("Verified cash")
         await driver.use("#end")
@@ -116,7 +121,7 @@ async def test_a_person_beside_a_model_from_the_list(study, cli, by):
 
 async def test_an_open_run_shows_only_what_its_player_knew(study):
     (story,) = read_stories(study, [persons_run(study, finish=False).id])
-    async with driving(study, lambda app: replay(app, [story])) as driver:
+    async with driving(study, lambda app: replay(app, [story.run])) as driver:
         await driver.reach(ReplayPage, "True cash is on record once")
         await driver.press("end")
         await driver.reads("Still open")
@@ -126,22 +131,33 @@ async def test_an_open_run_shows_only_what_its_player_knew(study):
 async def test_a_run_without_a_command_can_be_replayed(study):
     run = open_cfo_run(study, study.players.guest(), 7, cfo_conditions(study, "practice"), "practice")
     run.give_up("no [time]")
-    async with driving(study, lambda app: replay(app, read_stories(study, [run.id]))) as driver:
+    async with driving(study, lambda app: replay(app, named_runs(study, [run.id]))) as driver:
         await driver.reach(ReplayPage, "Gave up: no [time]")
 
 
 async def test_a_web_attempts_timeline(study):
-    stories = read_stories(study, [web_attempt(study).id])
-    async with driving(study, lambda app: replay(app, stories)) as driver:
+    runs = named_runs(study, [web_attempt(study).id])
+    async with driving(study, lambda app: replay(app, runs)) as driver:
         await driver.reach(TimelinePage, "click link [/ Journal")
         for words in ("reasoning Further down.", "gave up: lost", "difficulty 4 of 5"):
             await driver.reads(words)
         assert driver.text().count("Edited the answer") == 1
 
 
+async def test_a_benchmark_with_no_replay_of_its_own_is_listed_and_shows_its_events(study, cli):
+    run = study.start_run(study.players.guest(), "q1", Conditions.of("riddles", "set A", {}), "practice")
+    Recorder(study.database, run.id).add("answer", {"text": "a [towel]"})
+    assert "set A item q1" in cli("replay").stdout
+    assert '{"text": "a [towel]"}' in cli("replay", run.id).stdout
+    async with driving(study, lambda app: choose_and_replay(app, list_runs(study))) as driver:
+        await driver.reach(PickerPage, "set A item q1")
+        await driver.use("#open")
+        await driver.reach("EventsPage", 'answer {"text": "a [towel]"}')
+
+
 def test_runs_of_two_benchmarks_are_refused(study):
     with pytest.raises(UserError, match="two of a kind"):
-        read_stories(study, [persons_run(study).id, web_attempt(study).id])
+        named_runs(study, [persons_run(study).id, web_attempt(study).id])
 
 
 def test_with_no_terminal_it_prints_plain_text(study, cli):

@@ -169,7 +169,7 @@ class DeskScreen(Screen[None]):
             case "pass":
                 self._end_month(Pass())
             case "ask" if self.desk.pending:
-                self.notify("You already have a request pending. Wait for its answer.", timeout=3)
+                self.notify("A request is already pending. Wait for its answer.", timeout=3)
             case "ask":
                 self.app.push_screen(AskDialog(self.session), self._end_month)
             case "verify":
