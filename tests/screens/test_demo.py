@@ -85,7 +85,7 @@ async def test_by_keys_with_no_display_it_still_ends_in_a_report(study, monkeypa
         await driver.use("#skip")
         await driver.reach(Chapter, "no display")
         await driver.use("#go")
-        await driver.reach(ResultsPage, "You left the game unplayed")
+        await driver.reach(ResultsPage, "You did not play the game")
         for _ in range(10):
             if "$152.2M" not in driver.text():
                 await driver.press("enter")

@@ -8,8 +8,8 @@ from collections import deque
 from collections.abc import Callable
 from functools import lru_cache
 
-from humanbase.cfo.record import REFUSED
-from humanbase.cfo.run import CfoRun, Refusal
+from humanbase.cfo.record import REFUSED, Refusal
+from humanbase.cfo.run import CfoRun
 from humanbase.models.client import ModelClient
 from humanbase.models.events import Message, ModelCall, ModelFault, ModelReply
 from humanbase.models.loop import RecordedModel
