@@ -17,8 +17,8 @@ READING_SECONDS = 600.0
 _SAVE_EVERY_SECONDS = 10.0
 
 
-class Sitting:
-    """Times one visit, less whatever a run's own clock counted. Call `tick` every few seconds.
+class VisitTimer:
+    """Times one visit, less whatever a run's own clock counted. Call `tick` every few seconds, or never.
 
     Nothing is stored before `begin`, so that someone who declines leaves no time behind.
     """
@@ -33,6 +33,8 @@ class Sitting:
     def _restart(self) -> None:
         self._id = new_id()
         self._clock = Clock(idle_after=READING_SECONDS, monotonic=self._monotonic)
+        # Only missed ticks show that the machine slept.
+        self._clock.watched = False
         self._clock.switch("running")
         self._in_runs_at_start = self._in_runs = self._seconds_in_runs()
         self._saved = 0.0
@@ -50,6 +52,7 @@ class Sitting:
         self._clock.touch()
 
     def tick(self) -> None:
+        self._clock.watched = True
         if abs(self._seconds_outside_runs() - self._saved) >= _SAVE_EVERY_SECONDS:
             self.save()
 
@@ -104,7 +107,7 @@ def payable_seconds(study: Study, player: Player) -> float:
 
 
 def payable_parts(study: Study, player: Player) -> dict[str, float]:
-    """The same seconds, by the id of the run or sitting."""
+    """The same seconds, by the id of the run or visit."""
     return {run.id: run.times.active for run in study.runs.find(player_id=player.id)} | _by_sitting(
         study, player
     )
@@ -115,9 +118,12 @@ def hours_rows(study: Study) -> list[HoursRow]:
     for player in participants(study):
         parts = _run_seconds(study, player), _other_seconds(study, player)
         rows.append(_row(study, player.name, is_pilot(player), round(sum(parts), 3), parts))
+    return sorted(rows + withdrawn_rows(study), key=lambda row: row.player)
+
+
+def withdrawn_rows(study: Study) -> list[HoursRow]:
     tombstones = [record.data for record in study.records.latest_by_key(WITHDRAWAL).values()]
-    rows += [_row(study, left["player"], left["pilot"], left["seconds"], None) for left in tombstones]
-    return sorted(rows, key=lambda row: row.player)
+    return [_row(study, left["player"], left["pilot"], left["seconds"], None) for left in tombstones]
 
 
 def _row(study: Study, name: str, pilot: bool, seconds: float, parts: tuple[float, float] | None) -> HoursRow:

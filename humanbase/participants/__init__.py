@@ -1,1 +1,1 @@
-"""The way of an invited person through a study, joined to the two benchmarks. It draws nothing."""
+"""The way of an invited person through a study, whatever its benchmarks. It draws nothing."""

@@ -16,7 +16,7 @@ def describe_draw(study: Study) -> list[str]:
     drawn = {(part.benchmark, one.protocol) for one in assignments if one for part in one.parts}
     for benchmark, version in sorted(drawn):
         if record := study.records.latest(PROTOCOL, version):
-            sentences[find_benchmark(benchmark).describe_draw(record.data[benchmark]) or ""] = None
+            sentences[find_benchmark(benchmark).describe_draw(record.data.get(benchmark, {})) or ""] = None
     if not sentences:
         return []
     dealing = (

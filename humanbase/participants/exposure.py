@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from humanbase.participants.journey import tries
 from sessions import Player, Study
-from sessions.answers import tries_at
 from sessions.people import assigned_purpose
 from sessions.questions import NOT_SEEN, SEEN_BEFORE
 from sessions.runs import Conditions, item_order
@@ -38,7 +38,7 @@ def note_exposure(
     earlier = study.runs.find(conditions=conditions.hash)
     own = [run for run in earlier if run.player_id == player.id]
     begun = {run.item for run in own if run.purpose == assigned_purpose(player)}
-    said = [record.data["answer"] for record in tries_at(study, player, "background", SEEN_BEFORE)[-1:]]
+    said = [one.answer for one in tries(study, player, "background", SEEN_BEFORE)[-1:]]
     for item in (item for item in items if item not in begun):
         how = [f"answered: {answer}" for answer in said if answer not in (None, NOT_SEEN)]
         if any(run.item == item for run in own):
@@ -51,7 +51,7 @@ def note_exposure(
             how.append(by_guests)
         key = f"{player.id}/{conditions.benchmark}/{item}"
         noted = study.records.latest(EXPOSURE, key)
-        if how and (noted is None or noted.data["how"] != how):
+        if how and (noted is None or Exposure(player.name, **noted.data).how != how):
             data = {"benchmark": conditions.benchmark, "item": item, "how": how}
             study.records.add(EXPOSURE, key, data, player_id=player.id)
 

@@ -1,4 +1,4 @@
-"""Invite people to the study's seeds and tasks."""
+"""Invite people to the study's items."""
 
 from collections.abc import Sequence
 from pathlib import Path

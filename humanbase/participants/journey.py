@@ -1,11 +1,11 @@
 """Where a participant stands. The next step follows from the record alone, so they can stop anywhere."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from humanbase.benchmark import find_benchmark
-from humanbase.cfo.settings import CfoSettings
+from humanbase.benchmark import MissingBenchmark, find_benchmark
+from humanbase.run_data import Stored
 from sessions import Player, Run, Study, StudyError
 from sessions.answers import Form, is_settled, record_answer, tries_at
 from sessions.assignment import Part, assignment_of
@@ -13,9 +13,9 @@ from sessions.consent import ConsentText, agreed_version, consent_text, record_c
 from sessions.coverage import assigned_runs, ends_item, items_left
 from sessions.questions import Question
 from sessions.rulings import is_released, is_screened_out, set_released
+from sessions.settings import BenchmarkSettings
 
 MILESTONE = "milestone"
-BENCHMARKS: tuple[str, ...] = ("cfo", "web")
 WITHDRAWN = "You have been withdrawn from this study, and your data has been erased."
 _COMPLETED = "completed"
 
@@ -43,10 +43,21 @@ class Step:
     run: Run | None = None
 
 
-class Journey:
-    """One participant's way through the study. `here` names the benchmarks that this window can show."""
+class Answer(Stored):
+    """One try at a question. `accepted` is None where any answer will do."""
 
-    def __init__(self, study: Study, player: Player, here: Collection[str] = BENCHMARKS) -> None:
+    answer: str | int | float | None
+    accepted: bool | None
+
+
+def tries(study: Study, player: Player, form: Form, question_id: str) -> list[Answer]:
+    return [Answer.read(record.data) for record in tries_at(study, player, form, question_id)]
+
+
+class Journey:
+    """One participant's way through the study. `here` says whether this window can show a benchmark."""
+
+    def __init__(self, study: Study, player: Player, here: Callable[[str], bool] | None = None) -> None:
         assignment = assignment_of(study, player)
         if assignment is None:
             raise StudyError(
@@ -57,11 +68,21 @@ class Journey:
         self.parts = assignment.parts
         self._here = here
 
+    @property
+    def parts_here(self) -> list[Part]:
+        installed = (
+            one for one in self.parts if not isinstance(find_benchmark(one.benchmark), MissingBenchmark)
+        )
+        return [part for part in installed if self._here is None or self._here(part.benchmark)]
+
+    def settings(self, part: Part) -> BenchmarkSettings:
+        return self.study.protocol.tables.get(part.benchmark) or find_benchmark(part.benchmark).settings()
+
     def next_step(self) -> Step:
-        self._refuse_if_withdrawn()
+        self.refuse_if_withdrawn()
         return next(self._steps_left())
 
-    def _refuse_if_withdrawn(self) -> None:
+    def refuse_if_withdrawn(self) -> None:
         """The coordinator may erase someone whose window is still open."""
         if self.study.players.find(self.player.id) is None:
             raise StudyError(WITHDRAWN)
@@ -76,19 +97,17 @@ class Journey:
             yield Step("consent")
         if self.unanswered("background"):
             yield Step("background")
-        for part in self.parts:
-            if part.benchmark in self._here:
-                yield from self._steps_of(part)
+        for part in self.parts_here:
+            yield from self._steps_of(part)
         yield from (Step("elsewhere", part) for part in self.parts if items_left(study, player, part))
-        if CfoSettings.of(study).debrief == "at_end":
-            yield from self._debriefs()
+        for part in self.parts:
+            yield from self._debriefs(part, "at_end")
         if self.unanswered("exit"):
             yield Step("exit")
         yield Step("complete")
 
     def _steps_of(self, part: Part) -> Iterator[Step]:
-        if part.benchmark == "cfo" and CfoSettings.of(self.study).debrief == "after_each":
-            yield from self._debriefs()
+        yield from self._debriefs(part, "after_each")
         if not items_left(self.study, self.player, part):
             return
         if not self.has_reached(f"tutorial/{part.benchmark}"):
@@ -98,8 +117,10 @@ class Journey:
             yield Step("check", part)
         yield Step("runs", part)
 
-    def _debriefs(self) -> Iterator[Step]:
-        for run in assigned_runs(self.study, self.player, "cfo"):
+    def _debriefs(self, part: Part, when: str) -> Iterator[Step]:
+        if find_benchmark(part.benchmark).debrief(self.study) != when:
+            return
+        for run in assigned_runs(self.study, self.player, part.benchmark):
             if ends_item(self.study, run) and not self.has_reached(f"debrief/{run.id}"):
                 yield Step("debrief", run=run)
 
@@ -127,11 +148,11 @@ class Journey:
         return self.study.records.latest(MILESTONE, f"{self.player.id}/{milestone}") is not None
 
     def decide(self, shown: ConsentText, *, agreed: bool) -> None:
-        self._refuse_if_withdrawn()
+        self.refuse_if_withdrawn()
         record_consent(self.study, self.player, shown, agreed=agreed)
 
     def reach(self, milestone: str) -> None:
-        self._refuse_if_withdrawn()
+        self.refuse_if_withdrawn()
         if not self.has_reached(milestone):
             self.study.records.add(MILESTONE, f"{self.player.id}/{milestone}", {}, player_id=self.player.id)
 
@@ -152,7 +173,7 @@ class Journey:
     def answer(self, form: Form, question: Question, given: str) -> bool:
         """Store an answer and say whether it is accepted. One that is not may screen the person out."""
         with self.study.database.write():
-            self._refuse_if_withdrawn()
+            self.refuse_if_withdrawn()
             accepted = record_answer(self.study, self.player, form, question, given)
             if not accepted and (reason := self._reason_to_screen_out(form, question)):
                 set_released(self.study, self.player, True, reason, screened_out=True)
@@ -162,10 +183,10 @@ class Journey:
         if form == "background":
             return f"The answer to the background question {question.id} is not accepted."
         allowed = self.study.protocol.questions.allowed_mistakes
-        tries = [
-            one for asked in self.questions(form) for one in tries_at(self.study, self.player, form, asked.id)
-        ]
-        mistakes = sum(one.data["accepted"] is False for one in tries)
+        given = (
+            one for asked in self.questions(form) for one in tries(self.study, self.player, form, asked.id)
+        )
+        mistakes = sum(one.accepted is False for one in given)
         if allowed is not None and mistakes > allowed:
             return f"Mistakes in the comprehension check: {mistakes}, where {allowed} are allowed."
         return None

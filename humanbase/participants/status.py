@@ -1,20 +1,25 @@
 """The coordinator's view of a study at one moment."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from humanbase.benchmark import find_benchmark, installed_benchmarks, missing_notices
+from humanbase.benchmark import awaiting_review, find_benchmark, installed_benchmarks, missing_notices
+from humanbase.formats import counted
 from humanbase.participants.design import changes
-from humanbase.participants.flags import Flags
-from humanbase.participants.journey import Journey
-from sessions import Player, Study
-from sessions.assignment import Part, assignment_of, parts_assigned
+from humanbase.participants.exposure import exposure_rows
+from humanbase.participants.journey import Journey, Step, tries
+from sessions import Player, Run, Study
+from sessions.assignment import assignment_of, parts_assigned
 from sessions.codes import completion_code
 from sessions.consent import CONSENT, has_declined
-from sessions.coverage import ItemCoverage, coverage_of, items_left, people_needed
-from sessions.hours import SITTING, payable_seconds
-from sessions.people import WITHDRAWAL, is_pilot, participants
+from sessions.coverage import ItemCoverage, assigned_runs, coverage_of, items_left, people_needed
+from sessions.hours import SITTING, payable_seconds, withdrawn_rows
+from sessions.people import is_pilot, participants
+from sessions.questions import AIDS, OUTSIDE_HELP
+from sessions.rulings import excluded_ids, unruled_faults
 
+LONG_IDLE_SECONDS = 600
 LONG_ABSENCE = timedelta(days=7)
 _STAGES = {
     "consent": "consent again",
@@ -58,13 +63,51 @@ class Status:
     missing: list[str]
 
 
+class Flags:
+    """What the coordinator should look into. A flag never changes a result."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self.faults = {run.id for run in unruled_faults(study)}
+        self.unreviewed = {run.id for run in awaiting_review(study)}
+        self._excluded = excluded_ids(study)
+        self._exposed = {row.player for row in exposure_rows(study)}
+
+    def of_person(self, player: Player) -> list[str]:
+        aids = tries(self._study, player, "exit", AIDS)[-1:]
+        in_runs = Counter(flag for run in assigned_runs(self._study, player) for flag in self.of_run(run))
+        return [
+            *(["excluded"] if player.id in self._excluded else []),
+            *(f"{flag} ({counted(count, 'run')})" for flag, count in in_runs.items()),
+            *(["earlier exposure"] if player.name in self._exposed else []),
+            *(["outside help"] if any(aid.answer in OUTSIDE_HELP for aid in aids) else []),
+        ]
+
+    def of_run(self, run: Run) -> list[str]:
+        if run.id in self._excluded:
+            return ["excluded"]
+        raised = {
+            "reported fault": run.id in self.faults,
+            "awaiting review": run.id in self.unreviewed,
+            "implausibly fast": _is_too_fast(self._study, run),
+            "long idle": run.times.idle >= LONG_IDLE_SECONDS,
+        }
+        return [flag for flag, holds in raised.items() if holds]
+
+
+def _is_too_fast(study: Study, run: Run) -> bool:
+    ended_by_player = run.status in ("finished", "gave_up")
+    return ended_by_player and run.times.active < find_benchmark(run.benchmark).fastest_plausible(study, run)
+
+
 def study_status(study: Study) -> Status:
     with study.database.snapshot():
         flags = Flags(study)
         people = [_person(study, player, flags) for player in participants(study)]
-        for left in study.records.latest_by_key(WITHDRAWAL).values():
-            name, pilot, seconds = (left.data[key] for key in ("player", "pilot", "seconds"))
-            people.append(PersonStatus(name, pilot, "withdrawn", None, seconds, [], None))
+        for left in withdrawn_rows(study):
+            people.append(
+                PersonStatus(left.player, left.pilot, "withdrawn", None, left.payable_seconds, [], None)
+            )
         people.sort(key=lambda person: (person.pilot, person.player))
         return Status(
             study.protocol.title,
@@ -94,9 +137,11 @@ def _person(study: Study, player: Player, flags: Flags) -> PersonStatus:
         run.last_seen_at for run in study.runs.find(player_id=player.id)
     ]
     last_seen = max(moments, default=None)
-    stage = _stage(study, player, seen=last_seen is not None)
+    step = _step(Journey(study, player)) if assignment_of(study, player) else None
+    stage = _stage(study, player, step, seen=last_seen is not None) if step else "nothing assigned"
     raised = flags.of_person(player)
-    if last_seen and stage not in ("complete", "released", "screened out", "declined"):
+    done = step and step.stage in ("complete", "released", "screened_out")
+    if last_seen and not done and not has_declined(study, player):
         away = datetime.now(UTC) - datetime.fromisoformat(last_seen)
         raised += [f"away for {away.days} days"] if away >= LONG_ABSENCE else []
     seconds = payable_seconds(study, player)
@@ -105,31 +150,26 @@ def _person(study: Study, player: Player, flags: Flags) -> PersonStatus:
     )
 
 
-def _stage(study: Study, player: Player, *, seen: bool) -> str:
-    if assignment_of(study, player) is None:
-        return "nothing assigned"
-    journey = Journey(study, player)
+def _step(journey: Journey) -> Step:
+    """Someone may do their parts out of order, so this is in the unfinished part that they last played."""
+    study, player = journey.study, journey.player
     step = journey.next_step()
+    unfinished = {part.benchmark for part in journey.parts if items_left(study, player, part)}
+    runs = [run for run in study.runs.find(player_id=player.id) if run.benchmark in unfinished]
+    return (
+        Journey(study, player, lambda name: name == runs[-1].benchmark).next_step()
+        if step.part and runs
+        else step
+    )
+
+
+def _stage(study: Study, player: Player, step: Step, *, seen: bool) -> str:
     if step.stage == "consent" and (not seen or has_declined(study, player)):
         return "declined" if seen else "invited"
     if step.part is None:
         return _STAGES[step.stage]
-    # Someone who plays in a web browser does the CFO part first, whatever their order.
-    step = Journey(study, player, [_latest_benchmark(journey, step.part)]).next_step()
-    part = step.part or journey.parts[0]
-    if step.stage in ("tutorial", "check"):
-        return f"{find_benchmark(part.benchmark).short_title} {step.stage}"
-    return _STAGES.get(step.stage) or _progress(study, player, part)
-
-
-def _latest_benchmark(journey: Journey, otherwise: Part) -> str:
-    """The unfinished benchmark that they last played, if any."""
-    study, player = journey.study, journey.player
-    unfinished = {part.benchmark for part in journey.parts if items_left(study, player, part)}
-    runs = [run for run in study.runs.find(player_id=player.id) if run.benchmark in unfinished]
-    return runs[-1].benchmark if runs else otherwise.benchmark
-
-
-def _progress(study: Study, player: Player, part: Part) -> str:
-    number = len(part.items) - len(items_left(study, player, part)) + 1
-    return find_benchmark(part.benchmark).describe_progress(study, player, part, number)
+    benchmark = find_benchmark(step.part.benchmark)
+    if step.stage == "runs":
+        number = len(step.part.items) - len(items_left(study, player, step.part)) + 1
+        return benchmark.describe_progress(study, player, step.part, number)
+    return f"{benchmark.short_title} {'is not installed' if step.stage == 'elsewhere' else step.stage}"

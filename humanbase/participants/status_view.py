@@ -12,14 +12,20 @@ from rich.text import Text
 from humanbase.benchmark import find_benchmark
 from humanbase.formats import counted, duration
 from humanbase.participants.exposure import exposure_rows
-from humanbase.participants.flags import Flags
-from humanbase.participants.status import PoolStatus, Status
+from humanbase.participants.status import Flags, PoolStatus, Status
+from humanbase.run_data import Stored
 from sessions import Player, Study
 from sessions.assignment import assignment_of
 from sessions.codes import completion_code
 from sessions.rulings import EXCLUSION, RELEASE
 
 _LONGEST_LIST = 60
+
+
+class _Ruling(Stored):
+    reason: str
+    excluded: bool = False
+    released: bool = False
 
 
 def status_view(status: Status) -> RenderableType:
@@ -40,7 +46,9 @@ def _sections(status: Status) -> Iterator[RenderableType]:
     for pool in status.cover:
         benchmark = find_benchmark(pool.benchmark)
         heading = f"{benchmark.short_title[0].upper()}{benchmark.short_title[1:]} {benchmark.item_name}s"
-        yield Text(f"\n{heading} ({pool.source}): people done + to come", style="bold")
+        yield Text(
+            f"\n{heading} ({pool.source}): people who have finished + people still to come", style="bold"
+        )
         yield _items(pool)
         yield Text(cover_sentence(pool))
     chores = [
@@ -69,7 +77,7 @@ def cover_sentence(pool: PoolStatus) -> str:
     goal = f"{pool.people_per_item} per {find_benchmark(pool.benchmark).item_name}"
     if pool.people_needed:
         return f"To reach {goal}, invite {pool.people_needed} more for {pool.benchmark}."
-    return f"Enough are invited for {goal}."
+    return f"Enough people are invited to reach {goal}."
 
 
 def person_view(study: Study, player: Player) -> RenderableType:
@@ -80,9 +88,10 @@ def person_view(study: Study, player: Player) -> RenderableType:
         f"Assigned from {part.source}: {find_benchmark(part.benchmark).item_name} {', '.join(part.items)}"
         for part in (assignment.parts if assignment else ())
     ]
-    for kind, key in ((EXCLUSION, "excluded"), (RELEASE, "released")):
-        if (ruling := study.records.latest(kind, player.id)) and ruling.data[key]:
-            lines.append(f"{key.capitalize()}: {ruling.data['reason']}")
+    for kind, label in ((EXCLUSION, "Excluded"), (RELEASE, "Released")):
+        record = study.records.latest(kind, player.id)
+        if record and ((ruling := _Ruling.read(record.data)).excluded or ruling.released):
+            lines.append(f"{label}: {ruling.reason}")
     exposures = [how for row in exposure_rows(study) if row.player == player.name for how in row.how]
     lines += [f"Earlier exposure: {how}" for how in dict.fromkeys(exposures)]
     flags = Flags(study)

@@ -2,7 +2,7 @@ import pytest
 
 from humanbase.cfo.assigned import open_assigned_run
 from humanbase.cfo.run import CfoRun
-from sessions.hours import Sitting, hours_rows, payable_seconds
+from sessions.hours import VisitTimer, hours_rows, payable_seconds
 from sessions.rulings import set_excluded, set_released
 from tests.participants.helpers import Stopwatch, add_attempt, advance, erase, invited, set_protocol
 
@@ -18,7 +18,7 @@ def watch():
 
 
 def sit(study, person, watch):
-    sitting = Sitting(study, person, watch)
+    sitting = VisitTimer(study, person, watch)
     sitting.begin()
     return sitting
 
@@ -66,7 +66,7 @@ def test_two_windows_are_paid_once(study, person, watch):
 
 
 def test_time_on_the_consent_text_counts_only_once_it_is_agreed_to(study, person, watch):
-    sitting = Sitting(study, person, watch)
+    sitting = VisitTimer(study, person, watch)
     watch.wait(90, sitting.tick)
     sitting.save()
     assert study.records.history("sitting", person.id) == []

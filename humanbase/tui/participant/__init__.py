@@ -2,9 +2,17 @@
 
 from functools import partial
 
+from humanbase.benchmark import find_benchmark
+from humanbase.errors import is_explained
+from humanbase.participants.journey import Step
+from humanbase.participants.pages import NEXT, STOP
+from humanbase.participants.visit import Visit
 from humanbase.tui.app import Flow, HumanbaseApp, run_app
-from humanbase.tui.participant.flow import take_part
+from humanbase.tui.participant.page import StepPage
+from humanbase.tui.participant.question import QuestionPage
+from humanbase.tui.screens import screens_of
 from sessions import Player, Study
+from sessions.clock import HEARTBEAT_SECONDS
 from sessions.codes import require_participant
 
 __all__ = ["participant_app", "run_participant", "take_part"]
@@ -13,7 +21,7 @@ __all__ = ["participant_app", "run_participant", "take_part"]
 def run_participant(
     study: Study, player_or_code: Player | str, *, only: str | None = None, served: bool = False
 ) -> None:
-    """Lead one person on from where they stopped. `served` is for a web browser, which has no web tasks."""
+    """Lead one person on from where they stopped. `served` is for a terminal in a web browser."""
     run_app(study, _flow(study, player_or_code, only, served))
 
 
@@ -26,3 +34,58 @@ def participant_app(
 def _flow(study: Study, who: Player | str, only: str | None, served: bool) -> Flow:
     player = require_participant(study, who) if isinstance(who, str) else who
     return partial(take_part, player=player, only=only, served=served)
+
+
+async def take_part(app: HumanbaseApp, player: Player, only: str | None = None, served: bool = False) -> None:
+    def here(name: str) -> bool:
+        return only in (None, name) and (find_benchmark(name).by_link or not served)
+
+    visit = Visit(app.study, player, here, by_link=served)
+    last_seen = _signs_of_life(app)
+
+    def tick() -> None:
+        nonlocal last_seen
+        if (seen := _signs_of_life(app)) != last_seen:
+            last_seen = seen
+            visit.touch()
+        visit.tick()
+
+    timer = app.set_interval(HEARTBEAT_SECONDS, tick)
+    try:
+        while await _draw(app, visit):
+            visit.tick()
+    finally:
+        timer.stop()
+        visit.close()
+
+
+async def _draw(app: HumanbaseApp, visit: Visit) -> bool:
+    """Show the visit's page until it is answered. Returns False when the window is to close."""
+    page = visit.page
+    if page.live is None:
+        button = await app.push_screen_wait((QuestionPage if page.question else StepPage)(visit))
+        return not (page.final and button == STOP)
+    try:
+        visit.answer(page.id, NEXT if await show_live(app, visit.player, page.live) else STOP)
+    except Exception as error:
+        if not is_explained(error):
+            raise
+        visit.fail(str(error))
+    return True
+
+
+async def show_live(app: HumanbaseApp, player: Player, step: Step) -> bool:
+    """The benchmark's own screens for a step. Returns False if the person stops for now."""
+    if step.run:
+        await screens_of(find_benchmark(step.run.benchmark)).debrief(app, step.run)
+        return True
+    assert step.part is not None
+    screens = screens_of(find_benchmark(step.part.benchmark))
+    return await (
+        screens.play(app, player, step.part) if step.stage == "runs" else screens.tutorial(app, player)
+    )
+
+
+def _signs_of_life(app: HumanbaseApp) -> list[object]:
+    focused = [screen.focused for screen in app.screen_stack if screen.focused]
+    return [app.mouse_position, *((one, one.scroll_y, getattr(one, "selection", None)) for one in focused)]

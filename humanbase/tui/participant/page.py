@@ -1,20 +1,16 @@
 """A page to read, with a row of buttons under it."""
 
-from collections.abc import Mapping
-
 from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalGroup
 from textual.screen import Screen
-from textual.widget import Widget
 from textual.widgets import Button
 
+from humanbase.participants.pages import NEXT, STOP
+from humanbase.participants.visit import Visit
+from humanbase.tui.prose import Prose
 from humanbase.tui.widgets import Push, Reader, Text
-
-STOP = "stop"
-NEXT = "next"
-CONTINUE_OR_STOP = {NEXT: "Continue", STOP: "Stop for now"}
 
 
 class _PageButton(Push):
@@ -25,7 +21,7 @@ class _PageButton(Push):
 
 
 class StepPage(Screen[str]):
-    """Answers with the id of the button that was pressed, and with `STOP` for Esc.
+    """Draws the visit's page, and answers with the id of the button that was pressed. Esc presses `STOP`.
 
     The focus starts on the text, so that a held Enter agrees to nothing and skips nothing.
     """
@@ -43,31 +39,31 @@ class StepPage(Screen[str]):
     AUTO_FOCUS = "#body"
     BINDINGS = [Binding("escape", "stop", "Stop for now")]
 
-    def __init__(
-        self,
-        name: str,
-        caption: str,
-        heading: str,
-        *content: str | Widget,
-        buttons: Mapping[str, str] = CONTINUE_OR_STOP,
-    ) -> None:
-        super().__init__(name=name)
-        self._caption, self._heading, self._content, self._buttons = caption, heading, content, buttons
+    def __init__(self, visit: Visit) -> None:
+        super().__init__(name=visit.page.name)
+        self.visit, self.page = visit, visit.page
         self._answered = False
 
     def compose(self) -> ComposeResult:
-        yield Text(self._caption, classes="title-bar")
+        yield Text(self.visit.pages.caption, classes="title-bar")
         with Vertical(id="sheet"):
             with Reader(id="body") as body, VerticalGroup(id="content"):
-                body.border_title = self._heading
-                for part in self._content:
-                    if part:
-                        yield Text(part, classes="paragraph") if isinstance(part, str) else part
+                body.border_title = self.page.heading
+                yield from self.content()
             with Horizontal(classes="buttons"):
-                for name, label in self._buttons.items():
+                for name, label in self.page.buttons.items():
                     yield _PageButton(label, name, variant="primary" if name == NEXT else "default")
-        keys = f"Click a button, or Tab to it and press Enter · Esc: {self._buttons[STOP]}"
+        keys = f"Click a button, or Tab to it and press Enter · Esc: {self.page.buttons[STOP]}"
         yield Text(keys, id="keys", classes="quiet")
+
+    def content(self) -> ComposeResult:
+        yield from (Text(text, classes="paragraph") for text in self.page.paragraphs)
+        if self.page.markdown:
+            yield Prose(self.page.markdown)
+        if self.page.code:
+            yield Text(f"    {self.page.code}", classes="heading paragraph")
+        if self.page.contact:
+            yield Text(self.page.contact, classes="paragraph")
 
     @on(Button.Pressed)
     def _pressed(self, event: Button.Pressed) -> None:
@@ -78,5 +74,11 @@ class StepPage(Screen[str]):
 
     def choose(self, button: str) -> None:
         if not self._answered and self.is_active:
-            self._answered = True
-            self.dismiss(button)
+            self._answered = self.send(button)
+            if self._answered:
+                self.dismiss(button)
+
+    def send(self, button: str) -> bool:
+        """Whether the visit has moved on from this page."""
+        self.visit.answer(self.page.id, button)
+        return True

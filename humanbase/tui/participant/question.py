@@ -1,19 +1,16 @@
 """One question on a page of its own, so that every answer is saved as it is given."""
 
-from collections.abc import Callable
-
 from textual import on
+from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.message import Message
-from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
-from humanbase.tui.participant.page import NEXT, STOP, StepPage
+from humanbase.participants.pages import NEXT
+from humanbase.participants.visit import Visit
+from humanbase.tui.participant.page import StepPage
 from humanbase.tui.widgets import Text
-from sessions.questions import Question
-
-BACK = "back"
 
 
 class Option(Text, can_focus=True):
@@ -52,8 +49,6 @@ class Option(Text, can_focus=True):
 
 
 class QuestionPage(StepPage):
-    """`submit` stores an answer, and returns what is wrong with it or None."""
-
     DEFAULT_CSS = """
     QuestionPage #question { text-style: bold; margin-bottom: 1; }
     QuestionPage #problem { margin-top: 1; }
@@ -61,31 +56,23 @@ class QuestionPage(StepPage):
     """
     AUTO_FOCUS = "Option, Input, TextArea"
 
-    def __init__(
-        self,
-        caption: str,
-        heading: str,
-        question: Question,
-        submit: Callable[[str], str | None],
-        *,
-        earlier: str = "",
-        can_go_back: bool = False,
-    ) -> None:
-        self.question = question
-        self._submit = submit
-        self._given = earlier
-        wording = Text(question.text + (" (optional)" if question.optional else ""), id="question")
-        buttons = {NEXT: "Continue", **({BACK: "Back"} if can_go_back else {}), STOP: "Stop for now"}
-        problem = Text(id="problem", classes="problem")
-        super().__init__("question", caption, heading, wording, *self._fields(), problem, buttons=buttons)
+    def __init__(self, visit: Visit) -> None:
+        super().__init__(visit)
+        assert self.page.question is not None
+        self.question, self._given = self.page.question, self.page.given
 
-    def _fields(self) -> list[Widget]:
-        if self.question.choices:
-            choices = enumerate(self.question.choices)
-            return [Option(choice, number, choice == self._given) for number, choice in choices]
-        if self.question.optional and not self.question.number:
-            return [TextArea(self._given, highlight_cursor_line=False)]
-        return [Input(self._given, placeholder="A number" if self.question.number else "")]
+    def content(self) -> ComposeResult:
+        question = self.question
+        yield Text(question.text + (" (optional)" if question.optional else ""), id="question")
+        if question.choices:
+            yield from (
+                Option(one, number, one == self._given) for number, one in enumerate(question.choices)
+            )
+        elif question.optional and not question.number:
+            yield TextArea(self._given, highlight_cursor_line=False)
+        else:
+            yield Input(self._given, placeholder="A number" if question.number else "")
+        yield Text(id="problem", classes="problem")
 
     def on_mount(self) -> None:
         self.query_one("#body", VerticalScroll).can_focus = False
@@ -101,23 +88,14 @@ class QuestionPage(StepPage):
     def _enter(self) -> None:
         self.choose(NEXT)
 
-    def choose(self, button: str) -> None:
-        if button == NEXT and not self._answered:
-            typed = [field.value for field in self.query(Input)] + [
-                area.text for area in self.query(TextArea)
-            ]
-            if problem := self._submit(typed[0] if typed else self._given):
-                self._refuse(problem)
-                return
-        super().choose(button)
-
-    def _refuse(self, problem: str) -> None:
-        notice = self.query_one("#problem", Text)
-        notice.update(problem)
-        self.call_after_refresh(notice.scroll_visible, animate=False)
-        # Pressing Continue again must not count the same mistake twice.
-        if self.question.choices:
-            self._given = ""
-            for option in self.query(Option):
-                option.mark(False)
-        self.query(self.AUTO_FOCUS).first().focus()
+    def send(self, button: str) -> bool:
+        typed = [field.value for field in self.query(Input)] + [area.text for area in self.query(TextArea)]
+        self.visit.answer(self.page.id, button, typed[0] if typed else self._given)
+        self.page = self.visit.page
+        if self.page.problem:
+            notice = self.query_one("#problem", Text)
+            self._pick(Option.Picked(self.page.given))
+            notice.update(self.page.problem)
+            self.call_after_refresh(notice.scroll_visible, animate=False)
+            self.query(self.AUTO_FOCUS).first().focus()
+        return not self.page.problem

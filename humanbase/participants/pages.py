@@ -1,0 +1,173 @@
+"""The pages of a visit, as data. The terminal and the web server draw the same words."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from humanbase.benchmark import Benchmark, MissingBenchmark, find_benchmark
+from humanbase.participants.journey import WITHDRAWN, Journey, Step, tries
+from sessions.answers import Form
+from sessions.assignment import Part
+from sessions.codes import completion_code
+from sessions.consent import ConsentText, agreed_version
+from sessions.coverage import assigned_runs, items_left
+from sessions.questions import Question
+
+NEXT, BACK, STOP, DECLINE = "next", "back", "stop", "decline"
+_FORM_TITLES: dict[Form, str] = {
+    "background": "About you",
+    "check": "A quick check",
+    "exit": "Last questions",
+}
+
+
+@dataclass(frozen=True)
+class Page:
+    """Drawn in the order of its fields. Only `markdown` has any markup.
+
+    `key` tells two pages of one name apart. On a `final` page, `STOP` closes the window.
+    A page with `live` has no words: the benchmark's own screen for that step goes in its place.
+    """
+
+    name: str
+    heading: str = ""
+    paragraphs: Sequence[str] = ()
+    markdown: str = ""
+    code: str = ""
+    question: Question | None = None
+    given: str = ""
+    problem: str = ""
+    contact: str = ""
+    buttons: Mapping[str, str] = field(default_factory=lambda: {NEXT: "Continue", STOP: "Stop for now"})
+    key: str = ""
+    final: bool = False
+    live: Step | None = None
+
+    @property
+    def id(self) -> str:
+        return f"{self.name}/{self.key}"
+
+
+class Pages:
+    def __init__(self, journey: Journey, *, by_link: bool) -> None:
+        self._journey, self._study, self._player = journey, journey.study, journey.player
+        self._by_link = by_link
+        protocol = journey.study.protocol
+        self.caption = f"{journey.player.name} · {protocol.title}"
+        self.contact = f"If you have a question, ask {protocol.contact or 'the person who invited you.'}"
+
+    def consent(self, shown: ConsentText) -> Page:
+        changed = agreed_version(self._study, self._player) is not None
+        heading = (
+            "The consent text has changed: please read it again" if changed else "Please read this first"
+        )
+        buttons = {NEXT: "I agree", DECLINE: "I do not agree", STOP: "Decide later"}
+        return Page(
+            "consent", heading, markdown=shown.text, contact=self.contact, buttons=buttons, key=shown.version
+        )
+
+    def question(self, form: Form, questions: Sequence[Question], place: int) -> Page:
+        question = questions[place]
+        given = tries(self._study, self._player, form, question.id)
+        earlier = given[-1].answer if given and given[-1].accepted is not False else None
+        back = {BACK: "Back"} if place > 0 and form != "check" else {}
+        return Page(
+            "question",
+            f"{_FORM_TITLES[form]}: {place + 1} of {len(questions)}",
+            question=question,
+            given="" if earlier is None else str(earlier),
+            buttons={NEXT: "Continue", **back, STOP: "Stop for now"},
+            key=f"{form}/{question.id}/{len(given)}",
+        )
+
+    def introduction(self, part: Part) -> Page:
+        training = find_benchmark(part.benchmark).training()
+        practice = (
+            "\n\nFirst comes some practice, which is not scored." * self._journey.settings(part).tutorial
+        )
+        return Page(
+            "introduction", training.title, markdown=training.introduction + practice, key=part.benchmark
+        )
+
+    def announcement(self, part: Part) -> Page | None:
+        """Says that what follows counts. Someone who is in the middle of it is not told again."""
+        benchmark, left = find_benchmark(part.benchmark), items_left(self._study, self._player, part)
+        begun = {run.item for run in assigned_runs(self._study, self._player, part.benchmark)}
+        what = benchmark.announcement(part, left, begun=bool(begun))
+        if left[0] in begun or not what:
+            return None
+        unit, limit = benchmark.run_name, self._journey.settings(part).time_limit_minutes
+        aids = self._study.protocol.declarations.allowed_aids
+        paragraphs = [
+            f"{what} You have one try at each {unit}, so be as careful as you would be at work.",
+            f"The time limit for each {unit} is {limit:g} min." if limit else "There is no time limit.",
+            *([f"What you may use: {aids}"] if aids else []),
+        ]
+        return Page("announcement", "From here on it counts", paragraphs, key=f"{part.benchmark}/{left[0]}")
+
+    def complete(self) -> Page:
+        page = self._final(
+            "complete",
+            "Thank you",
+            "You have finished the study. Please send this completion code to the person who invited you. "
+            "To see it again, come back in the same way.",
+        )
+        return replace(page, code=completion_code(self._player))
+
+    def screened_out(self) -> Page:
+        return self._final(
+            "screened_out",
+            "Thank you",
+            "Your answers show that this study is not a match for you, so there is nothing more to do. "
+            "The time that you spent has been recorded.",
+        )
+
+    def released(self) -> Page:
+        return self._final(
+            "released",
+            "Your place was released",
+            "The coordinator has given your remaining tasks to other people. Your work and the time that "
+            "you spent are kept. If you would like to carry on, please tell the coordinator.",
+        )
+
+    def declined(self) -> Page:
+        return self._final(
+            "declined",
+            "Thank you for considering it",
+            "You have chosen not to take part. Only that choice was recorded. If you change your mind, your "
+            "invitation still works. To have the data from an earlier visit erased, tell the coordinator.",
+        )
+
+    def withdrawn(self) -> Page:
+        return self._final("withdrawn", "Thank you", WITHDRAWN)
+
+    def elsewhere(self, benchmark: Benchmark) -> Page:
+        if isinstance(benchmark, MissingBenchmark):
+            how = "is not installed on this computer. Please ask the coordinator to install it."
+        elif self._by_link:
+            how = (
+                "cannot be done through this link. It needs a local install of humanbase. Ask the "
+                "coordinator for a computer that has it, or for your own copy of the study. Your code works there too."
+            )
+        else:
+            how = "is still to do. Run humanbase with nothing after it, and enter the same code."
+        left = f"The part “{benchmark.title}” {how}"
+        return self._final("elsewhere", "One part is left", left, "Everything so far is saved.")
+
+    def stopped(self) -> Page:
+        again = "open your link again" if self._by_link else "start humanbase again and enter the same code"
+        text = f"You can close this window. To carry on from this place, {again}."
+        return self._final("stopped", "Everything is saved", text, onward={NEXT: "Carry on now"})
+
+    def problem(self, message: str, instead: Mapping[str, Part]) -> Page:
+        """`instead` has, by the id of its button, each other part that could be done meanwhile."""
+        titles = {button: find_benchmark(part.benchmark).short_title for button, part in instead.items()}
+        onward = {
+            NEXT: "Try again",
+            **{button: f"Do the {title} part first" for button, title in titles.items()},
+        }
+        comfort = "This is not your fault, and it does not count against you."
+        return self._final("problem", "The study cannot go on right now", message, comfort, onward=onward)
+
+    def _final(self, name: str, heading: str, *text: str, onward: Mapping[str, str] | None = None) -> Page:
+        buttons = {**(onward or {}), STOP: "Close"}
+        return Page(name, heading, text, contact=self.contact, buttons=buttons, final=True)

@@ -1,0 +1,186 @@
+"""One visit to a study. It gives a client the page to draw, takes the answer, and counts the paid time."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+from humanbase.benchmark import find_benchmark
+from humanbase.errors import is_explained
+from humanbase.participants.journey import Journey, Step
+from humanbase.participants.pages import BACK, DECLINE, NEXT, STOP, Page, Pages
+from sessions import Player, Study, StudyError
+from sessions.answers import Form
+from sessions.assignment import Part
+from sessions.clock import HEARTBEAT_SECONDS
+from sessions.consent import consent_text
+from sessions.coverage import items_left
+from sessions.errors import StorageError
+from sessions.hours import VisitTimer
+from sessions.questions import Question
+
+# A screen stands still while a tick waits for another program's lock.
+_PATIENCE_SECONDS = 0.3
+
+
+class Visit:
+    """`page` is what to draw now. Answers may come in separate requests, late or twice.
+
+    Call `touch` when the person does something, `tick` every few seconds while they are there, and `close`
+    when they have gone. `here` says whether this client can show a benchmark; by default it can show all.
+    """
+
+    page: Page
+
+    def __init__(
+        self,
+        study: Study,
+        player: Player,
+        here: Callable[[str], bool] | None = None,
+        *,
+        by_link: bool = False,
+        monotonic: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self.study, self.player = study, player
+        self._journey = Journey(study, player, here)
+        self.pages = Pages(self._journey, by_link=by_link)
+        self._monotonic = monotonic
+        self._timer: VisitTimer | None = None
+        self._step = Step("consent")
+        self._questions_back = 0
+        with self._explaining():
+            self._go_on()
+
+    def answer(self, page_id: str, button: str, given: str = "") -> None:
+        """Press a button of `page`. A live screen answers `NEXT` when it is over, and `STOP` if it was left."""
+        if page_id != self.page.id or button not in self.page.buttons:
+            return
+        self.touch()
+        with self._explaining():
+            if button == STOP:
+                self._show(self.page if self.page.final else self.pages.stopped())
+            elif self.page.final:
+                if part := self._other_parts().get(button):
+                    self._journey.parts.sort(key=lambda other: other != part)
+                self._go_on()
+            else:
+                self._take(button, given)
+
+    def fail(self, message: str) -> None:
+        """The step cannot be taken, for a reason that the person can be told."""
+        erased = self.study.players.find(self.player.id) is None
+        self._show(self.pages.withdrawn() if erased else self.pages.problem(message, self._other_parts()))
+
+    def touch(self) -> None:
+        if self._timer:
+            with self._saving(_PATIENCE_SECONDS):
+                self._timer.touch()
+
+    def tick(self) -> None:
+        if self._timer:
+            with self._saving(_PATIENCE_SECONDS):
+                self._timer.tick()
+
+    def close(self) -> None:
+        timer, self._timer = self._timer, None
+        if timer:
+            with self._saving(HEARTBEAT_SECONDS):
+                timer.save()
+
+    def _take(self, button: str, given: str) -> None:
+        match self._step:
+            case Step("consent"):
+                self._journey.decide(self._consent, agreed=button == NEXT)
+                if button == DECLINE:
+                    return self._show(self.pages.declined())
+            case Step() if button == BACK:
+                self._questions_back += 1
+            case Step("background" | "check" | "exit" as form) if self.page.question:
+                return self._take_answer(form, self.page.question, given)
+            case Step("runs") if not self.page.live:
+                return self._show(Page("live", key=self.page.key, live=self._step))
+            case Step("tutorial", Part() as part) if not self.page.live:
+                self._journey.reach(f"introduction/{part.benchmark}")
+            case Step("tutorial" | "debrief"):
+                self._journey.finish(self._step)
+        return self._go_on()
+
+    def _take_answer(self, form: Form, question: Question, given: str) -> None:
+        try:
+            accepted = self._journey.answer(form, question, given)
+        except StudyError as error:
+            self._journey.refuse_if_withdrawn()
+            self.page = replace(self.page, given=given, problem=str(error))
+            return
+        if accepted:
+            self._questions_back = max(0, self._questions_back - 1)
+        self._go_on()
+        if not accepted and self.page.question:
+            problem = " ".join(filter(None, ("Not quite.", question.explanation, "Please try again.")))
+            self.page = replace(self.page, problem=problem)
+
+    def _go_on(self) -> None:
+        self._step = self._journey.next_step()
+        self._show(self._page_for(self._step))
+
+    def _page_for(self, step: Step) -> Page:
+        journey = self._journey
+        match step:
+            case Step("consent"):
+                self._consent = consent_text(self.study)
+                return self.pages.consent(self._consent)
+            case Step("background" | "check" | "exit" as form, part):
+                questions = journey.questions(form, part)
+                place = questions.index(journey.unanswered(form, part)[0]) - self._questions_back
+                return self.pages.question(form, questions, max(0, place))
+            case Step("tutorial", Part() as part) if not journey.has_reached(
+                f"introduction/{part.benchmark}"
+            ):
+                return self.pages.introduction(part)
+            case Step("tutorial", Part() as part) if not journey.settings(part).tutorial:
+                journey.finish(step)
+                self._step = journey.next_step()
+                return self._page_for(self._step)
+            case Step("runs", Part() as part) if announcement := self.pages.announcement(part):
+                return announcement
+            case Step("elsewhere", Part() as part):
+                return self.pages.elsewhere(find_benchmark(part.benchmark))
+            case Step("released" | "screened_out"):
+                return self.pages.released() if step.stage == "released" else self.pages.screened_out()
+            case Step("complete"):
+                journey.finish(step)
+                return self.pages.complete()
+        return Page("live", key=step.run.id if step.run else step.stage, live=step)
+
+    def _show(self, page: Page) -> None:
+        """Every page is paid, except the final ones. The consent text is paid once it is agreed to."""
+        self.page = page
+        if page.final:
+            self._questions_back = 0
+            return self.close()
+        self._timer = self._timer or VisitTimer(self.study, self.player, self._monotonic)
+        if self._step.stage != "consent":
+            self._timer.begin()
+        return None
+
+    def _other_parts(self) -> dict[str, Part]:
+        return {
+            f"{part.benchmark}_first": part
+            for part in self._journey.parts_here
+            if self._step.part not in (None, part) and items_left(self.study, self.player, part)
+        }
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if not is_explained(error):
+                raise
+            self.fail(str(error))
+
+    @contextmanager
+    def _saving(self, patience: float) -> Iterator[None]:
+        # A full disk is reported by whatever the person does next, and the seconds are kept until then.
+        with suppress(StorageError), self.study.database.waiting_at_most(patience):
+            yield
