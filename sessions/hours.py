@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 
 from sessions.clock import Clock
-from sessions.people import WITHDRAWAL, is_pilot, participants
+from sessions.people import Tombstone, is_pilot, participants
 from sessions.players import Player
 from sessions.study import Study
 from sessions.values import new_id
@@ -118,12 +118,10 @@ def hours_rows(study: Study) -> list[HoursRow]:
     for player in participants(study):
         parts = _run_seconds(study, player), _other_seconds(study, player)
         rows.append(_row(study, player.name, is_pilot(player), round(sum(parts), 3), parts))
-    return sorted(rows + withdrawn_rows(study), key=lambda row: row.player)
-
-
-def withdrawn_rows(study: Study) -> list[HoursRow]:
-    tombstones = [record.data for record in study.records.latest_by_key(WITHDRAWAL).values()]
-    return [_row(study, left["player"], left["pilot"], left["seconds"], None) for left in tombstones]
+    rows += [
+        _row(study, left.player, left.pilot, left.seconds, None) for left in Tombstone.all(study).values()
+    ]
+    return sorted(rows, key=lambda row: row.player)
 
 
 def _row(study: Study, name: str, pilot: bool, seconds: float, parts: tuple[float, float] | None) -> HoursRow:

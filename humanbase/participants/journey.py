@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from humanbase.benchmark import MissingBenchmark, find_benchmark
-from humanbase.run_data import Stored
 from sessions import Player, Run, Study, StudyError
-from sessions.answers import Form, is_settled, record_answer, tries_at
+from sessions.answers import ANSWER, Form, is_settled, record_answer, tries_at
 from sessions.assignment import Part, assignment_of
 from sessions.consent import ConsentText, agreed_version, consent_text, record_consent
 from sessions.coverage import assigned_runs, ends_item, items_left
 from sessions.questions import Question
+from sessions.records import Fact
 from sessions.rulings import is_released, is_screened_out, set_released
 from sessions.settings import BenchmarkSettings
 
@@ -43,15 +43,17 @@ class Step:
     run: Run | None = None
 
 
-class Answer(Stored):
+@dataclass(frozen=True)
+class Answer(Fact):
     """One try at a question. `accepted` is None where any answer will do."""
 
-    answer: str | int | float | None
+    kind = ANSWER
+    answer: str | float | None
     accepted: bool | None
 
 
 def tries(study: Study, player: Player, form: Form, question_id: str) -> list[Answer]:
-    return [Answer.read(record.data) for record in tries_at(study, player, form, question_id)]
+    return [Answer.of(record) for record in tries_at(study, player, form, question_id)]
 
 
 class Journey:

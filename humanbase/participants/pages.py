@@ -146,7 +146,8 @@ class Pages:
         elif self._by_link:
             how = (
                 "cannot be done through this link. It needs a local install of humanbase. Ask the "
-                "coordinator for a computer that has it, or for your own copy of the study. Your code works there too."
+                "coordinator for a computer that has it, or for your own copy of the study. "
+                "Your code works there too."
             )
         else:
             how = "is still to do. Run humanbase with nothing after it, and enter the same code."

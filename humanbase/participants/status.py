@@ -14,8 +14,8 @@ from sessions.assignment import assignment_of, parts_assigned
 from sessions.codes import completion_code
 from sessions.consent import CONSENT, has_declined
 from sessions.coverage import ItemCoverage, assigned_runs, coverage_of, items_left, people_needed
-from sessions.hours import SITTING, payable_seconds, withdrawn_rows
-from sessions.people import is_pilot, participants
+from sessions.hours import SITTING, payable_seconds
+from sessions.people import Tombstone, is_pilot, participants
 from sessions.questions import AIDS, OUTSIDE_HELP
 from sessions.rulings import excluded_ids, unruled_faults
 
@@ -104,10 +104,8 @@ def study_status(study: Study) -> Status:
     with study.database.snapshot():
         flags = Flags(study)
         people = [_person(study, player, flags) for player in participants(study)]
-        for left in withdrawn_rows(study):
-            people.append(
-                PersonStatus(left.player, left.pilot, "withdrawn", None, left.payable_seconds, [], None)
-            )
+        for left in Tombstone.all(study).values():
+            people.append(PersonStatus(left.player, left.pilot, "withdrawn", None, left.seconds, [], None))
         people.sort(key=lambda person: (person.pilot, person.player))
         return Status(
             study.protocol.title,

@@ -13,19 +13,12 @@ from humanbase.benchmark import find_benchmark
 from humanbase.formats import counted, duration
 from humanbase.participants.exposure import exposure_rows
 from humanbase.participants.status import Flags, PoolStatus, Status
-from humanbase.run_data import Stored
 from sessions import Player, Study
 from sessions.assignment import assignment_of
 from sessions.codes import completion_code
-from sessions.rulings import EXCLUSION, RELEASE
+from sessions.rulings import Exclusion, Release
 
 _LONGEST_LIST = 60
-
-
-class _Ruling(Stored):
-    reason: str
-    excluded: bool = False
-    released: bool = False
 
 
 def status_view(status: Status) -> RenderableType:
@@ -88,10 +81,10 @@ def person_view(study: Study, player: Player) -> RenderableType:
         f"Assigned from {part.source}: {find_benchmark(part.benchmark).item_name} {', '.join(part.items)}"
         for part in (assignment.parts if assignment else ())
     ]
-    for kind, label in ((EXCLUSION, "Excluded"), (RELEASE, "Released")):
-        record = study.records.latest(kind, player.id)
-        if record and ((ruling := _Ruling.read(record.data)).excluded or ruling.released):
-            lines.append(f"{label}: {ruling.reason}")
+    if (exclusion := Exclusion.latest(study, player.id)) and exclusion.excluded:
+        lines.append(f"Excluded: {exclusion.reason}")
+    if (release := Release.latest(study, player.id)) and release.released:
+        lines.append(f"Released: {release.reason}")
     exposures = [how for row in exposure_rows(study) if row.player == player.name for how in row.how]
     lines += [f"Earlier exposure: {how}" for how in dict.fromkeys(exposures)]
     flags = Flags(study)

@@ -7,8 +7,7 @@ from sessions import Study
 from sessions.assignment import assignment_of
 from sessions.consent import agreed_version, has_declined
 from sessions.coverage import assigned_runs
-from sessions.hours import withdrawn_rows
-from sessions.people import is_pilot, participants
+from sessions.people import Tombstone, is_pilot, participants
 from sessions.rulings import excluded_ids, is_released, is_screened_out
 
 
@@ -31,7 +30,7 @@ class Flow:
 def participant_flow(study: Study, pilot: bool = False) -> Flow:
     people = [player for player in participants(study) if is_pilot(player) == pilot]
     journeys = [Journey(study, player) for player in people if assignment_of(study, player)]
-    withdrawn = sum(left.pilot == pilot for left in withdrawn_rows(study))
+    withdrawn = sum(left.pilot == pilot for left in Tombstone.all(study).values())
     screened_out = sum(is_screened_out(study, player) for player in people)
     return Flow(
         invited=len(people) + withdrawn,

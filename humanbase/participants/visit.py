@@ -52,7 +52,7 @@ class Visit:
             self._go_on()
 
     def answer(self, page_id: str, button: str, given: str = "") -> None:
-        """Press a button of `page`. A live screen answers `NEXT` when it is over, and `STOP` if it was left."""
+        """Press a button of `page`. A live screen answers `NEXT` at its end, or `STOP` if it was left."""
         if page_id != self.page.id or button not in self.page.buttons:
             return
         self.touch()

@@ -10,10 +10,12 @@ from urllib.parse import quote, urlsplit
 import textual_serve
 from aiohttp import web
 
+from humanbase.benchmark import find_benchmark
 from humanbase.errors import UserError
 from humanbase.serve.gate import PASS_COOKIE, Gate
 from humanbase.serve.tab import Tab, cells
 from sessions import Study
+from sessions.assignment import assignment_of
 
 _PAGE = Path(__file__).parent / "page"
 _TERMINAL = Path(textual_serve.__file__).parent / "static"
@@ -29,6 +31,11 @@ _HEADERS = {
 
 def personal_link(address: str, code: str) -> str:
     return f"{address.rstrip('/')}/p/{quote(code)}"
+
+
+def can_use_link(study: Study, pseudonym: str) -> bool:
+    assignment = (player := study.players.named(pseudonym)) and assignment_of(study, player)
+    return any(find_benchmark(part.benchmark).by_link for part in (assignment.parts if assignment else ()))
 
 
 def local_address(host: str, port: int) -> str:

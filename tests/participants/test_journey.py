@@ -45,7 +45,7 @@ def test_the_order_of_steps(study, debrief, middle):
 
 def test_a_window_without_web_tasks_leaves_them_for_elsewhere(study):
     for person in invited(study, 2):
-        served = Journey(study, person, ["cfo"])
+        served = Journey(study, person, lambda name: name == "cfo")
         assert [take_step(served).stage for _ in range(5)] == [
             "consent",
             "background",

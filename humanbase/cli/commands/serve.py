@@ -41,13 +41,13 @@ def command(host: str, port: int, public_url: str | None, max_people: int, links
 
     from aiohttp.web_runner import GracefulExit
 
-    from humanbase.serve.server import StudyServer, local_address, personal_link, serve
+    from humanbase.serve.server import StudyServer, can_use_link, local_address, personal_link, serve
     from sessions.invitation_sheet import read_sheet
 
     study = open_study()
     if links:
         invitations = [invitation for invitation in read_sheet(study) if invitation.code]
-        invitations = [invitation for invitation in invitations if invitation.benchmarks != "web"]
+        invitations = [one for one in invitations if can_use_link(study, one.pseudonym)]
         if not invitations:
             raise click.ClickException(
                 "Nobody is invited to the CFO desk yet; run `humanbase study invite` first."

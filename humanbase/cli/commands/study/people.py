@@ -7,15 +7,24 @@ import click
 from humanbase.cli.options import open_study, study_option
 
 
+def _check_installed(
+    context: click.Context, option: click.Parameter, names: tuple[str, ...]
+) -> tuple[str, ...]:
+    from sessions.benchmarks import installed
+
+    return tuple(click.Choice(list(installed())).convert(name, option, context) for name in names)
+
+
 @click.command()
 @click.argument("roster", metavar="[FILE]", required=False, type=click.Path(path_type=Path))
 @click.option("-n", "count", type=click.IntRange(1, 2000), metavar="N", help="Invite N people without names.")
 @click.option(
     "--for",
     "benchmarks",
-    type=click.Choice(["cfo", "web"]),
+    metavar="BENCHMARK",
+    callback=_check_installed,
     multiple=True,
-    help="What they will do. Default: the protocol's benchmarks.",
+    help="What they will do: cfo, web or another installed benchmark. Default: the protocol's benchmarks.",
 )
 @click.option("--pilot", is_flag=True, help="Mark them as pilots, whose runs stay out of the results.")
 @study_option
