@@ -78,7 +78,7 @@ def test_rulings_are_refused_where_they_make_no_sense(study):
     run = add_attempt(study, person, "1")
     with pytest.raises(StudyError, match="Nobody reported"):
         rule_on_fault(study, run, True, "Why not.")
-    with pytest.raises(StudyError, match="say briefly why"):
+    with pytest.raises(StudyError, match="Give a reason"):
         set_excluded(study, person.name, True, " ")
     set_excluded(study, person.name.lower(), True, "Used a model.")
     with pytest.raises(StudyError, match="its player is"):
