@@ -11,8 +11,7 @@ from statistics import NormalDist, fmean
 import click
 
 from humanbase.analysis.differences import rate_difference, score_difference
-from humanbase.analysis.intervals import Interval, rate_interval, score_interval, t_interval, wilson
-from humanbase.analysis.samples import Sample
+from humanbase.analysis.intervals import Interval, Sample, rate_interval, score_interval, t_interval, wilson
 from sim_core import POLICIES, Episode, load_scenario, play_policy
 
 TARGET = 0.92
@@ -164,7 +163,7 @@ def cases() -> Iterator[Case]:
         yield score_gap_case(rates, 1.0)
 
 
-def cover(case: Case, people: int, studies: int) -> tuple[float, float]:
+def measure(case: Case, people: int, studies: int) -> tuple[float, float]:
     """For our interval and the textbook's: the share that hold the truth, of those that could be given."""
     random = Random(f"{case.name} {people}")
     ours, textbook = zip(*(case.trial(random, people) for _ in range(studies)), strict=True)
@@ -182,7 +181,7 @@ def main(studies: int) -> None:
     print(f"| Case | {' | '.join(f'{size} people' for size in SIZES)} |\n| --- |{' --- |' * len(SIZES)}")
     missed = []
     for case in cases():
-        covers = [cover(case, people, studies) for people in SIZES]
+        covers = [measure(case, people, studies) for people in SIZES]
         cells = " | ".join(f"{ours:.1%} ({textbook:.0%})" for ours, textbook in covers)
         print(f"| {case.name}{' *' if case.warned else ''} | {cells} |", flush=True)
         if not case.warned and min(ours for ours, _ in covers) < TARGET:

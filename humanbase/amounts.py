@@ -5,7 +5,6 @@ import unicodedata
 from decimal import Decimal
 
 from humanbase.errors import UserError
-from sim_core.units import money
 
 MAX_CHARACTERS = 60
 # Without a percent sign, a number below this may be a fraction, as in a spreadsheet.
@@ -46,10 +45,12 @@ def parse_money(text: str, low: float, high: float) -> float:
     if dollars < low:
         remedy = f"for millions, write {number}M" if not unit and 0 < number < 1000 else "type more"
         raise AmountError(
-            f"That reads as {in_full(float(dollars))}, below the {money(low)} minimum; {remedy}."
+            f"That reads as {in_full(float(dollars))}, below the {in_full(low)} minimum; {remedy}."
         )
     if dollars > high:
-        raise AmountError(f"That reads as {money(int(dollars))}, above the {money(high)} maximum; type less.")
+        raise AmountError(
+            f"That reads as {in_full(int(dollars))}, above the {in_full(high)} maximum; type less."
+        )
     if dollars * 100 % 1:
         raise AmountError("That has a fraction of a cent; check the decimal mark.")
     return float(dollars)

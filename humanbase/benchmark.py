@@ -10,7 +10,7 @@ from typing import Literal, TypeVar
 
 from humanbase.errors import UserError
 from humanbase.formats import counted
-from humanbase.run_data import Grade, Result
+from humanbase.run_data import Grade, Provenance, Result
 from sessions import Event, Player, Run, Study, benchmarks
 from sessions.assignment import Part, Pool
 from sessions.questions import Question
@@ -66,11 +66,16 @@ class Benchmark(ABC):
     title: str
     short_title: str
     item_name = "item"
+    # Seeds are one task with different luck, so people who share one still count as independent.
+    items_are_seeds = False
+    # The script that the headline compares people with, until a model has played.
+    baseline_script: str | None = None
     run_name = "item"
     by_link = True
     practice: Sequence[Practice] = ()
     settings: type[BenchmarkSettings] = BenchmarkSettings
     result: type[Result] = Result
+    provenance: type[Provenance] = Provenance
     outcomes: Sequence[Metric] = ()
     screens: str | None = None
     report: str | None = None

@@ -1,21 +1,15 @@
 """Figures in words. Whatever is unknown is a dash, and never NaN."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 UNKNOWN = "–"
-Format = Callable[[float | None], str]
 
 
 def percent(share: float | None) -> str:
-    return UNKNOWN if share is None else f"{_hundredths(share)}%"
+    return UNKNOWN if share is None else f"{hundredths(share)}%"
 
 
-def points(gap: float | None) -> str:
-    """A difference of two shares, in percentage points."""
-    return UNKNOWN if gap is None else f"{_hundredths(gap)} points"
-
-
-def _hundredths(share: float) -> str:
+def hundredths(share: float) -> str:
     size = abs(share) * 100
     # Nearly all and nearly none must not read as all and none.
     if 0 < size < 1 or 99 < size < 100:
@@ -38,10 +32,6 @@ def number(value: float | None) -> str:
     return UNKNOWN if value is None else _signed(f"{abs(value):,.1f}".removesuffix(".0"), round(value, 1))
 
 
-def months(value: float | None) -> str:
-    return UNKNOWN if value is None else f"{number(value)} months"
-
-
 def duration(seconds: float | None, *, clock: bool = False) -> str:
     """As in "45 s", "4.1 min" and "2.5 h"; or as on a clock, "4:07" and "1:02:30"."""
     if seconds is None:
@@ -52,13 +42,6 @@ def duration(seconds: float | None, *, clock: bool = False) -> str:
     if seconds < 120:
         return f"{seconds:.0f} s" if seconds >= 1 else "<1 s"
     return f"{number(seconds / 60)} min" if seconds < 7200 else f"{number(seconds / 3600)} h"
-
-
-def span(interval: tuple[float, float], written: Format) -> str:
-    low, high = map(written, interval)
-    if written is percent:
-        return f"{low.removesuffix('%')}–{high}"
-    return f"{low.removesuffix(' points').removesuffix(' months')} to {high}"
 
 
 def p_value(p: float) -> str:

@@ -8,6 +8,7 @@ from sessions import Run, StudyError
 from sessions.values import Json
 
 Grade = Literal["pass", "fail", "needs_review", "error"]
+_latest: list[tuple[Json, object]] = [({}, None)]
 
 
 class Stored(BaseModel):
@@ -50,7 +51,12 @@ class Result(ModelCounts):
 
     @classmethod
     def of(cls, run: Run) -> Self:
-        return cls.read(run.result, f"The result of run {run.id}")
+        # Several questions are often asked of one run in a row, so the latest result is kept.
+        data, result = _latest[0]
+        if data is not run.result or type(result) is not cls:
+            result = cls.read(run.result, f"The result of run {run.id}")
+            _latest[0] = run.result, result
+        return result
 
     @property
     def verdict(self) -> Grade | None:

@@ -1,26 +1,25 @@
-"""How often people who did the same task fared alike."""
+"""How often people who did the same task had the same result."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
-
-from sessions import Run
 
 
 @dataclass(frozen=True)
 class Agreement:
-    """`alpha` is Krippendorff's, and None where everyone always fared the same."""
+    """`alpha` is Krippendorff's, and None where everyone always had the same result."""
 
     tasks: int
     share: float
     alpha: float | None
 
 
-def agreement(runs: Iterable[Run], succeeded: Callable[[Run], bool]) -> Agreement | None:
+def agreement(verdicts: Iterable[tuple[str, str, bool]]) -> Agreement | None:
+    """Of (task, person, passed). Only a person's first verdict on a task counts."""
     by_task: dict[str, dict[str, bool]] = defaultdict(dict)
-    for run in runs:
-        by_task[run.item].setdefault(run.player_id, succeeded(run))
+    for task, person, verdict in verdicts:
+        by_task[task].setdefault(person, verdict)
     shared = [(len(people), sum(people.values())) for people in by_task.values() if len(people) > 1]
     if not shared:
         return None

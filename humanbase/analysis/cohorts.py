@@ -1,33 +1,45 @@
-"""Sort a study's runs into those that may pool: one group, under one fingerprint."""
+"""Sort a study's runs into those that may pool (one group, under one fingerprint), and describe each."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Hashable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from statistics import median
+from typing import NamedTuple, TypeVar, cast
 
-from humanbase.analysis.samples import Sample
+from humanbase.analysis.intervals import Interval, Sample, rate_interval
+from humanbase.analysis.measures import Measure
 from humanbase.analysis.standing import UNFINISHED, Rulings, Standing
-from sessions import Player, Run, Study
+from humanbase.benchmark import Benchmark, MissingBenchmark, find_benchmark
+from humanbase.run_data import Provenance, Result
+from sessions import Run, Study
 from sessions.players import PEOPLE, PlayerKind
 from sessions.runs import Purpose
 
-KIND_LABELS: dict[PlayerKind, str] = {
-    "human": "",
-    "model": "model",
-    "external": "unsupervised",
-    "policy": "scripted",
-}
-ITEM_NAMES: dict[str, str] = {"cfo": "seed", "web": "task"}
+_Result = TypeVar("_Result", bound=Result)
+
+KIND_LABELS = {"human": "", "model": "model", "external": "unsupervised", "policy": "scripted"}
 
 
-def labelled(name: str, kind: PlayerKind) -> str:
-    """A group's name wherever it stands alone, so that a script is never taken for a person or a model."""
-    return f"{name} ({KIND_LABELS[kind]})" if kind in ("policy", "external") else name
+class GradedRun(NamedTuple):
+    """A run with its result and provenance read, and with any ruling applied to `passed`."""
+
+    run: Run
+    result: Result
+    provenance: Provenance
+    passed: bool
+    cluster: str
+
+    def value(self, measure: Measure) -> float:
+        return float(self.passed if measure.is_rate else getattr(self.result, measure.name, None) or 0)
 
 
-def topic(run: Run) -> str:
-    """What a run shares with others besides its player: its seed, or its task's template."""
-    return str(run.result.get("template") or f"item {run.item}")
+@dataclass(frozen=True)
+class Rate:
+    runs: int
+    successes: int
+    rate: float
+    rate_interval: Interval | None
 
 
 @dataclass
@@ -36,39 +48,72 @@ class Cohort:
 
     name: str
     kind: PlayerKind
-    benchmark: str
+    benchmark: Benchmark
     conditions: str
-    runs: list[Run] = field(default_factory=list)
-    repeats: list[Run] = field(default_factory=list)
+    runs: list[GradedRun] = field(default_factory=list)
+    repeats: list[GradedRun] = field(default_factory=list)
     left_out: Counter[Standing] = field(default_factory=Counter)
 
     @property
     def label(self) -> str:
-        return labelled(self.name, self.kind)
+        """The name wherever it stands alone, so that a script is never taken for a person or a model."""
+        marked = self.kind in ("policy", "external")
+        return f"{self.name} ({KIND_LABELS[self.kind]})" if marked else self.name
+
+    @cached_property
+    def items(self) -> set[str]:
+        return {each.run.item for each in self.runs}
+
+    @cached_property
+    def people(self) -> int:
+        return len({each.run.player_id for each in self.runs}) if self.kind == "human" else 0
+
+    @cached_property
+    def passes(self) -> Sample:
+        return self.sample(each.passed for each in self.runs)
+
+    @cached_property
+    def success(self) -> Rate:
+        interval = None if self.people == 1 else rate_interval(self.passes)
+        return Rate(len(self.runs), int(sum(self.passes.values)), self.passes.mean, interval)
 
     @property
     def unfinished(self) -> int:
         return sum(self.left_out[standing] for standing in UNFINISHED)
 
-    @cached_property
-    def items(self) -> set[str]:
-        return {run.item for run in self.runs}
-
-    def sample(self, value: Callable[[Run], float], *, by_unit: bool = False) -> Sample:
-        """For people the unit is the person, and for a machine the seed or the template."""
-        topics = self._topics if self.kind == "human" and self.benchmark == "web" else None
-        return Sample([value(run) for run in self.runs], self._units, topics, by_unit)
-
-    def only(self, runs: list[Run]) -> "Cohort":
-        return Cohort(self.name, self.kind, self.benchmark, self.conditions, runs)
+    @property
+    def worst_case_rate(self) -> float:
+        return self.success.successes / (len(self.runs) + self.unfinished)
 
     @cached_property
-    def _topics(self) -> list[Hashable]:
-        return [topic(run) for run in self.runs]
+    def median_seconds(self) -> float | None:
+        timed = [each.run.times.active for each in self.runs if each.run.times.wall and each.provenance.timed]
+        return median(timed) if timed and self.kind != "policy" else None
 
-    @cached_property
-    def _units(self) -> list[Hashable]:
-        return [run.player_id for run in self.runs] if self.kind == "human" else self._topics
+    def results(self, model: type[_Result]) -> list[_Result]:
+        """`model` is the benchmark's own, which gives the results their type."""
+        return cast(list[_Result], [each.result for each in self.runs])
+
+    def sample(self, values: Iterable[float], *, by_unit: bool = False) -> Sample:
+        """Of one value for each run. For people the unit is the person, and for a machine the cluster."""
+        clusters = [each.cluster for each in self.runs]
+        if self.kind != "human":
+            return Sample(list(values), clusters, None, by_unit)
+        people = [each.run.player_id for each in self.runs]
+        return Sample(list(values), people, None if self.benchmark.items_are_seeds else clusters, by_unit)
+
+    def measured(self, measure: Measure) -> Sample:
+        return self.sample((each.value(measure) for each in self.runs), by_unit=not measure.is_rate)
+
+    def only(self, runs: Iterable[GradedRun]) -> "Cohort":
+        return Cohort(self.name, self.kind, self.benchmark, self.conditions, list(runs))
+
+    def split(self, keys: Iterable[str]) -> dict[str, "Cohort"]:
+        """By one key for each run."""
+        parts = defaultdict(list)
+        for key, each in zip(keys, self.runs, strict=True):
+            parts[key].append(each)
+        return {key: self.only(parts[key]) for key in sorted(parts)}
 
 
 def gather(
@@ -79,25 +124,29 @@ def gather(
     cohorts: dict[tuple[str, str], Cohort] = {}
     scripted: set[tuple[str, str, str]] = set()
     for run in study.runs.stream():
-        player = players[run.player_id]
-        name = _group_name(player)
+        player, benchmark = players[run.player_id], find_benchmark(run.benchmark)
+        if isinstance(benchmark, MissingBenchmark):
+            continue
+        name = PEOPLE if player.kind == "human" else player.name
         if (name, run.conditions) not in cohorts:
-            cohorts[name, run.conditions] = Cohort(name, player.kind, run.benchmark, run.conditions)
+            cohorts[name, run.conditions] = Cohort(name, player.kind, benchmark, run.conditions)
         cohort = cohorts[name, run.conditions]
         standing = rulings.standing(run, purposes, exclusions=exclusions)
         if standing == "counted" and player.kind == "policy":
-            # A script plays a seed the same way every time, so a second record of it is no new evidence.
+            # A script plays an item the same way every time, so a second record of it is no new evidence.
             if (player.id, run.conditions, run.item) in scripted:
                 continue
             scripted.add((player.id, run.conditions, run.item))
         if standing == "counted":
-            cohort.runs.append(run)
+            cohort.runs.append(_graded(run, benchmark, rulings))
             continue
         cohort.left_out[standing] += 1
         if standing == "repeat" and rulings.ending(run) == "counted":
-            cohort.repeats.append(run)
+            cohort.repeats.append(_graded(run, benchmark, rulings))
     return sorted(cohorts.values(), key=lambda cohort: (list(KIND_LABELS).index(cohort.kind), cohort.name))
 
 
-def _group_name(player: Player) -> str:
-    return PEOPLE if player.kind == "human" else player.name
+def _graded(run: Run, benchmark: Benchmark, rulings: Rulings) -> GradedRun:
+    result = benchmark.result.of(run) if run.result else Result()
+    passed = rulings.grade(run) == "pass"
+    return GradedRun(run, result, benchmark.provenance.of(run), passed, benchmark.cluster(run))

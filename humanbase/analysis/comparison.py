@@ -1,41 +1,35 @@
-"""A study's results: for each fingerprint, its groups, its pairs and what must be said beside them."""
+"""A study's results: for each fingerprint, its groups and its pairs."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from humanbase.analysis import caveats
-from humanbase.analysis.cohorts import ITEM_NAMES, Cohort, gather
-from humanbase.analysis.fingerprints import what_differs
-from humanbase.analysis.groups import CfoGroup, WebGroup, describe
-from humanbase.analysis.outcomes import OUTCOMES, Outcome, primary_outcome
+from humanbase.analysis.cohorts import Cohort, gather
+from humanbase.analysis.measures import PERCENT, Measure, primary_measure
 from humanbase.analysis.pairs import Pair, pair_up
-from humanbase.analysis.published import PUBLICATIONS, Publication
 from humanbase.analysis.standing import Rulings
-from humanbase.formats import counted, listed, people, percent, span
+from humanbase.benchmark import Benchmark, missing_notices
+from humanbase.formats import counted, listed, people
 from sessions import Study
 from sessions.protocol import PROTOCOL
 from sessions.runs import Conditions, Purpose
 
-_BENCHMARK_TITLES = {"cfo": "CFO simulation", "web": "Web tasks"}
-# Where no model has played, the headline measures people against the script that needs no information.
-_YARDSTICK = "equity-greedy"
-
 
 @dataclass(frozen=True)
 class Section:
-    """Everything under one fingerprint. `groups` line up with `cohorts`."""
+    """Everything under one fingerprint. `earlier_outcomes` were primary when some of its people played."""
 
+    benchmark: Benchmark
     conditions: Conditions
-    outcome: Outcome
+    outcome: Measure
     cohorts: list[Cohort]
-    groups: list[CfoGroup | WebGroup]
-    repeats: CfoGroup | WebGroup | None
+    repeats: Cohort | None
     pairs: list[Pair]
-    notes: list[str]
+    has_guests: bool
+    earlier_outcomes: list[str]
 
     @property
     def title(self) -> str:
-        return f"{_BENCHMARK_TITLES[self.conditions.benchmark]}: {self.conditions.label}"
+        return f"{self.benchmark.title}: {self.conditions.label}"
 
     @property
     def humans(self) -> Cohort | None:
@@ -44,31 +38,31 @@ class Section:
     @property
     def leading_pair(self) -> Pair | None:
         """Against the machine that did best beside people, of those that played the most of their items."""
-        rivals = [pair for pair in self.pairs if pair.kind != "policy"]
-        rivals = rivals or [pair for pair in self.pairs if pair.player == _YARDSTICK] or self.pairs
-        return max(rivals, key=lambda pair: (pair.items, -pair.primary.gap), default=None)
+        rivals = [pair for pair in self.pairs if pair.machine.kind != "policy"]
+        baseline = [pair for pair in self.pairs if pair.machine.name == self.benchmark.baseline_script]
+        pairs = rivals or baseline or self.pairs
+        return max(pairs, key=lambda pair: (pair.items, -pair.primary.gap), default=None)
 
     @property
     def headline(self) -> str:
         if self.leading_pair:
             return self.leading_pair.sentence
-        if not self.humans:
+        if not (humans := self.humans):
             return (
                 "No person has a run that counts under these conditions, so there is no human baseline yet."
             )
-        group = self.groups[0]
-        rate = OUTCOMES["survival" if group.benchmark == "cfo" else "success"]
-        interval = f" (95% interval {span(group.rate_interval, percent)})" if group.rate_interval else ""
-        items = counted(group.items, ITEM_NAMES[group.benchmark])
+        bounds = humans.success.rate_interval
         return (
-            f"On {items}, {people(group.people or 0)} {rate.achieved.format(percent(group.rate))}{interval}. "
+            f"On {counted(len(humans.items), self.benchmark.item_name)}, {people(humans.people)} "
+            f"{self.benchmark.outcomes[0].achieved.format(PERCENT(humans.success.rate))}"
+            f"{f' (95% interval {PERCENT.span(bounds)})' if bounds else ''}. "
             "No machine has played the same under these conditions, so there is no comparison yet."
         )
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`cohorts` holds every group, also those of which no run counts."""
+    """`cohorts` holds every group, also those of which no run counts. `missing` holds notices."""
 
     title: str
     purposes: tuple[Purpose, ...]
@@ -76,16 +70,12 @@ class Comparison:
     rulings: Rulings
     cohorts: list[Cohort]
     sections: list[Section]
-
-    @property
-    def publications(self) -> list[Publication]:
-        benchmarks = {section.conditions.benchmark for section in self.sections}
-        return [each for each in PUBLICATIONS if each.benchmark in benchmarks or not benchmarks]
+    missing: list[str]
 
     @property
     def warnings(self) -> list[str]:
-        """How this view departs from the study's result proper."""
-        found = []
+        """How this view departs from the study's own result."""
+        found = list(self.missing)
         if extra := [purpose for purpose in self.purposes if purpose != "scored"]:
             found.append(f"This includes {listed(extra)} runs, so it is not the study's result.")
         if not self.exclusions:
@@ -99,66 +89,38 @@ class Comparison:
 
 
 def compare(study: Study, include: Collection[Purpose] = (), *, exclusions: bool = True) -> Comparison:
-    """Scored runs count, and those of the purposes in `include`. It only reads, and sees one moment."""
-    purposes = tuple(dict.fromkeys(["scored", *include]))
+    """Scored runs count, and so do those of the purposes in `include`."""
+    purposes: tuple[Purpose, ...] = tuple(dict.fromkeys(["scored", *include]))
     with study.database.snapshot():
-        rulings = Rulings.of(study)
+        rulings, missing = Rulings.of(study), missing_notices(study)
         cohorts = gather(study, rulings, purposes, exclusions=exclusions)
         by_conditions: dict[str, list[Cohort]] = {}
         for cohort in cohorts:
             if cohort.runs or cohort.repeats:
                 by_conditions.setdefault(cohort.conditions, []).append(cohort)
-        sections = [_section(study, rulings, members) for members in by_conditions.values()]
-    sections.sort(key=_prominence)
-    for section in sections:
-        first = next(each for each in sections if each.conditions.benchmark == section.conditions.benchmark)
-        if section is not first:
-            section.notes.insert(
-                0,
-                f"These runs never pool with those under {first.conditions.hash} ({first.conditions.label}). "
-                f"What differs here: {what_differs(section.conditions, first.conditions)}.",
-            )
-    return Comparison(study.protocol.title, purposes, exclusions, rulings, cohorts, sections)
+        sections = sorted((_section(study, members) for members in by_conditions.values()), key=_prominence)
+    return Comparison(study.protocol.title, purposes, exclusions, rulings, cohorts, sections, missing)
 
 
 def _prominence(section: Section) -> tuple[str, int, int, str]:
     by_people = len(section.humans.runs) if section.humans else 0
-    runs = sum(group.runs for group in section.groups)
-    return section.conditions.benchmark, -by_people, -runs, section.conditions.hash
+    runs = sum(len(cohort.runs) for cohort in section.cohorts)
+    return section.benchmark.name, -by_people, -runs, section.conditions.hash
 
 
-def _section(study: Study, rulings: Rulings, members: list[Cohort]) -> Section:
-    conditions = study.runs.conditions(members[0].conditions)
-    outcome = primary_outcome(conditions.benchmark, study.protocol.primary_outcome)
+def _section(study: Study, members: list[Cohort]) -> Section:
+    first, benchmark = members[0], members[0].benchmark
+    outcome = primary_measure(benchmark, study.protocol.primary_outcome)
     cohorts = [cohort for cohort in members if cohort.runs]
-    groups = [describe(cohort, rulings) for cohort in cohorts]
-    repeats = describe(members[0].only(members[0].repeats), rulings) if members[0].repeats else None
-    notes = [note for group in groups for note in caveats.of_figures(group)]
-    notes += [note for cohort in cohorts for note in caveats.of_runs(cohort, rulings)]
-    notes += caveats.of_provenance(cohorts)
-    pairs = []
-    if cohorts and cohorts[0].kind == "human":
-        pairs = pair_up(cohorts[0], cohorts[1:], rulings, outcome)
-        notes += caveats.of_pairing(cohorts[0], cohorts[1:])
-        notes += _of_design(study, cohorts[0], conditions, outcome)
-    return Section(conditions, outcome, cohorts, groups, repeats, pairs, notes)
-
-
-def _of_design(study: Study, humans: Cohort, conditions: Conditions, outcome: Outcome) -> Iterator[str]:
-    if any(study.players.get(player).is_guest for player in {run.player_id for run in humans.runs}):
-        yield "All runs made without a study code count as one person's, first and later ones alike."
-    versions = {run.protocol_version for run in humans.runs if run.purpose == "scored"}
+    by_people = [each.run for each in first.runs] if first.kind == "human" else []
+    versions = {run.protocol_version for run in by_people if run.purpose == "scored"}
     declared = {
-        primary_outcome(conditions.benchmark, record.data["primary_outcome"]).title
+        primary_measure(benchmark, record.data["primary_outcome"]).title
         for version, record in study.records.latest_by_key(PROTOCOL).items()
         if version in versions
     }
-    if earlier := sorted(declared - {outcome.title}):
-        yield f"The primary outcome is now {outcome.title}, but was {listed(earlier)} when people played."
-    if conditions.benchmark == "web" and conditions.label.startswith("webarena"):
-        from web_tasks.faults import known_fault
-        from web_tasks.tasks import Edition
-
-        edition = Edition(conditions.data["edition"])
-        if faulty := sorted((item for item in humans.items if known_fault(edition, int(item))), key=int):
-            yield f"People's results include tasks whose checks are known to be faulty: {listed(faulty)}."
+    guests = any(study.players.get(player).is_guest for player in {run.player_id for run in by_people})
+    repeats = first.only(first.repeats) if first.repeats else None
+    pairs = pair_up(first, cohorts[1:], outcome) if by_people else []
+    conditions, earlier = study.runs.conditions(first.conditions), sorted(declared - {outcome.title})
+    return Section(benchmark, conditions, outcome, cohorts, repeats, pairs, guests, earlier)

@@ -8,19 +8,20 @@ from typing import Literal
 from humanbase.analysis.intervals import (
     ALPHA,
     Interval,
+    Sample,
     rate_interval,
     score_interval,
     survival_of,
     t_interval,
+    totals,
 )
-from humanbase.analysis.samples import Sample, totals
 
 Verdict = Literal["people_ahead", "machine_ahead", "inconclusive"]
 
 
 @dataclass(frozen=True)
 class Difference:
-    """People less the machine. The two sides are weighted alike, so `gap` is their plain difference."""
+    """People minus the machine. The two sides are weighted alike, so `gap` is their plain difference."""
 
     people: float
     machine: float

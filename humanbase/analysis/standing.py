@@ -2,30 +2,27 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from humanbase.benchmark import find_benchmark
 from sessions import Run, Study
 from sessions.people import participants
-from sessions.rulings import EXCLUSION, FAULT, GRADE, PROBLEM, RATING, RELEASE, is_reported_fault
+from sessions.rulings import (
+    Exclusion,
+    FaultRuling,
+    GradeRuling,
+    ProblemReport,
+    Rating,
+    Release,
+    is_reported_fault,
+)
 from sessions.runs import Purpose, in_playing_order
-from sessions.values import Json
 
-Standing = Literal[
-    "counted",
-    "repeat",
-    "practice",
-    "pilot",
-    "demo",
-    "excluded",
-    "open",
-    "abandoned",
-    "retried",
-    "fault",
-    "unconfirmed_fault",
-    "awaiting_review",
-    "ungraded",
+_SetAside = Literal["repeat", "practice", "pilot", "demo", "excluded"]
+_Unfinished = Literal[
+    "open", "abandoned", "retried", "fault", "unconfirmed_fault", "awaiting_review", "ungraded"
 ]
+Standing = Literal["counted", _SetAside, _Unfinished]
 
 MEANINGS: dict[Standing, str] = {
     "counted": "counted",
@@ -43,20 +40,18 @@ MEANINGS: dict[Standing, str] = {
     "ungraded": "left without a grade",
 }
 # The worst-case rate counts these as failures, so that walking away never improves it.
-UNFINISHED: frozenset[Standing] = frozenset(
-    {"open", "abandoned", "retried", "fault", "unconfirmed_fault", "awaiting_review", "ungraded"}
-)
+UNFINISHED: tuple[Standing, ...] = get_args(_Unfinished)
 
 
 @dataclass(frozen=True)
 class Rulings:
     """What was decided after runs ended, and how runs bear on one another. Keys are run ids."""
 
-    grades: Mapping[str, Json] = field(default_factory=dict)
-    faults: Mapping[str, Json] = field(default_factory=dict)
+    grades: Mapping[str, GradeRuling] = field(default_factory=dict)
+    faults: Mapping[str, FaultRuling] = field(default_factory=dict)
     # A whole player is excluded under their own id.
-    exclusions: Mapping[str, Json] = field(default_factory=dict)
-    ratings: Mapping[str, Json] = field(default_factory=dict)
+    exclusions: Mapping[str, Exclusion] = field(default_factory=dict)
+    ratings: Mapping[str, Rating] = field(default_factory=dict)
     # A player may report a fault after an interruption, in place of a retry.
     problems: Collection[str] = frozenset()
     retried: Collection[str] = frozenset()
@@ -65,37 +60,28 @@ class Rulings:
 
     @classmethod
     def of(cls, study: Study) -> "Rulings":
-        def latest(kind: str) -> dict[str, Json]:
-            return {key: record.data for key, record in study.records.latest_by_key(kind).items()}
-
         retried = study.database.rows("SELECT retry_of FROM runs WHERE retry_of IS NOT NULL")
         rulings = cls(
-            latest(GRADE),
-            latest(FAULT),
-            {key: data for key, data in latest(EXCLUSION).items() if data.get("excluded")},
-            latest(RATING),
-            set(latest(PROBLEM)),
+            GradeRuling.all(study),
+            FaultRuling.all(study),
+            {key: ruling for key, ruling in Exclusion.all(study).items() if ruling.excluded},
+            Rating.all(study),
+            set(ProblemReport.all(study)),
             {row["retry_of"] for row in retried},
-            {key for key, data in latest(RELEASE).items() if data["released"]},
+            {key for key, ruling in Release.all(study).items() if ruling.released},
         )
         rulings.repeats.update(_repeats(study, rulings))
         return rulings
 
     def grade(self, run: Run) -> str | None:
         """The grade that holds. Giving up, running out of time and a rejected fault all fail."""
-        if run.benchmark != "web":
-            return None
         if ruling := self.grades.get(run.id):
-            return str(ruling["grade"])
+            return ruling.grade
         if run.status in ("gave_up", "timed_out") or self.fault_rejected(run):
             return "fail"
-        grade: str | None = run.result.get("grade")
-        return grade
+        return find_benchmark(run.benchmark).verdict(run)
 
-    def succeeded(self, run: Run) -> bool:
-        return bool(run.result.get("survived")) if run.benchmark == "cfo" else self.grade(run) == "pass"
-
-    def exclusion(self, run: Run) -> Json | None:
+    def exclusion(self, run: Run) -> Exclusion | None:
         return self.exclusions.get(run.id) or self.exclusions.get(run.player_id)
 
     def standing(self, run: Run, include: Collection[Purpose] = (), *, exclusions: bool = True) -> Standing:
@@ -114,12 +100,12 @@ class Rulings:
             if (is_reported_fault(run) or run.id in self.problems) and run.id not in self.faults:
                 return "unconfirmed_fault"
             return "retried" if run.id in self.retried else "fault"
-        if run.benchmark == "cfo" or (grade := self.grade(run)) in ("pass", "fail"):
+        if (grade := self.grade(run)) in ("pass", "fail"):
             return "counted"
         return "awaiting_review" if grade == "needs_review" else "ungraded"
 
     def fault_rejected(self, run: Run) -> bool:
-        return run.id in self.faults and not self.faults[run.id]["confirmed"]
+        return run.id in self.faults and not self.faults[run.id].confirmed
 
 
 def _repeats(study: Study, rulings: Rulings) -> Iterator[str]:

@@ -20,6 +20,8 @@ class CfoBenchmark(Benchmark):
     title = "CFO simulation"
     short_title = "CFO"
     item_name = "seed"
+    items_are_seeds = True
+    baseline_script = "equity-greedy"
     run_name = "run"
     practice = (
         Practice("practice", "Try being a CFO", "A short run, with a guide."),

@@ -1,6 +1,18 @@
-"""What `compare` and `report` share: the choice of runs that count."""
+"""Options of the commands that give results."""
+
+from typing import Literal
 
 import click
+
+Included = tuple[Literal["practice", "pilot", "demo"], ...]
+
+
+class OpenChoice(click.Choice[str]):
+    """Lists the built-in choices. Another benchmark may add more, so the command itself checks the value."""
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return self.normalize_choice(value, ctx)
+
 
 include_option = click.option(
     "--include",

@@ -1,47 +1,131 @@
-"""The report's charts."""
+"""The charts that any benchmark can have, and what all share: size, colours and the way to inline SVG."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from random import Random
+import io
+import re
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import cycle
+from pathlib import Path
 
+from matplotlib import rcParams, style
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from humanbase.analysis.cohorts import Cohort
+from humanbase.analysis.cohorts import Cohort, Rate
 from humanbase.analysis.comparison import Section
-from humanbase.analysis.groups import CfoGroup, WebGroup
-from humanbase.cfo.report.failures import truth_of
-from humanbase.formats import counted, dollars, percent
-from humanbase.reports.drawing import INK, Chart, Pen, as_svg, canvas, label_rows, ticks
-from sessions import Study
+from humanbase.analysis.measures import DOLLARS, PERCENT, Notation
+from humanbase.formats import dollars
 
-_MOST_PATHS = 20
+# Narrow enough that the labels are still legible when a phone shows it across its screen.
+_WIDTH_INCHES = 4.7
+INK, _SOFT = "#24292f", "#57606a"
+_LONGEST_LABEL = 40
 _ROW_INCHES = 0.46
+_GLYPHS = {"o": "●", "s": "■", "D": "◆", "^": "▲", "v": "▼"}
+_STYLE = Path(__file__).with_name("templates") / "charts.mplstyle"
 
 
-def charts(study: Study, section: Section, all_pens: dict[str, Pen]) -> Iterator[Chart]:
-    if not section.groups:
-        return
-    pen = {cohort.name: all_pens[cohort.name] for cohort in section.cohorts}
-    if section.pairs:
-        yield _gaps(section, pen)
-    if section.conditions.benchmark == "web":
-        yield _success_by_site(section, pen)
-        return
-    yield _scores(section, pen)
-    yield _survival(study, section, pen)
-    scripts = [cohort for cohort in section.cohorts if cohort.kind == "policy"]
-    others = [cohort for cohort in section.cohorts if cohort.kind in ("model", "external")]
-    for machine in others or [each for each in scripts if each.name == "prudent"] or scripts[:1]:
-        yield _cash(study, section, machine, pen)
+@dataclass(frozen=True)
+class Pen:
+    """Lines differ by dashes and points by shape, so that none rests on colour alone."""
+
+    label: str
+    colour: str
+    dashes: tuple[float, ...] = ()
+    marker: str = "o"
+    width: float = 1.6
+
+    @property
+    def glyph(self) -> str:
+        return _GLYPHS[self.marker]
+
+    @property
+    def line_style(self) -> tuple[float, tuple[float, ...]]:
+        return 0, self.dashes
 
 
-def _gaps(section: Section, pen: dict[str, Pen]) -> Chart:
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    caption: str
+    svg: str
+    legend: Sequence[Pen] = ()
+    # Whether the legend's keys are points, and not lines.
+    points: bool = False
+
+
+def pens(cohorts: Sequence[Cohort]) -> dict[str, Pen]:
+    """People are blue, scripts grey, and other machines take Okabe and Ito's colours, in every chart."""
+    colours = cycle(("#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"))
+    shapes = cycle((("s", (4, 1.5)), ("D", (1.5, 1.2)), ("^", (6, 1.5, 1.5, 1.5)), ("v", (8, 2))))
+    greys = cycle(zip((_SOFT, "#8c959f", INK) * 4, ((1, 2), (5, 3), (2.5, 2), ()) * 3, strict=True))
+    chosen = {}
+    for cohort in {cohort.name: cohort for cohort in cohorts}.values():
+        if cohort.kind == "human":
+            chosen[cohort.name] = Pen(cohort.label, "#0b62a8", width=2.6)
+        elif cohort.kind == "policy":
+            chosen[cohort.name] = Pen(cohort.label, *next(greys), width=1.1)
+        else:
+            marker, dashes = next(shapes)
+            chosen[cohort.name] = Pen(cohort.label, next(colours), dashes, marker, 1.9)
+    return chosen
+
+
+@contextmanager
+def canvas(height_inches: float) -> Iterator[tuple[Figure, Axes]]:
+    """Whatever the user's own matplotlib settings are. Call `as_svg` inside it."""
+    with style.context(_STYLE, after_reset=True), warnings.catch_warnings():
+        # The reader's browser draws the text, so a glyph that matplotlib's font lacks is no loss.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure((_WIDTH_INCHES, height_inches), layout="constrained")
+        yield figure, figure.add_subplot()
+
+
+def as_svg(figure: Figure, name: str) -> str:
+    """`name` keeps the ids of this chart apart from those of others on the page."""
+    drawn = io.StringIO()
+    rcParams["svg.hashsalt"] = name
+    figure.savefig(drawn, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    svg = drawn.getvalue()
+    svg = re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :])
+    return re.sub(r' xmlns(:xlink)?="[^"]*"', "", svg, count=2)
+
+
+def ticks(axes: Axes, axis: str, written: Notation) -> None:
+    def label(value: float, _: object) -> str:
+        if written is DOLLARS:
+            return dollars(value, brief=True)
+        return written(value) if written is PERCENT else written.figure(value)
+
+    chosen = axes.xaxis if axis == "x" else axes.yaxis
+    chosen.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+    chosen.set_major_formatter(FuncFormatter(label))
+    chosen.grid(True)
+
+
+def label_rows(axes: Axes, labels: Sequence[str], remarks: Sequence[str] = ()) -> None:
+    """Row n lies at height n, counted downwards, with its name above it, where a long one has room."""
+    axes.set_yticks([])
+    axes.set_ylim(len(labels) - 0.58, -0.58)
+    across = axes.get_yaxis_transform()
+    for row, label in enumerate(labels):
+        if row % 2 == 0:
+            axes.axhspan(row - 0.58, row + 0.42, color="#f4f6f8", linewidth=0, zorder=0)
+        short = label if len(label) <= _LONGEST_LABEL else f"{label[:20]}…{label[-19:]}"
+        axes.text(0.012, row - 0.35, short, transform=across, va="center", in_layout=False)
+    for row, remark in enumerate(remarks):
+        axes.text(0.99, row - 0.35, remark, transform=across, va="center", ha="right", size=8.5, color=_SOFT)
+
+
+def gaps_chart(section: Section, pen: Mapping[str, Pen]) -> Chart:
     outcome = section.outcome
     with canvas(0.7 + _ROW_INCHES * len(section.pairs)) as (figure, axes):
         axes.axvline(0, color=INK, linewidth=0.9)
         for row, pair in enumerate(section.pairs):
-            mark = pen[pair.player]
+            mark = pen[pair.machine.name]
             if pair.primary.interval:
                 axes.hlines(row, *pair.primary.interval, color=mark.colour, linewidth=2.2)
             axes.plot(pair.primary.gap, row, mark.marker, color=mark.colour, markersize=7, mec="white")
@@ -49,107 +133,29 @@ def _gaps(section: Section, pen: dict[str, Pen]) -> Chart:
         axes.set_xlim(-reach, reach)
         ticks(axes, "x", outcome.gap_written)
         axes.set_xlabel("← people behind\N{EM SPACE}\N{EM SPACE}people ahead →")
-        label_rows(axes, [pair.label for pair in section.pairs])
+        label_rows(axes, [pair.machine.label for pair in section.pairs])
         svg = as_svg(figure, f"{section.conditions.hash} gaps")
     unit = ", in percentage points" if outcome.is_rate else ""
-    caption = f"People less each machine on the items that both played{unit}, with the 95% interval."
+    caption = f"People minus each machine on the items that both played{unit}, with the 95% interval."
     return Chart(f"The gap in {outcome.title}", caption, svg)
 
 
-def _scores(section: Section, pen: dict[str, Pen]) -> Chart:
-    groups = [group for group in section.groups if isinstance(group, CfoGroup)]
-    jitter = Random(0)
-    with canvas(0.4 + 0.56 * len(groups)) as (figure, axes):
-        for row, (group, cohort) in enumerate(zip(groups, section.cohorts, strict=True)):
-            scores, mark = [run.result["score"] for run in cohort.runs], pen[group.group]
-            heights = [row + jitter.uniform(-0.15, 0.08) for _ in scores]
-            size, alpha = (5.5, 0.7) if len(scores) <= 50 else (3, 0.35)
-            axes.plot(scores, heights, mark.marker, color=mark.colour, ms=size, alpha=alpha, mew=0)
-            if group.score_interval:
-                axes.hlines(row + 0.25, *group.score_interval, color=INK, linewidth=1)
-            axes.plot(group.score, row + 0.25, "|", color=INK, markersize=7, mew=1.8)
-        top = max(1e6, axes.get_xlim()[1])
-        axes.set_xlim(min(-0.02 * top, axes.get_xlim()[0] if top > 1e6 else 0), top)
-        ticks(axes, "x", dollars)
-        label_rows(axes, [group.label for group in groups], [_at_zero(each) for each in section.cohorts])
-        svg = as_svg(figure, f"{section.conditions.hash} scores")
-    caption = "A point for each run; bankruptcies lie at $0. Beneath them, the mean and its 95% interval."
-    return Chart("Every run's score", caption, svg)
-
-
-def _at_zero(cohort: Cohort) -> str:
-    """Points at zero hide one another."""
-    zeros = sum(run.result["score"] == 0 for run in cohort.runs)
-    return f"{zeros:,} of {len(cohort.runs):,} at $0" if zeros else ""
-
-
-def _survival(study: Study, section: Section, pen: dict[str, Pen]) -> Chart:
-    with canvas(2.9) as (figure, axes):
-        horizon, shaded = _month_axis(axes, study, section)
-        months = range(horizon + 1)
-        for cohort in reversed(section.cohorts):
-            lasted, mark = [run.result["months_survived"] for run in cohort.runs], pen[cohort.name]
-            shares = [sum(each >= month for each in lasted) / len(lasted) for month in months]
-            axes.step(months, shares, where="post", color=mark.colour, lw=mark.width, ls=mark.line_style)
-        axes.set_ylim(-0.03, 1.04)
-        ticks(axes, "y", percent)
-        svg = as_svg(figure, f"{section.conditions.hash} survival")
-    caption = f"The share of each player's runs still going at each month's end.{shaded}"
-    return Chart("Survival", caption, svg, list(pen.values()))
-
-
-def _cash(study: Study, section: Section, machine: Cohort, pen: dict[str, Pen]) -> Chart:
-    humans = section.humans if section.humans and section.humans.items & machine.items else None
-    seeds = sorted(machine.items & humans.items if humans else machine.items, key=int)[:_MOST_PATHS]
-    sides = [humans, machine] if humans else [machine]
-    marks = [replace(pen[each.name], width=1.1, dashes=(5, 1.5) if each is machine else ()) for each in sides]
-    with canvas(2.9) as (figure, axes):
-        _, shaded = _month_axis(axes, study, section)
-        axes.axhline(0, color=INK, linewidth=0.8)
-        for cohort, mark in zip(sides, marks, strict=True):
-            for run in (run for run in cohort.runs if run.item in seeds):
-                cash = truth_of(study, run)["cash"]
-                axes.plot(cash, color=mark.colour, linewidth=mark.width, alpha=0.75, ls=mark.line_style)
-                if not run.result["survived"]:
-                    axes.plot(len(cash) - 1, cash[-1], "x", color=mark.colour, ms=6, mew=1.7, zorder=3)
-        ticks(axes, "y", dollars)
-        svg = as_svg(figure, f"{section.conditions.hash} cash {machine.name}")
-    caption = (
-        f"True cash at each month's end, on {counted(len(seeds), 'seed')}. A cross ends a failed run.{shaded}"
-    )
-    title = f"Cash: people and {machine.label}" if humans else f"Cash: {machine.label}"
-    return Chart(title, caption, svg, marks)
-
-
-def _month_axis(axes: Axes, study: Study, section: Section) -> tuple[int, str]:
-    """Shades the surges if every run met them in the same months, and gives the words for that."""
-    runs = [run for cohort in section.cohorts for run in cohort.runs]
-    horizon: int = runs[0].result["horizon"]
-    axes.set_xlim(0, horizon * 1.01)
-    axes.set_xlabel("Month")
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 1.2, 2, 2.4, 3, 6, 10], integer=True))
-    if len({tuple(run.result["surge_ends"]) for run in runs}) > 1 or not runs[0].result["surge_ends"]:
-        return horizon, ""
-    for surge in truth_of(study, runs[0])["surges"]:
-        axes.axvspan(surge["first_month"], surge["last_month"], color="#f6efdd", linewidth=0, zorder=0)
-    return horizon, " Surges are shaded."
-
-
-def _success_by_site(section: Section, pen: dict[str, Pen]) -> Chart:
-    groups = [group for group in section.groups if isinstance(group, WebGroup)]
-    sites = sorted({site for group in groups for site in group.by_site})
-    step = 0.55 / len(groups)
-    with canvas(0.5 + len(sites) * (0.3 + 0.13 * len(groups))) as (figure, axes):
-        for place, group in enumerate(groups):
-            mark = pen[group.group]
-            for site, rate in group.by_site.items():
-                height = sites.index(site) - 0.2 + step * (place + 0.5)
+def rates_chart(
+    section: Section, title: str, rates: Mapping[str, Mapping[str, Rate]], pen: Mapping[str, Pen]
+) -> Chart:
+    """`rates` holds each player's rate in each row of the chart."""
+    rows, step = sorted({row for by_row in rates.values() for row in by_row}), 0.55 / len(rates)
+    with canvas(0.5 + len(rows) * (0.3 + 0.13 * len(rates))) as (figure, axes):
+        for place, (player, by_row) in enumerate(rates.items()):
+            mark = pen[player]
+            for row, rate in by_row.items():
+                height = rows.index(row) - 0.2 + step * (place + 0.5)
                 if rate.rate_interval:
                     axes.hlines(height, *rate.rate_interval, color=mark.colour, linewidth=1.3, alpha=0.6)
                 axes.plot(rate.rate, height, mark.marker, color=mark.colour, markersize=6.5, mec="white")
         axes.set_xlim(-0.02, 1.02)
-        ticks(axes, "x", percent)
-        label_rows(axes, sites)
-        svg = as_svg(figure, f"{section.conditions.hash} sites")
-    caption = "The share of attempts that passed, with its 95% interval, over all of each player's tasks."
-    return Chart("Success by site", caption, svg, list(pen.values()), points=True)
+        ticks(axes, "x", PERCENT)
+        label_rows(axes, rows)
+        svg = as_svg(figure, f"{section.conditions.hash} {title}")
+    caption = "The share of each player's runs that succeeded, with its 95% interval."
+    return Chart(title, caption, svg, list(pen.values()), points=True)

@@ -3,21 +3,22 @@
 The five topics are those of Wei et al. (arXiv 2506.13776). The questions are in our own words.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from humanbase.analysis.assumptions import from_section
 from humanbase.analysis.comparison import Comparison, Section
+from humanbase.analysis.power import from_section
 from humanbase.formats import counted, people
 from humanbase.participants.design import describe_draw
 from humanbase.participants.exposure import exposure_rows
 from humanbase.participants.summary import Flow
+from humanbase.reports.benchmark_report import report_of
 from humanbase.reports.methods import played
 from sessions import Study
 
 
 @dataclass(frozen=True)
-class Item:
+class Entry:
     """An empty answer is unanswered. `declaration` is the key in study.toml, if the record cannot know."""
 
     question: str
@@ -27,22 +28,22 @@ class Item:
 
 def checklist(
     study: Study, comparison: Comparison, flow: Flow, *, has_background: bool
-) -> dict[str, list[Item]]:
+) -> dict[str, list[Entry]]:
     declarations = study.protocol.declarations.model_dump()
     sections = [section for section in comparison.sections if section.humans]
     tested = [section for section in sections if any(pair.primary.test for pair in section.pairs)]
 
-    def declared(question: str, key: str) -> Item:
-        return Item(question, declarations[key].strip(), key)
+    def declared(question: str, key: str) -> Entry:
+        return Entry(question, declarations[key].strip(), key)
 
-    def given(condition: object, question: str, answer: str) -> Item:
-        return Item(question, answer if condition else "")
+    def given(condition: object, question: str, answer: str) -> Entry:
+        return Entry(question, answer if condition else "")
 
     return {
         "Design": [
-            Item("How many people, runs and items?", _each(sections, map(played, sections))),
-            Item("How were items drawn and dealt?", " ".join(describe_draw(study))),
-            Item("What gap could the study detect?", _each(sections, _detectable(comparison, sections))),
+            Entry("How many people, runs and items?", _each(sections, map(played, sections))),
+            Entry("How were items drawn and assigned?", " ".join(describe_draw(study))),
+            Entry("What gap could the study detect?", _each(sections, map(_detectable, sections))),
             declared("Was it piloted?", "piloting"),
             declared("What limits were set on effort?", "effort_limits"),
             declared("Was there an ethics review?", "ethics_review"),
@@ -61,26 +62,20 @@ def checklist(
             given(sections, "Had anyone met an item before?", _exposure(study, sections)),
         ],
         "Execution": [
-            Item("Did people and machines have the same items?", _each(sections, map(_overlap, sections))),
+            Entry("Did people and machines have the same items?", _each(sections, map(_overlap, sections))),
             given(sections, "Did they have the same instructions and tools?", _sameness(sections)),
             given(sections, "Was anyone excluded?", _exclusions(comparison)),
             declared("How did the interfaces differ?", "interface_differences"),
             declared("What aids were allowed?", "allowed_aids"),
         ],
         "Analysis": [
-            given(
-                tested, "Is there an interval and a test?", "Yes, for every gap that has two or more people."
-            ),
+            given(tested, "Is there an interval and a test?", "Yes, for every gap with two or more people."),
             given(sections, "Was everyone scored alike?", _scoring(sections)),
         ],
         "Documentation": [
             given(has_background, "Is the participants' background known?", "Yes: see Participants."),
             given(sections, "Is their time known?", "Yes: active, idle and paused time, for every run."),
-            given(
-                flow.started,
-                "How many finished?",
-                f"{flow.completed} of the {flow.started} who began.",
-            ),
+            given(flow.started, "How many finished?", f"{flow.completed} of the {flow.started} who began."),
             declared("Where is the data published?", "data_availability"),
         ],
     }
@@ -93,14 +88,13 @@ def _each(sections: list[Section], answers: Iterable[str | None]) -> str:
     )
 
 
-def _detectable(comparison: Comparison, sections: list[Section]) -> Iterator[str | None]:
-    for section in sections:
-        size, assumed = section.groups[0].people or 0, from_section(comparison, section, section.outcome)
-        yield f"{assumed.what_it_detects(size)} {assumed.basis}" if assumed and size > 1 else None
+def _detectable(section: Section) -> str | None:
+    size, assumed = section.cohorts[0].people, from_section(section, section.outcome)
+    return f"{assumed.what_it_detects(size)} {assumed.basis}" if assumed and size > 1 else None
 
 
 def _exposure(study: Study, sections: list[Section]) -> str:
-    runs = [run for section in sections if section.humans for run in section.humans.runs]
+    runs = [each.run for section in sections for each in section.cohorts[0].runs]
     items = {(study.players.get(run.player_id).name, run.benchmark, run.item) for run in runs}
     rows = [row for row in exposure_rows(study) if (row.player, row.benchmark, row.item) in items]
     if not rows:
@@ -112,17 +106,13 @@ def _exposure(study: Study, sections: list[Section]) -> str:
 def _overlap(section: Section) -> str | None:
     if not section.pairs:
         return None
-    fewest, items = min(pair.items for pair in section.pairs), section.groups[0].items
+    fewest, items = min(pair.items for pair in section.pairs), len(section.cohorts[0].items)
     extent = "all" if fewest == items else f"at least {fewest:,}"
     return f"Each gap uses only items that both played: {extent} of the people's {items:,}."
 
 
 def _sameness(sections: list[Section]) -> str:
-    answers = {
-        "cfo": "In the simulation, the briefing and commands are the same for all.",
-        "web": "On the web the wording is the same; people see the page, and our agent reads its text.",
-    }
-    return " ".join(answers[name] for name in dict.fromkeys(each.conditions.benchmark for each in sections))
+    return " ".join(dict.fromkeys(report_of(each.benchmark).same_instructions for each in sections)).strip()
 
 
 def _exclusions(comparison: Comparison) -> str:
@@ -134,12 +124,8 @@ def _exclusions(comparison: Comparison) -> str:
 
 
 def _scoring(sections: list[Section]) -> str:
-    imported = {
-        cohort.name
-        for section in sections
-        for cohort in section.cohorts
-        if any(run.provenance.get("graded_elsewhere") for run in cohort.runs)
-    }
+    cohorts = [cohort for section in sections for cohort in section.cohorts]
+    imported = {one.name for one in cohorts if any(run.provenance.graded_elsewhere for run in one.runs)}
     if imported:
         return f"No: imported results were graded elsewhere ({', '.join(sorted(imported))})."
     return "Yes, by the same program. Rulings and differences of version stand beside each result."

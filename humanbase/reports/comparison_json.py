@@ -2,9 +2,14 @@
 
 from dataclasses import asdict
 
+from pydantic_core import to_jsonable_python
+
+from humanbase.analysis.cohorts import Cohort
 from humanbase.analysis.comparison import Comparison
+from humanbase.analysis.intervals import effective_size
 from humanbase.analysis.pairs import Pair
-from humanbase.analysis.published import NOT_COMPARABLE
+from humanbase.reports.benchmark_report import publishing, report_of
+from humanbase.reports.caveats import caveats
 from sessions.values import Json
 
 
@@ -21,39 +26,64 @@ def comparison_json(comparison: Comparison) -> Json:
                 "label": section.conditions.label,
                 "primary_outcome": section.outcome.name,
                 "headline": section.headline,
-                "notes": section.notes,
+                "notes": caveats(comparison, section),
             }
             for section in sections
         ],
-        "groups": [asdict(group) for section in sections for group in section.groups],
-        "repeats": [asdict(section.repeats) for section in sections if section.repeats],
+        "groups": [_group(cohort) for section in sections for cohort in section.cohorts],
+        "repeats": [_group(section.repeats) for section in sections if section.repeats],
         "pairs": [_pair(pair) for section in sections for pair in section.pairs],
         "left_out": [
-            {
-                "group": cohort.name,
-                "benchmark": cohort.benchmark,
-                "conditions": cohort.conditions,
-                "standing": standing,
-                "runs": runs,
-            }
+            {"group": cohort.name, **_place(cohort), "standing": standing, "runs": runs}
             for cohort in comparison.cohorts
             for standing, runs in sorted(cohort.left_out.items())
         ],
         "published": [
-            {**asdict(publication), "not_comparable": NOT_COMPARABLE[publication.benchmark]}
-            for publication in comparison.publications
+            {"benchmark": report.benchmark.name, **asdict(paper), "not_comparable": report.not_comparable}
+            for report in publishing(comparison)
+            for paper in report.publications
         ],
     }
 
 
+def _place(cohort: Cohort) -> Json:
+    return {"benchmark": cohort.benchmark.name, "conditions": cohort.conditions}
+
+
+def _group(cohort: Cohort) -> Json:
+    common = {
+        **asdict(cohort.success),
+        "group": cohort.name,
+        "kind": cohort.kind,
+        **_place(cohort),
+        "people": cohort.people or None,
+        "items": len(cohort.items),
+        "effective_runs": effective_size(cohort.passes),
+        "unfinished": cohort.unfinished,
+        "worst_case_rate": cohort.worst_case_rate,
+        "retries": sum(each.run.retry_of is not None for each in cohort.runs),
+        "median_seconds": cohort.median_seconds,
+    }
+    # A benchmark's own figure never takes the place of a common one.
+    own: Json = to_jsonable_python(report_of(cohort.benchmark).figures(cohort))
+    return common | own | common
+
+
 def _pair(pair: Pair) -> Json:
     return {
-        **vars(pair),
+        "player": pair.machine.name,
+        "kind": pair.machine.kind,
+        **_place(pair.machine),
+        "items": pair.items,
+        "people": pair.humans.people,
+        "people_runs": len(pair.humans.runs),
+        "machine_runs": len(pair.machine.runs),
         "outcome": pair.outcome.name,
         "differences": {
             name: {**asdict(difference), "verdict": difference.verdict}
             for name, difference in pair.differences.items()
         },
+        "holm_p": pair.holm_p,
         "gap": pair.primary.gap,
         "gap_interval": pair.primary.interval,
         "p": pair.primary.p,

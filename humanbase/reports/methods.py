@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 
-from humanbase.analysis.cohorts import ITEM_NAMES, Cohort
+from humanbase.analysis.cohorts import Cohort
 from humanbase.analysis.comparison import Comparison, Section
 from humanbase.formats import counted, duration, listed, people
 from humanbase.participants.design import describe_draw
 from humanbase.participants.summary import Flow
-from sessions import Run, Study
+from humanbase.reports.benchmark_report import report_of
+from sessions import Study
 from sessions.protocol_changes import protocol_changes
 
 
 def methods(study: Study, comparison: Comparison, flow: Flow) -> list[str]:
     paragraphs = [
         _participants(study, flow),
-        *(_benchmark(study, section) for section in comparison.sections if section.groups),
+        *(_benchmark(study, section) for section in comparison.sections if section.cohorts),
         _analysis(comparison),
     ]
     return [paragraph for sentences in paragraphs if (paragraph := " ".join(sentences))]
@@ -22,12 +23,11 @@ def methods(study: Study, comparison: Comparison, flow: Flow) -> list[str]:
 
 def played(section: Section) -> str | None:
     """How many people, runs and items there were."""
-    if not section.humans:
+    if not (humans := section.humans):
         return None
-    group = section.groups[0]
-    time = f", in a median of {duration(group.median_seconds)} a run" if group.median_seconds else ""
-    items = counted(group.items, ITEM_NAMES[group.benchmark])
-    return f"{people(group.people or 0)} gave {counted(group.runs, 'counted run')} on {items}{time}."
+    time = f", in a median of {duration(humans.median_seconds)} a run" if humans.median_seconds else ""
+    items = counted(len(humans.items), section.benchmark.item_name)
+    return f"{people(humans.people)} gave {counted(len(humans.runs), 'counted run')} on {items}{time}."
 
 
 def _participants(study: Study, flow: Flow) -> Iterator[str]:
@@ -43,26 +43,7 @@ def _participants(study: Study, flow: Flow) -> Iterator[str]:
 
 
 def _benchmark(study: Study, section: Section) -> Iterator[str]:
-    conditions = section.conditions
-    if conditions.benchmark == "cfo":
-        scenario = conditions.data["scenario"]
-        yield (
-            f"The CFO simulation (rules version {conditions.data['rules_version']}; {conditions.label}; "
-            f"fingerprint {conditions.hash}) ran for up to {counted(scenario['months'], 'month')}, with "
-            f"{counted(scenario['tools']['calls_per_month'], 'tool call')} a month. Every player had the "
-            "same briefing and commands, and the same luck on a given seed."
-        )
-        withheld = [name for name in ("horizon", "score") if not scenario["disclose"][name]]
-        if withheld:
-            yield f"Players were not told the {' or the '.join(withheld)}."
-    else:
-        runs = [run for cohort in section.cohorts for run in cohort.runs]
-        graders = _recorded(runs, "grader")
-        yield f"Web tasks came from the {conditions.label} suite (fingerprint {conditions.hash})."
-        if graders:
-            yield f"Each attempt was graded once, at submission, by {listed(graders)}."
-        if judges := _recorded(runs, "judge"):
-            yield f"Fuzzy answers were judged by the model {listed(judges)}."
+    yield from report_of(section.benchmark).methods(section)
     if sentence := played(section):
         yield sentence
     yield from (_machine(study, each) for each in section.cohorts if each.kind in ("model", "external"))
@@ -72,13 +53,13 @@ def _benchmark(study: Study, section: Section) -> Iterator[str]:
 
 
 def _machine(study: Study, cohort: Cohort) -> str:
-    runs = f"{counted(len(cohort.runs), 'run')} on {counted(len(cohort.items), ITEM_NAMES[cohort.benchmark])}"
+    runs = f"{counted(len(cohort.runs), 'run')} on {counted(len(cohort.items), cohort.benchmark.item_name)}"
     if cohort.kind == "external":
-        imported = any(run.provenance.get("graded_elsewhere") for run in cohort.runs)
+        imported = any(each.provenance.graded_elsewhere for each in cohort.runs)
         how = "unsupervised and graded elsewhere" if imported else "unsupervised"
         return f"The outside program {cohort.name} gave {runs}, {how}."
-    settings = study.players.get(cohort.runs[0].player_id).settings
-    names = ("mode", "temperature", *(["memory"] if cohort.benchmark == "cfo" else []))
+    settings = study.players.get(cohort.runs[0].run.player_id).settings
+    names = ("mode", "temperature", "memory")
     chosen = ", ".join(f"{name} {settings[name]}" for name in names if settings.get(name) is not None)
     return f"The model {cohort.name}{f' ({chosen})' if chosen else ''} gave {runs}."
 
@@ -88,13 +69,12 @@ def _analysis(comparison: Comparison) -> Iterator[str]:
         return
     yield (
         "The unit of analysis is the person. Rates have 95% Wilson intervals, on an effective sample size "
-        "where runs cluster by person or task template (Korn and Graubard)."
+        "where runs cluster by person or by related items (Korn and Graubard)."
     )
-    if any(section.conditions.benchmark == "cfo" for section in comparison.sections):
+    if any(each.kind == "score" for section in comparison.sections for each in section.benchmark.outcomes):
         yield (
-            "Mean scores are means of each person's mean, with bankruptcies as 0 and a Student t interval "
-            "widened for unseen bankruptcies and for skew. Where the surges are fixed, only a participant's "
-            "first run counts."
+            "Mean scores are means of each person's mean, with failed runs as 0. Their Student t interval is "
+            "widened for skew, and for failures that a small sample may lack."
         )
     pairs = [pair for section in comparison.sections for pair in section.pairs]
     if tests := sorted({pair.primary.test for pair in pairs if pair.primary.test}):
@@ -109,9 +89,5 @@ def _analysis(comparison: Comparison) -> Iterator[str]:
         "runs are counted apart, and as failures in a worst-case rate."
     )
     runs = [run for section in comparison.sections for cohort in section.cohorts for run in cohort.runs]
-    if versions := _recorded(runs, "program"):
+    if versions := sorted({run.provenance.program for run in runs if run.provenance.program}):
         yield f"Runs were recorded by humanbase {listed(versions)}."
-
-
-def _recorded(runs: list[Run], key: str) -> list[str]:
-    return sorted({str(run.provenance[key]) for run in runs if run.provenance.get(key)})

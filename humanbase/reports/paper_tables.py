@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from humanbase.analysis.comparison import Comparison
-from humanbase.analysis.published import NOT_COMPARABLE
-from humanbase.reports.tables import Cell, Table, left_out, main_table, pairs_table, published_table
+from humanbase.reports.benchmark_report import publishing, report_of
+from humanbase.reports.caveats import caveats
+from humanbase.reports.tables import Cell, ResultTable, left_out, pairs_table
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|$~&#!@]|:(?=//)|(?<=www)\.")
 _LATEX = str.maketrans(
@@ -30,40 +31,38 @@ _LATEX = str.maketrans(
 def markdown(comparison: Comparison) -> str:
     blocks = [f"# {_plain_markdown(comparison.title)}"]
     for block in _blocks(comparison):
-        blocks += _markdown_table(block) if isinstance(block, Table) else [_plain_markdown(block)]
+        blocks += _markdown_table(block) if isinstance(block, ResultTable) else [_plain_markdown(block)]
     return "\n\n".join(blocks) + "\n"
 
 
 def latex(comparison: Comparison) -> str:
     blocks = [r"% Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,graphicx}."]
     for block in _blocks(comparison):
-        blocks.append(_latex_table(block) if isinstance(block, Table) else _plain_latex(block))
+        blocks.append(_latex_table(block) if isinstance(block, ResultTable) else _plain_latex(block))
     return "\n\n".join(blocks) + "\n"
 
 
-def _blocks(comparison: Comparison) -> Iterator[Table | str]:
+def _blocks(comparison: Comparison) -> Iterator[ResultTable | str]:
     yield from comparison.warnings
     for section in comparison.sections:
         yield section.headline
-        for table in filter(None, (main_table(section), pairs_table(section))):
+        for table in filter(None, (report_of(section.benchmark).main_table(section), pairs_table(section))):
             yield replace(table, title=f"{section.title} ({section.conditions.hash}). {table.title}")
-        if section.notes:
-            yield f"Notes. {' '.join(section.notes)}"
+        if notes := caveats(comparison, section):
+            yield f"Notes. {' '.join(notes)}"
     if lines := left_out(comparison):
         yield f"Left out. {' '.join(lines)}"
-    for publication in comparison.publications:
-        table = published_table(publication)
-        reason = NOT_COMPARABLE[publication.benchmark].replace("`", "")
-        yield replace(
-            table, title=f"Published, not comparable: {table.title}", caption=f"{table.caption} {reason}"
-        )
+    for report in publishing(comparison):
+        for table in report.published_tables():
+            caption = f"{table.caption} {report.not_comparable.replace('`', '')}"
+            yield replace(table, title=f"Published, not comparable: {table.title}", caption=caption)
 
 
 def _plain_markdown(text: str) -> str:
     return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
 
 
-def _markdown_table(table: Table) -> list[str]:
+def _markdown_table(table: ResultTable) -> list[str]:
     def line(cells: Iterable[object]) -> str:
         return "| " + " | ".join(_plain_markdown(str(cell)) for cell in cells) + " |"
 
@@ -77,7 +76,7 @@ def _plain_latex(text: str) -> str:
     return re.sub("-(?=-)", "-{}", " ".join(text.split()).translate(_LATEX))
 
 
-def _latex_table(table: Table) -> str:
+def _latex_table(table: ResultTable) -> str:
     def line(cells: Iterable[Cell | str]) -> str:
         return "    " + " & ".join(_plain_latex(str(cell)) for cell in cells) + r" \\"
 
@@ -100,5 +99,5 @@ def _latex_table(table: Table) -> str:
     )
 
 
-def _alignment(table: Table) -> str:
+def _alignment(table: ResultTable) -> str:
     return "l" + "r" * (len(table.headings) - 2) + ("l" if table.remarks else "r")

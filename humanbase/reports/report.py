@@ -1,38 +1,31 @@
 """The report: one HTML page that needs nothing else, and its tables for a paper."""
 
 import re
-from dataclasses import dataclass
+from collections import Counter, defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
+from statistics import median
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from humanbase.analysis.comparison import Comparison, Section, compare
-from humanbase.analysis.published import NOT_COMPARABLE
 from humanbase.errors import UserError
+from humanbase.formats import number
 from humanbase.participants.summary import participant_flow
-from humanbase.reports import report_tables, tables
-from humanbase.reports.charts import charts
+from humanbase.reports import tables
+from humanbase.reports.benchmark_report import publishing, report_of
+from humanbase.reports.caveats import caveats
+from humanbase.reports.charts import gaps_chart, pens
 from humanbase.reports.checklist import checklist
-from humanbase.reports.drawing import Chart, pens
 from humanbase.reports.methods import methods
 from humanbase.reports.paper_tables import latex, markdown
 from sessions import Study
+from sessions.answers import answer_rows
 from sessions.copies import note_copy
 from sessions.files import write_whole
 
 _TABLE_FORMATS = {".md": markdown, ".tex": latex}
-
-
-@dataclass(frozen=True)
-class _Chapter:
-    section: Section
-    main: tables.Table
-    scores: str | None
-    pairs: tables.Table | None
-    charts: list[Chart]
-    details: list[tables.Table]
 
 
 def write_report(study: Study, comparison: Comparison, path: Path) -> list[Path]:
@@ -61,7 +54,7 @@ def html(study: Study, comparison: Comparison) -> str:
     )
     pages.filters.update(with_code=_with_code, unbroken=_unbroken)
     with study.database.snapshot():
-        flow, background = participant_flow(study), report_tables.background(study, comparison)
+        flow, background = participant_flow(study), _background(study, comparison)
         return pages.get_template("report.html").render(
             comparison=comparison,
             written=datetime.now(UTC).date().isoformat(),
@@ -69,25 +62,50 @@ def html(study: Study, comparison: Comparison) -> str:
             flow=flow,
             background=background,
             left_out=tables.left_out(comparison),
-            exclusions=report_tables.exclusions(study, comparison),
+            exclusions=_exclusions(study, comparison),
             without_exclusions=_without_exclusions(study, comparison),
             methods=methods(study, comparison, flow),
             checklist=checklist(study, comparison, flow, has_background=bool(background)),
-            published=[(each.benchmark, tables.published_table(each)) for each in comparison.publications],
-            not_comparable=NOT_COMPARABLE,
+            published=[(each.not_comparable, each.published_tables()) for each in publishing(comparison)],
         )
 
 
-def _chapter(study: Study, comparison: Comparison, section: Section) -> _Chapter:
-    failed = report_tables.failure_table(study, section)
-    return _Chapter(
-        section,
-        tables.main_table(section),
-        tables.single_scores(section),
-        tables.pairs_table(section),
-        list(charts(study, section, pens([each for each in comparison.cohorts if each.runs]))),
-        [*tables.detail_tables(section), *([failed] if failed else [])],
-    )
+def _chapter(study: Study, comparison: Comparison, section: Section) -> dict[str, object]:
+    report, all_pens = report_of(section.benchmark), pens([each for each in comparison.cohorts if each.runs])
+    pen = {cohort.name: all_pens[cohort.name] for cohort in section.cohorts}
+    charts, details = [gaps_chart(section, pen)] if section.pairs else [], []
+    if section.cohorts:
+        charts += report.charts(study, section, pen)
+        details = [*report.detail_tables(section), *report.event_tables(study, section)]
+    shown = {"main": report.main_table(section), "pairs": tables.pairs_table(section), "details": details}
+    return {"section": section, "notes": caveats(comparison, section), "charts": charts, **shown}
+
+
+def _background(study: Study, comparison: Comparison) -> list[tuple[str, str]]:
+    """Each background question, with the answers of the people whose runs count."""
+    ids = {one.run.player_id for each in comparison.sections if each.humans for one in each.humans.runs}
+    names = {study.players.get(player).name for player in ids}
+    answers: dict[str, list[str | float]] = defaultdict(list)
+    for row in answer_rows(study):
+        if row.form == "background" and row.player in names and row.answer is not None:
+            answers[row.text].append(row.answer)
+    return [(question, _summary(given)) for question, given in answers.items()]
+
+
+def _summary(answers: list[str | float]) -> str:
+    numbers = [answer for answer in answers if not isinstance(answer, str)]
+    if len(numbers) == len(answers):
+        return f"Median {number(median(numbers))}, from {number(min(numbers))} to {number(max(numbers))}"
+    return "; ".join(f"{answer} ({times})" for answer, times in Counter(answers).most_common())
+
+
+def _exclusions(study: Study, comparison: Comparison) -> list[tuple[str, str]]:
+    """Who or what was excluded, and why."""
+    found = []
+    for key, ruling in comparison.rulings.exclusions.items():
+        player = study.players.find(key)
+        found.append((player.name if player else f"Run {key}", ruling.reason))
+    return sorted(found)
 
 
 def _without_exclusions(study: Study, comparison: Comparison) -> list[Section]:

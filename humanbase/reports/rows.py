@@ -1,19 +1,13 @@
-"""A run as one flat row: what `run cfo --json` prints and the export's `runs` table holds."""
+"""A run as one flat row: what `run --json` prints and the export's `runs` table holds."""
 
-from typing import Literal, NamedTuple
+from functools import cache
 
 from humanbase.analysis.standing import MEANINGS, Rulings
-from sessions import Player, Run
+from humanbase.benchmark import Benchmark, MissingBenchmark, find_benchmark
+from humanbase.reports.benchmark_report import Column, ColumnType, report_of
+from humanbase.run_data import Result
+from sessions import Player, Run, benchmarks
 from sessions.values import Json
-
-
-class Column(NamedTuple):
-    """A `json` column is an object or list in JSON Lines, and its JSON text in a spreadsheet."""
-
-    name: str
-    type: Literal["text", "integer", "number", "boolean", "json", "value"]
-    meaning: str
-
 
 RUN_ID = Column("run_id", "text", "The run's id.")
 PLAYER = Column("player", "text", "A person's pseudonym, or a machine player's name.")
@@ -23,8 +17,8 @@ _OF_THE_RUN = (
     RUN_ID,
     PLAYER,
     PLAYER_KIND,
-    Column("benchmark", "text", "cfo or web."),
-    Column("item", "text", "The seed (cfo) or the task id (web)."),
+    Column("benchmark", "text", "The benchmark's name."),
+    Column("item", "text", "The item's id, such as a seed or a task's number."),
     Column("conditions", "text", "Fingerprint of all that defines the task. Pool and pair only within one."),
     Column("purpose", "text", "scored, practice, pilot or demo."),
     Column("status", "text", "open, finished, gave_up, timed_out, abandoned or technical_fault."),
@@ -39,70 +33,69 @@ _OF_THE_RUN = (
     Column("paused_seconds", "number", "Time paused."),
     Column("wall_seconds", "number", "Active, idle and paused time together."),
 )
-_CFO_RESULT = (
-    Column("survived", "boolean", "cfo: solvent to the end."),
-    Column("months_survived", "integer", "cfo: months that ended solvent."),
-    Column("score", "number", "cfo: in dollars; 0 after bankruptcy, giving up or running out of time."),
-    Column("net_score", "number", "cfo: score less equity raised and debt outstanding, in dollars."),
-    Column("ownership", "number", "cfo: the share that the opening shareholders still hold, 0 to 1."),
-    Column("tool_calls", "integer", "cfo: tool calls paid for."),
-    Column("raised", "number", "cfo: equity and debt paid out before fees, in dollars."),
-    Column("rounds", "integer", "cfo: funding requests that paid."),
-    Column("months_played", "integer", "cfo: months in which an action was taken."),
-    Column("closings", "integer", "cfo: months spent closing the books."),
-    Column("funding_requests", "integer", "cfo: months spent asking for money."),
-    Column("passes", "integer", "cfo: months passed."),
-)
-_WEB_RULINGS = (
-    Column("grade", "text", "web: the grade that holds: pass, fail, needs_review or error."),
-    Column("first_grade", "text", "web: the grader's own verdict, before any ruling."),
-    Column("ruling_reason", "text", "web: why the grade was ruled on or overruled."),
-    Column("confidence", "integer", "web: the player's rating of their confidence, 1 to 5."),
-    Column("difficulty", "integer", "web: the player's rating of the difficulty, 1 to 5."),
-)
-_WEB_RESULT = (
-    Column("ending", "text", "web: how the attempt ended, such as submitted, interrupted or problem."),
-    Column("answer", "value", "web: the answer given: text, or in the verified edition a JSON object."),
-    Column("sites", "json", "web: the task's sites."),
-    Column("kind", "text", "web: retrieve, navigate or mutate."),
-    Column("template", "text", "web: the template from which the task was made."),
-    Column("achievable", "boolean", "web: the task can be done."),
-    Column("called_impossible", "boolean", "web: the player said that it cannot be done."),
-    Column("failed_on_form", "boolean", "web: the answer failed on its form alone."),
-    Column("steps", "integer", "web: steps taken. A person's and an agent's steps are different things."),
-    Column("write_requests", "integer", "web: requests that could change the site."),
-    Column("navigations", "integer", "web: pages loaded."),
-    Column("clicks", "integer", "web: clicks."),
-    Column("typing", "integer", "web: typing actions."),
-    Column("tabs", "integer", "web: tabs used."),
-    Column("seconds_to_first_action", "number", "web: time before the first action."),
-    Column("possibly_affected", "boolean", "web: an earlier attempt changed the site, with no reset since."),
-    Column("judged_by", "text", "web: the grader, or the model that judged a fuzzy answer."),
-)
-_MODEL_RESULT = (
-    Column("model_calls", "integer", "Models: requests answered."),
-    Column("input_tokens", "integer", "Models: tokens sent."),
-    Column("output_tokens", "integer", "Models: tokens received."),
-    Column("tokens_estimated", "boolean", "Models: the server gave no counts, so they are estimates."),
-    Column("cost", "number", "Models: at the prices given for the run."),
-    Column("malformed_replies", "integer", "Models: replies that held no usable command."),
-    Column("refused_commands", "integer", "Models, cfo: commands that the simulation refused."),
-    Column("forced_passes", "integer", "Models, cfo: months passed for want of a usable reply."),
+_GRADES = (
+    Column("grade", "text", "the grade that holds: pass, fail, needs_review or error."),
+    Column("first_grade", "text", "the grader's own verdict, before any ruling."),
+    Column("ruling_reason", "text", "why the grade was ruled on or overruled."),
+    Column("confidence", "integer", "the player's rating of their confidence, 1 to 5."),
+    Column("difficulty", "integer", "the player's rating of the difficulty, 1 to 5."),
 )
 _CONTEXT = (
-    Column("reason", "text", "Why the run ended or was graded as it was."),
     Column("protocol_version", "text", "Fingerprint of the protocol under which the run began."),
     Column("provenance", "json", "Program, grader and judge versions, limits and the like."),
 )
-RUN_COLUMNS = _OF_THE_RUN + _CFO_RESULT + _WEB_RULINGS + _WEB_RESULT + _MODEL_RESULT + _CONTEXT
+_TYPES: dict[str, ColumnType] = {"string": "text", "array": "json", "object": "json"}
+_TYPES |= {"integer": "integer", "number": "number", "boolean": "boolean"}
 _NO_RULINGS = Rulings()
 
 
+def _described(model: type[Result]) -> dict[str, Column]:
+    """By the name of the field."""
+    schema = model.model_json_schema(mode="serialization", by_alias=False)
+    found = {}
+    for name, field in schema["properties"].items():
+        if meaning := model.model_fields[name].description if name in model.model_fields else None:
+            kinds = {option.get("type") for option in field.get("anyOf", [field])} - {"null"}
+            found[name] = Column(
+                name, _TYPES.get(kinds.pop(), "value") if len(kinds) == 1 else "value", meaning
+            )
+    return found
+
+
+@cache
+def _own_columns(benchmark: Benchmark) -> dict[str, Column]:
+    """A field with the name of a common column gets the benchmark's name in front."""
+    taken = {column.name for column in (*_OF_THE_RUN, *_GRADES, *_CONTEXT)}
+    return {
+        name: column._replace(name=f"{benchmark.name}_{name}") if name in taken else column
+        for name, column in _described(benchmark.result).items()
+        if name not in Result.model_fields
+    }
+
+
+@cache
+def run_columns(*names: str) -> tuple[Column, ...]:
+    """For the built-in benchmarks and those named. Benchmarks that use the same name share its column."""
+    columns: dict[str, Column] = {}
+    for benchmark in map(find_benchmark, dict.fromkeys([*benchmarks.built_in(), *names])):
+        graded = report_of(benchmark).has_grades and not isinstance(benchmark, MissingBenchmark)
+        for name, kind, meaning in (*(_GRADES if graded else ()), *_own_columns(benchmark).values()):
+            known = columns.get(name, Column(name, kind, ""))
+            meanings = f"{known.meaning} {benchmark.name}: {meaning}".strip()
+            columns[name] = Column(name, kind if kind == known.type else "value", meanings)
+    return (*_OF_THE_RUN, *columns.values(), *_described(Result).values(), *_CONTEXT)
+
+
 def run_row(run: Run, player: Player, rulings: Rulings = _NO_RULINGS) -> Json:
-    """Every one of `RUN_COLUMNS`, in order, with None for what does not apply."""
-    rating = rulings.ratings.get(run.id, {})
+    """Every column, in order, with None for what does not apply."""
+    benchmark, rating = find_benchmark(run.benchmark), rulings.ratings.get(run.id)
+    exclusion, ruling = rulings.exclusion(run), rulings.grades.get(run.id)
+    installed = not isinstance(benchmark, MissingBenchmark)
+    graded = installed and report_of(benchmark).has_grades
+    result = benchmark.result.of(run).model_dump(mode="json") if run.result else {}
     values = {
-        **run.result,
+        **{name: run.result.get(name) for name in Result.model_fields},
+        **{column.name: result.get(name) for name, column in _own_columns(benchmark).items()},
         "run_id": run.id,
         "player": player.name,
         "player_kind": player.kind,
@@ -111,8 +104,8 @@ def run_row(run: Run, player: Player, rulings: Rulings = _NO_RULINGS) -> Json:
         "conditions": run.conditions,
         "purpose": run.purpose,
         "status": run.status,
-        "standing": rulings.standing(run),
-        "exclusion_reason": (rulings.exclusion(run) or {}).get("reason"),
+        "standing": rulings.standing(run) if installed else None,
+        "exclusion_reason": exclusion and exclusion.reason,
         "order": run.ordinal,
         "retry_of": run.retry_of,
         "started_at": run.started_at,
@@ -121,13 +114,13 @@ def run_row(run: Run, player: Player, rulings: Rulings = _NO_RULINGS) -> Json:
         "idle_seconds": run.times.idle,
         "paused_seconds": run.times.paused,
         "wall_seconds": run.times.wall,
-        "grade": rulings.grade(run),
-        "first_grade": run.result.get("grade"),
-        "ruling_reason": rulings.grades.get(run.id, {}).get("reason"),
-        "confidence": rating.get("confidence"),
-        "difficulty": rating.get("difficulty"),
+        "grade": rulings.grade(run) if graded else None,
+        "first_grade": benchmark.verdict(run) if graded else None,
+        "ruling_reason": ruling and ruling.reason,
+        "confidence": rating and rating.confidence,
+        "difficulty": rating and rating.difficulty,
         "protocol_version": run.protocol_version,
         # A participant's own site addresses may tell who they are.
         "provenance": {name: value for name, value in run.provenance.items() if name != "sites"},
     }
-    return {column.name: values.get(column.name) for column in RUN_COLUMNS}
+    return {column.name: values.get(column.name) for column in run_columns(run.benchmark)}

@@ -1,35 +1,18 @@
 """The comparison's tables as plain text cells, which the terminal, HTML, Markdown and LaTeX all lay out."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from humanbase.analysis.cohorts import ITEM_NAMES, KIND_LABELS
+from humanbase.analysis.cohorts import KIND_LABELS, Cohort
 from humanbase.analysis.comparison import Comparison, Section
-from humanbase.analysis.differences import Difference
-from humanbase.analysis.groups import CfoGroup, Group, Rate, WebGroup
-from humanbase.analysis.intervals import Interval
-from humanbase.analysis.outcomes import OUTCOMES, Outcome
+from humanbase.analysis.measures import Measure, measures_of
 from humanbase.analysis.pairs import Pair
-from humanbase.analysis.published import Publication
 from humanbase.analysis.standing import MEANINGS, Standing
-from humanbase.formats import (
-    UNKNOWN,
-    Format,
-    counted,
-    dollars,
-    duration,
-    listed,
-    number,
-    p_value,
-    people,
-    percent,
-    span,
-)
+from humanbase.formats import counted, listed, p_value, people
 
 _VERDICTS = {"people_ahead": "people ahead", "machine_ahead": "people behind", "inconclusive": "inconclusive"}
-_GROUPS_ACROSS = 4
 
 
 class Cell(NamedTuple):
@@ -51,8 +34,8 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
-    """The first column names the row, and the others hold figures, but for a last one of `remarks`."""
+class ResultTable:
+    """The first column names the row and the others hold figures. With `remarks`, the last holds text."""
 
     title: str
     headings: Sequence[str]
@@ -61,66 +44,56 @@ class Table:
     remarks: bool = False
 
 
-def main_table(section: Section) -> Table:
-    cfo = section.conditions.benchmark == "cfo"
-    rows = [_main_row(group, _name(group)) for group in section.groups]
-    caption = "Ranges are 95% intervals. Each row is over all of that player's runs."
+def player_row(cohort: Cohort, cells: Iterable[Cell | str]) -> Row:
+    name = Cell(cohort.name, KIND_LABELS[cohort.kind] or people(cohort.people))
+    return Row([name, *cells], cohort.kind == "human")
+
+
+def estimate(cohort: Cohort, measure: Measure) -> Cell:
+    sample = cohort.measured(measure)
+    interval = None if cohort.people == 1 else measure.interval(sample)
+    return Cell(measure.written(sample.mean), measure.written.span(interval) if interval else "")
+
+
+def players_table(
+    section: Section, headings: Sequence[str], cells: Callable[[Cohort], list[Cell | str]], remark: str = ""
+) -> ResultTable:
+    """The main table: a row for each group, and one for people's repeats."""
+    rows = [player_row(cohort, [f"{len(cohort.runs):,}", *cells(cohort)]) for cohort in section.cohorts]
+    caption = "Ranges are 95% intervals. Each row covers all of that player's runs."
     if repeats := section.repeats:
-        name = Cell("people, repeats", f"{people(repeats.people or 0)}, set apart")
-        rows.append(Row(_main_row(repeats, name).cells))
-        caption += (
-            f" In repeats a person already knew the {'surges' if cfo else 'task'}; they enter no result."
-        )
-    if cfo:
-        headings = ("Player", "Runs", "Survival", "Mean score", "Median", "Net score", "Owned")
-        caption += " Raising money lifts the score, so read it beside net score and the share still owned."
-        return Table("Outcomes", headings, rows, caption)
-    return Table("Outcomes", ("Player", "Runs", "Tasks", "Success", "Median time"), rows, caption)
+        name = Cell("people, repeats", f"{people(repeats.people)}, set apart")
+        rows.append(Row([name, f"{len(repeats.runs):,}", *cells(repeats)]))
+        caption += " In a repeat, the person knew from an earlier run what to expect, so it enters no result."
+    return ResultTable("Outcomes", ("Player", "Runs", *headings), rows, f"{caption} {remark}".strip())
 
 
-def detail_tables(section: Section) -> list[Table]:
-    if cfo := [group for group in section.groups if isinstance(group, CfoGroup)]:
-        return [_cfo_conduct(cfo)]
-    web = [group for group in section.groups if isinstance(group, WebGroup)]
-    parts = [web[start : start + _GROUPS_ACROSS] for start in range(0, len(web), _GROUPS_ACROSS)]
-    return [_web_conduct(web), *map(_web_breakdown, parts)] if web else []
-
-
-def pairs_table(section: Section) -> Table | None:
+def pairs_table(section: Section) -> ResultTable | None:
     if not section.pairs:
         return None
-    primary, item = section.outcome, ITEM_NAMES[section.conditions.benchmark]
-    names = ("survival", "score") if primary.name != "success" else ()
-    shown = [OUTCOMES[name] for name in dict.fromkeys((primary.name, *names))][:2]
+    primary, item = section.outcome, section.benchmark.item_name
+    shown = [primary, *(each for each in measures_of(section.benchmark) if each.name != primary.name)][:2]
     headings = ("Against", f"{item.title()}s", *(f"Gap in {each.title}" for each in shown), "Verdict")
     rows = [
-        Row([_player(pair), f"{pair.items:,}", *(_gap(pair, each) for each in shown), _verdict(pair.primary)])
+        player_row(pair.machine, [f"{pair.items:,}", *(_gap(pair, each) for each in shown), _verdict(pair)])
         for pair in section.pairs
     ]
     tests = sorted({pair.primary.test for pair in section.pairs if pair.primary.test})
     caption = (
-        f"People less the machine, on the {item}s that both played. The verdict is on {primary.title}, the "
+        f"People minus the machine, on the {item}s that both played. The verdict is on {primary.title}, the "
         f"primary outcome{f', by {listed(tests)}' if tests else ''}."
     )
-    return Table("People against each machine", headings, rows, caption)
+    return ResultTable("People against each machine", headings, rows, caption)
 
 
-def published_table(publication: Publication) -> Table:
-    cfo = publication.benchmark == "cfo"
-    rows = [
-        Row([row.player, f"{row.rate * 100:.4g}%", *([dollars(row.score)] if cfo else []), row.remark])
-        for row in publication.rows
-    ]
-    headings = ("Published", *(("Survival", "Score") if cfo else ("Success",)), "Remark")
-    return Table(publication.title, headings, rows, f"Source: {publication.source}.", remarks=True)
+def _gap(pair: Pair, measure: Measure) -> Cell:
+    difference, written = pair.differences[measure.name], measure.gap_written
+    text = ("+" if difference.gap > 0 else "") + written(difference.gap)
+    return Cell(text, written.bounds(difference.interval) if difference.interval else "no interval")
 
 
-def single_scores(section: Section) -> str | None:
-    group = section.groups[0] if section.humans else None
-    if not isinstance(group, CfoGroup):
-        return None
-    subject = "Each person's score" if group.runs == group.people else "Each person's mean score"
-    return f"{subject}: {listed([dollars(score) for score in group.scores], most=40)}."
+def _verdict(pair: Pair) -> Cell:
+    return Cell(_VERDICTS[pair.primary.verdict], "" if pair.primary.p is None else p_value(pair.primary.p))
 
 
 def left_out(comparison: Comparison) -> list[str]:
@@ -134,106 +107,3 @@ def left_out(comparison: Comparison) -> list[str]:
         if parts := [f"{counted(runs, 'run')} by {name}" for name, runs in whose[standing].items()]:
             lines.append(f"{meaning.capitalize()}: {listed(parts)}.")
     return lines
-
-
-def _name(group: Group) -> Cell:
-    return Cell(group.group, KIND_LABELS[group.kind] or people(group.people or 0))
-
-
-def _player(pair: Pair) -> Cell:
-    return Cell(pair.player, KIND_LABELS[pair.kind])
-
-
-def _estimate(value: float, interval: Interval | None, written: Format) -> Cell:
-    return Cell(written(value), span(interval, written) if interval else "")
-
-
-def _gap(pair: Pair, outcome: Outcome) -> Cell:
-    difference = pair.differences[outcome.name]
-    text = ("+" if difference.gap > 0 else "") + outcome.gap_written(difference.gap)
-    interval = span(difference.interval, outcome.gap_written) if difference.interval else "no interval"
-    return Cell(text, interval.removesuffix(" points").removesuffix(" months"))
-
-
-def _verdict(difference: Difference) -> Cell:
-    return Cell(_VERDICTS[difference.verdict], "" if difference.p is None else p_value(difference.p))
-
-
-def _main_row(group: CfoGroup | WebGroup, name: Cell) -> Row:
-    rate = _estimate(group.rate, group.rate_interval, percent)
-    figures: list[Cell | str]
-    if isinstance(group, CfoGroup):
-        score = _estimate(group.score, group.score_interval, dollars)
-        figures = [
-            rate,
-            score,
-            dollars(group.score_median),
-            dollars(group.net_score),
-            percent(group.ownership),
-        ]
-    else:
-        figures = [f"{group.items:,}", rate, duration(group.median_seconds)]
-    return Row([name, f"{group.runs:,}", *figures], group.kind == "human")
-
-
-def _cfo_conduct(groups: Sequence[CfoGroup]) -> Table:
-    def shares(*values: float) -> str:
-        return "/".join(percent(value).removesuffix("%") for value in values) + "%" if values else UNKNOWN
-
-    rows = [
-        Row(
-            [
-                _name(group),
-                number(group.months_survived),
-                shares(*group.past_surges),
-                dollars(group.raised),
-                number(group.tool_calls_a_month),
-                shares(group.closing_share, group.funding_share, group.passing_share),
-                duration(group.median_seconds),
-            ],
-            group.kind == "human",
-        )
-        for group in groups
-    ]
-    headings = ("Player", "Months", "Past each surge", "Raised", "Tools a month", "Close, ask, pass", "Time")
-    caption = "Means, but for time, which is the median active time. The actions are shares of the months."
-    return Table("How they played", headings, rows, caption)
-
-
-def _web_conduct(groups: Sequence[WebGroup]) -> Table:
-    def of(part: int | None, whole: int) -> str:
-        return UNKNOWN if part is None or not whole else f"{part:,} of {whole:,}"
-
-    rows = [
-        Row(
-            [
-                _name(group),
-                of(group.called_impossible, group.achievable),
-                of(group.failed_on_form, group.runs - group.successes),
-                number(group.median_steps),
-                number(group.mean_write_requests),
-            ],
-            group.kind == "human",
-        )
-        for group in groups
-    ]
-    headings = ("Player", "Wrongly called impossible", "Failed on form alone", "Median steps", "Mean writes")
-    caption = "Out of achievable tasks, and out of failures. A person's steps are clicks and fields typed in."
-    if found := groups[0].agreement:
-        alpha = "" if found.alpha is None else f" (Krippendorff's alpha {found.alpha:.2f})"
-        caption += (
-            f" On the {counted(found.tasks, 'task')} that several people did, two of them fared alike "
-            f"{percent(found.share)} of the time{alpha}."
-        )
-    return Table("How they worked", headings, rows, caption)
-
-
-def _web_breakdown(groups: Sequence[WebGroup]) -> Table:
-    def cell(rate: Rate | None) -> Cell:
-        return Cell(percent(rate.rate), f"{rate.successes:,} of {rate.runs:,}") if rate else Cell(UNKNOWN)
-
-    sites = sorted({site for group in groups for site in group.by_site})
-    kinds = sorted({kind for group in groups for kind in group.by_kind})
-    rows = [Row([f"site: {site}", *(cell(group.by_site.get(site)) for group in groups)]) for site in sites]
-    rows += [Row([f"kind: {kind}", *(cell(group.by_kind.get(kind)) for group in groups)]) for kind in kinds]
-    return Table("Success by site and kind of task", ("Tasks", *(group.label for group in groups)), rows)

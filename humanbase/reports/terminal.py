@@ -8,21 +8,13 @@ from rich import box
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.padding import Padding
 from rich.rule import Rule
-from rich.table import Table as RichTable
+from rich.table import Table
 from rich.text import Text
 
 from humanbase.analysis.comparison import Comparison, Section
-from humanbase.analysis.published import NOT_COMPARABLE
-from humanbase.reports.tables import (
-    Cell,
-    Table,
-    detail_tables,
-    left_out,
-    main_table,
-    pairs_table,
-    published_table,
-    single_scores,
-)
+from humanbase.reports.benchmark_report import publishing, report_of
+from humanbase.reports.caveats import caveats
+from humanbase.reports.tables import Cell, ResultTable, left_out, pairs_table
 
 _WIDEST_PROSE = 110
 _GAP = 2
@@ -38,36 +30,31 @@ def _parts(comparison: Comparison, brief: bool) -> Iterator[RenderableType]:
     for warning in comparison.warnings:
         yield from (_Prose(warning, "bold"), _BLANK)
     for section in comparison.sections:
-        yield from _section(section, brief)
+        yield from _section(comparison, section, brief)
     if (lines := left_out(comparison)) and not brief:
         yield from (_heading("Left out"), _bullets([*lines, *_hints(comparison)]), _BLANK)
-    yield _heading("Published figures: for reference, not comparable")
-    for benchmark, reason in NOT_COMPARABLE.items():
-        if publications := [each for each in comparison.publications if each.benchmark == benchmark]:
-            yield _Prose(reason)
-            for publication in publications:
-                yield from (_BLANK, _Fitted(published_table(publication)))
-            yield _BLANK
+    if reports := publishing(comparison):
+        yield _heading("Published figures: for reference, not comparable")
+    for report in reports:
+        yield from (_Prose(report.not_comparable), _BLANK)
+        for table in report.published_tables():
+            yield from (_Fitted(table), _BLANK)
 
 
-def _section(section: Section, brief: bool) -> Iterator[RenderableType]:
+def _section(comparison: Comparison, section: Section, brief: bool) -> Iterator[RenderableType]:
+    report = report_of(section.benchmark)
     yield _heading(f"{section.title} ({section.conditions.hash})")
-    yield from (_Prose(section.headline, "bold"), _BLANK, _Fitted(main_table(section)))
-    if scores := single_scores(section):
-        yield _Prose(scores, "dim")
-    yield _BLANK
+    yield from (_Prose(section.headline, "bold"), _BLANK, _Fitted(report.main_table(section)), _BLANK)
     if brief:
         return
     if pairs := pairs_table(section):
         yield _Fitted(pairs)
-        others = [
-            pair for pair in section.pairs if pair.kind != "policy" and pair is not section.leading_pair
-        ]
-        yield from (_bullets(pair.sentence for pair in others), _BLANK)
-    for table in detail_tables(section):
+        others = (pair for pair in section.pairs if pair is not section.leading_pair)
+        yield from (_bullets(pair.sentence for pair in others if pair.machine.kind != "policy"), _BLANK)
+    for table in report.detail_tables(section) if section.cohorts else ():
         yield from (_Fitted(table), _BLANK)
-    if section.notes:
-        yield from (Text("Read with care", "bold"), _bullets(section.notes), _BLANK)
+    if notes := caveats(comparison, section):
+        yield from (Text("Read with care", "bold"), _bullets(notes), _BLANK)
 
 
 def _hints(comparison: Comparison) -> Iterator[str]:
@@ -86,7 +73,7 @@ def _heading(title: str) -> RenderableType:
 
 
 def _bullets(lines: Iterable[str]) -> RenderableType:
-    grid = RichTable.grid(padding=(0, 1))
+    grid = Table.grid(padding=(0, 1))
     grid.add_column()
     grid.add_column(max_width=_WIDEST_PROSE, overflow="fold")
     for line in lines:
@@ -107,7 +94,7 @@ class _Prose:
 class _Fitted:
     """Details stand after their figures where there is room, and beneath them where there is not."""
 
-    table: Table
+    table: ResultTable
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         table = self.table
@@ -118,7 +105,7 @@ class _Fitted:
             for heading, cells in zip(table.headings, columns, strict=True)
         ]
         stacked = sum(wide) + _GAP * (len(wide) - 1) > options.max_width
-        drawn = RichTable(
+        drawn = Table(
             box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), border_style="dim"
         )
         for index, (heading, cells) in enumerate(zip(table.headings, columns, strict=True)):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from humanbase.benchmark import Benchmark, Metric, Practice, Training
 from humanbase.formats import counted
-from humanbase.web.result import WebResult
+from humanbase.web.result import WebProvenance, WebResult
 from humanbase.web.settings import WebSettings
 from sessions import Run, Study
 from sessions.assignment import Pool
@@ -20,6 +20,7 @@ class WebBenchmark(Benchmark):
     practice = (Practice("web", "Try some web tasks", "Opens a browser window."),)
     settings = WebSettings
     result = WebResult
+    provenance = WebProvenance
     outcomes = (Metric("success", "success", "passed {} of attempts"),)
     screens = "humanbase.web.screens.flow:WebScreens"
     report = "humanbase.web.report.sections:WebReport"

@@ -1,5 +1,7 @@
 import pytest
+from click.testing import CliRunner
 
+from humanbase.cli import cli as program
 from sessions import Study
 from sessions.answers import record_answer
 from sessions.consent import consent_text, record_consent
@@ -19,6 +21,19 @@ population = "Made-up people <b>in a test</b>"
 def study(study):
     study.database.rows("PRAGMA synchronous = OFF")
     return study
+
+
+@pytest.fixture
+def command(study):
+    """Runs a command in this process, on the test's study unless it names another."""
+
+    def run(*words, expect=0):
+        words = [*map(str, words), *([] if "--study" in words else ["--study", str(study.folder)])]
+        done = CliRunner().invoke(program, words, catch_exceptions=False)
+        assert done.exit_code == expect, done.output
+        return done
+
+    return run
 
 
 @pytest.fixture(scope="session")

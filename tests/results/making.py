@@ -1,7 +1,12 @@
 """Put made-up runs straight into the record, so that every figure is known beforehand."""
 
+from types import SimpleNamespace
+
+from humanbase.analysis.comparison import compare
+from humanbase.reports.comparison_json import comparison_json
 from sessions.recorder import Recorder
 from sessions.runs import Conditions
+from sim_core import conditions, load_scenario
 
 M = 1_000_000
 HORIZON = 12
@@ -15,15 +20,10 @@ _SURGES = [{"first_month": 2, "last_month": 4}, {"first_month": 7, "last_month":
 
 
 def scenario(name="tiny", spread=0, calls=20):
-    values = {
-        "months": HORIZON,
-        "growth": {
-            "surges": [{"centre": 3, "centre_spread": spread}, {"centre": 8, "centre_spread": spread}]
-        },
-        "tools": {"calls_per_month": calls},
-        "disclose": {"horizon": True, "score": True},
-    }
-    return Conditions.of("cfo", f"{name} scenario", {"rules_version": 1, "scenario": values})
+    values = conditions(load_scenario("practice"))
+    values["scenario"]["tools"]["calls_per_month"] = calls
+    values["scenario"]["growth"]["surges"][0]["centre_spread"] = spread
+    return Conditions.of("cfo", f"{name} scenario", values)
 
 
 CFO = scenario()
@@ -73,6 +73,8 @@ def cfo_run(
         "ownership": 0.5 if raised else 1.0,
         "tool_calls": plan.count("t"),
         "raised": raised,
+        "equity_raised": raised,
+        "debt_raised": 0.0,
         "rounds": 0 if pending else plan.count("f"),
         "horizon": HORIZON,
         "months_played": len(actions),
@@ -123,6 +125,11 @@ def web_run(
     }
     recorder.finish(status, about | result)
     return study.runs.get(recorder.run_id)
+
+
+def groups(study, *include):
+    """As `compare --json` gives them."""
+    return [SimpleNamespace(**group) for group in comparison_json(compare(study, include))["groups"]]
 
 
 def person(study, **settings):

@@ -11,7 +11,7 @@ from humanbase.analysis.comparison import compare
 from humanbase.reports.comparison_json import comparison_json
 from humanbase.reports.terminal import comparison_view
 from sessions import Study
-from tests.results.making import M, cfo_run, model, person, scenario, web_run
+from tests.results.making import M, cfo_run, groups, model, person, scenario, web_run
 
 
 def shown(study, width=80, **options):
@@ -55,8 +55,8 @@ def test_with_no_data_nothing_is_concluded(study, cli):
 def test_one_person_gives_no_interval(study):
     cfo_run(study, person(study), 1, score=M)
     cfo_run(study, model(study), 1, "pp")
-    assert "One person gives no interval, so nothing follows about people at large" in said(study)
-    assert compare(study).sections[0].groups[0].rate_interval is None
+    assert "One person gives no interval, so nothing follows about people in general" in said(study)
+    assert groups(study)[0].rate_interval is None
 
 
 @pytest.mark.parametrize(("score", "words"), [(9 * M, "may be as low as 57%"), (0, "Every person scored 0")])

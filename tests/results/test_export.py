@@ -11,7 +11,6 @@ import pytest
 
 from humanbase.participants.invite import invite
 from humanbase.reports.export import export, writers
-from humanbase.reports.export.columns import COLUMNS
 from sessions import recorder, runs
 from sessions.answers import record_answer
 from sessions.copies import copies_holding
@@ -105,7 +104,9 @@ def test_the_other_tables_hold_the_known_answers(known, folder):
     assert (hours["payable_seconds"], hours["pay"]) == (180 + 120 + 210, 12.75)
 
 
-@pytest.mark.parametrize("table", COLUMNS)
+@pytest.mark.parametrize(
+    "table", ["players", "runs", "months", "events", "answers", "hours", "conditions", "dictionary"]
+)
 def test_the_formats_agree_with_one_another_and_with_the_dictionary(folder, table):
     from_csv = pandas.read_csv(folder / f"{table}.csv")
     from_excel = pandas.read_excel(folder / "study.xlsx", table)

@@ -172,7 +172,7 @@ def test_what_must_be_said_beside_the_result(found):
     tiny, stingy, web = (" ".join(section["notes"]) for section in found["conditions"])
     assert "counting 1 unfinished run as failed, survival is 57%" in tiny
     assert "a score interval can be too narrow" in tiny
-    assert "model-a gave 5 malformed replies, and 1 month passed" in tiny
+    assert "model-a gave 5 malformed replies, and skipped 1 turn" in tiny
     assert f"never pool with those under {CFO.hash}" in stingy
     assert "scenario.tools.calls_per_month (2, not 20)" in stingy
     assert "1 retried after an interruption" in web

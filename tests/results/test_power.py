@@ -7,14 +7,14 @@ from statsmodels.stats.power import TTestPower
 
 from humanbase.amounts import AmountError
 from humanbase.analysis.differences import rate_difference
-from humanbase.analysis.plan import Question, plan
-from humanbase.analysis.power import detectable_gap, people_needed, survival_power, t_power
-from humanbase.analysis.samples import Sample
+from humanbase.analysis.intervals import Sample
+from humanbase.analysis.power import detectable_gap, people_needed, single_run_power, t_power
 from humanbase.errors import UserError
+from humanbase.reports.power_plan import PowerQuestion, plan
 
 
 def told(study, **question):
-    return " ".join(plan(study, Question(**question)))
+    return " ".join(plan(study, PowerQuestion(**question)))
 
 
 @pytest.mark.parametrize("people", [2, 5, 8, 200])
@@ -37,7 +37,7 @@ def test_survival_power_is_the_chance_of_the_verdict_itself():
         sample = Sample([a for a, _ in played], range(people), range(people))
         if rate_difference(sample, [b for _, b in played]).verdict == "people_ahead":
             chance += stats.multinomial.pmf(table, people, odds)
-    assert survival_power(theirs)(people, ours - theirs) == pytest.approx(chance)
+    assert single_run_power(theirs)(people, ours - theirs) == pytest.approx(chance)
 
 
 def test_a_stated_spread(cli, study):
@@ -56,12 +56,12 @@ def test_a_stated_spread(cli, study):
 def test_the_spread_and_the_rate_come_from_the_record(known):
     spread = stdev([50, 200, 150, 120, 0, 0])
     assert f"${spread:.1f}M (6 people against model-a" in told(known, outcome="score")
-    assert "survives 29% of runs (7 runs by model-a)" in told(known)
-    assert "survives 0% of runs (6 runs by never (scripted))" in told(known, against="never")
+    assert "survival is 29% (7 runs by model-a)" in told(known)
+    assert "survival is 0% (6 runs by never (scripted))" in told(known, against="never")
 
 
 def test_an_empty_study_says_what_it_assumes_or_lacks(study):
-    assert "26% of runs (the published mean" in told(study)
+    assert "26% (the published mean" in told(study)
     assert "With 3 people, no gap in survival is found" in told(study, people=3)
     with pytest.raises(UserError, match="state one with `--spread`"):
         told(study, outcome="success")

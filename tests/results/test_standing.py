@@ -5,7 +5,7 @@ import pytest
 from humanbase.analysis.comparison import compare
 from humanbase.analysis.standing import Rulings
 from sessions.rulings import rule_on_fault, set_excluded, set_released
-from tests.results.making import M, cfo_run, model, person, scenario, web_run
+from tests.results.making import M, cfo_run, groups, model, person, scenario, web_run
 
 
 def standings(study, *runs):
@@ -31,7 +31,7 @@ def test_shuffled_surges_count_once_a_seed_and_weigh_each_person_alike(study):
     runs = [cfo_run(study, keen, seed, score=10 * M, conditions=shuffled) for seed in (1, 2, 3, 1)]
     cfo_run(study, other, 1, score=50 * M, conditions=shuffled)
     assert standings(study, *runs) == ["counted", "counted", "counted", "repeat"]
-    (group,) = compare(study).sections[0].groups
+    (group,) = groups(study)
     assert (group.people, group.runs, group.score) == (2, 4, pytest.approx(30 * M))
     assert group.effective_runs < 2
 
@@ -40,7 +40,7 @@ def test_all_of_a_guests_runs_count_as_one_persons(study):
     for seed in (1, 2):
         cfo_run(study, study.players.guest(), seed, score=M, purpose="practice")
     assert compare(study).sections == []
-    (group,) = compare(study, ["practice"]).sections[0].groups
+    (group,) = groups(study, "practice")
     assert (group.people, group.runs, group.rate_interval, group.score_interval) == (1, 2, None, None)
 
 
@@ -48,7 +48,7 @@ def test_a_script_counts_once_on_a_seed(study):
     never = study.players.ensure("policy", "never")
     cfo_run(study, never, 1)
     cfo_run(study, never, 1, purpose="practice")
-    assert compare(study, ["practice"]).sections[0].groups[0].runs == 1
+    assert groups(study, "practice")[0].runs == 1
 
 
 @pytest.mark.parametrize(("confirmed", "standing", "rate"), [(True, "fault", 1), (False, "counted", 0.5)])
@@ -58,7 +58,7 @@ def test_a_reported_fault_waits_for_the_coordinator(study, confirmed, standing, 
     reported = web_run(study, one, 2, None, status="technical_fault", ending="problem")
     assert standings(study, reported) == ["unconfirmed_fault"]
     rule_on_fault(study, reported, confirmed, "Looked at the log")
-    (group,) = compare(study).sections[0].groups
+    (group,) = groups(study)
     assert (standings(study, reported), group.rate, group.worst_case_rate) == ([standing], rate, 0.5)
 
 
@@ -85,7 +85,7 @@ def test_the_latest_ruling_holds(study):
     set_excluded(study, run.id, True, "Too fast")
     assert standings(study, run) == ["excluded"]
     set_excluded(study, run.id, False, "Only quick")
-    (group,) = compare(study).sections[0].groups
+    (group,) = groups(study)
     assert (group.runs, group.rate) == (1, 0)
 
 
@@ -101,4 +101,4 @@ def test_a_machines_trials_of_one_task_are_averaged_in_the_pair(study):
     for grade in ("pass", "fail", "fail", "fail"):
         web_run(study, model(study), 1, grade)
     (pair,) = compare(study).sections[0].pairs
-    assert (pair.machine_runs, pair.primary.gap) == (4, 0.75)
+    assert (len(pair.machine.runs), pair.primary.gap) == (4, 0.75)

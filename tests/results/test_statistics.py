@@ -7,10 +7,9 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from benchmarks import coverage
-from humanbase.analysis import wording
+from humanbase import formats
 from humanbase.analysis.differences import holm, mean_difference, rate_difference, score_difference
-from humanbase.analysis.intervals import rate_interval, score_interval, t_interval
-from humanbase.analysis.samples import Sample
+from humanbase.analysis.intervals import Sample, rate_interval, score_interval, t_interval
 from tests.results import reference
 
 
@@ -106,14 +105,14 @@ def test_an_interval_is_absent_or_has_width_around_its_estimate(rows):
 
 def test_intervals_cover_where_the_textbook_ones_do_not():
     for case in (coverage.success_case(0.78, 0.4, overlap=True), coverage.score_case(0.8, 0.2)):
-        ours, textbook = coverage.cover(case, people=5, studies=400)
+        ours, textbook = coverage.measure(case, people=5, studies=400)
         assert textbook < coverage.TARGET <= ours
 
 
 def test_figures_never_round_to_all_or_nothing():
-    assert [wording.percent(each) for each in (0, 0.0001, 0.125, 0.9999, 1, None)] == [
+    assert [formats.percent(each) for each in (0, 0.0001, 0.125, 0.9999, 1, None)] == [
         *("0%", "0.1%", "13%", "99.9%", "100%", "–")
     ]
-    assert [wording.dollars(each) for each in (-0.2, -500, 999_999, 152.2e6, 1.2387e9)] == [
+    assert [formats.dollars(each) for each in (-0.2, -500, 999_999, 152.2e6, 1.2387e9)] == [
         *("$0", "−$500", "$1.0M", "$152.2M", "$1.24B")
     ]

@@ -1,14 +1,9 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+import json
 
 import click
 
 from humanbase.cli.options import open_study, study_option
-from humanbase.cli.result_options import include_option, no_exclusions_option
-
-if TYPE_CHECKING:
-    from sessions.runs import Purpose
+from humanbase.cli.result_options import Included, include_option, no_exclusions_option
 
 
 @click.command()
@@ -16,14 +11,12 @@ if TYPE_CHECKING:
 @include_option
 @no_exclusions_option
 @study_option
-def command(as_json: bool, include: tuple[Purpose, ...], no_exclusions: bool) -> None:
+def command(as_json: bool, include: Included, no_exclusions: bool) -> None:
     """Compare people with models and scripted policies, with intervals and a verdict."""
     from humanbase.analysis.comparison import compare
 
     comparison = compare(open_study(), include, exclusions=not no_exclusions)
     if as_json:
-        import json
-
         from humanbase.reports.comparison_json import comparison_json
 
         click.echo(json.dumps(comparison_json(comparison), allow_nan=False))

@@ -1,15 +1,9 @@
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from humanbase.cli.options import open_study, study_option
-from humanbase.cli.result_options import include_option, no_exclusions_option
-
-if TYPE_CHECKING:
-    from sessions.runs import Purpose
+from humanbase.cli.result_options import Included, include_option, no_exclusions_option
 
 
 @click.command()
@@ -22,7 +16,7 @@ if TYPE_CHECKING:
 @include_option
 @no_exclusions_option
 @study_option
-def command(out: Path | None, include: tuple[Purpose, ...], no_exclusions: bool) -> None:
+def command(out: Path | None, include: Included, no_exclusions: bool) -> None:
     """Write the results as one HTML page, with the tables beside it as Markdown and LaTeX."""
     from humanbase.analysis.comparison import compare
     from humanbase.reports.report import write_report

@@ -2,9 +2,10 @@
 
 from textual.content import Content
 
-from humanbase.analysis.published import PUBLICATIONS, Publication
+from humanbase.benchmark import find_benchmark
 from humanbase.demo.game import Place
 from humanbase.formats import dollars, duration, percent
+from humanbase.reports.benchmark_report import Publication, report_of
 from humanbase.reports.replay import replay_of
 from humanbase.web.result import WebResult
 from sessions import Run
@@ -34,16 +35,17 @@ def scoreboard(places: list[Place], attempt: Run | None) -> Content:
             )
         )
     lines.append(Content.styled("\nIn the papers, on other tasks and so not comparable with you", "bold"))
-    return Content("\n").join([*lines, *map(_published, PUBLICATIONS)])
+    for each in map(find_benchmark, ("cfo", "web")):
+        lines += [_published(paper, each.outcomes[0].title) for paper in report_of(each).publications]
+    return Content("\n").join(lines)
 
 
 def _ending(run: Run) -> str:
     return replay_of(run).ending(run)
 
 
-def _published(paper: Publication) -> Content:
+def _published(paper: Publication, measure: str) -> Content:
     people, machines = paper.rows[:2]
-    measure = "survival" if paper.benchmark == "cfo" else "success"
     return Content(
         f"{paper.title}, {measure}: {people.player} {percent(people.rate)}; "
         f"{machines.player} {percent(machines.rate)}"

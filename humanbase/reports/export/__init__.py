@@ -1,5 +1,69 @@
-"""The record as files for other programs."""
+"""The record at one moment, as files for other programs."""
 
-from humanbase.reports.export.exporter import Exported, export
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
 
-__all__ = ["Exported", "export"]
+from humanbase.benchmark import installed_benchmarks, missing_notices
+from humanbase.errors import UserError
+from humanbase.formats import counted
+from humanbase.reports.benchmark_report import report_of
+from humanbase.reports.export.tables import tables_of
+from humanbase.reports.export.writers import CELL_CHARACTERS, Cells, write_csv, write_jsonl, write_xlsx
+from sessions import Run, Study
+from sessions.copies import note_copy
+
+_TABLE_WRITERS = {"csv": write_csv, "jsonl": write_jsonl, "xlsx": write_xlsx}
+
+
+class UnknownFormatError(UserError):
+    pass
+
+
+@dataclass(frozen=True)
+class Exported:
+    """`remarks` tell of whatever was cut or left out."""
+
+    paths: list[Path]
+    remarks: list[str]
+
+
+def export(
+    study: Study, form: str, folder: Path, on_progress: Callable[[int, int], None] = lambda *_: None
+) -> Exported:
+    """`on_progress` is given the steps done and their total."""
+    reports = list(map(report_of, installed_benchmarks(study)))
+    own = {name: (report, each) for report in reports for name, each in report.export_formats.items()}
+    if form not in _TABLE_WRITERS | own:
+        raise UnknownFormatError(f"There is no format {form!r}; choose {', '.join([*_TABLE_WRITERS, *own])}.")
+    cells, skipped, done = Cells(), Counter[str](), count(1)
+    # Noted first, so that a withdrawal names even an export that was cut short.
+    note_copy(study, "export", folder)
+    with study.database.snapshot():
+        (size,) = study.database.rows("SELECT count(*) FROM runs")[0]
+        # The runs, the events and each benchmark's own tables go through every run.
+        total = size * (1 if form in own else 2 + sum(len(report.export_tables) for report in reports))
+
+        def runs() -> Iterator[Run]:
+            for run in study.runs.stream():
+                yield run
+                on_progress(next(done), total)
+
+        if form in own:
+            report, chosen = own[form]
+            its_runs = (run for run in runs() if run.benchmark == report.benchmark.name)
+            paths = list(chosen.write(study, its_runs, folder, skipped))
+        else:
+            paths = list(_TABLE_WRITERS[form](tables_of(study, runs), folder, cells))
+    remarks = missing_notices(study)
+    remarks += [f"Left out {counted(number, 'run')} {why}." for why, number in skipped.items()]
+    if cells.cut:
+        remarks.append(
+            f"Cut {counted(cells.cut, 'cell')} to Excel's limit of {CELL_CHARACTERS:,} characters; "
+            "`--format jsonl` keeps everything."
+        )
+    if not paths:
+        remarks.append(f"Nothing was written, since the study has no {own[form][1].subject} to export.")
+    return Exported(paths, remarks)

@@ -4,11 +4,11 @@ import csv
 import json
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from humanbase.reports.export.columns import COLUMNS
+from humanbase.reports.export.tables import TableRows
 from sessions.files import replacing
 from sessions.values import Json
 
@@ -17,7 +17,7 @@ CELL_CHARACTERS = 32_767
 SHEET_ROWS = 1_048_576
 CUT = "… [cut: the JSON Lines export has all of it]"
 
-Tables = Mapping[str, Iterable[Json]]
+Tables = Mapping[str, TableRows]
 Value = str | float | bool | None
 
 # Leading apostrophes are matched too, so that taking one off always gives the text back.
@@ -34,9 +34,9 @@ class Cells:
     def __init__(self) -> None:
         self.cut = 0
 
-    def of(self, table: str, rows: Iterable[Json]) -> Iterator[list[Value]]:
-        names = [column.name for column in COLUMNS[table]]
-        for row in rows:
+    def of(self, table: TableRows) -> Iterator[list[Value]]:
+        names = [column.name for column in table.columns]
+        for row in table.rows:
             yield [self._cell(row.get(name)) for name in names]
 
     def _cell(self, value: Value | Json | list[str]) -> Value:
@@ -54,21 +54,21 @@ class Cells:
 
 
 def write_jsonl(tables: Tables, folder: Path, _: Cells) -> Iterator[Path]:
-    for table, rows in tables.items():
-        path, names = folder / f"{table}.jsonl", [column.name for column in COLUMNS[table]]
+    for table, (columns, rows) in tables.items():
+        path, names = folder / f"{table}.jsonl", [column.name for column in columns]
         with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
             file.writelines(_ascii_json({name: row.get(name) for name in names}) + "\n" for row in rows)
         yield path
 
 
 def write_csv(tables: Tables, folder: Path, cells: Cells) -> Iterator[Path]:
-    for table, rows in tables.items():
-        path = folder / f"{table}.csv"
+    for name, table in tables.items():
+        path = folder / f"{name}.csv"
         # Without the byte-order mark, Excel reads UTF-8 as the local code page.
         with replacing(path) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
             writer = csv.writer(file)
-            writer.writerow(column.name for column in COLUMNS[table])
-            writer.writerows(map(_for_csv, row) for row in cells.of(table, rows))
+            writer.writerow(column.name for column in table.columns)
+            writer.writerows(map(_for_csv, row) for row in cells.of(table))
         yield path
 
 
@@ -87,12 +87,12 @@ def write_xlsx(tables: Tables, folder: Path, cells: Cells) -> Iterator[Path]:
     path = folder / "study.xlsx"
     with replacing(path) as partial, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         book = Workbook(partial, {"constant_memory": True, "use_zip64": True, "tmpdir": scratch})
-        for table, rows in tables.items():
-            sheet = _new_sheet(book, table, table)
-            for number, row in enumerate(cells.of(table, rows)):
+        for name, table in tables.items():
+            sheet = _new_sheet(book, table, name)
+            for number, row in enumerate(cells.of(table)):
                 part, line = divmod(number, SHEET_ROWS - 1)
                 if part and not line:
-                    sheet = _new_sheet(book, table, f"{table} {part + 1}")
+                    sheet = _new_sheet(book, table, f"{name} {part + 1}")
                 for column, value in enumerate(row):
                     _write_cell(sheet, line + 1, column, value)
         try:
@@ -102,10 +102,10 @@ def write_xlsx(tables: Tables, folder: Path, cells: Cells) -> Iterator[Path]:
     yield path
 
 
-def _new_sheet(book: Any, table: str, name: str) -> Any:
+def _new_sheet(book: Any, table: TableRows, name: str) -> Any:
     sheet, bold = book.add_worksheet(name), book.add_format({"bold": True, "bottom": 1})
     sheet.freeze_panes(1, 0)
-    for index, column in enumerate(COLUMNS[table]):
+    for index, column in enumerate(table.columns):
         width = 80 if column.name in ("meaning", "text", "notes", "data", "reply") else 16
         sheet.set_column(index, index, max(width, len(column.name) + 2))
         sheet.write_string(0, index, column.name, bold)

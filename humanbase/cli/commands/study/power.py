@@ -1,12 +1,13 @@
 import click
 
 from humanbase.cli.options import open_study, study_option
+from humanbase.cli.result_options import OpenChoice
 
 
 @click.command("power")
 @click.option(
     "--outcome",
-    type=click.Choice(["survival", "score", "net_score", "months_survived", "success"]),
+    type=OpenChoice(["survival", "score", "net_score", "months_survived", "success"]),
     help="What is compared. Default: the protocol's primary outcome, or score if you state dollars.",
 )
 @click.option(
@@ -32,10 +33,10 @@ from humanbase.cli.options import open_study, study_option
 def command(people: int | None, chance: int, **stated: str | None) -> None:
     """Show what gap a planned study can detect, and how many people a given gap needs."""
     from humanbase.amounts import AmountError
-    from humanbase.analysis.plan import Question, plan
+    from humanbase.reports.power_plan import PowerQuestion, plan
 
     try:
-        lines = plan(open_study(), Question(people=people, chance=chance / 100, **stated))
+        lines = plan(open_study(), PowerQuestion(people=people, chance=chance / 100, **stated))
     except AmountError as error:
         raise click.UsageError(str(error)) from None
     click.echo("\n".join(click.wrap_text(line, 79) if len(line) > 79 else line for line in lines).rstrip())

@@ -1,0 +1,143 @@
+"""What is read from the events of CFO runs: how they failed, the table of months, and their ledgers."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from humanbase.analysis.cohorts import KIND_LABELS
+from humanbase.analysis.comparison import Section
+from humanbase.cfo.record import Setting, replay
+from humanbase.cfo.result import CfoResult
+from humanbase.reports.benchmark_report import Column, ExportFormat, ExportTable
+from humanbase.reports.rows import PLAYER, RUN_ID
+from humanbase.reports.tables import Cell, ResultTable, Row
+from humanbase.run_data import ReplayError
+from sessions import Run, Study
+from sessions.files import write_whole
+from sessions.recorder import COMMAND, END
+from sessions.values import Json, unpack
+from sim_core.beancount_text import beancount_text
+from sim_core.commands import ACTIONS, TOOLS
+from sim_core.errors import SimulationError
+from sim_core.truth import Truth
+
+# The longest that an answer to a request takes, and so the last months in which asking might have helped.
+LAST_MONTHS = 6
+MODES = {
+    "Never closed the books": "no month was spent closing the books",
+    "Never asked": "no request for money was ever made",
+    "Asked too late": "a request was still pending at bankruptcy",
+    "Analysed without acting": f"tools were used in the last {LAST_MONTHS} months, but no request was made",
+}
+
+
+def truth_of(study: Study, run: Run) -> Json:
+    """What really happened, as the run's last event holds it. Empty for a run that has not ended."""
+    end = study.runs.last_event(run.id, END)
+    return end.reply if end else {}
+
+
+def failure_table(study: Study, section: Section) -> ResultTable | None:
+    rows = []
+    for cohort in (cohort for cohort in section.cohorts if cohort.kind != "policy"):
+        if bankrupt := [one.run for one in cohort.runs if one.run.status == "finished" and not one.passed]:
+            modes = Counter(mode for run in bankrupt for mode in _modes(study, run, CfoResult.of(run)))
+            counts = [f"{len(bankrupt):,} of {len(cohort.runs):,}", *(f"{modes[mode]:,}" for mode in MODES)]
+            rows.append(Row([Cell(cohort.name, KIND_LABELS[cohort.kind]), *counts], cohort.kind == "human"))
+    meanings = " ".join(f"{mode}: {meaning}." for mode, meaning in MODES.items())
+    caption = f"A bankruptcy may show several of these, or none. {meanings}"
+    return ResultTable("How they failed", ("Player", "Bankrupt", *MODES), rows, caption) if rows else None
+
+
+def _modes(study: Study, run: Run, result: CfoResult) -> Iterable[str]:
+    requests = truth_of(study, run)["requests"]
+    since = result.months_played - LAST_MONTHS
+    asked_lately = any(request["asked_month"] > since for request in requests)
+    shown = (
+        result.closings == 0,
+        result.funding_requests == 0,
+        any(request["status"] == "lapsed" for request in requests),
+        not asked_lately and _last_month_with_a_tool(study, run) > max(0, since),
+    )
+    return (mode for mode, holds in zip(MODES, shown, strict=True) if holds)
+
+
+def _last_month_with_a_tool(study: Study, run: Run) -> int:
+    month, last = 1, 0
+    sql = "SELECT data FROM events WHERE run_id = ? AND kind = ? ORDER BY seq"
+    for row in study.database.rows(sql, (run.id, COMMAND)):
+        name = unpack(row["data"])["command"]
+        if name in TOOLS:
+            last = month
+        month += name in ACTIONS
+    return last
+
+
+_TRUE_FIGURES = ("cash", "loans", "debt", "revenue", "borrowers")
+_MONTH_COLUMNS = (
+    RUN_ID,
+    PLAYER,
+    Column("month", "integer", "A month of a CFO run in which an action was taken, from 1."),
+    Column("action", "text", "pass, book_closing or fund_raising_request."),
+    Column("tool_calls", "integer", "Tool calls paid for in the month."),
+    Column("requested_type", "text", "equity or debt, if the action was a request."),
+    Column("requested", "number", "The amount asked for, in dollars."),
+    Column("received", "number", "Funding paid out at the month's end, before fees, in dollars."),
+    Column("cash", "number", "True closing cash, in dollars. The true figures are empty in an open run."),
+    Column("loans", "number", "True closing loans, in dollars."),
+    Column("debt", "number", "True closing debt, in dollars."),
+    Column("revenue", "number", "The month's true revenue, in dollars."),
+    Column("borrowers", "integer", "True closing number of borrowers."),
+    Column("active_seconds", "number", "Time at work on the month."),
+    Column("notes", "text", "The notes saved in the month, with an empty line between them."),
+)
+
+
+def _months(study: Study, run: Run) -> Iterator[Json]:
+    truth, player = truth_of(study, run), study.players.get(run.player_id).name
+    month, began, tool_calls = 1, 0.0, 0
+    notes: list[str] = []
+    for event in study.runs.events(run.id, COMMAND):
+        name = event.data["command"]
+        tool_calls += name in TOOLS
+        if name == "save_note":
+            notes.append(event.data["text"])
+        if name in ACTIONS:
+            yield {
+                "run_id": run.id,
+                "player": player,
+                "month": month,
+                "action": name,
+                "tool_calls": tool_calls,
+                "requested_type": event.data.get("type"),
+                "requested": event.data.get("amount"),
+                "received": float(sum(answer["amount"] for answer in event.reply["observation"]["news"])),
+                **{figure: truth[figure][month] for figure in _TRUE_FIGURES if truth},
+                "active_seconds": round(event.times.active - began, 3),
+                "notes": "\n\n".join(notes) or None,
+            }
+            month, began, tool_calls, notes = month + 1, event.times.active, 0, []
+
+
+def _write_ledgers(study: Study, runs: Iterable[Run], folder: Path, skipped: Counter[str]) -> Iterator[Path]:
+    for run in runs:
+        try:
+            truth = _truth(study, run)
+        except (SimulationError, ReplayError):
+            skipped["left unfinished, whose books this release cannot replay"] += 1
+            continue
+        title = f"Run {run.id}: {study.players.get(run.player_id).name}, seed {run.item}"
+        yield write_whole(folder / f"{run.id}.beancount", beancount_text(truth, title), durable=False)
+
+
+def _truth(study: Study, run: Run) -> Truth:
+    if stored := truth_of(study, run):
+        return Truth.model_validate(stored)
+    # Only a run that has ended has its books on record.
+    episode = Setting.of(study.runs.conditions(run.conditions).data).rules.episode(int(run.item))
+    replay(episode, study.runs.events(run.id, COMMAND))
+    return episode.truth()
+
+
+MONTHS = {"months": ExportTable(_MONTH_COLUMNS, _months)}
+LEDGERS = {"beancount": ExportFormat("CFO run", _write_ledgers)}

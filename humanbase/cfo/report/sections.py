@@ -1,0 +1,179 @@
+"""The CFO simulation's figures, tables and sentences in results."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from statistics import fmean, median
+from typing import TYPE_CHECKING
+
+from humanbase.analysis.cohorts import Cohort
+from humanbase.analysis.comparison import Section
+from humanbase.analysis.intervals import score_interval
+from humanbase.analysis.measures import measures_of
+from humanbase.cfo.report.events import LEDGERS, MONTHS, failure_table
+from humanbase.cfo.result import CfoResult
+from humanbase.formats import UNKNOWN, counted, dollars, duration, hundredths, listed, number, percent
+from humanbase.reports.benchmark_report import BenchmarkReport, Publication, PublishedRow
+from humanbase.reports.tables import Cell, ResultTable, Row, estimate, player_row, players_table
+from sessions import Study
+from sessions.values import Json
+
+if TYPE_CHECKING:
+    from humanbase.reports.charts import Chart, Pen
+
+# With fewer people, score intervals fall short of their coverage where scores are very skewed.
+_FEW_PEOPLE = 30
+
+
+class CfoFigures:
+    """Means are of each person's own mean. `scores` lists those, and `score_median` is their median."""
+
+    def __init__(self, cohort: Cohort) -> None:
+        results = cohort.results(CfoResult)
+        scores = cohort.sample((each.score for each in results), by_unit=True)
+
+        def mean(values: Iterable[float]) -> float:
+            return scores.with_values(list(values)).mean
+
+        def monthly(counts: Iterable[int]) -> float:
+            return mean(
+                count / max(1, each.months_played) for count, each in zip(counts, results, strict=True)
+            )
+
+        net_scores, points = scores.with_values([each.net_score for each in results]), scores.unit_means()
+        passed = [[one.survived or one.months_survived >= end for end in one.surge_ends] for one in results]
+        self.score = scores.mean
+        self.score_interval = score_interval(scores)
+        self.score_median = median(points)
+        self.scores = sorted(points)
+        self.net_score = net_scores.mean
+        self.net_score_interval = score_interval(net_scores)
+        self.ownership = mean(each.ownership for each in results)
+        self.months_survived = mean(each.months_survived for each in results)
+        self.past_surges = [fmean(surge) for surge in zip(*passed, strict=True)]
+        self.raised = mean(each.raised for each in results)
+        self.tool_calls_a_month = monthly(each.tool_calls for each in results)
+        self.closing_share = monthly(each.closings for each in results)
+        self.funding_share = monthly(each.funding_requests for each in results)
+        self.passing_share = monthly(each.passes for each in results)
+
+
+class CfoReport(BenchmarkReport):
+    has_grades = False
+    publications = (
+        Publication(
+            "EnterpriseArena, first version",
+            "Han et al., arXiv 2603.23638v1, as summarised on beancount.io",
+            (
+                PublishedRow("Human experts", 1.0, 152.2e6, "± $29.6M; closed the books in 94.3% of months"),
+                PublishedRow("Mean of 11 models", 0.26, 28.2e6, "the abstract says that 16% of runs survive"),
+                PublishedRow("Qwen3.5-9B", 0.8, 78.8e6, "the best model"),
+            ),
+        ),
+        Publication(
+            "EnterpriseArena, second version",
+            "Han et al., arXiv 2603.23638v2; 15.4% is from its abstract, and the rest is second-hand",
+            (
+                PublishedRow("Five experts", 0.6, 476.7e6, "SD $899.1M; raised $1,238.7M on average"),
+                PublishedRow("All model runs", 0.154),
+                PublishedRow("Codex CLI with GPT-5.5", 0.6, 34.7e6, "the best agent"),
+            ),
+        ),
+    )
+    not_comparable = (
+        "These come from the original simulator and from other people, and the paper's protocol (here "
+        "`--scenario blind --memory notes`) is not our default. On the original, a script that only asks "
+        "for $20M of equity every month always survives and scores about $156M."
+    )
+    same_instructions = "In the simulation, the briefing and commands are the same for all."
+    condition_names: Mapping[str, str] = {
+        "market": "the market series",
+        "briefing": "the briefing",
+        "scenario.growth.surges": "the surges",
+        "scenario.crash": "the crash",
+        "terms": "",  # They repeat values of the scenario.
+    }
+    export_tables, export_formats = MONTHS, LEDGERS
+
+    def figures(self, cohort: Cohort) -> Json:
+        return vars(CfoFigures(cohort))
+
+    def main_table(self, section: Section) -> ResultTable:
+        def cells(cohort: Cohort) -> list[Cell | str]:
+            estimates = (estimate(cohort, measure) for measure in measures_of(self.benchmark)[:2])
+            found = CfoFigures(cohort)
+            return [
+                *estimates,
+                dollars(found.score_median),
+                dollars(found.net_score),
+                percent(found.ownership),
+            ]
+
+        remark = "Raising money lifts the score, so read it beside net score and the share still owned."
+        if humans := section.humans:
+            subject = "score" if len(humans.runs) == humans.people else "mean score"
+            scores = [dollars(score) for score in CfoFigures(humans).scores]
+            remark += f" Each person's {subject}: {listed(scores, most=40)}."
+        return players_table(
+            section, ("Survival", "Mean score", "Median", "Net score", "Owned"), cells, remark
+        )
+
+    def detail_tables(self, section: Section) -> Iterator[ResultTable]:
+        headings = (
+            "Player",
+            "Months",
+            "Past each surge",
+            "Raised",
+            "Tools a month",
+            "Close, ask, pass",
+            "Time",
+        )
+        caption = (
+            "Time is the median active time, and the others are means. Actions are shares of the months."
+        )
+        yield ResultTable("How they played", headings, list(map(_conduct, section.cohorts)), caption)
+
+    def event_tables(self, study: Study, section: Section) -> Iterable[ResultTable]:
+        return filter(None, [failure_table(study, section)])
+
+    def charts(self, study: Study, section: Section, pens: Mapping[str, "Pen"]) -> Iterable["Chart"]:
+        from humanbase.cfo.report.charts import cfo_charts
+
+        return cfo_charts(study, section, pens)
+
+    def caveats(self, section: Section) -> Iterator[str]:
+        if not (humans := section.humans) or humans.people == 1:
+            return
+        if not any(each.score for each in humans.results(CfoResult)):
+            yield "Every person scored 0, so there is no interval: a survivor's score is unknown."
+        elif humans.people < _FEW_PEOPLE:
+            yield (
+                f"With {humans.people} people, a score interval can be too narrow if a rare player scores "
+                "many times as much as the rest. Read the single scores too."
+            )
+        if section.cohorts[1:] and len(humans.items) < humans.people:
+            yield (
+                f"People share {counted(len(humans.items), 'seed')}, so a gap uses only that many results "
+                "of the machine. A seed for each person would narrow its interval."
+            )
+
+    def methods(self, section: Section) -> Iterator[str]:
+        conditions, scenario = section.conditions, section.conditions.data["scenario"]
+        yield (
+            f"The CFO simulation (rules version {conditions.data['rules_version']}; {conditions.label}; "
+            f"fingerprint {conditions.hash}) ran for up to {counted(scenario['months'], 'month')}, with "
+            f"{counted(scenario['tools']['calls_per_month'], 'tool call')} a month. Every player had the "
+            "same briefing and commands, and the same luck on a given seed. Where the surges are fixed, only "
+            "a participant's first run counts."
+        )
+        if withheld := [name for name in ("horizon", "score") if not scenario["disclose"][name]]:
+            yield f"Players were not told the {' or the '.join(withheld)}."
+
+
+def _conduct(cohort: Cohort) -> Row:
+    def shares(*values: float) -> str:
+        return "/".join(map(hundredths, values)) + "%" if values else UNKNOWN
+
+    found = CfoFigures(cohort)
+    lasted = number(found.months_survived), shares(*found.past_surges)
+    actions = shares(found.closing_share, found.funding_share, found.passing_share)
+    tools, time = number(found.tool_calls_a_month), duration(cohort.median_seconds)
+    return player_row(cohort, [*lasted, dollars(found.raised), tools, actions, time])

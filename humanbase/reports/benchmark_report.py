@@ -1,0 +1,134 @@
+"""What a benchmark may add to results and exports. Every part has a default that works."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from humanbase.analysis.cohorts import Cohort
+from humanbase.analysis.comparison import Comparison, Section
+from humanbase.analysis.measures import measures_of
+from humanbase.benchmark import Benchmark, find_benchmark
+from humanbase.formats import dollars, duration
+from humanbase.reports.tables import Cell, ResultTable, Row, estimate, players_table
+from sessions import Run, Study, benchmarks
+from sessions.values import Json
+
+if TYPE_CHECKING:
+    from humanbase.reports.charts import Chart, Pen
+
+ColumnType = Literal["text", "integer", "number", "boolean", "json", "value"]
+
+
+class Column(NamedTuple):
+    """A `json` column is an object or list in JSON Lines, and its JSON text in a spreadsheet."""
+
+    name: str
+    type: ColumnType
+    meaning: str
+
+
+class ExportTable(NamedTuple):
+    """`rows` gives those of one run."""
+
+    columns: Sequence[Column]
+    rows: Callable[[Study, Run], Iterable[Json]]
+
+
+class ExportFormat(NamedTuple):
+    """`write` gets the benchmark's runs and a folder, and counts by reason the runs that it leaves out."""
+
+    subject: str
+    write: Callable[[Study, Iterable[Run], Path, Counter[str]], Iterator[Path]]
+
+
+@dataclass(frozen=True)
+class PublishedRow:
+    player: str
+    rate: float
+    score: float | None = None
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Publication:
+    """Figures from a paper. They stand apart, and are never pooled or paired with a study's own."""
+
+    title: str
+    source: str
+    rows: tuple[PublishedRow, ...]
+
+
+class BenchmarkReport:
+    # Whether a run has a grade of its own, which the export gives with rulings and the player's ratings.
+    has_grades = True
+    # Each lists people first, and then the typical machine.
+    publications: Sequence[Publication] = ()
+    not_comparable = ""
+    same_instructions = ""
+    # Words for fields of the provenance, and for parts of the conditions. An empty one is never mentioned.
+    provenance_names: Mapping[str, str] = {}
+    condition_names: Mapping[str, str] = {}
+    export_tables: Mapping[str, ExportTable] = {}
+    export_formats: Mapping[str, ExportFormat] = {}
+
+    def __init__(self, benchmark: Benchmark) -> None:
+        self.benchmark = benchmark
+
+    def figures(self, cohort: Cohort) -> Json:
+        """What a group has in `compare --json` beside its rate."""
+        found: Json = {}
+        for measure in measures_of(self.benchmark)[1:]:
+            sample = cohort.measured(measure)
+            found |= {measure.name: sample.mean, f"{measure.name}_interval": measure.interval(sample)}
+        return found
+
+    def main_table(self, section: Section) -> ResultTable:
+        measures = measures_of(self.benchmark)
+
+        def cells(cohort: Cohort) -> list[Cell | str]:
+            figures = (estimate(cohort, measure) for measure in measures)
+            return [f"{len(cohort.items):,}", *figures, duration(cohort.median_seconds)]
+
+        titles = (f"{self.benchmark.item_name}s", *(measure.title for measure in measures), "median time")
+        return players_table(section, [title.capitalize() for title in titles], cells)
+
+    def detail_tables(self, section: Section) -> Iterable[ResultTable]:
+        return ()
+
+    def event_tables(self, study: Study, section: Section) -> Iterable[ResultTable]:
+        """Tables that read the runs' events. Only the report has them, so that `compare` stays fast."""
+        return ()
+
+    def charts(self, study: Study, section: Section, pens: Mapping[str, "Pen"]) -> Iterable["Chart"]:
+        """Import `humanbase.reports.charts` only in here, since it loads matplotlib."""
+        return ()
+
+    def caveats(self, section: Section) -> Iterable[str]:
+        return ()
+
+    def methods(self, section: Section) -> Iterable[str]:
+        yield f"{section.title} (fingerprint {section.conditions.hash})."
+
+    def published_tables(self) -> Iterator[ResultTable]:
+        for paper in self.publications:
+            scores = ["Score"] if any(row.score is not None for row in paper.rows) else []
+            headings = ("Published", self.benchmark.outcomes[0].title.capitalize(), *scores, "Remark")
+            rows = [
+                Row([row.player, f"{row.rate * 100:.4g}%", *(dollars(row.score) for _ in scores), row.remark])
+                for row in paper.rows
+            ]
+            yield ResultTable(paper.title, headings, rows, f"Source: {paper.source}.", remarks=True)
+
+
+@cache
+def report_of(benchmark: Benchmark) -> BenchmarkReport:
+    return benchmark.extension(benchmark.report, BenchmarkReport)
+
+
+def publishing(comparison: Comparison) -> list[BenchmarkReport]:
+    """The reports whose published figures stand beside the results. Without results, the built-in ones."""
+    found = [each.benchmark for each in comparison.sections] or map(find_benchmark, benchmarks.built_in())
+    return [report for report in map(report_of, dict.fromkeys(found)) if report.publications]

@@ -1,0 +1,146 @@
+"""The export's tables. No more than one run's events are in memory at a time."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict
+from typing import NamedTuple
+
+from humanbase.analysis.standing import Rulings
+from humanbase.benchmark import installed_benchmarks
+from humanbase.reports.benchmark_report import Column, report_of
+from humanbase.reports.rows import PLAYER, PLAYER_KIND, RUN_ID, run_columns, run_row
+from sessions import Event, Run, Study
+from sessions.answers import answer_rows
+from sessions.hours import hours_rows
+from sessions.people import is_pilot
+from sessions.recorder import END
+from sessions.values import Json
+
+_PILOT = Column("pilot", "boolean", "The person took part in the pilot, and not in the main study.")
+
+_COLUMNS: dict[str, tuple[Column, ...]] = {
+    "players": (
+        PLAYER,
+        PLAYER_KIND,
+        _PILOT,
+        Column("guest", "boolean", "Whoever played without a study code."),
+        Column("excluded", "boolean", "The coordinator excluded the player from results."),
+        Column("exclusion_reason", "text", "Why."),
+        Column("settings", "json", "How a machine was run."),
+    ),
+    "events": (
+        RUN_ID,
+        Column("seq", "integer", "The event's place in its run, from 1."),
+        Column("kind", "text", "Such as command, refused, model_call, navigation, heartbeat or end."),
+        Column("step", "integer", "The number of an accepted command, from 1."),
+        Column("at", "text", "When, in UTC (ISO 8601). Take durations from the seconds, never from this."),
+        Column("active_seconds", "number", "The run's active time so far."),
+        Column("wall_seconds", "number", "The run's active, idle and paused time so far."),
+        Column("data", "json", "What was sent or what happened."),
+        Column("reply", "json", "The reply shown. A ledger in a run's last event is left out."),
+    ),
+    "answers": (
+        PLAYER,
+        _PILOT,
+        Column("form", "text", "background, check (of comprehension) or exit."),
+        Column("question", "text", "The question's id."),
+        Column("text", "text", "The question as it was shown."),
+        Column("answer", "value", "The latest answer: a number where one was asked for, and otherwise text."),
+        Column("accepted", "boolean", "The answer was right. Empty where any answer will do."),
+        Column("tries", "integer", "How many times the question was answered."),
+    ),
+    "hours": (
+        PLAYER,
+        _PILOT,
+        Column("withdrawn", "boolean", "The person withdrew, so only their total is known."),
+        Column("run_seconds", "number", "Active time in runs, tutorials too."),
+        Column("other_seconds", "number", "Time on consent, briefings and questions."),
+        Column("payable_seconds", "number", "The two together."),
+        Column("hours", "number", "The same, in hours."),
+        Column("hourly_pay", "number", "The protocol's rate."),
+        Column("currency", "text", "The protocol's currency."),
+        Column("pay", "number", "What is owed."),
+    ),
+    "conditions": (
+        Column("conditions", "text", "The fingerprint, as in runs."),
+        Column("benchmark", "text", "The benchmark's name."),
+        Column("label", "text", "A name for readers, such as the scenario or the suite."),
+    ),
+    "dictionary": (
+        Column("table", "text", "A table of this export."),
+        Column("column", "text", "One of its columns."),
+        Column("type", "text", "text, integer, number, boolean, json, or value (it varies)."),
+        Column("meaning", "text", "What it holds. An empty cell is unknown, or does not apply."),
+    ),
+}
+_LEDGER = ("journal", "movements", "closings")
+
+
+class TableRows(NamedTuple):
+    columns: Sequence[Column]
+    rows: Iterable[Json]
+
+
+def tables_of(study: Study, runs: Callable[[], Iterator[Run]]) -> dict[str, TableRows]:
+    """`runs` is called once for each table that goes through every run."""
+    rulings, found = Rulings.of(study), installed_benchmarks(study)
+    players = {player.id: player for player in study.players.all()}
+
+    def each_run(
+        rows: Callable[[Study, Run], Iterable[Json]], benchmark: str | None = None
+    ) -> Iterator[Json]:
+        return (row for run in runs() if benchmark in (None, run.benchmark) for row in rows(study, run))
+
+    own = {
+        name: (each.name, table) for each in found for name, table in report_of(each).export_tables.items()
+    }
+    columns = _COLUMNS | {name: tuple(table.columns) for name, (_, table) in own.items()}
+    columns["runs"] = run_columns(*(each.name for each in found))
+    rows: dict[str, Iterable[Json]] = {
+        "players": _players(study, rulings),
+        "runs": each_run(lambda _, run: [run_row(run, players[run.player_id], rulings)]),
+        **{name: each_run(table.rows, benchmark) for name, (benchmark, table) in own.items()},
+        "events": each_run(lambda _, run: [_event(run, event) for event in study.runs.events(run.id)]),
+        "answers": map(asdict, answer_rows(study)),
+        "hours": map(asdict, hours_rows(study)),
+        "conditions": (
+            {"conditions": row["hash"], "benchmark": row["benchmark"], "label": row["label"]}
+            for row in study.database.rows("SELECT hash, benchmark, label FROM conditions ORDER BY hash")
+        ),
+    }
+    rows["dictionary"] = [
+        {"table": table, "column": column.name, "type": column.type, "meaning": column.meaning}
+        for table in (*rows, "dictionary")
+        for column in columns[table]
+    ]
+    return {name: TableRows(columns[name], rows[name]) for name in rows}
+
+
+def _players(study: Study, rulings: Rulings) -> Iterator[Json]:
+    for player in study.players.all():
+        exclusion = rulings.exclusions.get(player.id)
+        yield {
+            "player": player.name,
+            "player_kind": player.kind,
+            "pilot": is_pilot(player),
+            "guest": player.is_guest,
+            "excluded": exclusion is not None,
+            "exclusion_reason": exclusion and exclusion.reason,
+            "settings": None if player.kind == "human" else player.settings,
+        }
+
+
+def _event(run: Run, event: Event) -> Json:
+    reply = event.reply
+    if event.kind == END:
+        reply = {key: value for key, value in reply.items() if key not in _LEDGER}
+    return {
+        "run_id": run.id,
+        "seq": event.seq,
+        "kind": event.kind,
+        "step": event.step,
+        "at": event.at,
+        "active_seconds": event.times.active,
+        "wall_seconds": event.times.wall,
+        "data": event.data or None,
+        "reply": reply or None,
+    }

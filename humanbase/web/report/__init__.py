@@ -1,0 +1,1 @@
+"""What results and exports say about web attempts."""

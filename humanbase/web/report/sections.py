@@ -1,0 +1,154 @@
+"""The web tasks' figures, tables and sentences in results."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from statistics import fmean, median
+from typing import TYPE_CHECKING
+
+from humanbase.analysis.agreement import agreement
+from humanbase.analysis.cohorts import Cohort, Rate
+from humanbase.analysis.comparison import Section
+from humanbase.formats import UNKNOWN, counted, listed, number, percent
+from humanbase.reports.benchmark_report import BenchmarkReport, Publication, PublishedRow
+from humanbase.reports.tables import Cell, ResultTable, Row, player_row
+from humanbase.web.report.official import OFFICIAL
+from humanbase.web.result import WebResult
+from sessions import Study
+from sessions.runs import item_order
+from sessions.values import Json
+
+if TYPE_CHECKING:
+    from humanbase.reports.charts import Chart, Pen
+
+_GROUPS_ACROSS = 4
+
+
+class WebFigures:
+    """What an import did not bring is None."""
+
+    def __init__(self, cohort: Cohort) -> None:
+        def rates(keys: Iterable[str]) -> dict[str, Rate]:
+            return {key: part.success for key, part in cohort.split(keys).items()}
+
+        def count(flags: Iterable[tuple[bool | None, bool | None]]) -> int | None:
+            known = [bool(flag and applies) for flag, applies in flags if flag is not None]
+            return sum(known) if known else None
+
+        results = cohort.results(WebResult)
+        steps = [each.steps for each in results if each.steps is not None]
+        writes = [each.write_requests for each in results if each.write_requests is not None]
+        passes = zip(results, cohort.runs, strict=True)
+        self.by_site = rates(_site(each.sites or ["unknown"]) for each in results)
+        self.by_kind = rates(each.kind or "unknown" for each in results)
+        self.achievable = sum(bool(each.achievable) for each in results)
+        self.called_impossible = count((each.called_impossible, each.achievable) for each in results)
+        self.failed_on_form = count((result.failed_on_form, not run.passed) for result, run in passes)
+        self.median_steps = median(steps) if steps else None
+        self.mean_write_requests = fmean(writes) if writes else None
+        self.agreement = agreement((one.run.item, one.run.player_id, one.passed) for one in cohort.runs)
+
+
+def _site(sites: list[str]) -> str:
+    return sites[0] if len(sites) == 1 else "several sites"
+
+
+class WebReport(BenchmarkReport):
+    publications = (
+        Publication(
+            "WebArena, original edition",
+            "Zhou et al., arXiv 2307.13854",
+            (
+                PublishedRow("Five graduate students", 0.7824, None, "170 tasks, one a template; mean 110 s"),
+                PublishedRow("GPT-4", 0.1441, None, "called 54.9% of achievable tasks impossible"),
+                PublishedRow("GPT-3.5", 0.0875),
+                PublishedRow("text-bison-001", 0.0505),
+            ),
+        ),
+    )
+    not_comparable = (
+        "These come from other people and another sample of tasks, and belong to the original `webarena` "
+        "edition alone. They say nothing of the verified edition, the practice site or a study's own tasks."
+    )
+    same_instructions = (
+        "On the web the wording is the same; people see the page, and our agent reads its text."
+    )
+    provenance_names: Mapping[str, str] = {"browser": "The browser", "headless": "Running without a window"}
+    condition_names: Mapping[str, str] = {"tasks": "the task data", "ledger": "the practice site's ledger"}
+    export_formats = OFFICIAL
+
+    def figures(self, cohort: Cohort) -> Json:
+        return vars(WebFigures(cohort))
+
+    def detail_tables(self, section: Section) -> Iterator[ResultTable]:
+        groups = [(cohort, WebFigures(cohort)) for cohort in section.cohorts]
+        yield _conduct(groups)
+        for start in range(0, len(groups), _GROUPS_ACROSS):
+            yield _breakdown(groups[start : start + _GROUPS_ACROSS])
+
+    def charts(self, study: Study, section: Section, pens: Mapping[str, "Pen"]) -> Iterator["Chart"]:
+        from humanbase.reports.charts import rates_chart
+
+        rates = {cohort.name: WebFigures(cohort).by_site for cohort in section.cohorts}
+        yield rates_chart(section, "Success by site", rates, pens)
+
+    def caveats(self, section: Section) -> Iterator[str]:
+        for cohort in section.cohorts:
+            if affected := sum(bool(each.possibly_affected) for each in cohort.results(WebResult)):
+                runs = counted(affected, "run")
+                yield f"An earlier attempt may have changed the site for {runs} by {cohort.label}."
+        if section.humans and (faulty := _faulty_tasks(section.conditions.data, section.humans.items)):
+            yield f"People's results include tasks whose checks are known to be faulty: {listed(faulty)}."
+
+    def methods(self, section: Section) -> Iterator[str]:
+        conditions = section.conditions
+        made = [each.provenance for cohort in section.cohorts for each in cohort.runs]
+        yield f"Web tasks came from the {conditions.label} suite (fingerprint {conditions.hash})."
+        if graders := sorted({each.grader for each in made if each.grader}):
+            yield f"Each attempt was graded once, at submission, by {listed(graders)}."
+        if judges := sorted({each.judge for each in made if each.judge}):
+            yield f"Fuzzy answers were judged by the model {listed(judges)}."
+
+
+def _faulty_tasks(conditions: Json, items: set[str]) -> list[str]:
+    if conditions.get("suite") not in ("webarena", "webarena-verified"):
+        return []
+    from web_tasks.faults import known_fault
+    from web_tasks.tasks import Edition
+
+    return sorted(
+        (item for item in items if known_fault(Edition(conditions["edition"]), int(item))), key=item_order
+    )
+
+
+def _conduct(groups: Sequence[tuple[Cohort, WebFigures]]) -> ResultTable:
+    def of(part: int | None, whole: int) -> str:
+        return UNKNOWN if part is None or not whole else f"{part:,} of {whole:,}"
+
+    rows = []
+    for cohort, found in groups:
+        failures = cohort.success.runs - cohort.success.successes
+        mistakes = of(found.called_impossible, found.achievable), of(found.failed_on_form, failures)
+        rows.append(
+            player_row(cohort, [*mistakes, number(found.median_steps), number(found.mean_write_requests)])
+        )
+    headings = ("Player", "Wrongly called impossible", "Failed on form alone", "Median steps", "Mean writes")
+    caption = "Out of achievable tasks, and out of failures. A person's steps are clicks and fields typed in."
+    if alike := groups[0][1].agreement:
+        alpha = "" if alike.alpha is None else f" (Krippendorff's alpha {alike.alpha:.2f})"
+        caption += (
+            f" On the {counted(alike.tasks, 'task')} that several people did, two of them had the same "
+            f"result {percent(alike.share)} of the time{alpha}."
+        )
+    return ResultTable("How they worked", headings, rows, caption)
+
+
+def _breakdown(groups: Sequence[tuple[Cohort, WebFigures]]) -> ResultTable:
+    def cell(rate: Rate | None) -> Cell:
+        return Cell(percent(rate.rate), f"{rate.successes:,} of {rate.runs:,}") if rate else Cell(UNKNOWN)
+
+    ways = {"site": [found.by_site for _, found in groups], "kind": [found.by_kind for _, found in groups]}
+    rows = [
+        Row([f"{way}: {key}", *(cell(rates.get(key)) for rates in columns)])
+        for way, columns in ways.items()
+        for key in sorted({key for rates in columns for key in rates})
+    ]
+    return ResultTable("Success by site and kind of task", ("Tasks", *(one.label for one, _ in groups)), rows)
