@@ -108,8 +108,9 @@ class Pages:
         page = self._final(
             "complete",
             "Thank you",
-            "You have finished the study. Please send this completion code to the person who invited you. "
+            "You have finished the study. Please send the code below to the person who invited you. "
             "To see it again, come back in the same way.",
+            "Your completion code is:",
         )
         return replace(page, code=completion_code(self._player))
 
