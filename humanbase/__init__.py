@@ -1,3 +1,51 @@
-"""The humanbase application. Its public interface is the command line."""
+"""The humanbase application. These names are for writing a benchmark: see docs/extending.md."""
 
-__all__: list[str] = []
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from humanbase.benchmark import Benchmark, Metric, Training
+    from humanbase.errors import UserError
+    from humanbase.live_run import LiveRun
+    from humanbase.models.loop import ModelLoop, RecordedModel
+    from humanbase.run_data import Grade, Result
+    from humanbase.tui.app import HumanbaseApp
+    from humanbase.tui.dialogs import PromptDialog
+    from humanbase.tui.screens import Screens
+    from sessions.settings import BenchmarkSettings, Settings
+
+_MODULES = {
+    "humanbase.benchmark": ("Benchmark", "Metric", "Training"),
+    "humanbase.errors": ("UserError",),
+    "humanbase.live_run": ("LiveRun",),
+    "humanbase.models.loop": ("ModelLoop", "RecordedModel"),
+    "humanbase.run_data": ("Grade", "Result"),
+    "humanbase.tui.app": ("HumanbaseApp",),
+    "humanbase.tui.dialogs": ("PromptDialog",),
+    "humanbase.tui.screens": ("Screens",),
+    "sessions.settings": ("BenchmarkSettings", "Settings"),
+}
+__all__ = [
+    "Benchmark",
+    "BenchmarkSettings",
+    "Grade",
+    "HumanbaseApp",
+    "LiveRun",
+    "Metric",
+    "ModelLoop",
+    "PromptDialog",
+    "RecordedModel",
+    "Result",
+    "Screens",
+    "Settings",
+    "Training",
+    "UserError",
+]
+
+
+def __getattr__(name: str) -> object:
+    # Each is imported when it is first used, so that no command waits for the screens or a model's client.
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(module), name)
+    raise AttributeError(name)

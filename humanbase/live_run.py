@@ -1,14 +1,16 @@
 """An open run with its clock and time limit, which hold whatever client drives it."""
 
+import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Self
 
 from humanbase.benchmark import find_benchmark
 from humanbase.run_data import Provenance, Result, Stored
 from sessions import Player, Study
-from sessions.clock import Times
-from sessions.errors import OutOfTurnError
+from sessions.clock import HEARTBEAT_SECONDS, Times
+from sessions.errors import OutOfTurnError, StorageError
 from sessions.recorder import Recorder
 from sessions.runs import Conditions, Purpose, Status
 
@@ -81,6 +83,15 @@ class LiveRun:
         if self._may_go_on():
             self._recorder.heartbeat()
         self._recorder.clock.watched = self._is_person
+
+    async def keep_time(self) -> None:
+        """Send heartbeats until the run has ended."""
+        while self.status == "open":
+            # A full disk is reported by whatever the player does next.
+            with suppress(StorageError):
+                self.heartbeat()
+            left = self.seconds_left
+            await asyncio.sleep(HEARTBEAT_SECONDS if left is None else min(HEARTBEAT_SECONDS, left + 0.05))
 
     def finish(self, result: Result) -> None:
         """End the run with this result, unless its time has run out."""

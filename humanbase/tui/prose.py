@@ -1,48 +1,42 @@
-"""Markdown on screen, drawn by Rich. Textual's own Markdown mounts widgets for every bullet, and is slow."""
+"""A widget for Markdown: the consent text, briefings and help."""
 
-from typing import ClassVar
+import re
+import sys
+from functools import lru_cache
 
-from markdown_it import MarkdownIt
-from rich.console import Console, ConsoleOptions, JustifyMethod, RenderResult
-from rich.markdown import Heading, Markdown
-from rich.theme import Theme
+from rich.console import RenderableType
+from textual.content import Content
 from textual.widget import Widget
 
-_COLOURED = ("item.bullet", "item.number", "block_quote", "hr", "link", "link_url", "table.border", "code")
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "table.header")
-
-
-class _LeftHeading(Heading):
-    LEVEL_ALIGN: ClassVar[dict[str, JustifyMethod]] = {}
-
-
-class _Markdown(Markdown):
-    """A link is written out and opens nothing, since the app may run on a server. HTML shows as typed."""
-
-    elements = Markdown.elements | {"heading_open": _LeftHeading}
-    colour = "default"
-
-    def __init__(self, text: str) -> None:
-        super().__init__("", hyperlinks=False)
-        self.parsed = MarkdownIt("js-default").parse(text)
-
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        styles = dict.fromkeys(_COLOURED, self.colour) | dict.fromkeys(_HEADINGS, f"bold {self.colour}")
-        with console.use_theme(Theme({f"markdown.{part}": style for part, style in styles.items()})):
-            yield from super().__rich_console__(console, options)
+_MARKS = re.compile(r"^#+ |\*\*", re.MULTILINE)
 
 
 class Prose(Widget):
+    """Loading the Markdown library would delay the app's first frame by a tenth, so that one is unstyled."""
+
     DEFAULT_CSS = "Prose { height: auto; }"
 
     def __init__(self, text: str) -> None:
         super().__init__()
-        self._markdown = _Markdown(text)
+        self._text = text
+        self._styled = "markdown_it" in sys.modules
 
     def update(self, text: str) -> None:
-        self._markdown = _Markdown(text)
+        self._text, self._styled = text, True
         self.refresh(layout=True)
 
-    def render(self) -> Markdown:
-        self._markdown.colour = self.app.current_theme.primary
-        return self._markdown
+    def on_show(self) -> None:
+        if not self._styled:
+            self.call_after_refresh(lambda: self.update(self._text))
+
+    def render(self) -> RenderableType | Content:
+        if self._styled:
+            return _markdown(self._text, self.app.current_theme.primary)
+        return Content(_MARKS.sub("", self._text))
+
+
+@lru_cache(maxsize=8)
+def _markdown(text: str, colour: str) -> RenderableType:
+    from humanbase.tui.markdown import SafeMarkdown
+
+    return SafeMarkdown(text, colour)

@@ -1,22 +1,55 @@
 """What a benchmark shows in the terminal, or in the terminal on a participant's web page."""
 
+import asyncio
 from collections.abc import Sequence
 
 from humanbase.benchmark import Benchmark
 from humanbase.errors import UserError
+from humanbase.live_run import LiveRun
+from humanbase.run_data import Result
 from humanbase.tui.app import HumanbaseApp
-from sessions import Player, Run
+from humanbase.tui.dialogs import MessageDialog
+from humanbase.tui.presses import PressGuard
+from sessions import Conditions, Player, Run
 from sessions.assignment import Part
 
 
 class Screens:
-    """Name a subclass in `Benchmark.screens`. Only `play` has to be written."""
+    """Name a subclass in `Benchmark.screens`. Only `play_item` has to be written."""
 
     def __init__(self, benchmark: Benchmark) -> None:
         self.benchmark = benchmark
 
     async def play(self, app: HumanbaseApp, player: Player, part: Part) -> bool:
         """Play one or more of the part's items that are left. Returns False if the person stops for now."""
+        from humanbase.participants.next_item import open_next_item
+
+        run = open_next_item(app.study, player, part)
+        depth, conditions = (
+            len(app.screen_stack),
+            app.study.runs.conditions(app.study.runs.get(run.id).conditions),
+        )
+        app.press_guard = PressGuard(app, run.touch)
+        run.start_clock()
+        playing = asyncio.create_task(self.play_item(app, run, conditions))
+        timing = asyncio.create_task(run.keep_time())
+        try:
+            done, _ = await asyncio.wait([playing, timing], return_when=asyncio.FIRST_COMPLETED)
+            if result := (playing if playing in done else timing).result():
+                run.finish(result)
+        finally:
+            app.press_guard = None
+            playing.cancel()
+            timing.cancel()
+            run.close()
+            await asyncio.gather(*(app.pop_screen()() for _ in app.screen_stack[depth:]))
+        if run.status == "timed_out":
+            message = f"The time for this {self.benchmark.run_name} has run out."
+            await app.push_screen_wait(MessageDialog("Time is up", message))
+        return run.status != "open"
+
+    async def play_item(self, app: HumanbaseApp, run: LiveRun, conditions: Conditions) -> Result | None:
+        """Show the item `run.item`, and return its result, or None if the person stops for now."""
         raise UserError(f"{self.benchmark.title} has no screens, so a person cannot play it.")
 
     async def tutorial(self, app: HumanbaseApp, player: Player) -> bool:
