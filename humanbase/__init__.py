@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from humanbase.tui.app import HumanbaseApp
     from humanbase.tui.dialogs import PromptDialog
     from humanbase.tui.screens import Screens
+    from sessions.questions import Question
     from sessions.settings import BenchmarkSettings, Settings
 
 _MODULES = {
@@ -23,6 +24,7 @@ _MODULES = {
     "humanbase.tui.app": ("HumanbaseApp",),
     "humanbase.tui.dialogs": ("PromptDialog",),
     "humanbase.tui.screens": ("Screens",),
+    "sessions.questions": ("Question",),
     "sessions.settings": ("BenchmarkSettings", "Settings"),
 }
 __all__ = [
@@ -34,6 +36,7 @@ __all__ = [
     "Metric",
     "ModelLoop",
     "PromptDialog",
+    "Question",
     "RecordedModel",
     "Result",
     "Screens",

@@ -6,18 +6,19 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from humanbase.errors import UserError
 from humanbase.formats import counted
 from humanbase.run_data import Grade, Provenance, Result
 from sessions import Event, Player, Run, Study, benchmarks
 from sessions.assignment import Part, Pool
-from sessions.questions import Question
-from sessions.rulings import GRADE
 from sessions.runs import Conditions
 from sessions.settings import BenchmarkSettings
 from sessions.values import Json
+
+if TYPE_CHECKING:
+    from sessions.questions import Question
 
 _Extension = TypeVar("_Extension")
 
@@ -43,7 +44,7 @@ class Training:
 
     title: str
     introduction: str
-    questions: Sequence[Question] = ()
+    questions: Sequence["Question"] = ()
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,10 @@ class Benchmark(ABC):
     def extension(self, path: str | None, default: Callable[["Benchmark"], _Extension]) -> _Extension:
         """The class at `path`, or else `default`, made for this benchmark."""
         return (resolve_name(path) if path else default)(self)
+
+    def table(self, study: Study) -> BenchmarkSettings:
+        """Its table in the study's protocol, which has the defaults if it is not written there."""
+        return study.protocol.tables.get(self.name) or self.settings()
 
     @abstractmethod
     def pool(self, study: Study) -> Pool:
@@ -137,7 +142,7 @@ class Benchmark(ABC):
 
     def fastest_plausible(self, study: Study, run: Run) -> float:
         """A finished run with fewer active seconds is flagged."""
-        return self.settings.of(study).fast_below_seconds
+        return self.table(study).fast_below_seconds
 
     def verify(self, study: Study, run: Run, events: list[Event]) -> bool:
         """Play the run again, and say whether that is possible. Raises if it differs from the record."""
@@ -178,10 +183,3 @@ def installed_benchmarks(study: Study) -> list[Benchmark]:
 def missing_notices(study: Study) -> list[str]:
     found = map(find_benchmark, study.benchmarks_on_record())
     return [benchmark.notice for benchmark in found if isinstance(benchmark, MissingBenchmark)]
-
-
-def awaiting_review(study: Study) -> list[Run]:
-    """Answers that no grader could settle, and nobody has ruled on."""
-    ruled = study.records.latest_by_key(GRADE)
-    unruled = (run for run in study.runs.stream() if run.id not in ruled)
-    return [run for run in unruled if find_benchmark(run.benchmark).verdict(run) == "needs_review"]

@@ -24,13 +24,14 @@ class LiveRun:
 
     def __init__(self, study: Study, run_id: str, *, monotonic: Callable[[], float] = time.monotonic) -> None:
         run = study.runs.get(run_id)
-        self.id, self.item, self.purpose = run.id, run.item, run.purpose
+        self.id, self.item, self.conditions, self.purpose = run.id, run.item, run.conditions, run.purpose
         self.status: Status = run.status
         self._study = study
         self._is_person = study.players.get(run.player_id).kind == "human"
         self._time_limit = Provenance.of(run).time_limit_seconds
-        settings = find_benchmark(run.benchmark).settings
-        idle_after = settings.of(study).idle_after_seconds if self._is_person else None
+        idle_after = (
+            find_benchmark(run.benchmark).table(study).idle_after_seconds if self._is_person else None
+        )
         self._recorder = Recorder(study.database, run.id, idle_after=idle_after, monotonic=monotonic)
         # Only missed heartbeats show that the machine slept. A client that sends none gets no free time.
         self._recorder.clock.watched = False
@@ -48,7 +49,7 @@ class LiveRun:
         """Resume the player's open run of this item, or start one. A participant gets the time limit."""
         stored = provenance.stored() if provenance else {}
         if player.kind == "human" and purpose in ("scored", "pilot"):
-            limit = find_benchmark(conditions.benchmark).settings.of(study).time_limit_seconds
+            limit = find_benchmark(conditions.benchmark).table(study).time_limit_seconds
             stored = (Provenance(time_limit_seconds=limit).stored() if limit else {}) | stored
         with study.database.write():
             runs = study.runs.find(

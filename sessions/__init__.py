@@ -3,8 +3,7 @@
 from sessions.assignment import Pool
 from sessions.errors import StudyError
 from sessions.players import Player
-from sessions.questions import Question
 from sessions.runs import Conditions, Event, Run
 from sessions.study import Study
 
-__all__ = ["Conditions", "Event", "Player", "Pool", "Question", "Run", "Study", "StudyError"]
+__all__ = ["Conditions", "Event", "Player", "Pool", "Run", "Study", "StudyError"]

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from sessions.players import Player
-from sessions.protocol import record_version
 from sessions.study import Study
 from sessions.values import fingerprint
 
@@ -84,7 +83,7 @@ class Assigner:
 
 
 def record_assignment(study: Study, player: Player, parts: list[Part]) -> None:
-    assignment = Assignment(record_version(study.records, study.protocol), parts)
+    assignment = Assignment(study.protocol.record_version(study.records), parts)
     study.records.add(ASSIGNMENT, player.id, asdict(assignment), player_id=player.id)
 
 

@@ -73,6 +73,14 @@ class Protocol(Settings):
         left_out: Json = {name: table.unrecorded for name, table in self.tables.items()}
         return self.model_dump(mode="json", exclude=left_out | {"sites": True, "participant_sites": True})
 
+    def record_version(self, records: Records) -> str:
+        """The protocol's version, added to the record if it is new."""
+        data = self.recorded()
+        version = fingerprint(data)
+        if records.latest(PROTOCOL, version) is None:
+            records.add(PROTOCOL, version, data)
+        return version
+
 
 class UnreadTable(BenchmarkSettings, extra="allow"):
     """The table of a benchmark that the study has used, but that is not installed here."""
@@ -130,12 +138,3 @@ def write_starter_files(folder: Path) -> None:
         text = (resources.files("sessions") / "starter" / name).read_text(encoding="utf-8")
         if not (folder / name).exists():
             (folder / name).write_text(Template(text).safe_substitute(values), encoding="utf-8")
-
-
-def record_version(records: Records, protocol: Protocol) -> str:
-    """The protocol's version, added to the record if it is new."""
-    data = protocol.recorded()
-    version = fingerprint(data)
-    if records.latest(PROTOCOL, version) is None:
-        records.add(PROTOCOL, version, data)
-    return version

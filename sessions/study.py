@@ -2,17 +2,19 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from sessions.errors import StudyError
 from sessions.files import home_expanded
 from sessions.migration import create_database, open_database
 from sessions.players import Player, Players
-from sessions.protocol import Protocol, read_protocol, record_version, write_starter_files
 from sessions.records import Records
 from sessions.runs import Conditions, Purpose, Run, Runs
-from sessions.toml_files import mistake
 from sessions.values import Json
+
+# The home screen opens a study without reading its protocol, whose models are slow to load.
+if TYPE_CHECKING:
+    from sessions.protocol import Protocol
 
 # The distribution takes its version from here, since asking the installer for it slows every start.
 VERSION = "0.1.0"
@@ -41,6 +43,8 @@ class Study:
         """Make a study, keeping any protocol that is already in the folder."""
         from filelock import FileLock
 
+        from sessions.protocol import write_starter_files
+
         folder = home_expanded(folder)
         try:
             (folder / "artifacts").mkdir(parents=True, exist_ok=True)
@@ -62,7 +66,9 @@ class Study:
         return str(self.database.rows("SELECT id FROM study")[0]["id"])
 
     @cached_property
-    def protocol(self) -> Protocol:
+    def protocol(self) -> "Protocol":
+        from sessions.protocol import read_protocol
+
         return read_protocol(self.folder / PROTOCOL_FILE, self.benchmarks_on_record)
 
     def benchmarks_on_record(self) -> list[str]:
@@ -73,6 +79,8 @@ class Study:
 
     def mistake(self, key: str, problem: object) -> StudyError:
         """The error for a key of the protocol whose value turned out to be wrong. It names the line."""
+        from sessions.toml_files import mistake
+
         return mistake(self.folder / PROTOCOL_FILE, key, str(problem))
 
     def artifacts(self, run_id: str) -> Path:
@@ -97,7 +105,7 @@ class Study:
                 conditions,
                 purpose,
                 provenance={"program": VERSION, **(provenance or {})},
-                protocol_version=record_version(self.records, self.protocol),
+                protocol_version=self.protocol.record_version(self.records),
                 retry_of=retry_of,
             )
 

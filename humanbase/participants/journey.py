@@ -78,7 +78,7 @@ class Journey:
         return [part for part in installed if self._here is None or self._here(part.benchmark)]
 
     def settings(self, part: Part) -> BenchmarkSettings:
-        return self.study.protocol.tables.get(part.benchmark) or find_benchmark(part.benchmark).settings()
+        return find_benchmark(part.benchmark).table(self.study)
 
     def next_step(self) -> Step:
         self.refuse_if_withdrawn()

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from humanbase.benchmark import awaiting_review, find_benchmark, installed_benchmarks, missing_notices
+from humanbase.benchmark import find_benchmark, installed_benchmarks, missing_notices
 from humanbase.formats import counted
 from humanbase.participants.design import changes
 from humanbase.participants.exposure import exposure_rows
@@ -17,7 +17,7 @@ from sessions.coverage import ItemCoverage, assigned_runs, coverage_of, items_le
 from sessions.hours import SITTING, payable_seconds
 from sessions.people import Tombstone, is_pilot, participants
 from sessions.questions import AIDS, OUTSIDE_HELP
-from sessions.rulings import excluded_ids, unruled_faults
+from sessions.rulings import GRADE, excluded_ids, unruled_faults
 
 LONG_IDLE_SECONDS = 600
 LONG_ABSENCE = timedelta(days=7)
@@ -171,3 +171,10 @@ def _stage(study: Study, player: Player, step: Step, *, seen: bool) -> str:
         number = len(step.part.items) - len(items_left(study, player, step.part)) + 1
         return benchmark.describe_progress(study, player, step.part, number)
     return f"{benchmark.short_title} {'is not installed' if step.stage == 'elsewhere' else step.stage}"
+
+
+def awaiting_review(study: Study) -> list[Run]:
+    """Answers that no grader could settle, and nobody has ruled on."""
+    ruled = study.records.latest_by_key(GRADE)
+    unruled = (run for run in study.runs.stream() if run.id not in ruled)
+    return [run for run in unruled if find_benchmark(run.benchmark).verdict(run) == "needs_review"]

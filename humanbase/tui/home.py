@@ -10,7 +10,6 @@ from textual.widgets import Button, Input
 from humanbase.benchmark import find_benchmark
 from humanbase.errors import is_explained
 from humanbase.tui.app import HumanbaseApp, run_app
-from humanbase.tui.screens import screens_of
 from humanbase.tui.widgets import Push, Text
 from sessions import Player, Study, StudyError
 from sessions.benchmarks import built_in
@@ -89,6 +88,8 @@ async def home(app: HumanbaseApp) -> None:
 
                 await take_part(app, choice)
                 return
+            from humanbase.tui.screens import screens_of
+
             await screens_of(screen.offers[choice][0]).practise(app, choice)
         except Exception as error:
             if not is_explained(error):

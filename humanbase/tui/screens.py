@@ -27,7 +27,7 @@ class Screens:
         run = open_next_item(app.study, player, part)
         depth, conditions = (
             len(app.screen_stack),
-            app.study.runs.conditions(app.study.runs.get(run.id).conditions),
+            app.study.runs.conditions(run.conditions),
         )
         app.press_guard = PressGuard(app, run.touch)
         run.start_clock()

@@ -4,12 +4,11 @@ import json
 from dataclasses import dataclass
 from typing import Literal
 
-from humanbase import benchmark
+from humanbase.participants import status
 from humanbase.web.result import WebProvenance, WebResult
 from humanbase.web.suites import find_task
 from sessions import Run, Study, StudyError
-from sessions.records import Record
-from sessions.rulings import GRADE, MAX_REASON_LENGTH
+from sessions.rulings import GRADE, MAX_REASON_LENGTH, GradeRuling
 from sessions.runs import item_order
 from web_tasks.grading import describe_reference
 from web_tasks.placeholders import placeholder
@@ -28,7 +27,7 @@ def graded_runs(study: Study) -> list[Run]:
 
 
 def awaiting_review(study: Study) -> list[Run]:
-    waiting = {run.id for run in benchmark.awaiting_review(study)}
+    waiting = {run.id for run in status.awaiting_review(study)}
     return [run for run in graded_runs(study) if run.id in waiting]
 
 
@@ -58,11 +57,11 @@ class Case:
     checks: list[str]
     original: str
     judged_by: str
-    rulings: list[Record]
+    rulings: list[GradeRuling]
 
     @property
     def grade(self) -> str:
-        return str(self.rulings[-1].data[GRADE]) if self.rulings else self.original
+        return self.rulings[-1].grade if self.rulings else self.original
 
     @property
     def needs_reason(self) -> bool:
@@ -92,7 +91,7 @@ class ReviewCases:
             checks=[_without_addresses(check, run) for check in checks],
             original=result.grade or "",
             judged_by=result.judged_by or "",
-            rulings=self._study.records.history(GRADE, run.id),
+            rulings=GradeRuling.history(self._study, run.id),
         )
 
 

@@ -85,7 +85,7 @@ def test_changing_a_ruling_needs_a_reason_and_keeps_both(study):
     rule(study, run.id, "fail", "misread")
     case = ReviewCases(study).case(run)
     assert (case.original, case.grade) == ("needs_review", "fail")
-    assert [ruling.data["grade"] for ruling in case.rulings] == ["pass", "fail"]
+    assert [ruling.grade for ruling in case.rulings] == ["pass", "fail"]
 
 
 def test_a_run_without_a_grade_cannot_be_ruled_on(study):

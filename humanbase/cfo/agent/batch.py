@@ -5,7 +5,7 @@ from functools import cache
 
 from humanbase.cfo.agent.agent import CfoAgent
 from humanbase.cfo.policies import play_policy
-from humanbase.cfo.record import Setting
+from humanbase.cfo.record import Setting, stored_setting
 from humanbase.cfo.result import CfoResult
 from humanbase.cfo.run import CfoRun
 from humanbase.cfo.scenarios import cfo_conditions, study_scenario
@@ -16,7 +16,7 @@ from humanbase.models.jobs import Job, jobs_of_people
 from humanbase.models.loop import ModelLoop
 from humanbase.models.progress import BatchProgress
 from sessions import Run, Study
-from sessions.runs import Purpose
+from sessions.runs import Conditions, Purpose
 from sim_core.policies import get_policy
 from sim_core.units import money
 
@@ -30,7 +30,7 @@ class CfoLoop(ModelLoop):
 
     async def play_job(self, batch: Batch, job: Job) -> str:
         run = CfoRun.open(batch.study, batch.player, job.item, job.conditions, job.purpose, batch.provenance)
-        horizon = job.conditions.data["scenario"]["months"]
+        horizon = stored_setting(batch.study, run.conditions).rules.scenario.months
         agent = CfoAgent(batch.study, run, batch.client)
         await agent.play(lambda months: batch.progress.advance(job, months / horizon))
         never_valid = run.result and run.result.malformed_replies == run.result.model_calls
@@ -43,7 +43,11 @@ def cfo_jobs(study: Study, scenario: str | None, seeds: Sequence[int] | None, pu
     """These seeds, or else those that people have played."""
     if seeds is None:
         name = study_scenario(study, scenario).name if scenario else None
-        return jobs_of_people(study, "cfo", purpose, lambda had: name in (None, had.data["scenario"]["name"]))
+
+        def wanted(had: Conditions) -> bool:
+            return name in (None, stored_setting(study, had.hash).rules.scenario.name)
+
+        return jobs_of_people(study, "cfo", purpose, wanted)
     conditions = Setting.of(cfo_conditions(study, scenario)).stored
     return [Job(conditions, str(seed), purpose) for seed in seeds]
 

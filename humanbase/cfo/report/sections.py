@@ -8,6 +8,7 @@ from humanbase.analysis.cohorts import Cohort
 from humanbase.analysis.comparison import Section
 from humanbase.analysis.intervals import score_interval
 from humanbase.analysis.measures import measures_of
+from humanbase.cfo.record import Setting
 from humanbase.cfo.report.events import LEDGERS, MONTHS, failure_table
 from humanbase.cfo.result import CfoResult
 from humanbase.formats import UNKNOWN, counted, dollars, duration, hundredths, listed, number, percent
@@ -156,15 +157,16 @@ class CfoReport(BenchmarkReport):
             )
 
     def methods(self, section: Section) -> Iterator[str]:
-        conditions, scenario = section.conditions, section.conditions.data["scenario"]
+        conditions, setup = section.conditions, Setting.of(section.conditions.data).rules
+        scenario = setup.scenario
         yield (
-            f"The CFO simulation (rules version {conditions.data['rules_version']}; {conditions.label}; "
-            f"fingerprint {conditions.hash}) ran for up to {counted(scenario['months'], 'month')}, with "
-            f"{counted(scenario['tools']['calls_per_month'], 'tool call')} a month. Every player had the "
+            f"The CFO simulation (rules version {setup.rules_version}; {conditions.label}; "
+            f"fingerprint {conditions.hash}) ran for up to {counted(scenario.months, 'month')}, with "
+            f"{counted(scenario.tools.calls_per_month, 'tool call')} a month. Every player had the "
             "same briefing and commands, and the same luck on a given seed. Where the surges are fixed, only "
             "a participant's first run counts."
         )
-        if withheld := [name for name in ("horizon", "score") if not scenario["disclose"][name]]:
+        if withheld := [name for name in ("horizon", "score") if not getattr(scenario.disclose, name)]:
             yield f"Players were not told the {' or the '.join(withheld)}."
 
 

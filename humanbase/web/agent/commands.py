@@ -9,7 +9,6 @@ from humanbase.models.modes import Unreadable
 from humanbase.web.agent.actions import BROWSING, Action
 from humanbase.web.attempt import Attempt
 from sessions.values import Json
-from sim_core.base import first_problem
 from web_tasks.answers import KIND_LABELS, STATUS_LABELS, Status, StructuredAnswer, TextAnswer
 from web_tasks.tasks import Edition, Kind
 
@@ -65,7 +64,15 @@ def parse_action(command: Json | Unreadable, edition: Edition) -> Action | Unrea
         return known[name].model_validate({key: value for key, value in command.items() if key != "command"})
     except ValidationError as error:
         takes = ", ".join(known[name].model_fields) or "no arguments"
-        return Unreadable(str(command), f"{first_problem(error)}; {name} takes {takes}.")
+        return Unreadable(str(command), f"{_complaint(error)}; {name} takes {takes}.")
+
+
+def _complaint(error: ValidationError) -> str:
+    """A misspelt argument comes first, as the likely cause of the rest."""
+    problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    wording = {"extra_forbidden": "is not a known key", "missing": "is missing"}.get(problem["type"])
+    key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in problem["loc"])
+    return f"{key[:60]!r} {wording or problem['msg'].partition(' ')[2]}"
 
 
 def _schema(action: type[Action]) -> Json:

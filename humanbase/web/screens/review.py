@@ -144,8 +144,8 @@ def case_text(case: Case) -> Content:
     by = f", by {case.judged_by}" if case.judged_by else ""
     history = [f"First graded: {_words(case.original)}{by}", *(f"· {check}" for check in case.checks)]
     for ruling in case.rulings:
-        reason = f": {ruling.data['reason']}" if ruling.data.get("reason") else ""
-        history.append(f"Ruled {ruling.data['grade']} by the {ruling.data['by']} on {ruling.at[:10]}{reason}")
+        reason = f": {ruling.reason}" if ruling.reason else ""
+        history.append(f"Ruled {ruling.grade} by the {ruling.by} on {ruling.at[:10]}{reason}")
     sections = (
         (f"Task {case.task_id} of {case.suite}", case.intent, ""),
         ("Expected", "\n".join(case.reference), ""),

@@ -72,6 +72,7 @@ def merge(paths: tuple[Path, ...], other_study: bool) -> None:
     Each PATH is a study folder or a zip file. It is safe to repeat a merge. A conflict is reported, and
     nothing is overwritten.
     """
+    from humanbase.benchmark import missing_notices
     from sessions.errors import StudyError
     from sessions.merge import merge
 
@@ -94,5 +95,7 @@ def merge(paths: tuple[Path, ...], other_study: bool) -> None:
                 f"{name} has withdrawn, so their data is not kept here. Delete any copy that holds it."
             )
         problems += report.conflicts
+    for notice in missing_notices(study):
+        click.echo(notice, err=True)
     if problems:
         raise click.ClickException("\n".join(problems))
