@@ -91,12 +91,17 @@ def test_a_mistake_names_its_line_and_what_is_allowed(study, text, line, words):
 
 
 @pytest.mark.parametrize(
-    "text",
-    ["a = " + "[" * 5000, "a" + ".a" * 5000 + " = 1", "#" * 300_000, "hourly_pay = " + "9" * 5000],
+    ("text", "cause"),
+    [
+        ("a = " + "[" * 5000, "nested too deeply"),
+        ("a" + ".a" * 5000 + " = 1", "dots; shorten it"),
+        ("#" * 300_000, "over the limit"),
+        ("hourly_pay = " + "9" * 5000, "too many digits"),
+    ],
     ids=["brackets", "dots", "size", "digits"],
 )
-def test_limits(study, text):
-    assert re.search("over the limit|too many digits", refusal(study, text))
+def test_limits(study, text, cause):
+    assert cause in refusal(study, text)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -15,6 +15,8 @@ from humanbase.reports.export.writers import CELL_CHARACTERS, Cells, write_csv, 
 from sessions import Run, Study
 from sessions.copies import note_copy
 
+__all__ = ["Exported", "export"]
+
 _TABLE_WRITERS = {"csv": write_csv, "jsonl": write_jsonl, "xlsx": write_xlsx}
 
 
