@@ -1,11 +1,11 @@
 """Sort a study's runs into those that may pool (one group, under one fingerprint), and describe each."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import median
-from typing import NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from humanbase.analysis.intervals import Interval, Sample, rate_interval
 from humanbase.analysis.measures import Measure
@@ -17,6 +17,7 @@ from sessions.players import PEOPLE, PlayerKind
 from sessions.runs import Purpose
 
 _Result = TypeVar("_Result", bound=Result)
+_Figures = TypeVar("_Figures")
 
 KIND_LABELS = {"human": "", "model": "model", "external": "unsupervised", "policy": "scripted"}
 
@@ -53,6 +54,7 @@ class Cohort:
     runs: list[GradedRun] = field(default_factory=list)
     repeats: list[GradedRun] = field(default_factory=list)
     left_out: Counter[Standing] = field(default_factory=Counter)
+    _figures: dict[object, Any] = field(default_factory=dict)
 
     @property
     def label(self) -> str:
@@ -93,6 +95,12 @@ class Cohort:
     def results(self, model: type[_Result]) -> list[_Result]:
         """`model` is the benchmark's own, which gives the results their type."""
         return cast(list[_Result], [each.result for each in self.runs])
+
+    def figures(self, work_out: Callable[["Cohort"], _Figures]) -> _Figures:
+        """A benchmark's own figures for this group, worked out only once."""
+        if work_out not in self._figures:
+            self._figures[work_out] = work_out(self)
+        return cast(_Figures, self._figures[work_out])
 
     def sample(self, values: Iterable[float], *, by_unit: bool = False) -> Sample:
         """Of one value for each run. For people the unit is the person, and for a machine the cluster."""

@@ -76,10 +76,10 @@ class WebReport(BenchmarkReport):
     export_formats = OFFICIAL
 
     def figures(self, cohort: Cohort) -> Json:
-        return vars(WebFigures(cohort))
+        return vars(cohort.figures(WebFigures))
 
     def detail_tables(self, section: Section) -> Iterator[ResultTable]:
-        groups = [(cohort, WebFigures(cohort)) for cohort in section.cohorts]
+        groups = [(cohort, cohort.figures(WebFigures)) for cohort in section.cohorts]
         yield _conduct(groups)
         for start in range(0, len(groups), _GROUPS_ACROSS):
             yield _breakdown(groups[start : start + _GROUPS_ACROSS])
@@ -87,7 +87,7 @@ class WebReport(BenchmarkReport):
     def charts(self, study: Study, section: Section, pens: Mapping[str, "Pen"]) -> Iterator["Chart"]:
         from humanbase.reports.charts import rates_chart
 
-        rates = {cohort.name: WebFigures(cohort).by_site for cohort in section.cohorts}
+        rates = {cohort.name: cohort.figures(WebFigures).by_site for cohort in section.cohorts}
         yield rates_chart(section, "Success by site", rates, pens)
 
     def caveats(self, section: Section) -> Iterator[str]:
