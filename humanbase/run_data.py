@@ -1,6 +1,6 @@
 """Typed views of the JSON that the record keeps with a run: its result, provenance and event data."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -8,7 +8,7 @@ from sessions import Run, StudyError
 from sessions.values import Json
 
 Grade = Literal["pass", "fail", "needs_review", "error"]
-_latest: list[tuple[Json, object]] = [({}, None)]
+_latest: dict[type, tuple[Json, Any]] = {}
 
 
 class Stored(BaseModel):
@@ -23,6 +23,14 @@ class Stored(BaseModel):
         except ValidationError as error:
             key = ".".join(map(str, error.errors()[0]["loc"]))
             raise StudyError(f"{what} is damaged at {key!r}; run `humanbase study verify`.") from None
+
+    @classmethod
+    def _read_again(cls, data: Json, part: str, run: Run) -> Self:
+        """The same data is often asked for several times in a row, so the latest reading is kept."""
+        latest: tuple[Json, Self] | None = _latest.get(cls)
+        if latest is None or latest[0] != data:
+            latest = _latest[cls] = dict(data), cls.read(data, f"The {part} of run {run.id}")
+        return latest[1]
 
     def stored(self) -> Json:
         return self.model_dump(mode="json", exclude_unset=True)
@@ -51,12 +59,7 @@ class Result(ModelCounts):
 
     @classmethod
     def of(cls, run: Run) -> Self:
-        # Several questions are often asked of one run in a row, so the latest result is kept.
-        data, result = _latest[0]
-        if data is not run.result or type(result) is not cls:
-            result = cls.read(run.result, f"The result of run {run.id}")
-            _latest[0] = run.result, result
-        return result
+        return cls._read_again(run.result, "result", run)
 
     @property
     def verdict(self) -> Grade | None:
@@ -80,7 +83,7 @@ class Provenance(Stored):
 
     @classmethod
     def of(cls, run: Run) -> Self:
-        return cls.read(run.provenance, f"The provenance of run {run.id}")
+        return cls._read_again(run.provenance, "provenance", run)
 
 
 class ReplayError(StudyError):

@@ -31,9 +31,6 @@ class GradedRun(NamedTuple):
     passed: bool
     cluster: str
 
-    def value(self, measure: Measure) -> float:
-        return float(self.passed if measure.is_rate else getattr(self.result, measure.name, None) or 0)
-
 
 @dataclass(frozen=True)
 class Rate:
@@ -67,8 +64,16 @@ class Cohort:
         return {each.run.item for each in self.runs}
 
     @cached_property
+    def players(self) -> list[str]:
+        return [each.run.player_id for each in self.runs]
+
+    @cached_property
+    def clusters(self) -> list[str]:
+        return [each.cluster for each in self.runs]
+
+    @cached_property
     def people(self) -> int:
-        return len({each.run.player_id for each in self.runs}) if self.kind == "human" else 0
+        return len(set(self.players)) if self.kind == "human" else 0
 
     @cached_property
     def passes(self) -> Sample:
@@ -104,14 +109,21 @@ class Cohort:
 
     def sample(self, values: Iterable[float], *, by_unit: bool = False) -> Sample:
         """Of one value for each run. For people the unit is the person, and for a machine the cluster."""
-        clusters = [each.cluster for each in self.runs]
         if self.kind != "human":
-            return Sample(list(values), clusters, None, by_unit)
-        people = [each.run.player_id for each in self.runs]
-        return Sample(list(values), people, None if self.benchmark.items_are_seeds else clusters, by_unit)
+            return Sample(list(values), self.clusters, None, by_unit)
+        topics = None if self.benchmark.items_are_seeds else self.clusters
+        return Sample(list(values), self.players, topics, by_unit)
+
+    def values(self, measure: Measure) -> list[float]:
+        if measure.is_rate:
+            return [float(each.passed) for each in self.runs]
+        return [float(getattr(each.result, measure.name, None) or 0) for each in self.runs]
 
     def measured(self, measure: Measure) -> Sample:
-        return self.sample((each.value(measure) for each in self.runs), by_unit=not measure.is_rate)
+        return self.passes if measure.is_rate else self.sample(self.values(measure), by_unit=True)
+
+    def on(self, items: set[str]) -> "Cohort":
+        return self if self.items <= items else self.only(one for one in self.runs if one.run.item in items)
 
     def only(self, runs: Iterable[GradedRun]) -> "Cohort":
         return Cohort(self.name, self.kind, self.benchmark, self.conditions, list(runs))

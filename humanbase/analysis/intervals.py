@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 from math import exp, fsum, hypot, isclose, sqrt
 from statistics import NormalDist
@@ -31,7 +31,11 @@ class Sample:
     by_unit: bool = False
 
     def with_values(self, values: Sequence[float]) -> "Sample":
-        return replace(self, values=values)
+        other = Sample(values, self.units, self.topics, self.by_unit)
+        # These follow from the labels alone, and working them out again would take most of the time.
+        shared = ("unit_count", "weights", "clusterings", "degrees_of_freedom", "least_size")
+        vars(other).update({name: getattr(self, name) for name in shared})
+        return other
 
     @cached_property
     def unit_count(self) -> int:

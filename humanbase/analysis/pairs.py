@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
+from math import fsum
 
 from humanbase.analysis.cohorts import Cohort
 from humanbase.analysis.differences import Difference, holm
@@ -74,25 +74,16 @@ def pair_up(humans: Cohort, machines: Sequence[Cohort], primary: Measure) -> lis
 
 
 def aligned(humans: Cohort, machine: Cohort, measure: Measure) -> tuple[Sample, list[float]]:
-    """The people's runs on shared items, and beside each the machine's mean on that item."""
+    """The people's runs, and beside each the machine's mean on that item. It must have played them all."""
     theirs = defaultdict(list)
-    for each in machine.runs:
-        theirs[each.run.item].append(each.value(measure))
-    means = {item: fmean(values) for item, values in theirs.items()}
-    runs = [each for each in humans.runs if each.run.item in means]
-    ours = Sample(
-        [each.value(measure) for each in runs],
-        [each.run.player_id for each in runs],
-        [each.cluster for each in runs],
-        by_unit=not measure.is_rate,
-    )
-    return ours, [means[each.run.item] for each in runs]
+    for each, value in zip(machine.runs, machine.values(measure), strict=True):
+        theirs[each.run.item].append(value)
+    means = {item: fsum(values) / len(values) for item, values in theirs.items()}
+    ours = Sample(humans.values(measure), humans.players, humans.clusters, by_unit=not measure.is_rate)
+    return ours, [means[each.run.item] for each in humans.runs]
 
 
 def _pair(humans: Cohort, machine: Cohort, primary: Measure) -> Pair:
-    shared = humans.items & machine.items
-    ours, theirs = (
-        side.only(one for one in side.runs if one.run.item in shared) for side in (humans, machine)
-    )
+    ours, theirs = humans.on(machine.items), machine.on(humans.items)
     measures = measures_of(humans.benchmark)
     return Pair(ours, theirs, primary, {m.name: m.difference(*aligned(ours, theirs, m)) for m in measures})

@@ -133,7 +133,7 @@ def from_section(section: Section, outcome: Measure, against: str | None = None)
     if humans is None:
         return None
     if machine and machine.items & humans.items:
-        ours, theirs = aligned(humans, machine, outcome)
+        ours, theirs = aligned(humans.on(machine.items), machine, outcome)
         gaps = ours.with_values([one - other for one, other in zip(ours.values, theirs, strict=True)])
         other_side = f"against {machine.label}"
     else:

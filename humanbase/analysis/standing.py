@@ -93,6 +93,13 @@ class Rulings:
 
     def ending(self, run: Run) -> Standing:
         """The run's standing by how it ended, whatever its purpose or player."""
+        if standing := self.broken_off(run):
+            return standing
+        if (grade := self.grade(run)) in ("pass", "fail"):
+            return "counted"
+        return "awaiting_review" if grade == "needs_review" else "ungraded"
+
+    def broken_off(self, run: Run) -> Standing | None:
         if run.status == "open" or run.status == "abandoned":
             return "abandoned" if run.player_id in self.released_players else run.status
         graded_after_all = run.id in self.grades and run.id not in self.retried
@@ -100,9 +107,7 @@ class Rulings:
             if (is_reported_fault(run) or run.id in self.problems) and run.id not in self.faults:
                 return "unconfirmed_fault"
             return "retried" if run.id in self.retried else "fault"
-        if (grade := self.grade(run)) in ("pass", "fail"):
-            return "counted"
-        return "awaiting_review" if grade == "needs_review" else "ungraded"
+        return None
 
     def fault_rejected(self, run: Run) -> bool:
         return run.id in self.faults and not self.faults[run.id].confirmed
@@ -116,7 +121,7 @@ def _repeats(study: Study, rulings: Rulings) -> Iterator[str]:
         for run in in_playing_order(study.runs.find(player_id=person.id)):
             benchmark = find_benchmark(run.benchmark)
             secret = run.benchmark, benchmark.secret(study, run)
-            completed = rulings.ending(run) in ("counted", "awaiting_review", "ungraded")
+            completed = rulings.broken_off(run) is None
             if secret in known:
                 yield run.id
             elif benchmark.gives_away(study, run, completed=completed):

@@ -50,7 +50,7 @@ def player_row(cohort: Cohort, cells: Iterable[Cell | str]) -> Row:
 
 
 def estimate(cohort: Cohort, measure: Measure) -> Cell:
-    sample = cohort.passes if measure.is_rate else cohort.measured(measure)
+    sample = cohort.measured(measure)
     interval = None if cohort.people == 1 else measure.interval(sample)
     return Cell(measure.written(sample.mean), measure.written.span(interval) if interval else "")
 

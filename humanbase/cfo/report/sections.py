@@ -95,12 +95,12 @@ class CfoReport(BenchmarkReport):
     export_tables, export_formats = MONTHS, LEDGERS
 
     def figures(self, cohort: Cohort) -> Json:
-        return vars(CfoFigures(cohort))
+        return vars(cohort.figures(CfoFigures))
 
     def main_table(self, section: Section) -> ResultTable:
         def cells(cohort: Cohort) -> list[Cell | str]:
             estimates = (estimate(cohort, measure) for measure in measures_of(self.benchmark)[:2])
-            found = CfoFigures(cohort)
+            found = cohort.figures(CfoFigures)
             return [
                 *estimates,
                 dollars(found.score_median),
@@ -111,7 +111,7 @@ class CfoReport(BenchmarkReport):
         remark = "Raising money lifts the score, so read it beside net score and the share still owned."
         if humans := section.humans:
             subject = "score" if len(humans.runs) == humans.people else "mean score"
-            scores = [dollars(score) for score in CfoFigures(humans).scores]
+            scores = [dollars(score) for score in humans.figures(CfoFigures).scores]
             remark += f" Each person's {subject}: {listed(scores, most=40)}."
         return players_table(
             section, ("Survival", "Mean score", "Median", "Net score", "Owned"), cells, remark
@@ -174,7 +174,7 @@ def _conduct(cohort: Cohort) -> Row:
     def shares(*values: float) -> str:
         return "/".join(map(hundredths, values)) + "%" if values else UNKNOWN
 
-    found = CfoFigures(cohort)
+    found = cohort.figures(CfoFigures)
     lasted = number(found.months_survived), shares(*found.past_surges)
     actions = shares(found.closing_share, found.funding_share, found.passing_share)
     tools, time = number(found.tool_calls_a_month), duration(cohort.median_seconds)
