@@ -29,7 +29,11 @@ def dollars(amount: float | None, *, brief: bool = False) -> str:
 
 
 def number(value: float | None) -> str:
-    return UNKNOWN if value is None else _signed(f"{abs(value):,.1f}".removesuffix(".0"), round(value, 1))
+    if value is None:
+        return UNKNOWN
+    # A little must not read as nothing.
+    size = f"{abs(value):,.1f}" if not 1e-4 <= abs(value) < 0.05 else f"{abs(value):.1g}"
+    return _signed(size.removesuffix(".0"), round(value, 4))
 
 
 def duration(seconds: float | None, *, clock: bool = False) -> str:
@@ -45,7 +49,9 @@ def duration(seconds: float | None, *, clock: bool = False) -> str:
 
 
 def p_value(p: float) -> str:
-    # Near the threshold a third place shows which side of it the value lies on.
+    # Near the threshold, more places show which side of it the value lies on.
+    if 0.0495 <= p < 0.05:
+        return f"p = {min(p, 0.0499):.4f}"
     return "p < 0.001" if p < 0.001 else f"p = {p:.{3 if p < 0.1 else 2}f}"
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from math import isfinite
 from typing import Literal
 
 from sessions.errors import StudyError
@@ -60,6 +61,12 @@ def read_answer(question: Question, given: str) -> str | float | None:
     if not _NUMBER.fullmatch(given):
         raise StudyError("Please type just a number, such as 12 or 2.5.")
     number = float(given.replace(",", "."))
+    low, high = question.bounds
+    if not low <= number <= high:
+        limits = [
+            f"{word} {end:.12g}" for word, end in (("at least", low), ("at most", high)) if isfinite(end)
+        ]
+        raise StudyError(f"Please type a number that is {' and '.join(limits)}.")
     return int(number) if number.is_integer() else number
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from string import Template
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, create_model
+from pydantic import BeforeValidator, Field, create_model
 
 from sessions import benchmarks
 from sessions.questions import Questionnaires
 from sessions.records import Records
-from sessions.settings import BenchmarkSettings, Name, Settings, Text
+from sessions.settings import BenchmarkSettings, Name, Settings, Text, added
 from sessions.toml_files import mistake, read_settings
 from sessions.values import Json, fingerprint
 
@@ -48,6 +48,10 @@ class Declarations(Settings):
     data_availability: Text = ""
 
 
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
 class Protocol(Settings):
     """`read_protocol` adds a field for each benchmark's table, and the choices of benchmarks and outcomes."""
 
@@ -55,6 +59,11 @@ class Protocol(Settings):
     contact: Text = ""
     benchmarks: list[str]
     primary_outcome: str
+    compare_with: Annotated[list[Name], BeforeValidator(_as_list)] = added([])
+    equivalence_margin: dict[str, Annotated[float, Field(gt=0)]] = added({})
+    compare_by: Annotated[list[Name], BeforeValidator(_as_list)] = added([])
+    smallest_group: int = added(3, ge=2, le=1000)
+    reviewers: int = added(1, ge=1, le=2)
     hourly_pay: Annotated[float, Field(ge=0, le=1e9)] | None = None
     currency: Name = "USD"
     consent: Name = _CONSENT_FILE
@@ -105,7 +114,19 @@ def read_protocol(path: Path, on_record: Callable[[], Collection[str]] = tuple) 
                 raise mistake(
                     path, f"questions.{form}", f"{problem}; name one of {', '.join(protocol.tables)}."
                 )
+    _check_margins(path, protocol)
     return protocol
+
+
+def _check_margins(path: Path, protocol: Protocol) -> None:
+    found = [benchmarks.load(name) for name in protocol.tables]
+    kinds = {outcome.name: outcome.kind for each in found if each for outcome in each.outcomes}
+    for name, margin in protocol.equivalence_margin.items():
+        if name not in kinds and all(found):
+            raise mistake(path, "equivalence_margin", f"{name!r} is no outcome; use {', '.join(kinds)}.")
+        if kinds.get(name) == "rate" and not 1 <= margin < 100:
+            problem = f"the margin for {name} is in percentage points, from 1 to 99; write 10 for 10 points."
+            raise mistake(path, "equivalence_margin", problem)
 
 
 @cache

@@ -18,24 +18,23 @@ _CONSEQUENCES = {
     "questions": "Answers keep the wording that was shown; do not pool answers to different wordings",
     "idle_after_seconds": "Active times from before and after are not quite comparable",
     "time_limit_minutes": "Runs still pool, and the difference is reported beside the result",
-    "tutorial": WORTH_REPORTING,
+    **dict.fromkeys(("tutorial", "reviewers"), WORTH_REPORTING),
+    **dict.fromkeys(("compare_with", "equivalence_margin"), "The report says that it was not set beforehand"),
     **dict.fromkeys(("benchmarks", "assignment_seed"), KEEPS_ITEMS),
 }
 
 
-def protocol_changes(study: Study) -> list[str]:
-    """A sentence or two for each change that bears on data. What pilots met is expected to change."""
+def protocol_changes(study: Study, *, advice: bool = True) -> list[str]:
+    """Each change that bears on data, with `advice` for the coordinator. Pilots do not count."""
     people = [player for player in participants(study) if not is_pilot(player)]
-    changes: dict[str, None] = {}
+    changes: dict[str, str] = {}
     for version in sorted({version for player in people for version in _versions_of(study, player)}):
         if earlier := study.records.latest(PROTOCOL, version):
-            changes.update(
-                dict.fromkeys(_differences(earlier.data, study.protocol.recorded(), study.protocol))
-            )
+            changes.update(_differences(earlier.data, study.protocol.recorded(), study.protocol))
     agreed = {agreed_version(study, player) for player in people} - {None}
     if agreed and agreed != {consent_text(study).version}:
-        changes["The consent text changed. Those who have not finished are asked to agree again."] = None
-    return list(changes)
+        changes["The consent text changed."] = "Those who have not finished are asked to agree again"
+    return [f"{change} {follows}." if advice else change for change, follows in changes.items()]
 
 
 def _versions_of(study: Study, player: Player) -> set[str]:
@@ -44,7 +43,7 @@ def _versions_of(study: Study, player: Player) -> set[str]:
     return played | {assignment.protocol} if assignment else played
 
 
-def _differences(before: Json, after: Json, today: Settings, prefix: str = "") -> list[str]:
+def _differences(before: Json, after: Json, today: Settings, prefix: str = "") -> list[tuple[str, str]]:
     sentences = []
     consequences = _CONSEQUENCES | getattr(today, "consequences", {})
     for name, field in type(today).model_fields.items():
@@ -59,7 +58,7 @@ def _differences(before: Json, after: Json, today: Settings, prefix: str = "") -
                 if isinstance(old, dict) or isinstance(new, dict)
                 else f" from {_shown(old)} to {_shown(new)}"
             )
-            sentences.append(f"{key} changed{how}. {consequence}.")
+            sentences.append((f"{key} changed{how}.", consequence))
     return sentences
 
 

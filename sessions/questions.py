@@ -1,15 +1,18 @@
 """The questions that a protocol asks participants, and the default ones."""
 
+from math import inf
 from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
-from sessions.settings import Name, Settings, Text
+from sessions.settings import Name, Settings, Text, added
 
 MAX_QUESTIONS = 100
 SEEN_BEFORE = "seen_before"
 NOT_SEEN = "No"
 AIDS = "aids"
+# Kept out of the default question, whose text is part of every protocol's version.
+_YEARS, _YEARS_BOUNDS = "years", (0, 80)
 OUTSIDE_HELP = ("An AI assistant", "Another person")
 
 
@@ -20,13 +23,24 @@ class Question(Settings):
     text: Name
     choices: list[Name] = Field(default_factory=list, max_length=12)
     number: bool = False
+    minimum: float | None = added(None)
+    maximum: float | None = added(None)
     optional: bool = False
     accept: list[Name] = Field(default_factory=list)
     explanation: Text = ""
     benchmark: Name | None = None
 
+    @property
+    def bounds(self) -> tuple[float, float]:
+        low, high = _YEARS_BOUNDS if self.id == _YEARS else (-inf, inf)
+        return low if self.minimum is None else self.minimum, high if self.maximum is None else self.maximum
+
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
+        if not self.number and (self.minimum, self.maximum) != (None, None):
+            raise ValueError("takes a minimum or a maximum only with number = true")
+        if self.bounds[0] > self.bounds[1]:
+            raise ValueError("needs a maximum that is not below its minimum")
         if len(self.choices) == 1 or len(set(self.choices)) < len(self.choices):
             raise ValueError("needs two or more different choices, or none")
         if self.choices and self.number:
@@ -41,7 +55,7 @@ class Question(Settings):
 # Not validated, which would build a second schema at every start.
 _BACKGROUND = [
     Question.model_construct(id="role", text="What is your current or most recent job title?"),
-    Question.model_construct(id="years", text="How many years have you worked in that field?", number=True),
+    Question.model_construct(id=_YEARS, text="How many years have you worked in that field?", number=True),
     Question.model_construct(
         id="source",
         text="How did you hear about this study?",

@@ -1,4 +1,4 @@
-"""The coordinator's rulings on web answers, made without seeing who gave them."""
+"""Rulings on web answers, made without seeing who gave them."""
 
 import json
 from dataclasses import dataclass
@@ -8,14 +8,14 @@ from humanbase.participants import status
 from humanbase.web.result import WebProvenance, WebResult
 from humanbase.web.suites import find_task
 from sessions import Run, Study, StudyError
-from sessions.rulings import GRADE, MAX_REASON_LENGTH, GradeRuling
+from sessions.reviews import Opinion, Reviewer
+from sessions.rulings import GradeRuling
 from sessions.runs import item_order
 from web_tasks.grading import describe_reference
 from web_tasks.placeholders import placeholder
 from web_tasks.suites import Suite, suite_from_conditions
 
 NEEDS_REVIEW = "needs_review"
-COORDINATOR = "coordinator"
 
 Ruling = Literal["pass", "fail"]
 
@@ -26,23 +26,20 @@ def graded_runs(study: Study) -> list[Run]:
     return sorted(runs, key=lambda run: (run.conditions, item_order(run.item), run.id))
 
 
-def awaiting_review(study: Study) -> list[Run]:
+def awaiting_review(study: Study, reviewer: Reviewer | None = None) -> list[Run]:
     waiting = {run.id for run in status.awaiting_review(study)}
-    return [run for run in graded_runs(study) if run.id in waiting]
+    queue = reviewer.queue(waiting) if reviewer else waiting
+    return [run for run in graded_runs(study) if run.id in queue]
 
 
-def rule(study: Study, run_id: str, grade: Ruling, reason: str = "") -> None:
-    """Add a ruling. The original grade stays in the run, and so does every earlier ruling."""
-    run, reason = study.runs.get(run_id), reason.strip()
+def rule(
+    study: Study, run_id: str, grade: Ruling, reason: str = "", reviewer: Reviewer | None = None
+) -> None:
+    """The original grade stays in the run, and so does every earlier ruling."""
+    run = study.runs.get(run_id)
     if not (original := WebResult.of(run).grade):
         raise StudyError(f"Run {run.id} has no grade to rule on; choose a web attempt that was graded.")
-    if len(reason) > MAX_REASON_LENGTH:
-        raise StudyError(f"A reason is at most {MAX_REASON_LENGTH:,} characters; say briefly why.")
-    with study.database.write():
-        if not reason and (original != NEEDS_REVIEW or study.records.latest(GRADE, run.id)):
-            raise StudyError("Overruling a grade needs a reason; say briefly why.")
-        data = {GRADE: grade, "reason": reason, "by": COORDINATOR}
-        study.records.add(GRADE, run.id, data, player_id=run.player_id)
+    (reviewer or Reviewer(study)).rule(run, grade, reason, undecided=original == NEEDS_REVIEW)
 
 
 @dataclass(frozen=True)
@@ -58,6 +55,7 @@ class Case:
     original: str
     judged_by: str
     rulings: list[GradeRuling]
+    opinions: list[Opinion]
 
     @property
     def grade(self) -> str:
@@ -65,14 +63,14 @@ class Case:
 
     @property
     def needs_reason(self) -> bool:
-        return self.grade != NEEDS_REVIEW
+        return self.grade != NEEDS_REVIEW or len(self.opinions) > 1
 
 
 class ReviewCases:
     """Reads cases from the record alone, against the tasks as they were when each attempt was made."""
 
-    def __init__(self, study: Study) -> None:
-        self._study = study
+    def __init__(self, study: Study, reviewer: Reviewer | None = None) -> None:
+        self._study, self._reviewer = study, reviewer
         self._suites: dict[str, tuple[str, Suite]] = {}
 
     def case(self, run: Run) -> Case:
@@ -91,6 +89,7 @@ class ReviewCases:
             checks=[_without_addresses(check, run) for check in checks],
             original=result.grade or "",
             judged_by=result.judged_by or "",
+            opinions=self._reviewer.may_see(run) if self._reviewer else [],
             rulings=GradeRuling.history(self._study, run.id),
         )
 

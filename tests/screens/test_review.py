@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from humanbase.analysis.standing import Rulings
@@ -6,8 +8,9 @@ from humanbase.web.attempt.conclusion import Conclusion
 from humanbase.web.review import ReviewCases, awaiting_review, graded_runs, rule
 from humanbase.web.screens.review import ReviewScreen, review
 from humanbase.web.suites import suite_conditions
-from sessions import StudyError
+from sessions import Study, StudyError
 from sessions.recorder import Recorder
+from sessions.reviews import Reviewer
 from tests.driver import driving
 from web_tasks.answers import StructuredAnswer, TextAnswer
 from web_tasks.suites import load_suite
@@ -101,3 +104,45 @@ def test_a_models_ungraded_remark_is_not_shown(study):
     case = ReviewCases(study).case(run)
     assert "NOT_FOUND_ERROR" in case.answer
     assert "As an AI" not in repr(case)
+
+
+async def test_two_people_review_blind_and_a_third_settles_their_disagreement(study):
+    (study.folder / "study.toml").write_text("reviewers = 2", encoding="utf-8")
+    with Study(study.folder) as study:
+        for _ in range(2):
+            answered(study, study.players.add_person(), FUZZY, TextAnswer(text="none"))
+        agreed, disputed = awaiting_review(study)
+        with pytest.raises(StudyError, match="--reviewer NAME"):
+            rule(study, agreed.id, "pass")
+        for name, run in (("Ana", agreed), (" ana ", agreed), ("Ana", disputed)):
+            rule(study, run.id, "pass", "Close enough", Reviewer(study, name))
+        assert (Rulings.of(study).grades, awaiting_review(study, Reviewer(study, "ANA"))) == ({}, [])
+
+        async with driving(study, partial(review, reviewer=Reviewer(study, "Bo [/]")), "keys") as driver:
+            await driver.reach(ReviewScreen, "Awaiting review: 1 of 2 · reviewer: Bo [/]")
+            for button, left in (("#pass", "1 of 1"), ("#fail", "disagree on 1 answer")):
+                assert "Close enough" not in str(driver.app.screen.query_one("#case").content)
+                await driver.use(button)
+                await driver.reach(PromptDialog, "optional")
+                await driver.use("#confirm")
+                await driver.reach(ReviewScreen, left)
+        assert [Rulings.of(study).standing(run) for run in (agreed, disputed)] == [
+            "counted",
+            "awaiting_review",
+        ]
+        assert awaiting_review(study, Reviewer(study, "Cy")) == []
+
+        async with driving(
+            study, partial(review, reviewer=Reviewer(study, "Cy", settles=True)), "keys"
+        ) as driver:
+            await driver.reach(ReviewScreen, "Disagreements: 1 of 1")
+            await driver.reads("Opinion of Ana: pass. Close enough")
+            await driver.use("#fail")
+            await driver.reach(PromptDialog, "stay on record")
+            await driver.enter("Input", "It names no airport")
+            await driver.use("#confirm")
+            await driver.reach(ReviewScreen, "No answer awaits review")
+        found = Rulings.of(study).grades
+        assert [(found[run.id].grade, found[run.id].by) for run in (agreed, disputed)] == [
+            *(("pass", "ana and Bo [/]"), ("fail", "Cy"))
+        ]

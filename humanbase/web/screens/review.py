@@ -8,11 +8,13 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Button
 
+from humanbase.formats import counted
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.dialogs import PromptDialog
 from humanbase.tui.widgets import Push, Reader, Text, with_key
 from humanbase.web.review import Case, ReviewCases, Ruling, awaiting_review, graded_runs, rule
 from sessions import Study, StudyError
+from sessions.reviews import COORDINATOR, Reviewer, unsettled
 
 _NOTHING_WAITS = "No answer awaits review. To overrule a grade, choose Show all grades."
 
@@ -37,11 +39,12 @@ class ReviewScreen(Screen[None]):
         Binding("escape,q", "leave", "Quit"),
     ]
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, reviewer: Reviewer | None = None) -> None:
         super().__init__()
         self._study = study
-        self._cases = ReviewCases(study)
-        self._runs = awaiting_review(study)
+        self._reviewer = reviewer or Reviewer(study)
+        self._cases = ReviewCases(study, self._reviewer)
+        self._runs = awaiting_review(study, self._reviewer)
         self._showing_all = False
         self._place = 0
 
@@ -62,19 +65,34 @@ class ReviewScreen(Screen[None]):
 
     def _show(self) -> None:
         self._place = max(0, min(self._place, len(self._runs) - 1))
-        title = "All grades" if self._showing_all else "Awaiting review"
+        title = (
+            "All grades"
+            if self._showing_all
+            else "Disagreements"
+            if self._reviewer.settles
+            else "Awaiting review"
+        )
+        who = "" if self._reviewer.name == COORDINATOR else f" · reviewer: {self._reviewer.name}"
         count = f": {self._place + 1:,} of {len(self._runs):,}" if self._runs else ""
-        self.query_one("#position", Text).update(title + count)
+        self.query_one("#position", Text).update(title + count + who)
         for button in self.query("#pass, #fail, #back, #next, #find"):
             button.disabled = not self._runs
         switch = self.query_one("#switch", Push)
         switch.label = with_key("Show waiting" if self._showing_all else "Show all grades", "s")
         switch.refresh(layout=True)
-        empty = "No web attempt has been graded yet." if self._showing_all else _NOTHING_WAITS
+        empty = "No web attempt has been graded yet." if self._showing_all else self._nothing_waits()
         self.query_one("#case", Text).update(
             case_text(self._cases.case(self._runs[self._place])) if self._runs else empty
         )
         self.query_one("#page").scroll_home(animate=False)
+
+    def _nothing_waits(self) -> str:
+        if disputed := len(unsettled(self._study)):
+            return (
+                f"No answer awaits your review. The reviewers disagree on {counted(disputed, 'answer')}: "
+                "run `humanbase study review --settle` to decide."
+            )
+        return _NOTHING_WAITS
 
     @on(Button.Pressed)
     async def _press(self, event: Button.Pressed) -> None:
@@ -88,7 +106,9 @@ class ReviewScreen(Screen[None]):
 
     def action_switch(self) -> None:
         self._showing_all = not self._showing_all
-        self._runs = (graded_runs if self._showing_all else awaiting_review)(self._study)
+        self._runs = (
+            graded_runs(self._study) if self._showing_all else awaiting_review(self._study, self._reviewer)
+        )
         self._place = 0
         self._show()
 
@@ -115,18 +135,18 @@ class ReviewScreen(Screen[None]):
         required = self._cases.case(run).needs_reason
         dialog = PromptDialog(
             f"Mark this answer {grade}",
-            "Why do you overrule its grade? The original stays on record." if required else "Why? (optional)",
+            "Why? Earlier grades and opinions stay on record." if required else "Why? (optional)",
             ok=f"Mark {grade}",
             check=lambda reason: "Overruling needs a reason." if required and not reason else None,
         )
         if (reason := await self.app.push_screen_wait(dialog)) is None:
             return
         try:
-            rule(self._study, run.id, grade, reason)
+            rule(self._study, run.id, grade, reason, self._reviewer)
         except StudyError as error:
             self.notify(str(error), severity="error")
         if not self._showing_all:
-            self._runs = awaiting_review(self._study)
+            self._runs = awaiting_review(self._study, self._reviewer)
         self._show()
         # With the focus left on Pass or Fail, a held Enter would rule on every answer.
         self.query_one("#page").focus()
@@ -136,16 +156,18 @@ class ReviewScreen(Screen[None]):
             self.dismiss()
 
 
-async def review(app: HumanbaseApp) -> None:
-    await app.push_screen_wait(ReviewScreen(app.study))
+async def review(app: HumanbaseApp, reviewer: Reviewer | None = None) -> None:
+    await app.push_screen_wait(ReviewScreen(app.study, reviewer))
 
 
 def case_text(case: Case) -> Content:
     by = f", by {case.judged_by}" if case.judged_by else ""
     history = [f"First graded: {_words(case.original)}{by}", *(f"· {check}" for check in case.checks)]
+    for opinion in case.opinions:
+        history.append(f"Opinion of {opinion.by}: {opinion.grade}. {opinion.reason}")
     for ruling in case.rulings:
         reason = f": {ruling.reason}" if ruling.reason else ""
-        history.append(f"Ruled {ruling.grade} by the {ruling.by} on {ruling.at[:10]}{reason}")
+        history.append(f"Ruled {ruling.grade} by {ruling.by} on {ruling.at[:10]}{reason}")
     sections = (
         (f"Task {case.task_id} of {case.suite}", case.intent, ""),
         ("Expected", "\n".join(case.reference), ""),

@@ -6,14 +6,20 @@ from humanbase.cli.options import open_study, require_terminal, study_option
 
 
 @click.command("review")
+@click.option("--reviewer", metavar="NAME", help="Your name, which is stored with each of your rulings.")
+@click.option("--settle", is_flag=True, help="Decide the answers on which two reviewers disagree.")
 @study_option
-def command() -> None:
+def command(reviewer: str | None, settle: bool) -> None:
     """Grade the web answers that need review, or change any grade.
 
     You are not shown who answered. The original grade stays on record beside your ruling.
+    With `reviewers = 2` in the protocol, two people each grade an answer without seeing the other's opinion.
     """
     require_terminal()
     from humanbase.tui.app import run_app
     from humanbase.web.screens.review import review
+    from sessions.reviews import Reviewer
 
-    run_app(open_study(), review)
+    study = open_study()
+    who = Reviewer(study, reviewer, settles=settle)
+    run_app(study, lambda app: review(app, who))
