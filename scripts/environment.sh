@@ -4,6 +4,7 @@ root=$(CDPATH= cd -- "$(dirname -- "$0")/.." && pwd)
 venv="$root/.venv"
 
 say() { printf '%s\n' "$*" >&2; }
+has() { command -v "$1" >/dev/null 2>&1; }
 fail() { say "Error: $*"; exit 1; }
 
 find_uv() {
@@ -34,4 +35,24 @@ install_project() {
         "$uv" pip install --quiet --python "$venv" --compile-bytecode --constraint requirements.lock --editable ".[$1]"
     ) >&2
     printf '%s' "$wanted" >"$stamp"
+}
+
+# The first argument says what the packages are for. Whatever needs one says so if it is still missing.
+install_system_packages() {
+    has apt-get || return 0
+    purpose=$1
+    shift
+    sudo=""
+    [ "$(id -u)" = 0 ] || sudo=sudo
+    say "Installing with apt-get, for $purpose: $*"
+    $sudo apt-get update -qq >&2 &&
+        $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null ||
+        say "Could not install: $*"
+}
+
+install_hosting_programs() {
+    has apt-get || return 0
+    missing=$("$venv/bin/python" -P -m web_tasks.hosting.programs)
+    # shellcheck disable=SC2086
+    [ -z "$missing" ] || install_system_packages "web tasks by link" $missing
 }

@@ -22,7 +22,7 @@ from web_tasks.errors import WebTaskError
 from web_tasks.practice.files import ledger_text
 
 _HOST = "127.0.0.1"
-_FIRST_PAGE = "/kettle-creek-coffee/income_statement/"
+FIRST_PAGE = "/kettle-creek-coffee/income_statement/"
 _START_SECONDS = 120
 _START_TRIES = 3
 _LAUNCHER = Path(__file__).with_name("launcher.py")
@@ -68,7 +68,7 @@ class _Copy:
             await asyncio.sleep(0.05)
         with suppress(httpx.HTTPError):
             async with httpx.AsyncClient(trust_env=False, verify=False, timeout=None) as client:
-                return self.running and (await client.get(self.address + _FIRST_PAGE)).is_success
+                return self.running and (await client.get(self.address + FIRST_PAGE)).is_success
         return False
 
     def _listens(self) -> bool:

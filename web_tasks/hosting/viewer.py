@@ -1,0 +1,160 @@
+"""The seat's end of the person's page: what they are shown, whether they are there, and how far away.
+
+The page opens three channels. "state" says what to show and times round trips, "screen" carries VNC, and
+"files" carries uploads and downloads. The last two are served only while a task is shown.
+"""
+
+import asyncio
+import contextlib
+import itertools
+import socket
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from playwright.async_api import BrowserContext
+
+from web_tasks.hosting.bridge import Connections, until_one_ends
+from web_tasks.hosting.channels import Channel, socket_address
+from web_tasks.hosting.display import Display
+from web_tasks.hosting.files import FileExchange
+
+PAGE_FILES = Path(__file__).with_name("page")
+PING_SECONDS = 0.5
+# Counted in pings and not in seconds, so that a busy moment here is not taken for a stall there.
+MOST_UNANSWERED = 4
+
+
+class Visitor(Protocol):
+    """Hears about the person's connection while a task is shown."""
+
+    def set_away(self, away: bool) -> None: ...
+
+    def note_round_trip(self, seconds: float) -> None: ...
+
+
+@dataclass(frozen=True)
+class _Shown:
+    display: Display
+    files: FileExchange
+    visitor: Visitor
+
+
+class Viewer:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._connections = Connections(self._serve)
+        self._channels: dict[str, Channel] = {}
+        self._shown: _Shown | None = None
+        self._numbers = itertools.count(1)
+        self._showing = 0
+        self._changed = asyncio.Event()
+
+    async def open(self) -> None:
+        """The page makes room for the browser, and shows nothing in it yet."""
+        await self._connections.listen(
+            socket.create_server(socket_address(self._name), family=socket.AF_UNIX)
+        )
+
+    def show(self, display: Display, context: BrowserContext, visitor: Visitor) -> None:
+        """The person counts as away until their page has connected to the screen."""
+        self.hide()
+        self._shown = _Shown(display, FileExchange(context), visitor)
+        self._showing = next(self._numbers)
+        visitor.set_away(True)
+
+    def hide(self) -> None:
+        """From this moment the person neither sees the seat nor reaches it."""
+        self._shown, self._showing = None, 0
+        self._cut("screen", "files")
+        self._changed.set()
+
+    async def close(self) -> None:
+        self.hide()
+        if state := self._channels.get("state"):
+            with contextlib.suppress(OSError):
+                await state.tell("closed")
+        self._connections.close()
+
+    def _cut(self, *names: str) -> None:
+        for name in names:
+            if channel := self._channels.pop(name, None):
+                # What is still on its way in must not be read: keys pressed in a stall are dropped.
+                channel.reader.set_exception(ConnectionResetError())
+                channel.writer.close()
+        if self._shown and "screen" in names:
+            self._shown.visitor.set_away(True)
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        channel = Channel(reader, writer)
+        channel.require_same_user()
+        name = str(await channel.receive())
+        shown = self._shown
+        if name == "state":
+            if earlier := self._channels.get(name):
+                with contextlib.suppress(OSError):
+                    await earlier.tell("replaced")
+            ending, work = ["state", "screen", "files"], self._keep_in_touch(channel)
+        elif name == "screen" and shown and "state" in self._channels:
+            ending, work = [name], _stream(channel, shown)
+        elif name == "files" and shown:
+            ending, work = [name], shown.files.serve(channel)
+        else:
+            return
+        self._cut(*ending)
+        self._channels[name] = channel
+        try:
+            await work
+        finally:
+            if self._channels.get(name) is channel:
+                self._cut(*ending)
+
+    async def _keep_in_touch(self, channel: Channel) -> None:
+        unanswered: dict[int, float] = {}
+
+        async def ping() -> None:
+            for number in itertools.count():
+                if len(unanswered) >= MOST_UNANSWERED:
+                    return
+                unanswered[number] = time.monotonic()
+                await channel.tell("ping", number)
+                await asyncio.sleep(PING_SECONDS)
+
+        async def listen() -> None:
+            while True:
+                match await channel.hear():
+                    case ["pong", int(number)] if number in unanswered:
+                        seconds = time.monotonic() - unanswered.pop(number)
+                        if self._shown:
+                            self._shown.visitor.note_round_trip(seconds)
+
+        async def announce() -> None:
+            while True:
+                self._changed.clear()
+                await channel.tell("show", self._showing)
+                await self._changed.wait()
+
+        await until_one_ends(ping(), listen(), announce())
+
+
+async def _stream(channel: Channel, shown: _Shown) -> None:
+    reader, writer = await shown.display.open_vnc()
+
+    async def pictures() -> None:
+        while data := await reader.read(2**18):
+            await channel.send(data)
+
+    async def keys_and_clicks() -> None:
+        while True:
+            match await channel.hear():
+                case bytes(data):
+                    # Not on the page's word, which could keep the clock stopped while it works.
+                    shown.visitor.set_away(False)
+                    writer.write(data)
+                    await writer.drain()
+                case ["key", int(symbol)] if 0 < symbol < 2**29:
+                    await shown.display.provide_key(symbol)
+
+    with contextlib.closing(writer):
+        await until_one_ends(pictures(), keys_and_clicks())
