@@ -9,10 +9,10 @@ from playwright.async_api import async_playwright
 
 from tests.hosting.remote_person import RemotePerson
 from web_tasks.browser.launch import launch
-from web_tasks.hosting.channels import relay
+from web_tasks.hosting.channels import PAGE_FILES, relay
 from web_tasks.hosting.programs import novnc_folder
 from web_tasks.hosting.seat import Seat
-from web_tasks.hosting.viewer import PAGE_FILES, Viewer
+from web_tasks.hosting.viewer import Viewer
 
 KEY = "a key of the coordinator"
 EXPORT = bytes(range(256)) * 1000

@@ -7,12 +7,15 @@ import os
 import socket
 import struct
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from web_tasks.hosting.bridge import until_one_ends
 
 if TYPE_CHECKING:
     from aiohttp.web import WebSocketResponse
+
+PAGE_FILES = Path(__file__).with_name("page")
 
 _HEAD = struct.Struct("!?I")
 _CREDENTIALS = struct.Struct("3i")

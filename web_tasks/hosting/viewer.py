@@ -10,7 +10,6 @@ import itertools
 import socket
 import time
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Protocol
 
 from playwright.async_api import BrowserContext
@@ -20,7 +19,6 @@ from web_tasks.hosting.channels import Channel, socket_address
 from web_tasks.hosting.display import Display
 from web_tasks.hosting.files import FileExchange
 
-PAGE_FILES = Path(__file__).with_name("page")
 PING_SECONDS = 0.5
 # Counted in pings and not in seconds, so that a busy moment here is not taken for a stall there.
 MOST_UNANSWERED = 4
@@ -49,13 +47,15 @@ class Viewer:
         self._shown: _Shown | None = None
         self._numbers = itertools.count(1)
         self._showing = 0
+        self._is_open = False
         self._changed = asyncio.Event()
 
     async def open(self) -> None:
         """The page makes room for the browser, and shows nothing in it yet."""
-        await self._connections.listen(
-            socket.create_server(socket_address(self._name), family=socket.AF_UNIX)
-        )
+        if not self._is_open:
+            self._is_open = True
+            listener = socket.create_server(socket_address(self._name), family=socket.AF_UNIX)
+            await self._connections.listen(listener)
 
     def show(self, display: Display, context: BrowserContext, visitor: Visitor) -> None:
         """The person counts as away until their page has connected to the screen."""
