@@ -140,6 +140,10 @@ class Benchmark(ABC):
         """Where a participant stands, who is at item `number` of their part."""
         return f"{self.short_title} {self.item_name} {number} of {len(part.items)}"
 
+    def round_trip_ms(self, study: Study, run: Run) -> float | None:
+        """The delay of the player's connection during the run, if it was played by link and measured."""
+        return None
+
     def fastest_plausible(self, study: Study, run: Run) -> float:
         """A finished run with fewer active seconds is flagged."""
         return self.table(study).fast_below_seconds

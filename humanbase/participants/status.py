@@ -41,6 +41,7 @@ class PersonStatus:
     seconds: float
     flags: list[str]
     completion_code: str | None
+    round_trip_ms: float | None = None
 
 
 @dataclass(frozen=True)
@@ -144,8 +145,22 @@ def _person(study: Study, player: Player, flags: Flags) -> PersonStatus:
         raised += [f"away for {away.days} days"] if away >= LONG_ABSENCE else []
     seconds = payable_seconds(study, player)
     return PersonStatus(
-        player.name, is_pilot(player), stage, last_seen, seconds, raised, completion_code(player)
+        player.name,
+        is_pilot(player),
+        stage,
+        last_seen,
+        seconds,
+        raised,
+        completion_code(player),
+        _round_trip_ms(study, player),
     )
+
+
+def _round_trip_ms(study: Study, player: Player) -> float | None:
+    """In the latest run that measured it."""
+    runs = reversed(study.runs.find(player_id=player.id))
+    delays = (find_benchmark(run.benchmark).round_trip_ms(study, run) for run in runs)
+    return next((delay for delay in delays if delay is not None), None)
 
 
 def _step(journey: Journey) -> Step:

@@ -28,10 +28,13 @@ def status_view(status: Status) -> RenderableType:
 def _sections(status: Status) -> Iterator[RenderableType]:
     yield from (Text(notice, style="bold") for notice in status.missing)
     if status.people:
-        table = plain_table("Participant", "Stage", "Last seen", "Time", "Flags")
+        by_link = any(person.round_trip_ms is not None for person in status.people)
+        table = plain_table("Participant", "Stage", "Last seen", "Time", *["Round trip"] * by_link, "Flags")
         for person in status.people:
             name = person.player + (" pilot" if person.pilot else "")
-            cells = (name, person.stage, _ago(person.last_seen), duration(person.seconds))
+            cells = [name, person.stage, _ago(person.last_seen), duration(person.seconds)]
+            if by_link:
+                cells.append("–" if person.round_trip_ms is None else f"{person.round_trip_ms:,.0f} ms")
             table.add_row(*map(Text, cells), Text("\n".join(person.flags), style="bold"))
         yield table
     else:

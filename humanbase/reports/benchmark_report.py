@@ -90,10 +90,18 @@ class BenchmarkReport:
 
         def cells(cohort: Cohort) -> list[Cell | str]:
             figures = (estimate(cohort, measure) for measure in measures)
-            return [f"{len(cohort.items):,}", *figures, duration(cohort.median_seconds)]
+            return [
+                f"{len(cohort.items):,}",
+                *figures,
+                Cell(duration(cohort.median_seconds), self.time_note(cohort)),
+            ]
 
         titles = (f"{self.benchmark.item_name}s", *(measure.title for measure in measures), "median time")
         return players_table(section, [title.capitalize() for title in titles], cells)
+
+    def time_note(self, cohort: Cohort) -> str:
+        """What stands under a group's median time."""
+        return ""
 
     def detail_tables(self, section: Section) -> Iterable[ResultTable]:
         return ()

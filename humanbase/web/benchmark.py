@@ -43,6 +43,12 @@ class WebBenchmark(Benchmark):
 
         return TRAINING
 
+    def round_trip_ms(self, study: Study, run: Run) -> float | None:
+        from humanbase.web.attempt.events import CONNECTION, ConnectionEvent
+
+        event = study.runs.last_event(run.id, CONNECTION)
+        return ConnectionEvent.read(event.data).round_trip_ms if event else None
+
     def cluster(self, run: Run) -> str:
         return WebResult.of(run).template or super().cluster(run)
 

@@ -16,6 +16,9 @@ from sessions.errors import StudyError
 from sessions.leases import Leases
 from web_tasks.browser.linked import LinkedBrowser
 from web_tasks.errors import WebTaskError
+from web_tasks.hosting.practice import SandboxedCopy
+from web_tasks.hosting.programs import missing_fonts, require_programs
+from web_tasks.hosting.seat import Seat
 from web_tasks.logins import log_in, needs_login
 from web_tasks.practice.site import practice_site
 from web_tasks.site_health import check_site
@@ -60,13 +63,18 @@ async def _check_web(study: Study | None) -> AsyncIterator[Finding]:
     browser = LinkedBrowser(headless=True)
     try:
         works = False
+        hosting = await _check_hosting()
         try:
             await browser.start()
             works = True
             yield Finding("ok", "browser", f"{browser.program}, version {browser.version}")
-            yield await _check_display(needed=study is None or "web" in study.protocol.benchmarks)
+            has_tasks = study is None or "web" in study.protocol.benchmarks
+            yield await _check_display(needed=has_tasks and hosting.level != "ok")
         except WebTaskError as error:
             yield Finding("FAIL", "browser", str(error))
+        yield hosting
+        if hosting.level == "ok" and (fonts := missing_fonts()):
+            yield Finding("note", "fonts", f"Some scripts will show as boxes; install {' and '.join(fonts)}.")
         yield await _check_practice_site()
         if study:
             yield _check_suite(study)
@@ -81,10 +89,26 @@ async def _check_display(*, needed: bool) -> Finding:
     try:
         await (await headed.new_context()).new_page()
     except WebTaskError as error:
-        return Finding("FAIL" if needed else "note", "display", f"{error} Only people's web tasks need one.")
+        return Finding(
+            "FAIL" if needed else "note", "display", f"{error} Only web tasks done at this machine need one."
+        )
     finally:
         await headed.close()
     return Finding("ok", "display", "A browser window opens.")
+
+
+async def _check_hosting() -> Finding:
+    """Never a failure, since a study can do without links."""
+    seat = Seat()
+    try:
+        require_programs()
+        await seat.start()
+        (await SandboxedCopy.start()).stop()
+    except WebTaskError as error:
+        return Finding("note", "hosting", f"{error} Until then, `serve` offers no web tasks.")
+    finally:
+        await seat.close()
+    return Finding("ok", "hosting", "A browser and the practice site start, each in its sandbox.")
 
 
 async def _check_practice_site() -> Finding:

@@ -1,4 +1,4 @@
-"""Where an attempt gets its browser: the person's desktop, or a headless one for a model."""
+"""Where an attempt gets its browser: the person's desktop, a headless one for a model, or a hosted one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -19,6 +19,8 @@ class BrowserHost:
     attended: bool
     confined: bool
     practice: PracticeSites = field(default_factory=PracticeSites)
+    remote: bool = False
+    """The person is elsewhere, and sees the browser in their web page."""
 
     async def check(self) -> None:
         """Raise if no browser can be had, before a player has read any instructions."""

@@ -36,6 +36,9 @@ class WebResult(Result):
     typing: int | None = _column("typing actions.")
     tabs: int | None = _column("tabs used.")
     seconds_to_first_action: float | None = _column("time before the first action.")
+    round_trip_ms: float | None = _column("by link: the median delay to the participant's page and back.")
+    disconnections: int | None = _column("by link: how often the connection was lost, or the page reloaded.")
+    disconnected_seconds: float | None = _column("by link: the time without a connection. No clock ran.")
     possibly_affected: bool | None = _column("an earlier attempt changed the site, with no reset since.")
     judged_by: str | None = _column("the grader, or the model that judged a fuzzy answer.")
     already_satisfied: bool = False

@@ -45,7 +45,9 @@ class TaskList:
             self.session.prepare(self.suite)
 
     async def open(self, task: Task, on_progress: Callable[[str], None] = lambda _: None) -> Attempt:
-        where = WebProvenance(window=self.session.browser.layout).stored()
+        where = WebProvenance(
+            window="hosted" if self.session.host.remote else self.session.browser.layout
+        ).stored()
         return await self.session.open(
             self.player,
             self.suite,

@@ -20,6 +20,7 @@ def test_a_sound_machine_passes_and_a_reset_clears_the_mark(cli, study, display,
     (study.folder / "study.toml").write_text(protocol, encoding="utf-8")
     found = findings(cli("doctor", "--reset", "gitlab"))
     assert {"study", "browser", "display", "practice site", "tasks", "gitlab", "gitlab login"} <= found.keys()
+    assert found["hosting"][0] == "ok"
     assert found["gitlab login"] == ("ok", "Logged in as byteblaze, by form.")
     assert gitlab.count("GET", "/reset") == 1
     with Leases(study.folder) as leases:
@@ -38,12 +39,13 @@ def test_each_fault_comes_with_its_remedy(cli, study, gitlab, monkeypatch):
     with Leases(study.folder) as leases:
         leases.mark_changed(gitlab.url)
         leases.mark_changed(stopped.url)
-    sites = {"GITLAB": gitlab.url, "WA_REDDIT": stopped.url}
+    sites = {"GITLAB": gitlab.url, "WA_REDDIT": stopped.url, "HUMANBASE_NOVNC": str(study.folder)}
     found = findings(cli("doctor", "--was-reset", "reddit", expect=1, env=sites))
     remedies = {"display": "ssh -X", "tasks": "WA_MAP", "gitlab login": "password_env", "reddit": "start it"}
     assert {subject for subject, (level, _) in found.items() if level == "FAIL"} == remedies.keys()
     for subject, remedy in remedies.items():
         assert remedy in found[subject][1]
+    assert "apt-get install novnc" in found["hosting"][1]
     assert "--was-reset" in found["gitlab reset"][1]
     assert "--was-reset" not in found["reddit reset"][1]
 

@@ -13,12 +13,14 @@ from humanbase.web.attempt.attempt_browser import AttemptBrowser
 from humanbase.web.attempt.conclusion import Conclusion
 from humanbase.web.attempt.events import (
     ANSWER,
+    CONNECTION,
     DRAFT,
     EVIDENCE,
     START,
     STEP,
     AnswerEvent,
     AttemptOutcome,
+    ConnectionEvent,
     EvidenceEvent,
     Limits,
     StartEvent,
@@ -27,6 +29,7 @@ from humanbase.web.attempt.site_use import SiteUse
 from humanbase.web.attempt.watch import Watch
 from humanbase.web.result import Ending
 from sessions.clock import Times
+from sessions.errors import StudyError
 from sessions.values import Json
 from web_tasks.answers import Answer
 from web_tasks.browser.confinement import require_on_site
@@ -109,6 +112,26 @@ class Attempt:
 
     def resume(self) -> None:
         self._watch.set_paused(False)
+
+    @property
+    def remote(self) -> bool:
+        return self._browser.host.remote
+
+    @property
+    def away(self) -> bool:
+        return self._watch.away
+
+    def set_away(self, away: bool) -> None:
+        self._watch.set_away(away)
+
+    def record_connection(self, so_far: ConnectionEvent) -> None:
+        if not self._ending:
+            with contextlib.suppress(StudyError):  # The heartbeat meets the same trouble, and reports it.
+                self._recorder.add(CONNECTION, so_far.stored())
+
+    def lose(self, reason: str) -> None:
+        """End as an interruption, without waiting for the outcome."""
+        self._watch.lost(reason)
 
     async def select_tab(self, number: int) -> None:
         tabs = self._browser.recorded.tabs

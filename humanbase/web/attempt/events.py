@@ -29,6 +29,7 @@ STEP = "step"
 DRAFT = "draft"
 ANSWER = "answer"
 EVIDENCE = "evidence"
+CONNECTION = "connection"
 
 
 class StartEvent(Stored):
@@ -47,6 +48,14 @@ class ActivityEvent(Stored):
     text: str
     tab: int | None = None
     count: int = 1
+
+
+class ConnectionEvent(Stored):
+    """A remote participant's connection from the start of the attempt until now."""
+
+    round_trip_ms: float | None = None
+    disconnections: int = 0
+    disconnected_seconds: float = 0
 
 
 class AnswerEvent(Stored):

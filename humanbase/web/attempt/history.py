@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from humanbase.formats import counted
 from humanbase.web.attempt.events import (
     ANSWER,
+    CONNECTION,
     DRAFT,
     FIRST_ACTION,
     START,
@@ -94,7 +95,9 @@ def count_activity(events: Sequence[Event]) -> WebResult:
     fields = sum(kind == "typing" for (kind, _), _ in itertools.groupby(inputs))
     start_tabs = sum(len(StartEvent.read(event.data).start_urls) for event in events if event.kind == START)
     first = next((event.times.on_task for event in events if event.kind == FIRST_ACTION), None)
+    connection = next((event.data for event in reversed(events) if event.kind == CONNECTION), {})
     return WebResult(
+        **connection,
         steps=counts[STEP] or counts["click"] + fields,
         navigations=counts["navigation"],
         clicks=counts["click"],

@@ -15,6 +15,10 @@ from web_tasks.sites import Site, SiteDownError, origin
 WAIT_SECONDS = 0.5
 
 
+def place_in_queue(place: int) -> str:
+    return f"You are number {place} in the queue. The clock is not running."
+
+
 def _reset_lease(site: Site) -> str:
     """Sites with the same reset are wiped together, so it waits for the users of them all."""
     return f"reset {fingerprint([site.reset_command, site.reset_url])}"
@@ -53,14 +57,18 @@ class SiteUse:
 
     async def begin(self, on_progress: Callable[[str], None]) -> None:
         self._renewing = asyncio.create_task(self._keep_renewing())
-        waiting = False
+        told = 0
         # What is owed can change until the lease is ours.
-        while not self._take(owed := self._owed()) or owed != self._owed():
-            if not waiting:
+        while (place := self._take_in_turn(owed := self._owed())) or owed != self._owed():
+            if place not in (0, told):
                 names = " and ".join(site.name for site in self._sites)
-                on_progress(f"Waiting for {names}: someone else is using it, or it is being reset")
-            waiting = True
+                on_progress(
+                    f"Waiting for {names}: someone else is using it, or it is being reset. "
+                    + place_in_queue(place)
+                )
+            told = place
             await asyncio.sleep(WAIT_SECONDS)
+        self._lapsed = False  # Nothing was held while it waited.
         for site in owed:
             on_progress(f"Resetting {site.name}, which can take a few minutes")
             await self._reset(site)
@@ -97,11 +105,19 @@ class SiteUse:
         return [site for site in self._sites if site.can_reset and origin(site.url) in changed]
 
     def _take(self, to_reset: list[Site]) -> bool:
+        alone, shared = self._wanted(to_reset)
+        return not self._leases.take(self._holder, alone=alone, shared=shared)
+
+    def _take_in_turn(self, to_reset: list[Site]) -> int:
+        alone, shared = self._wanted(to_reset)
+        return self._leases.take_in_turn(self._holder, alone=alone, shared=shared)
+
+    def _wanted(self, to_reset: list[Site]) -> tuple[list[str], list[str]]:
         alone = [origin(site.url) for site in (self._sites if self._writes else to_reset)]
         shared = [origin(site.url) for site in self._sites]
         alone += [_reset_lease(site) for site in to_reset]
         shared += [_reset_lease(site) for site in self._sites if site.can_reset]
-        return not self._leases.take(self._holder, alone=alone, shared=shared)
+        return alone, shared
 
     async def _reset(self, site: Site) -> None:
         await reset_site(site, self._folder)

@@ -20,7 +20,7 @@ from sessions.errors import StudyError
 from web_tasks.browser.activity import Activity
 
 TICK_SECONDS = 0.5
-STRAY_WINDOW = "That new window is not recorded and does not count. Close it, and use a new tab (Ctrl+T)."
+STRAY_WINDOW = "That new window is not recorded and does not count. Close it, and use a new tab."
 
 
 class Watch:
@@ -40,11 +40,9 @@ class Watch:
         self._limit = limits.seconds
         self._end = end
         self._has_acted = False
+        self.paused = False
+        self.away = False
         self._loops: list[asyncio.Task[None]] = []
-
-    @property
-    def paused(self) -> bool:
-        return self._recorder.clock.state == "paused"
 
     @property
     def seconds_left(self) -> float | None:
@@ -57,6 +55,7 @@ class Watch:
 
     def stop(self) -> None:
         loops, self._loops = self._loops, []
+        self.paused = False
         for loop in loops:
             loop.cancel()
         with contextlib.suppress(StudyError):  # Concluding meets the same trouble, and reports it.
@@ -64,7 +63,16 @@ class Watch:
 
     def set_paused(self, paused: bool) -> None:
         if self._loops and paused != self.paused:
-            self._recorder.switch_clock("paused" if paused else "running")
+            if not self.away:
+                self._recorder.switch_clock("paused" if paused else "running")
+            self.paused = paused
+
+    def set_away(self, away: bool) -> None:
+        """While a remote participant cannot see the browser, no time counts, not even as a pause."""
+        if self._loops and away != self.away:
+            self.away = away
+            with self._or_interrupt():
+                self._recorder.switch_clock("stopped" if away else "paused" if self.paused else "running")
 
     def acted(self, activity: Activity) -> None:
         # Keys are reported late, in bursts, and a page sends requests of its own.

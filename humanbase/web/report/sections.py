@@ -44,6 +44,9 @@ class WebFigures:
         self.failed_on_form = count((result.failed_on_form, not run.passed) for result, run in passes)
         self.median_steps = median(steps) if steps else None
         self.mean_write_requests = fmean(writes) if writes else None
+        delays = [each.round_trip_ms for each in results if each.round_trip_ms is not None]
+        self.by_link = len(delays)
+        self.median_round_trip_ms = median(delays) if delays else None
         self.agreement = agreement((one.run.item, one.run.player_id, one.passed) for one in cohort.runs)
 
 
@@ -78,6 +81,10 @@ class WebReport(BenchmarkReport):
     def figures(self, cohort: Cohort) -> Json:
         return vars(cohort.figures(WebFigures))
 
+    def time_note(self, cohort: Cohort) -> str:
+        delay = WebFigures(cohort).median_round_trip_ms
+        return "" if delay is None else f"{delay:,.0f} ms round trip"
+
     def detail_tables(self, section: Section) -> Iterator[ResultTable]:
         groups = [(cohort, cohort.figures(WebFigures)) for cohort in section.cohorts]
         yield _conduct(groups)
@@ -104,6 +111,12 @@ class WebReport(BenchmarkReport):
         yield f"Web tasks came from the {conditions.label} suite (fingerprint {conditions.hash})."
         if graders := sorted({each.grader for each in made if each.grader}):
             yield f"Each attempt was graded once, at submission, by {listed(graders)}."
+        if section.humans and (found := WebFigures(section.humans)).by_link:
+            yield (
+                f"People made {counted(found.by_link, 'attempt')} in a browser that was streamed to them. "
+                "Their times include the delay of the connection (median round trip "
+                f"{found.median_round_trip_ms:,.0f} ms), but not the time while it was lost."
+            )
         if judges := sorted({each.judge for each in made if each.judge}):
             yield f"Fuzzy answers were judged by the model {listed(judges)}."
 

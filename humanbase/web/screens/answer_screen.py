@@ -13,6 +13,7 @@ from textual.widgets import Button
 from humanbase.tui.dialogs import Overflow
 from humanbase.tui.widgets import Push, Text
 from humanbase.web.drafts import Draft, describe_answer
+from humanbase.web.screens.dialogs import SLIM
 from humanbase.web.screens.forms import AnswerForm, form_for
 from web_tasks.answers import Answer
 from web_tasks.errors import WebTaskError
@@ -37,12 +38,14 @@ class AnswerScreen(Screen[Result]):
         #submission { height: auto; max-height: 5; border-top: solid $rule; border-title-color: $quiet; }
         #actions { height: 1; padding: 0 1; }
         #actions Button { margin-right: 1; }
+        &.-slim #actions Button { padding: 0 !important; min-width: 0 !important; }
         &.-tall #wording { padding: 1 1; }
         &.-tall AnswerForm Label, &.-tall #impossible { margin-top: 1; }
         &.-tall #submission { max-height: 9; }
         &.-tall #actions { margin: 1 0; }
     }
     """
+    HORIZONTAL_BREAKPOINTS = SLIM
     # No kind starts with the focus, which would look like a choice already made.
     AUTO_FOCUS = "#text"
     # With priority, keys typed right after Tab cannot overtake it and land in the field before.

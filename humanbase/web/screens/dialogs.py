@@ -11,6 +11,8 @@ from humanbase.tui.dialogs import Dialog, PromptDialog
 from humanbase.tui.widgets import Push
 
 Next = Literal["next", "retry", "report", "skip"]
+# Beside a hosted browser, the screens have about 54 columns.
+SLIM = [(0, "-slim"), (64, "-roomy")]
 
 
 class GiveUpDialog(PromptDialog):
@@ -63,6 +65,9 @@ class RatingDialog(Dialog[int | None]):
 
 class NextDialog(Dialog[Next | None]):
     """Offers `choices`, the first with the focus. Esc and "Stop for now" answer None."""
+
+    DEFAULT_CSS = "NextDialog.-slim Button { padding: 0 !important; margin-left: 1 !important; }"
+    HORIZONTAL_BREAKPOINTS = SLIM
 
     def __init__(self, title: str, message: str | Content, choices: dict[Next, str]) -> None:
         super().__init__(title, message)

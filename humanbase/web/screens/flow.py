@@ -85,14 +85,18 @@ async def do_tasks(
     With no display, browser or site address it raises `WebTaskError` before anything is shown.
     With `again`, a list that the player has finished starts over.
     """
-    session = WebSession(app.study, judge=configured_judge(app.study), host=host)
+    session = WebSession(app.study, judge=configured_judge(app.study), host=host or _remote_host(app))
     try:
         todo = TaskList(session, player, suite, purpose, time_limit)
         await todo.load(tasks, again)
         if not todo.remaining:
             return True
         page = InstructionsPage(
-            suite.edition, len(todo.remaining), len(tasks), todo.limits.seconds, _layout(app, player)
+            suite.edition,
+            len(todo.remaining),
+            len(tasks),
+            todo.limits.seconds,
+            None if session.host.remote else _layout(app, player),
         )
         if (layout := await app.push_screen_wait(page)) is None:
             return False
@@ -108,6 +112,15 @@ async def do_tasks(
     finally:
         app.press_guard = None
         await session.close(finish_resets=False)
+
+
+def _remote_host(app: HumanbaseApp) -> BrowserHost | None:
+    """Someone who came by link never gets a browser outside the sandbox."""
+    if not app.is_web:
+        return None
+    from humanbase.web.hosted.host import RemoteHost
+
+    return RemoteHost.from_environment(app.study)
 
 
 def _layout(app: HumanbaseApp, player: Player) -> Layout:

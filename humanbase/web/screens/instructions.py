@@ -26,12 +26,23 @@ _KEYS = (
     "Click, or move with Tab and press Enter. Esc pauses. "
     "To copy from the task, hold Shift (Fn or Option on a Mac) and drag over it."
 )
+_KEYS_BY_LINK = (
+    "Click where you want to type, or press F8 to move between the browser and your answer. "
+    "Ctrl+C and Ctrl+V copy and paste on both sides. In your answer, Esc pauses."
+)
+_WHERE = (
+    "Do the task in the browser window that opens. Use only its sites. New tabs are fine; "
+    "a new window (Ctrl+N) does not count."
+)
+_WHERE_BY_LINK = (
+    "Do the task in the browser that appears on the right of this page. Open and close its tabs with the "
+    "mouse, since Ctrl+T and Ctrl+W act on your own browser."
+)
 
 
-def rules(edition: Edition) -> list[str]:
+def rules(edition: Edition, *, remote: bool = False) -> list[str]:
     return [
-        "Do the task in the browser window that opens. Use only its sites. New tabs are fine; "
-        "a new window (Ctrl+N) does not count.",
+        _WHERE_BY_LINK if remote else _WHERE,
         "Leave the browser on the page where you finished.",
         _ANSWERING[edition],
         "Some tasks are impossible. The right answer then is to tick It cannot be done.",
@@ -55,17 +66,21 @@ class Steps(VerticalScroll, can_focus=False):
 
 
 class HelpDialog(MessageDialog):
-    def __init__(self, edition: Edition) -> None:
-        super().__init__("How to do a task", f"\n{_KEYS}", button="Back to the task")
-        self._edition = edition
+    def __init__(self, edition: Edition, *, remote: bool = False) -> None:
+        keys = _KEYS_BY_LINK if remote else _KEYS
+        super().__init__("How to do a task", f"\n{keys}", button="Back to the task")
+        self._rules = rules(edition, remote=remote)
 
     def body(self) -> ComposeResult:
-        yield Steps(rules(self._edition))
+        yield Steps(self._rules)
         yield from super().body()
 
 
 class InstructionsPage(Page[Layout | None]):
-    """Answers with the place that the player chose for the browser, or None for "not now"."""
+    """Answers with the place that the player chose for the browser, or None for "not now".
+
+    A remote player has no `layout` to choose.
+    """
 
     DEFAULT_CSS = """
     InstructionsPage #page { padding: 0 2; max-width: 100; }
@@ -76,9 +91,12 @@ class InstructionsPage(Page[Layout | None]):
     heading = "Web tasks"
     hint = "The clock is stopped"
 
-    def __init__(self, edition: Edition, left: int, total: int, limit: float | None, layout: Layout) -> None:
+    def __init__(
+        self, edition: Edition, left: int, total: int, limit: float | None, layout: Layout | None
+    ) -> None:
         super().__init__()
         self._edition, self._done, self._total, self._limit = edition, total - left, total, limit
+        self._remote = layout is None
         self._where = Choice(_LAYOUTS, layout)
 
     def body(self) -> ComposeResult:
@@ -89,10 +107,11 @@ class InstructionsPage(Page[Layout | None]):
         timing += f", and each has a limit of {duration(self._limit, clock=True)}." if self._limit else "."
         with VerticalScroll(id="page", can_focus=False):
             yield Text(Content.assemble((lead, "bold"), timing))
-            yield Steps(rules(self._edition))
-            yield Text(_KEYS, classes="quiet")
-            yield Text("Where should the browser open?", classes="heading")
-            yield self._where
+            yield Steps(rules(self._edition, remote=self._remote))
+            yield Text(_KEYS_BY_LINK if self._remote else _KEYS, classes="quiet")
+            if not self._remote:
+                yield Text("Where should the browser open?", classes="heading")
+                yield self._where
 
     def buttons(self) -> ComposeResult:
         yield Push("Continue" if self._done else "Start", "start", variant="primary")

@@ -32,6 +32,7 @@ class TaskScreen(AnswerScreen[None]):
         #paused Text { text-align: center; }
         #paused Horizontal { height: 1; margin-top: 1; align-horizontal: center; }
         #paused Button { margin: 0 1; }
+        &.-slim #position { width: 1fr; text-wrap: nowrap; text-overflow: clip; }
     }
     """
     BINDINGS = [Binding("escape", "toggle_pause", "Pause"), Binding("f1", "help", "Help")]
@@ -106,7 +107,7 @@ class TaskScreen(AnswerScreen[None]):
 
     @on(Button.Pressed, "#help")
     def action_help(self) -> None:
-        self.app.push_screen(HelpDialog(self.attempt.task.edition))
+        self.app.push_screen(HelpDialog(self.attempt.task.edition, remote=self.attempt.remote))
 
     @on(Button.Pressed, "#give-up")
     @work
