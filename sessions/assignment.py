@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from sessions.players import Player
 from sessions.study import Study
@@ -80,11 +80,6 @@ class Assigner:
 
     def _rank(self, *about: str) -> str:
         return fingerprint([self._seed, self._people, *about])
-
-
-def record_assignment(study: Study, player: Player, parts: list[Part]) -> None:
-    assignment = Assignment(study.protocol.record_version(study.records), parts)
-    study.records.add(ASSIGNMENT, player.id, asdict(assignment), player_id=player.id)
 
 
 def assignment_of(study: Study, player: Player) -> Assignment | None:

@@ -15,10 +15,16 @@ _ALPHABET = "CDFGHJKMNPQRTVWX34679"
 _LENGTH = 12
 
 
+def new_code() -> tuple[str, dict[str, str]]:
+    """A code, and what the record keeps of it."""
+    code = _in_groups("".join(secrets.choice(_ALPHABET) for _ in range(_LENGTH)))
+    return code, {"hash": _hash(code)}
+
+
 def issue_code(study: Study, player: Player) -> str:
     """A new code, of which only the hash is stored. Any earlier one stops working."""
-    code = _in_groups("".join(secrets.choice(_ALPHABET) for _ in range(_LENGTH)))
-    study.records.add(CODE, player.id, {"hash": _hash(code)}, player_id=player.id)
+    code, stored = new_code()
+    study.records.add(CODE, player.id, stored, player_id=player.id)
     return code
 
 

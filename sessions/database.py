@@ -3,13 +3,19 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
+from typing import TypeVar
 
 from sessions.errors import StorageError, StudyError
 
 BUSY_SECONDS = 30.0
+TURN_SECONDS = 0.25
+# SQLite lets a waiting writer try again every 0.1 seconds, so a shorter pause could pass it by.
+_PAUSE_SECONDS = 0.12
+_Item = TypeVar("_Item")
 
 Parameters = Sequence[object] | Mapping[str, object]
 
@@ -50,6 +56,7 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = threading.RLock()
+        self._columns: dict[str, list[str]] = {}
         with explained(path):
             self.connection = sqlite3.connect(
                 _address(path), uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
@@ -69,6 +76,27 @@ class Database:
         # A deferred transaction that reads before it writes fails at once beside another writer.
         with self._transaction("BEGIN IMMEDIATE"):
             yield self.connection
+
+    def write_in_turns(self, items: Iterable[_Item], work: Callable[[_Item], object]) -> None:
+        """Write many items in short transactions, and let other writers in between. No item is split."""
+        waiting = list(items)[::-1]
+        while waiting:
+            with self.write():
+                end = time.monotonic() + TURN_SECONDS
+                work(waiting.pop())
+                while waiting and time.monotonic() < end:
+                    work(waiting.pop())
+            if time.monotonic() > end - TURN_SECONDS / 2:
+                time.sleep(_PAUSE_SECONDS)
+
+    def insert(self, table: str, rows: Iterable[sqlite3.Row | Mapping[str, object]]) -> int:
+        """Add the rows whose keys are new, exactly as they are given, and count them."""
+        with self.write() as connection:
+            if table not in self._columns:
+                self._columns[table] = [row["name"] for row in self.rows(f"PRAGMA table_info({table})")]
+            columns = self._columns[table]
+            sql = f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))}) ON CONFLICT DO NOTHING"
+            return connection.executemany(sql, ([row[name] for name in columns] for row in rows)).rowcount
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -124,6 +152,21 @@ class Database:
         with self._lock, explained(target):
             self.connection.execute("VACUUM INTO ?", (str(target),))
 
+    def check(self) -> None:
+        if self.rows("PRAGMA integrity_check(1)")[0][0] != "ok" or self.rows("PRAGMA foreign_key_check"):
+            raise StorageError(_EXPLANATIONS[sqlite3.SQLITE_CORRUPT].format(path=self.path))
+
+    def empty_log(self) -> bool:
+        """Empty the write-ahead log once its readers finish. Each try keeps writers out, so is short."""
+        end = time.monotonic() + self.rows("PRAGMA busy_timeout")[0][0] / 1000
+        while True:
+            with self.waiting_at_most(TURN_SECONDS):
+                if not self.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0]["busy"]:
+                    return True
+            if time.monotonic() > end:
+                return False
+            time.sleep(_PAUSE_SECONDS)
+
     def close(self) -> None:
         with self._lock:
             self.connection.close()
@@ -132,4 +175,10 @@ class Database:
 def _address(path: Path) -> str:
     # WAL needs to write beside the file even to read, so a read-only folder is opened as an archive.
     archived = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
-    return path.resolve().as_uri() + ("?immutable=1" if archived else "?mode=rw")
+    return file_address(path.resolve()) + ("?immutable=1" if archived else "?mode=rw")
+
+
+def file_address(path: PurePath) -> str:
+    """SQLite takes no host name, so the server of a Windows share becomes part of the path."""
+    address = path.as_uri()
+    return address if address.startswith("file:///") else address.replace("file://", "file:////", 1)

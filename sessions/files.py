@@ -15,6 +15,7 @@ MAX_BYTES = 20 * MEGABYTE
 MAX_JSON_LEVELS = 64
 # With more to choose from, short files are misread.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be", "cp1252"]
+_SAVE_AS_UTF8 = "save it as UTF-8"
 _log = logging.getLogger(__name__)
 
 
@@ -47,19 +48,31 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     return decode(read_bytes(path, max_bytes), str(path))
 
 
-def decode(content: bytes, source: str) -> str:
-    text = content.decode(errors="replace")
+def decode(content: bytes, source: str, encoding: str | None = None, remedy: str = _SAVE_AS_UTF8) -> str:
+    return decode_as(content, source, encoding, remedy)[0]
+
+
+def decode_as(
+    content: bytes, source: str, encoding: str | None = None, remedy: str = _SAVE_AS_UTF8
+) -> tuple[str, str]:
+    """The text, with plain newlines, and the encoding in which it was read."""
+    try:
+        text = content.decode(encoding) if encoding else content.decode(errors="replace")
+    except (UnicodeError, LookupError):
+        raise StudyError(f"{source} is not {encoding} text; {remedy}.") from None
     # Every start reads a protocol, nearly always in UTF-8, and should not wait for this import.
-    if "\ufffd" in text or "\x00" in text:
+    if not encoding and ("\ufffd" in text or "\x00" in text):
         from charset_normalizer import from_bytes
 
         match = from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-        if match is None or "\x00" in (text := str(match)):
-            raise StudyError(f"{source} is not text in a known encoding; save it as UTF-8.")
-        if match.encoding == "cp1252":
-            _log.warning(f"{source} was read as Windows-1252. If letters look wrong, save it as UTF-8.")
+        text, encoding = (str(match), match.encoding) if match else ("\x00", None)
+        if encoding == "cp1252" and "\x00" not in text:
+            _log.warning(f"{source} was read as Windows-1252 (cp1252). If letters look wrong, {remedy}.")
+    if "\x00" in text:
+        raise StudyError(f"{source} is not text in a known encoding; {remedy}.")
     # Old Windows tools end a file with Ctrl+Z.
-    return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff").removesuffix("\x1a")
+    return text.replace("\r\n", "\n").replace("\r", "\n"), encoding or "utf_8"
 
 
 def parse_json(text: str, source: str) -> Any:
@@ -107,10 +120,14 @@ def read_json_lines(path: Path, max_bytes: int = MAX_BYTES) -> Iterator[tuple[in
             yield number, parse_json(line.lstrip("\ufeff"), f"Line {number} of {path}")
 
 
+def partial_path(path: Path) -> Path:
+    return path.with_name(f".{path.name}.partial")
+
+
 @contextmanager
 def replacing(path: Path, *, durable: bool = False) -> Iterator[Path]:
     """Gives a path to write to, which takes the place of `path` only if nothing goes wrong."""
-    partial = path.with_name(f".{path.name}.partial")
+    partial = partial_path(path)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         partial.unlink(missing_ok=True)

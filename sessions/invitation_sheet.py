@@ -1,14 +1,16 @@
 """The coordinator's own sheet: the only place that holds names, addresses and codes."""
 
 import csv
+import io
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 
-from sessions.files import replacing
+from sessions.errors import StudyError
+from sessions.files import decode_as, read_bytes, replacing
 from sessions.study import Study
-from sessions.tables import read_table
+from sessions.tables import column_name, find_separator, separated_rows
 
 SHEET_FILE = "invitations.csv"
 _COLUMNS = ("pseudonym", "code", "name", "email", "benchmark", "pilot")
@@ -29,55 +31,101 @@ class Invitation:
     other_columns: dict[str, str] = field(default_factory=dict)
 
 
+class Sheet:
+    """Only our own cells are ever changed. Other columns, notes and the separator stay as they were typed."""
+
+    def __init__(self, study: Study) -> None:
+        self._path = path = study.folder / SHEET_FILE
+        text, encoding = decode_as(read_bytes(path) if path.exists() else b"", str(path))
+        text, self._in_code_page = text if text.strip() else ",".join(_COLUMNS), encoding == "cp1252"
+        separator = find_separator(text, _is_header)
+        if separator is None:
+            raise StudyError(f"{path} has no header row with pseudonym and code; add one above the data.")
+        self._separator = separator
+        self._rows = [row.cells for row in separated_rows(text, separator, path)]
+        top = next(at for at, row in enumerate(self._rows) if _is_header(list(map(column_name, row))))
+        self._headings, self._body = self._rows[top], self._rows[top + 1 :]
+        names = list(map(column_name, self._headings))
+        if repeated := next((name for name in _COLUMNS if names.count(name) > 1), None):
+            raise StudyError(f"{path} has two columns named {repeated!r}; rename or remove one.")
+        self._places = {name: names.index(name) for name in _COLUMNS if name in names}
+        self._by_pseudonym = {self._cell(row, "pseudonym"): row for row in self._body}
+        self._changed = False
+
+    def invitations(self) -> list[Invitation]:
+        own = self._places.values()
+        others = {heading: at for at, heading in enumerate(self._headings) if heading and at not in own}
+        found = []
+        for row in self._body:
+            pseudonym, code, name, email, benchmarks, pilot = (self._cell(row, name) for name in _COLUMNS)
+            if pseudonym and pseudonym != "pseudonym":
+                added = {heading: "".join(row[at : at + 1]) for heading, at in others.items()}
+                found.append(Invitation(pseudonym, code, name, email, benchmarks, pilot == "yes", added))
+        return found
+
+    def add(self, new: Invitation) -> None:
+        row = self._by_pseudonym[new.pseudonym] = [""] * len(self._headings)
+        self._rows.append(row)
+        self._body.append(row)
+        cells = (new.pseudonym, new.code, new.name, new.email, new.benchmarks, "yes" if new.pilot else "no")
+        for column, cell in zip(_COLUMNS, cells, strict=True):
+            self.change(new.pseudonym, column, cell)
+
+    def change(self, pseudonym: str, column: str, cell: str) -> None:
+        if column not in self._places:
+            self._places[column] = max(map(len, self._rows))
+            _put(self._headings, self._places[column], column)
+        guarded = f"'{cell}" if _NEEDS_GUARD.match(cell) else cell
+        _put(self._by_pseudonym[pseudonym], self._places[column], guarded)
+        self._changed = True
+
+    def save(self) -> None:
+        if not self._changed:
+            return
+        text = io.StringIO()
+        csv.writer(text, delimiter=self._separator).writerows(self._rows)
+        with replacing(self._path, durable=True) as draft:
+            draft.touch(mode=0o600)
+            draft.write_bytes(self._encoded(text.getvalue()))
+
+    def _encoded(self, text: str) -> bytes:
+        # A sheet in another code page was read as Windows-1252. Writing it so gives its names back.
+        if self._in_code_page:
+            with suppress(UnicodeEncodeError):
+                return text.encode("cp1252")
+        # Excel takes a file without a byte-order mark for the local code page.
+        return text.encode("utf-8-sig")
+
+    def _cell(self, row: list[str], column: str) -> str:
+        at = self._places.get(column, len(row))
+        cell = row[at] if at < len(row) else ""
+        return cell.removeprefix("'") if _NEEDS_GUARD.match(cell) else cell
+
+
+def _is_header(names: list[str]) -> bool:
+    return {"pseudonym", "code"} <= set(names)
+
+
+def _put(row: list[str], at: int, cell: str) -> None:
+    row.extend([""] * (at + 1 - len(row)))
+    row[at] = cell
+
+
 def read_sheet(study: Study) -> list[Invitation]:
-    path = study.folder / SHEET_FILE
-    if not path.exists():
-        return []
-    table = read_table(path, lambda names: {"pseudonym", "code"} <= set(names), "pseudonym and code")
-    invitations = []
-    for row in table.rows:
-        cells = dict(zip(table.header, map(_unguarded, row.cells), strict=True))
-        pseudonym, code, name, email, benchmarks, pilot = (cells.pop(column, "") for column in _COLUMNS)
-        invitations.append(Invitation(pseudonym, code, name, email, benchmarks, pilot == "yes", cells))
-    return invitations
+    return Sheet(study).invitations()
 
 
 @contextmanager
-def editing_sheet(study: Study) -> Iterator[list[Invitation]]:
-    """Change the rows and the record together: if the sheet cannot be written, the record stays as it was."""
-    with study.database.write():
-        invitations = read_sheet(study)
-        before = list(invitations)
-        yield invitations
-        if invitations != before:
-            _write(study, invitations)
+def editing_sheet(study: Study) -> Iterator[Sheet]:
+    """Save it inside the transaction that changes the record. A sheet that is open elsewhere stops both."""
+    with study.lock("inviting"):
+        yield Sheet(study)
 
 
-def strike_code(study: Study, pseudonym: str) -> None:
-    """Blank a code. The name stays, so that the person can be paid and is not invited again."""
-    if not any(row.pseudonym == pseudonym and row.code for row in read_sheet(study)):
-        return
-    with editing_sheet(study) as rows:
-        rows[:] = [replace(row, code="") if row.pseudonym == pseudonym else row for row in rows]
-
-
-def _write(study: Study, invitations: list[Invitation]) -> None:
-    others = list(dict.fromkeys(column for row in invitations for column in row.other_columns))
-    with replacing(study.folder / SHEET_FILE, durable=True) as draft:
-        draft.touch(mode=0o600)
-        # Excel takes a file without a byte-order mark for the local code page.
-        with draft.open("w", encoding="utf-8-sig", newline="") as file:
-            writer = csv.writer(file)
-            writer.writerow([*_COLUMNS, *others])
-            for row in invitations:
-                cells = [row.pseudonym, row.code, row.name, row.email, row.benchmarks]
-                cells += ["yes" if row.pilot else "no", *(row.other_columns.get(name, "") for name in others)]
-                writer.writerow(map(_guarded, cells))
-
-
-def _guarded(cell: str) -> str:
-    return f"'{cell}" if _NEEDS_GUARD.match(cell) else cell
-
-
-def _unguarded(cell: str) -> str:
-    return cell.removeprefix("'") if _NEEDS_GUARD.match(cell) else cell
+def strike_codes(study: Study, pseudonyms: Collection[str]) -> None:
+    """Blank these codes. The names stay, so that the people can be paid and are not invited again."""
+    with editing_sheet(study) as sheet:
+        for row in sheet.invitations():
+            if row.code and row.pseudonym in pseudonyms:
+                sheet.change(row.pseudonym, "code", "")
+        sheet.save()

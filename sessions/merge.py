@@ -1,23 +1,34 @@
-"""Bring a copy of a study home. Nothing is overwritten, and repeating it changes nothing."""
+"""Bring copies of a study home. No move is overwritten, and repeating a merge changes nothing."""
 
 import shutil
 import sqlite3
-from collections.abc import Iterable
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sessions.copies import COPY, note_copy, opened_copy
+from sessions.backup import scratch_folder
+from sessions.copies import COPY, PACK, note_copy, packed_player_ids
 from sessions.errors import StudyError
-from sessions.files import replacing
-from sessions.hours import payable_parts
+from sessions.hours import SITTING, payable_parts
+from sessions.merge_sources import Source, find_sources, opened
 from sessions.people import WITHDRAWAL, Tombstone, participants
+from sessions.protocol import PROTOCOL
+from sessions.returned_pack import PackFindings, RunCheck, is_full_copy, keep_only_own_play
+from sessions.run_history import ARRIVING, copy_files, copy_run, event_rows, relation, was_only_opened
 from sessions.runs import Run
 from sessions.study import Study
-from sessions.withdrawal import clear_traces, erase
+from sessions.values import unpack
+from sessions.withdrawal import clear_traces, erase, has_traces
 
 
 @dataclass
 class MergeReport:
+    """Of one study. `pack` is None for a full copy. `problems` are what the coordinator must look into."""
+
+    source: Path
+    merged: bool = False
+    people: list[str] = field(default_factory=list)
+    pack: PackFindings | None = None
     runs_added: int = 0
     scripted_runs_added: int = 0
     runs_extended: int = 0
@@ -25,153 +36,209 @@ class MergeReport:
     records_added: int = 0
     files_added: int = 0
     withdrawn: list[str] = field(default_factory=list)
-    conflicts: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
 
 
-def merge(home: Study, source: Path, *, other_study: bool = False) -> MergeReport:
-    """Another study's machine runs are welcome; its participants only with `other_study`."""
-    with opened_copy(source) as (copy, artifacts):
-        people = participants(copy)
-        if copy.id != home.id and people and not other_study:
-            raise StudyError(
-                f"{source} is a different study, with participants of its own; "
-                "add --other-study if they really belong here."
-            )
-        merger = _Merger(home, copy)
-        with home.database.write():
-            withdrawn = merger.take_tombstones()
-            merger.take_players(withdrawn)
-            in_step = [
-                run.id for run in copy.runs.find() if run.player_id not in withdrawn and merger.take(run)
-            ]
-            merger.take_records()
-            if source.resolve() != home.folder:
-                note_copy(home, "merged copy", source, [person.id for person in people])
-        # Files follow the rows, so that a merge cut short leaves none that a withdrawal would miss.
-        for run_id in in_step:
-            merger.report.files_added += copy_files(artifacts / run_id, home.artifacts(run_id))
-        if withdrawn:
-            clear_traces(home)
-        return merger.report
+def merge(
+    home: Study, path: Path, *, other_study: bool = False, trust: bool = False, check: RunCheck | None = None
+) -> list[MergeReport]:
+    """Merge every study in a folder or zip file. One that cannot be merged does not stop the others.
+
+    Another study's participants come only with `other_study`. With `trust`, nothing is taken for a pack.
+    """
+    reports = []
+    with scratch_folder(home) as scratch:
+        try:
+            for source in find_sources(path, scratch):
+                reports.append(report := MergeReport(source.label))
+                _merge_one(home, source, scratch, report, other_study, trust, check)
+        except StudyError as error:
+            reports.append(MergeReport(path, problems=[str(error)]))
+        except OSError as error:
+            problem = f"Cannot read all of {path} ({error.strerror}); check that you may read it."
+            reports.append(MergeReport(path, problems=[problem]))
+    if has_traces(home):
+        clear_traces(home)
+    nothing = f"{path} holds no study; name a study's folder, a pack or a backup."
+    return reports or [MergeReport(path, problems=[nothing])]
+
+
+def _merge_one(
+    home: Study,
+    source: Source,
+    scratch: Path,
+    report: MergeReport,
+    other_study: bool,
+    trust: bool,
+    check: RunCheck | None,
+) -> None:
+    if source.database.resolve() == home.database.path:
+        report.merged, report.runs_known = True, home.database.rows("SELECT count(*) FROM runs")[0][0]
+        return
+    try:
+        with opened(source, scratch) as copy:
+            _check_readable(source, copy)
+            held = {player.id for player in participants(copy)} | set(Tombstone.all(copy))
+            packed = packed_player_ids(home)
+            unproven = bool(packed) and not trust and not is_full_copy(home, copy, packed)
+            if unproven and held & packed:
+                report.pack = keep_only_own_play(home, copy, held & packed, source.artifacts, check)
+                report.problems += report.pack.refused
+            elif participants(copy) and copy.id != home.id and not other_study:
+                raise StudyError(
+                    f"{source.label} is a different study, with participants of its own; "
+                    "add --other-study if they really belong here."
+                )
+            elif participants(copy) and copy.id == home.id and unproven:
+                raise StudyError(
+                    f"{source.label} is not a pack that this study made, and nothing shows that it is a full "
+                    "copy; add --trust if it is your own."
+                )
+            _Merger(home, copy, source, report, whole=copy.id == home.id and not unproven).run()
+    except StudyError as error:
+        report.problems.append(str(error))
+    except (sqlite3.Error, LookupError, TypeError, ValueError) as error:
+        report.problems.append(str(source.damaged(error)))
+
+
+def _check_readable(source: Source, copy: Study) -> None:
+    """Damage inside a row passes SQLite's check, and must not enter the record."""
+    try:
+        copy.players.all()
+        Tombstone.all(copy)
+        for run in copy.runs.stream():
+            if not run.id.isalnum():
+                raise ValueError(f"a run has the malformed id {run.id!r}")
+        for sql in ("SELECT data FROM records", "SELECT data FROM conditions"):
+            for (data,) in copy.database.stream(sql):
+                unpack(data)
+    except StudyError:
+        raise source.damaged("an entry in its study.db cannot be read") from None
 
 
 class _Merger:
-    def __init__(self, home: Study, copy: Study) -> None:
-        self._home = home
-        self._copy = copy
-        self.report = MergeReport()
+    """It writes in short turns, each of which leaves a sound record, so that nobody is locked out."""
 
-    def take_tombstones(self) -> set[str]:
+    def __init__(self, home: Study, copy: Study, source: Source, report: MergeReport, *, whole: bool) -> None:
+        self._home, self._copy, self._source, self._report = home, copy, source, report
+        self._whole = whole
+        self._their_runs: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+        self._in_step: dict[str, bool] = {}
+
+    def run(self) -> None:
+        home, copy, report = self._home, self._copy, self._report
+        runs = copy.runs.find()
+        for run in runs:
+            self._their_runs[run.player_id, run.item].add(run.id)
+            self._check_events(run)
+        people = participants(copy)
+        note_copy(home, "merged copy", self._source.on_disk, [person.id for person in people])
+        in_turns, rows = home.database.write_in_turns, copy.database.rows
+        in_turns(sorted({*Tombstone.all(copy), *Tombstone.all(home)}), self._take_tombstone)
+        in_turns(rows("SELECT * FROM players"), self._take_player)
+        # Rulings come before runs, so that a merge cut short never counts a run that is excluded.
+        in_turns(rows("SELECT * FROM records WHERE kind != ?", (WITHDRAWAL,)), self._take_record)
+        in_turns(runs, self._take_run)
+        # Files follow the rows, so that a merge cut short leaves none that a withdrawal would miss.
+        for run_id, grown in self._in_step.items():
+            copied = copy_files(self._source.artifacts / run_id, home.artifacts(run_id), grown=grown)
+            report.files_added += copied
+            if copied and not home.database.row("SELECT 1 FROM runs WHERE id = ?", (run_id,)):
+                shutil.rmtree(home.artifacts(run_id), ignore_errors=True)
+        report.people = [known.name for person in people if (known := home.players.find(person.id))]
+        report.merged = True
+
+    def _check_events(self, run: Run) -> None:
+        if relation(self._home, self._copy, run)[0] in ARRIVING:
+            try:
+                for event in event_rows(self._copy, run.id):
+                    unpack(event["data"]), unpack(event["reply"])
+            except StudyError:
+                raise self._source.damaged(f"an event of run {run.id} cannot be read") from None
+
+    def _take_tombstone(self, player_id: str) -> None:
         """A tombstone on either side wins, and owes the time that either side knows of."""
         home, copy = self._home, self._copy
-        theirs = copy.database.rows("SELECT * FROM records WHERE kind = ?", (WITHDRAWAL,))
-        insert_rows(home, "records", theirs)
-        tombstones = Tombstone.all(home)
-        for player_id, tombstone in tombstones.items():
-            sides = [(side, player) for side in (home, copy) if (player := side.players.find(player_id))]
-            if sides:
-                erase(home, sides[0][1], *(payable_parts(side, player) for side, player in sides))
-                self.report.withdrawn.append(tombstone.player)
-        return set(tombstones)
+        sql = "SELECT * FROM records WHERE kind = ? AND key = ?"
+        home.database.insert("records", copy.database.rows(sql, (WITHDRAWAL, player_id)))
+        if sides := [(side, player) for side in (home, copy) if (player := side.players.find(player_id))]:
+            left = erase(home, sides[0][1], *(payable_parts(side, player) for side, player in sides))
+            self._report.withdrawn.append(left.player)
 
-    def take_players(self, withdrawn: set[str]) -> None:
-        for row in self._copy.database.rows("SELECT * FROM players"):
-            if row["id"] not in withdrawn and self._home.players.find(row["id"]) is None:
-                name = self._home.players.free_name(row["name"], row["id"])
-                insert_rows(self._home, "players", [{**dict(row), "name": name}])
-
-    def take(self, run: Run) -> bool:
-        """Add or extend one run, and say whether home now has the very same one."""
-        if not run.id.isalnum():
-            raise StudyError(f"The copy has a run with the malformed id {run.id!r}; ask for it again.")
-        if self._home.database.row("SELECT 1 FROM runs WHERE id = ?", (run.id,)) is None:
-            return self._add(run)
-        ours = [tuple(row) for row in event_rows(self._home, run.id)]
-        theirs = [tuple(row) for row in event_rows(self._copy, run.id)]
-        if ours == theirs[: len(ours)] and len(theirs) > len(ours):
-            copy_run(self._copy, self._home, run.id)
-            self.report.runs_extended += 1
-            return True
-        if theirs == ours[: len(theirs)]:
-            self.report.runs_known += 1
-        else:
-            self.report.conflicts.append(
-                f"Run {run.id} of {self._home.players.get(run.player_id).name} went on differently in the "
-                "two copies. The one here is unchanged; keep the other copy."
+    def _take_player(self, row: sqlite3.Row) -> None:
+        home = self._home
+        if home.players.find(row["id"]) is None and Tombstone.latest(home, row["id"]) is None:
+            home.database.insert(
+                "players", [{**dict(row), "name": home.players.free_name(row["name"], row["id"])}]
             )
-        return ours == theirs
 
-    def _add(self, run: Run) -> bool:
-        player = self._home.players.get(run.player_id)
-        twins = self._home.runs.find(
+    def _take_record(self, row: sqlite3.Row) -> None:
+        if row["player_id"]:
+            wanted = self._home.players.find(row["player_id"]) is not None
+        elif row["kind"] == COPY:
+            # A pack must be known for one, whichever copy of the study it returns to.
+            wanted = self._whole and unpack(row["data"]).get("what") == PACK
+        else:
+            # Another study's own choices, such as its market, must not become this one's.
+            wanted = self._whole or self._report.pack is not None or row["kind"] == PROTOCOL
+        if wanted:
+            self._report.records_added += self._home.database.insert("records", [row])
+
+    def _take_run(self, run: Run) -> None:
+        home, report = self._home, self._report
+        player = home.players.find(run.player_id)
+        if player is None:
+            return
+        standing, shared = relation(home, self._copy, run)
+        if standing == "new" and player.kind in ("human", "policy") and not self._makes_room(run):
+            standing = "behind"
+        if standing == "conflicts":
+            report.problems.append(
+                f"Run {run.id} of {player.name} went on differently in the two copies. The one here is "
+                "unchanged; keep the other copy."
+            )
+            return
+        if standing == "replaces":
+            ours = event_rows(home, run.id)
+            self._keep_time(
+                run, (ours[-1]["active_ms"] - (ours[shared - 1]["active_ms"] if shared else 0)) / 1000
+            )
+        if standing in ARRIVING:
+            copy_run(self._copy, home, run.id, shared)
+        if standing != "behind":
+            self._in_step[run.id] = standing in ARRIVING or run.status == "open" or report.pack is None
+        report.runs_added += standing == "new"
+        report.scripted_runs_added += standing == "new" and player.kind == "policy"
+        report.runs_extended += standing in ("continues", "replaces")
+        report.runs_known += standing in ("same", "behind")
+
+    def _makes_room(self, run: Run) -> bool:
+        """Whether a new run is wanted beside its twins here. A twin that was only opened gives way to it."""
+        home, player = self._home, self._home.players.get(run.player_id)
+        twins = home.runs.find(
             player_id=player.id, item=run.item, conditions=run.conditions, purpose=run.purpose
         )
-        # A scripted policy plays a seed the same way everywhere, so a second run would only double it.
-        if player.kind == "policy" and any(twin.status == "finished" for twin in twins):
-            self.report.runs_known += 1
+        if player.kind == "policy":
+            # A scripted policy plays a seed the same way everywhere, so a second run would only double it.
+            return not any(twin.status == "finished" for twin in twins)
+        twins = [twin for twin in twins if twin.id not in self._their_runs[player.id, run.item]]
+        if not twins or player.is_guest or run.purpose not in ("scored", "pilot"):
+            return True
+        if was_only_opened(self._copy, run, self._source.artifacts / run.id):
             return False
-        theirs = {own.id for own in self._copy.runs.find(player_id=player.id, item=run.item)}
-        unknown_there = [twin.id for twin in twins if twin.id not in theirs]
-        if player.kind == "human" and run.purpose == "scored" and unknown_there:
-            self.report.conflicts.append(
-                f"{player.name} played item {run.item} in both copies, as runs {unknown_there[0]} and "
-                f"{run.id}. Both are kept, and only the one begun first counts."
-            )
-        copy_run(self._copy, self._home, run.id)
-        self.report.runs_added += 1
-        self.report.scripted_runs_added += player.kind == "policy"
+        for twin in twins:
+            if was_only_opened(home, twin, home.artifacts(twin.id)):
+                self._keep_time(twin, twin.times.active)
+                home.database.rows("DELETE FROM runs WHERE id = ?", (twin.id,))
+            elif twin.status != "technical_fault" and run.purpose == "scored":
+                self._report.problems.append(
+                    f"{player.name} played item {run.item} in both copies, as runs {twin.id} and {run.id}. "
+                    "Both are kept, and only the one begun first counts."
+                )
         return True
 
-    def take_records(self) -> None:
-        players = {player.id for player in self._home.players.all()}
-        same_study = self._copy.id == self._home.id
-        wanted = [
-            row
-            for row in self._copy.database.rows("SELECT * FROM records WHERE kind != ?", (COPY,))
-            # Another study's own choices, such as its market, must not become this one's.
-            if row["player_id"] in players
-            or (not row["player_id"] and (same_study or row["kind"] == "protocol"))
-        ]
-        self.report.records_added = insert_rows(self._home, "records", wanted)
-
-
-def insert_rows(study: Study, table: str, rows: Iterable[sqlite3.Row | dict[str, object]]) -> int:
-    """Add the rows whose keys are new, and count them."""
-    added = 0
-    with study.database.write() as connection:
-        columns = [column["name"] for column in connection.execute(f"PRAGMA table_info({table})")]
-        sql = f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))}) ON CONFLICT DO NOTHING"
-        for row in rows:
-            added += connection.execute(sql, [row[column] for column in columns]).rowcount
-    return added
-
-
-def event_rows(study: Study, run_id: str) -> list[sqlite3.Row]:
-    return study.database.rows("SELECT * FROM events WHERE run_id = ? ORDER BY seq", (run_id,))
-
-
-def copy_run(source: Study, target: Study, run_id: str) -> None:
-    """Make the target's run equal to the source's. Whatever events it has must begin the source's."""
-    run = {**dict(source.database.rows("SELECT * FROM runs WHERE id = ?", (run_id,))[0]), "writer": None}
-    conditions = source.database.rows("SELECT * FROM conditions WHERE hash = ?", (run["conditions"],))
-    with target.database.write() as connection:
-        insert_rows(target, "conditions", conditions)
-        if not insert_rows(target, "runs", [run]):
-            progress = "status result last_seen_at ended_at active_ms idle_ms paused_ms writer"
-            changes = ", ".join(f"{column} = :{column}" for column in progress.split())
-            connection.execute(f"UPDATE runs SET {changes} WHERE id = :id", run)
-        insert_rows(target, "events", event_rows(source, run_id))
-
-
-def copy_files(source: Path, target: Path) -> int:
-    """Copy the files that are missing or, like a journal that went on, longer. Count them."""
-    copied = 0
-    for path in sorted(source.rglob("*")):
-        there = target / path.relative_to(source)
-        if path.is_symlink() or not path.is_file():
-            continue
-        if not there.exists() or there.stat().st_size < path.stat().st_size:
-            with replacing(there) as draft:
-                shutil.copyfile(path, draft)
-            copied += 1
-    return copied
+    def _keep_time(self, run: Run, seconds: float) -> None:
+        """The time spent looking at a run here is still owed after its events have given way."""
+        if seconds > 0:
+            data = {"sitting": f"{run.id} opened", "seconds": seconds}
+            self._home.records.add(SITTING, run.player_id, data, player_id=run.player_id)

@@ -8,7 +8,12 @@ from sessions import schema
 from sessions.database import Database
 from sessions.errors import StorageError
 from sessions.files import replacing
+from sessions.records import ORIGIN, Records
 from sessions.values import new_id, now
+
+
+class NewerFormatError(StorageError):
+    """The record was written by a later release."""
 
 
 def create_database(path: Path) -> None:
@@ -20,6 +25,8 @@ def create_database(path: Path) -> None:
                 connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
                 _apply_steps(database, 0)
                 connection.execute("INSERT INTO study VALUES (?, ?)", (new_id(), now()))
+                # No pack is given this row, so a copy that has it is a full one.
+                Records(database).add(ORIGIN, "", {})
             database.rows("PRAGMA journal_mode = WAL")
 
 
@@ -51,7 +58,7 @@ def _format_version(database: Database) -> int:
     if application != schema.APPLICATION_ID and version <= len(schema.MIGRATIONS):
         raise StorageError(f"{database.path} is empty or is not a humanbase record; restore a backup.")
     if version > len(schema.MIGRATIONS):
-        raise StorageError(
+        raise NewerFormatError(
             f"{database.path} has format {version}, which is newer than this release can read; "
             "upgrade humanbase."
         )

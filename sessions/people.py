@@ -23,6 +23,14 @@ class Tombstone(Fact):
     parts: dict[str, float]
 
 
+@dataclass(frozen=True)
+class KeptColumns(Fact):
+    """The cells of a person's row in the roster that the coordinator chose to keep, by column name."""
+
+    kind = "kept_columns"
+    values: dict[str, str]
+
+
 def participants(study: Study) -> list[Player]:
     return [player for player in study.players.all() if player.kind == "human" and not player.is_guest]
 

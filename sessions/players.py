@@ -1,6 +1,7 @@
 """Who plays: people under pseudonyms, and machines under their names and settings."""
 
 import sqlite3
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -34,11 +35,8 @@ class Players:
         self._database = database
 
     def add_person(self, settings: Json | None = None) -> Player:
-        """A new person under a random pseudonym, so that copies of a study never give out the same one."""
         with self._database.write():
-            while self.named(name := f"P-{new_id()[:6].upper()}"):
-                continue
-            return self._insert(Player(new_id(), "human", name, settings or {}, now()))
+            return self._insert(Player(new_id(), "human", new_pseudonym(self.named), settings or {}, now()))
 
     def guest(self) -> Player:
         """Whoever plays here without a study code."""
@@ -84,6 +82,13 @@ class Players:
                 (player.id, player.kind, player.name, to_json(player.settings), player.created_at),
             )
         return player
+
+
+def new_pseudonym(is_taken: Callable[[str], object]) -> str:
+    """It is random, so that copies of a study never give out the same one."""
+    while is_taken(name := f"P-{new_id()[:6].upper()}"):
+        continue
+    return name
 
 
 def _checked(name: str) -> str:

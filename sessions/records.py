@@ -11,6 +11,7 @@ from sessions.values import Json, new_id, now, to_json, unpack
 if TYPE_CHECKING:
     from sessions.study import Study
 
+ORIGIN = "origin"
 # The revision decides, so that a wall clock set back cannot revive an older fact.
 _OLDEST_FIRST = "ORDER BY revision, at, id"
 
@@ -88,6 +89,11 @@ class Fact:
     def add(self, study: "Study", key: str, player_id: str | None = None) -> Self:
         data = {name: value for name, value in asdict(self).items() if name not in ("key", "at")}
         return self.of(study.records.add(self.kind, key, data, player_id=player_id))
+
+
+def first_record(kind: str, key: str, data: Json, player_id: str | None) -> Json:
+    """The row for a key that has none yet. Many are prepared before the write lock is taken."""
+    return vars(Record(new_id(), kind, key, 1, player_id, now(), data)) | {"data": to_json(data)}
 
 
 def _record(row: sqlite3.Row) -> Record:

@@ -11,6 +11,7 @@ from sessions.study import Study
 
 COORDINATOR = "coordinator"
 MAX_NAME_LENGTH = 60
+_UNDECIDED = "needs_review"
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,14 @@ def opinions(study: Study) -> dict[str, list[Opinion]]:
     return dict(found)
 
 
+def _decided(study: Study) -> set[str]:
+    """A pack's run that could not be graded again has a ruling which only sends it to review."""
+    return {run for run, ruling in GradeRuling.all(study).items() if ruling.grade != _UNDECIDED}
+
+
 def unsettled(study: Study) -> set[str]:
     """The ids of runs that two people have reviewed, but that have no ruling yet."""
-    return {run for run, given in opinions(study).items() if len(given) > 1} - set(GradeRuling.all(study))
+    return {run for run, given in opinions(study).items() if len(given) > 1} - _decided(study)
 
 
 class Reviewer:
@@ -56,7 +62,7 @@ class Reviewer:
         if not self.is_one_of_two:
             return waiting
         given = opinions(self.study)
-        undecided = (waiting | set(given)) - set(GradeRuling.all(self.study))
+        undecided = (waiting | set(given)) - _decided(self.study)
         return {
             run for run in undecided if len(self._others(given.get(run, []))) == len(given.get(run, [])) < 2
         }
@@ -73,7 +79,9 @@ class Reviewer:
             raise StudyError(f"A reason is at most {MAX_REASON_LENGTH:,} characters; say briefly why.")
         with study.database.write():
             given = opinions(study).get(run.id, [])
-            is_first = GradeRuling.latest(study, run.id) is None and len(given) < 2
+            ruling = GradeRuling.latest(study, run.id)
+            undecided = ruling.grade == _UNDECIDED if ruling else undecided
+            is_first = (ruling is None or undecided) and len(given) < 2
             if not reason and not (undecided and is_first):
                 raise StudyError("Overruling a grade or a reviewer needs a reason; say briefly why.")
             if not (self.is_one_of_two and is_first):

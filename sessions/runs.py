@@ -89,7 +89,9 @@ class Runs:
         provenance: Json,
         protocol_version: str | None = None,
         retry_of: str | None = None,
+        ordinal: int | None = None,
     ) -> Run:
+        """Whoever adds thousands of runs gives the `ordinal`, since finding it reads all of the player's."""
         run_id, moment = new_id(), now()
         what = (run_id, player.id, conditions.benchmark, item, conditions.hash, purpose)
         with self._database.write() as connection:
@@ -103,9 +105,9 @@ class Runs:
             connection.execute(
                 """INSERT INTO runs (id, player_id, benchmark, item, conditions, purpose, protocol_version,
                     retry_of, provenance, started_at, last_seen_at, status, ordinal)
-                SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'open', coalesce(max(ordinal), 0) + 1
-                FROM runs WHERE player_id = ?""",
-                (*what, protocol_version, retry_of, to_json(provenance), moment, moment, player.id),
+                SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'open',
+                    coalesce(?, (SELECT max(ordinal) + 1 FROM runs WHERE player_id = ?), 1)""",
+                (*what, protocol_version, retry_of, to_json(provenance), moment, moment, ordinal, player.id),
             )
             return self.get(run_id)
 

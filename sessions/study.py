@@ -1,5 +1,6 @@
 """A study: a folder with a protocol, a record and artifacts."""
 
+from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -83,6 +84,12 @@ class Study:
 
         return mistake(self.folder / PROTOCOL_FILE, key, str(problem))
 
+    def lock(self, purpose: str, *, wait: bool = True) -> AbstractContextManager[object]:
+        """Keeps out other commands with this purpose, but no player. Without `wait`: `TimeoutError`."""
+        from filelock import FileLock
+
+        return FileLock(self.folder / "artifacts" / f".{purpose}", blocking=wait)
+
     def artifacts(self, run_id: str) -> Path:
         """Where a run's trace and screenshots go. The folder may not exist yet."""
         return self.folder / "artifacts" / run_id
@@ -96,6 +103,7 @@ class Study:
         *,
         provenance: Json | None = None,
         retry_of: str | None = None,
+        ordinal: int | None = None,
     ) -> Run:
         """Add an open run under today's protocol and program version."""
         with self.database.write():
@@ -107,6 +115,7 @@ class Study:
                 provenance={"program": VERSION, **(provenance or {})},
                 protocol_version=self.protocol.record_version(self.records),
                 retry_of=retry_of,
+                ordinal=ordinal,
             )
 
     def close(self) -> None:

@@ -4,8 +4,9 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 from itertools import islice
@@ -16,10 +17,14 @@ from sessions.files import MAX_BYTES, MEGABYTE, decode, read_bytes
 
 MAX_ROWS = 200_000
 MAX_COLUMNS = 500
+MAX_CELLS = 4_000_000
 MAX_UNPACKED_BYTES = 100 * MEGABYTE
+# A workbook's texts and styles are held in memory whole, at many times their size.
+MAX_BYTES_OUTSIDE_SHEETS = 20 * MEGABYTE
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 30
 _LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|[\\_*].')
+_ENCODING_REMEDY = "name its encoding with --encoding (such as cp1250), or save it as UTF-8"
 
 HeaderTest = Callable[[list[str]], bool]
 
@@ -29,6 +34,21 @@ class NoHeaderError(StudyError):
 
 
 @dataclass(frozen=True)
+class TableOptions:
+    """What the user said about a file. `columns` gives the heading for each meaning that they settled."""
+
+    encoding: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+    def only(self, meanings: Iterable[str]) -> None:
+        if unknown := self.columns.keys() - set(meanings):
+            raise StudyError(f"--column cannot set {min(unknown)!r} here; choose from {', '.join(meanings)}.")
+
+
+NO_OPTIONS = TableOptions()
+
+
+@dataclass(frozen=True, slots=True)
 class Row:
     line: int
     cells: list[str]
@@ -36,11 +56,35 @@ class Row:
 
 @dataclass(frozen=True)
 class UserTable:
-    """Trimmed cells as text. `header` has passed through `column_name`; every row is as long as it."""
+    """Trimmed cells as text, one for each heading. `header` spells the `headings` as `column_name` does."""
 
+    path: Path
+    headings: list[str]
     header: list[str]
     rows: list[Row]
     separator: str | None
+
+    def column(self, at: int) -> list[str]:
+        return [row.cells[at] for row in self.rows]
+
+    def find(self, heading: str) -> int:
+        """The place of the only column with this heading."""
+        found = [at for at, name in enumerate(self.header) if name == column_name(heading)]
+        if len(found) > 1:
+            raise StudyError(f"{self.path} has two columns named {heading!r}; rename or remove one.")
+        if not found:
+            known = ", ".join(map(repr, self.headings[:20]))
+            raise StudyError(f"{self.path} has no column {heading!r}; its columns are {known}.")
+        return found[0]
+
+    def unclear(self, meaning: str, one: int, other: int) -> StudyError:
+        first, second = self.headings[one], self.headings[other]
+        if self.header[one] == self.header[other]:
+            return StudyError(f"{self.path} has two columns named {first!r}; rename or remove one.")
+        return StudyError(
+            f"In {self.path}, the {meaning} could be in the column {first!r} or in {second!r}, and they "
+            f'differ; choose one, as in --column {meaning}="{first}".'
+        )
 
 
 def column_name(heading: str) -> str:
@@ -48,40 +92,56 @@ def column_name(heading: str) -> str:
     return re.sub(r"[\W_]+", "_", heading.casefold()).strip("_")
 
 
-def read_table(path: Path, is_header: HeaderTest, wanted: str, max_bytes: int = MAX_BYTES) -> UserTable:
+def read_table(
+    path: Path, is_header: HeaderTest, wanted: str, max_bytes: int = MAX_BYTES, encoding: str | None = None
+) -> UserTable:
     """Read from the first row whose column names pass `is_header`. `wanted` describes it in errors."""
+    return first_table(path, [is_header], wanted, max_bytes, encoding)
+
+
+def first_table(
+    path: Path, tests: Sequence[HeaderTest], wanted: str, max_bytes: int, encoding: str | None
+) -> UserTable:
+    """The table under the header that the earliest of the `tests` finds."""
     content = read_bytes(path, max_bytes)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise StudyError(f"{path} is an old or password-protected Excel file; save it as .xlsx or CSV.")
-    if content.startswith(b"PK\x03\x04"):
-        table = _read_workbook(content, path, is_header)
-    else:
-        table = _read_separated(decode(content, str(path)), path, is_header)
-    if table is None:
-        raise NoHeaderError(f"{path} has no header row with {wanted}; add one above the data.")
-    return table
+    text = (
+        None if content.startswith(b"PK\x03\x04") else decode(content, str(path), encoding, _ENCODING_REMEDY)
+    )
+    for is_header in tests:
+        if text is None:
+            table = _read_workbook(content, path, is_header)
+        else:
+            separator = find_separator(text, is_header)
+            table = (
+                _table(separated_rows(text, separator, path), path, is_header, separator)
+                if separator
+                else None
+            )
+        if table:
+            return table
+    raise NoHeaderError(f"{path} has no header row with {wanted}.")
 
 
-def _read_separated(text: str, path: Path, is_header: HeaderTest) -> UserTable | None:
-    def rows(separator: str, strict: bool) -> Iterator[Row]:
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
-        try:
-            for cells in reader:
-                yield Row(reader.line_num, [cell.strip() for cell in cells])
-        except csv.Error as error:
-            if strict:
-                raise StudyError(
-                    f"Line {reader.line_num} of {path} cannot be read ({error}); check its quotation marks."
-                ) from None
+def separated_rows(text: str, separator: str, path: Path | None = None) -> Iterator[Row]:
+    """With a `path` to name, wrong quotation marks are refused."""
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=bool(path))
+    try:
+        for cells in reader:
+            yield Row(reader.line_num, [cell.strip() for cell in cells])
+    except csv.Error as error:
+        if path:
+            raise StudyError(
+                f"Line {reader.line_num} of {path} cannot be read ({error}); check its quotation marks."
+            ) from None
 
-    def header_width(separator: str) -> int:
-        header = _find_header(rows(separator, strict=False), is_header)
-        return len(header) if header else 0
 
-    separator = max(_SEPARATORS, key=header_width)
-    if not header_width(separator):
-        return None
-    return _table(rows(separator, strict=True), path, is_header, separator)
+def find_separator(text: str, is_header: HeaderTest) -> str | None:
+    """The one that gives the widest header."""
+    start = text[:MEGABYTE]
+    widths = {sign: len(_find_header(separated_rows(start, sign), is_header) or ()) for sign in _SEPARATORS}
+    return max(widths, key=widths.__getitem__) if any(widths.values()) else None
 
 
 def _read_workbook(content: bytes, path: Path, is_header: HeaderTest) -> UserTable | None:
@@ -89,25 +149,34 @@ def _read_workbook(content: bytes, path: Path, is_header: HeaderTest) -> UserTab
 
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise StudyError(
-                    f"{path} unpacks to over {MAX_UNPACKED_BYTES // MEGABYTE} MB; save the one sheet as CSV."
-                )
-        tables = {}
+            sizes = Counter[bool]()
+            for part in archive.infolist():
+                sizes[part.filename.endswith(("sharedStrings.xml", "styles.xml"))] += part.file_size
+            if sizes.total() > MAX_UNPACKED_BYTES or sizes[True] > MAX_BYTES_OUTSIDE_SHEETS:
+                raise StudyError(f"{path} is too large once it is unpacked; save the one sheet as CSV.")
+        found: tuple[str, UserTable] | None = None
         for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
             # Some programs write a wrong size, which would cut the sheet short.
             sheet.reset_dimensions()
             rows = (
-                Row(line, [_cell_text(cell.value, cell.number_format) for cell in cells])
+                Row(
+                    line,
+                    [
+                        _cell_text(cell.value, cell.number_format) if cell.value is not None else ""
+                        for cell in cells
+                    ],
+                )
                 for line, cells in enumerate(sheet.iter_rows(), start=1)
             )
-            if table := _table(rows, path, is_header, None):
-                tables[sheet.title] = table
+            if found and _find_header(rows, is_header):
+                raise StudyError(
+                    f"{path} has several sheets that fit ({found[0]}, {sheet.title}); keep only one."
+                )
+            if not found and (table := _table(rows, path, is_header, None)):
+                found = sheet.title, table
     except (zipfile.BadZipFile, LookupError, ValueError, OSError, SyntaxError):
         raise StudyError(f"{path} is not a whole .xlsx workbook; save it again as .xlsx or CSV.") from None
-    if len(tables) > 1:
-        raise StudyError(f"{path} has several sheets that fit ({', '.join(tables)}); keep only one.")
-    return next(iter(tables.values()), None)
+    return found[1] if found else None
 
 
 def _cell_text(value: object, number_format: str | None) -> str:
@@ -118,40 +187,40 @@ def _cell_text(value: object, number_format: str | None) -> str:
         return value.isoformat(sep=" ").removesuffix(" 00:00:00")
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return "" if value is None else str(value).strip()
+    return str(value).strip()
 
 
 def _find_header(rows: Iterable[Row], is_header: HeaderTest) -> list[str] | None:
     for row in islice(rows, _ROWS_ABOVE_HEADER):
-        names = [column_name(cell) for cell in row.cells]
-        if any(names) and is_header([name for name in names if name]):
-            return names
+        names = [name for cell in row.cells if (name := column_name(cell))]
+        if names and is_header(names):
+            return row.cells
     return None
 
 
 def _table(rows: Iterator[Row], path: Path, is_header: HeaderTest, separator: str | None) -> UserTable | None:
-    names = _find_header(rows, is_header)
-    if names is None:
+    cells = _find_header(rows, is_header)
+    if cells is None:
         return None
-    named = [index for index, name in enumerate(names) if name]
-    header = [names[index] for index in named]
-    if len(names) > MAX_COLUMNS:
+    named = [at for at, cell in enumerate(cells) if column_name(cell)]
+    if len(named) > MAX_COLUMNS:
         raise StudyError(f"{path} has over {MAX_COLUMNS} columns; keep only those that are needed.")
-    if repeated := next((name for name in header if header.count(name) > 1), None):
-        raise StudyError(f"{path} has two columns named {repeated!r}; rename or remove one.")
+    headings = [cells[at] for at in named]
+    header = list(map(column_name, headings))
+    # A column whose heading is only a sign, such as #, has no name but is still a column.
+    width = max(at for at, cell in enumerate(cells) if cell) + 1
+    most_rows = min(MAX_ROWS, MAX_CELLS // len(named))
     body: list[Row] = []
     for row in rows:
-        if not any(row.cells):
-            continue
-        if separator and any(row.cells[named[-1] + 1 :]):
+        if separator and any(row.cells[width:]):
             raise StudyError(
                 f"Line {row.line} of {path} has more cells than the header; "
                 f"put quotation marks around a cell that holds {separator!r}."
             )
-        if len(body) == MAX_ROWS:
-            raise StudyError(f"{path} has over {MAX_ROWS:,} rows; split it.")
-        cells = [row.cells[index] if index < len(row.cells) else "" for index in named]
+        cells = [row.cells[at] if at < len(row.cells) else "" for at in named] if any(row.cells) else []
         # Files that were joined end to end repeat their header.
         if any(cells) and [column_name(cell) for cell in cells[:3]] != header[:3]:
+            if len(body) == most_rows:
+                raise StudyError(f"{path} has over {most_rows:,} rows of {len(named)} columns; split it.")
             body.append(Row(row.line, cells))
-    return UserTable(header, body, separator)
+    return UserTable(path, headings, header, body, separator)

@@ -1,14 +1,23 @@
-"""The one deletion: erase a person, and leave a tombstone with the hours owed."""
+"""Erase a person, leave a tombstone with the hours owed, and name the copies that still hold them."""
 
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from sessions.errors import StorageError
+from sessions.backup import COPYING, clear_unfinished_copies
+from sessions.copies import RECORD, SCRATCH_PREFIX, Copy, CopyNote, survey
+from sessions.errors import StorageError, StudyError
 from sessions.hours import payable_parts
-from sessions.invitation_sheet import strike_code
+from sessions.invitation_sheet import strike_codes
+from sessions.merge_sources import find_sources, opened
 from sessions.people import Tombstone, is_pilot
 from sessions.players import Player
 from sessions.study import Study
+
+# It exists from before a deletion until the files are cleared, so that a later command can finish the work.
+_TRACES_LEFT = Path("artifacts", ".erasing")
 
 
 def withdraw(study: Study, player: Player) -> Tombstone:
@@ -29,11 +38,17 @@ def erase(study: Study, player: Player, *more_parts: Mapping[str, float]) -> Tom
         for known in [*(tombstone.parts for tombstone in earlier), *more_parts]:
             parts.update({name: max(seconds, parts.get(name, 0.0)) for name, seconds in known.items()})
         # Runs, events and records follow their player.
-        connection.execute("DELETE FROM players WHERE id = ?", (player.id,))
+        if connection.execute("DELETE FROM players WHERE id = ?", (player.id,)).rowcount:
+            (study.folder / _TRACES_LEFT).parent.mkdir(exist_ok=True)
+            (study.folder / _TRACES_LEFT).touch()
         if earlier and earlier[-1].parts == parts:
             return earlier[-1]
-        seconds = round(sum(parts.values()), 3)
-        return Tombstone(player.name, is_pilot(player), seconds, parts).add(study, player.id)
+        name = earlier[-1].player if earlier else player.name
+        return Tombstone(name, is_pilot(player), round(sum(parts.values()), 3), parts).add(study, player.id)
+
+
+def has_traces(study: Study) -> bool:
+    return (study.folder / _TRACES_LEFT).exists()
 
 
 def clear_traces(study: Study) -> None:
@@ -41,14 +56,52 @@ def clear_traces(study: Study) -> None:
     tombstones = Tombstone.all(study).values()
     erased = {name for tombstone in tombstones for name in tombstone.parts}
     for folder in (study.folder / "artifacts").glob("*"):
-        if folder.name in erased:
+        if folder.name in erased and not study.database.row(
+            "SELECT 1 FROM runs WHERE id = ?", (folder.name,)
+        ):
             shutil.rmtree(folder)
+    # A backup, pack or merge that is under way clears its own files when it ends.
+    with suppress(TimeoutError), study.lock(COPYING, wait=False):
+        clear_unfinished_copies(study)
     # Deleted rows linger in the write-ahead log, and in pages that were reshuffled before the deletion.
     study.database.rows("VACUUM")
-    if study.database.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0]["busy"]:
+    if not study.database.empty_log():
         raise StorageError(
             "The rows are deleted, but another program is reading the record, so traces of them remain in "
             "its files; close that program and repeat this command."
         )
-    for tombstone in tombstones:
-        strike_code(study, tombstone.player)
+    strike_codes(study, {tombstone.player for tombstone in tombstones})
+    (study.folder / _TRACES_LEFT).unlink(missing_ok=True)
+
+
+def copies_holding(study: Study, player_id: str) -> list[Copy]:
+    """Each where it is now, or else where it was written. One that is under way is among them."""
+    copies: dict[Path, str] = {}
+    noted = set()
+    for note in CopyNote.all(study).values():
+        noted.update(places := note.places(study))
+        if player_id in note.players:
+            inside = note.relative is not None and not note.relative.startswith("..")
+            last_known = study.folder / note.relative if note.relative and inside else Path(note.key)
+            copies.update(dict.fromkeys(places or [last_known], note.what))
+    for path, found in survey(study):
+        if found and found.what == RECORD:
+            if path not in noted and _holds(study, path, player_id):
+                copies[path] = RECORD
+        elif found and player_id in found.players and not {*found.places(study)} & {path, *path.parents[:3]}:
+            copies[path] = found.what
+    copies.update(dict.fromkeys(study.folder.glob(f"{SCRATCH_PREFIX}*"), "copy under way"))
+    return [Copy(what, path) for path, what in copies.items()]
+
+
+def _holds(study: Study, path: Path, player_id: str) -> bool:
+    """A copy that cannot be read may hold anyone."""
+    with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=study.folder) as scratch:
+        try:
+            for source in find_sources(path, Path(scratch)):
+                with opened(source, Path(scratch)) as copy:
+                    if copy.players.find(player_id):
+                        return True
+        except (StudyError, OSError):
+            return True
+    return False

@@ -12,7 +12,7 @@ from benchmarks.faults.playing import check_nothing_lost, play
 def test_a_seeded_slice_of_the_fault_harness_loses_nothing():
     # In a process of its own, since forking beside other tests' threads is unsafe.
     done = subprocess.run(
-        [sys.executable, "-m", "benchmarks.faults", "--kills", "32"],
+        [sys.executable, "-m", "benchmarks.faults", "--kills", "48"],
         cwd=Path(__file__).parents[1],
         capture_output=True,
         text=True,

@@ -23,10 +23,11 @@ def main(kills: int, seed: int, small_disk: Path | None) -> None:
     if small_disk:
         really_full_disk(small_disk)
         click.echo("Nothing lost: a file system filled to its last block")
-    for name, kill in KILLS.items():
+    for place, (name, kill) in enumerate(KILLS.items()):
+        share = len(range(place, kills, len(KILLS)))
         with tempfile.TemporaryDirectory() as scratch:
-            kill(Path(scratch), kills // len(KILLS), random.Random(seed))
-        click.echo(f"Nothing lost: {kills // len(KILLS)} kills during {name}")
+            kill(Path(scratch), share, random.Random(seed))
+        click.echo(f"Nothing lost: {share} kills during {name}")
 
 
 main()

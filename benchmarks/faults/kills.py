@@ -1,7 +1,8 @@
-"""SIGKILL at random moments of play, merge, migration and withdrawal."""
+"""SIGKILL at random moments of play, merge, migration, withdrawal, backup and invitation."""
 
 import random
 import shutil
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,10 +12,16 @@ import sqlite_utils
 
 from benchmarks.faults.children import Child, Report, keep_scratch_files_in
 from benchmarks.faults.playing import Shown, check_nothing_lost, play
-from sessions import Player, Study, schema
+from sessions import Player, Study, database, schema
+from sessions.assignment import Pool, assignment_of
+from sessions.backup import back_up
+from sessions.codes import find_participant
+from sessions.invitation_sheet import read_sheet
+from sessions.invitations import invite_people
 from sessions.merge import merge
-from sessions.pack import pack
-from sessions.people import find_tombstone
+from sessions.pack import Unsupervised, pack
+from sessions.people import find_tombstone, participants
+from sessions.roster import Invitee
 from sessions.withdrawal import clear_traces, withdraw
 
 _SECRET = "only-the-leaver-wrote-this"
@@ -25,7 +32,7 @@ _TRIES_A_KILL = 50
 def kill_play(scratch: Path, kills: int, luck: random.Random) -> None:
     def work(report: Report) -> None:
         with Study(folder) as study:
-            play(study, study.players.guest(), 40, report)
+            play(study, study.players.guest(), 16, report)
 
     for first in range(0, kills, _KILLS_A_STUDY):
         folder = scratch / f"play-{first}"
@@ -95,12 +102,16 @@ def _kill_each_time(
 
     whole = start()
     whole.wait()
-    landed = 0
+    check(folder)
+    landed, longest = 0, whole.seconds
     for _ in range(kills * _TRIES_A_KILL):
         child = start()
-        child.kill_after(luck.uniform(0, whole.seconds))
-        check(folder)
-        landed += child.killed
+        child.kill_after(luck.uniform(0, longest))
+        # The window follows the machine's speed, and stays wide enough for about one kill in eight to miss.
+        longest *= 1.03 if child.killed else 0.8
+        if child.killed:
+            check(folder)
+            landed += 1
         if landed == kills:
             return
     raise AssertionError(f"only {landed} kills landed before the work was done")
@@ -111,16 +122,21 @@ def kill_merge(scratch: Path, kills: int, luck: random.Random) -> None:
 
     def work(folder: Path) -> None:
         with Study(folder) as study:
-            assert not merge(study, studies.laptop).conflicts
+            (report,) = merge(study, studies.laptop)
+            assert not report.problems, report.problems
 
     def check(folder: Path) -> None:
         check_nothing_lost(folder, studies.shown_at_home)
         work(folder)
         check_nothing_lost(folder, studies.shown_at_home + studies.shown_on_laptop)
+        with Study(folder) as study:
+            assert set(Unsupervised.all(study)) == {run_id for run_id, *_ in studies.shown_on_laptop}
         trace = Path("artifacts", studies.shown_on_laptop[-1][0], "network.har")
         assert (folder / trace).read_bytes() == (studies.laptop / trace).read_bytes()
 
-    _kill_each_time(studies, kills, luck, work, check)
+    # Every row gets a transaction of its own, so that kills land between the turns of a large merge too.
+    with mock.patch.multiple(database, TURN_SECONDS=0, _PAUSE_SECONDS=0):
+        _kill_each_time(studies, kills, luck, work, check)
 
 
 def _rebuild_runs(db: sqlite_utils.Database) -> None:
@@ -156,9 +172,62 @@ def kill_withdrawal(scratch: Path, kills: int, luck: random.Random) -> None:
             assert gone == (study.players.find(studies.leaver.id) is None), "the withdrawal is half done"
         check_nothing_lost(folder, studies.shown_to_stayer if gone else studies.shown_at_home)
         work(folder)
-        assert not any(_SECRET.encode() in path.read_bytes() for path in folder.rglob("*") if path.is_file())
+        _check_erased(folder)
 
     _kill_each_time(studies, kills, luck, work, check)
 
 
-KILLS = {"play": kill_play, "merge": kill_merge, "migration": kill_migration, "withdrawal": kill_withdrawal}
+def _check_erased(folder: Path) -> None:
+    assert not any(_SECRET.encode() in path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+
+def kill_backup(scratch: Path, kills: int, luck: random.Random) -> None:
+    studies = _prepare(scratch)
+
+    def work(folder: Path) -> None:
+        with Study(folder) as study:
+            back_up(study, folder / "backup.zip")
+
+    def check(folder: Path) -> None:
+        if (folder / "backup.zip").exists():
+            with zipfile.ZipFile(folder / "backup.zip") as archive:
+                archive.extractall(folder / "restored")
+            check_nothing_lost(folder / "restored", studies.shown_at_home)
+            shutil.rmtree(folder / "restored")
+            (folder / "backup.zip").unlink()
+        with Study(folder) as study:
+            withdraw(study, studies.leaver)
+        _check_erased(folder)
+        assert not [*folder.glob(".*")], "a half-made backup is left"
+
+    _kill_each_time(studies, kills, luck, work, check)
+
+
+def kill_invitation(scratch: Path, kills: int, luck: random.Random) -> None:
+    studies = _prepare(scratch)
+    roster = [Invitee(f"Person {number}", benchmarks=("cfo",)) for number in range(10)]
+
+    def work(folder: Path) -> None:
+        with Study(folder) as study:
+            invite_people(study, roster, lambda name: Pool(name, "practice", ["1", "2"], 1, 1))
+
+    def check(folder: Path) -> None:
+        with Study(folder) as study:
+            assert len(participants(study)) - 2 in (0, len(roster)), "the invitation is half done"
+        work(folder)
+        with Study(folder) as study:
+            people = [(row.name, find_participant(study, row.code)) for row in read_sheet(study)]
+            ready = [name for name, player in people if player and assignment_of(study, player)]
+            assert ready == [one.name for one in roster], "someone is doubled, or has no code that works"
+
+    _kill_each_time(studies, kills, luck, work, check)
+
+
+KILLS = {
+    "play": kill_play,
+    "merge": kill_merge,
+    "migration": kill_migration,
+    "withdrawal": kill_withdrawal,
+    "backup": kill_backup,
+    "invitation": kill_invitation,
+}

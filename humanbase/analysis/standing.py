@@ -6,6 +6,7 @@ from typing import Literal, get_args
 
 from humanbase.benchmark import find_benchmark
 from sessions import Run, Study
+from sessions.pack import Unsupervised
 from sessions.people import participants
 from sessions.rulings import (
     Exclusion,
@@ -56,6 +57,7 @@ class Rulings:
     problems: Collection[str] = frozenset()
     retried: Collection[str] = frozenset()
     released_players: Collection[str] = frozenset()
+    played_on_packs: Collection[str] = frozenset()
     repeats: set[str] = field(default_factory=set)
 
     @classmethod
@@ -69,6 +71,7 @@ class Rulings:
             set(ProblemReport.all(study)),
             {row["retry_of"] for row in retried},
             {key for key, ruling in Release.all(study).items() if ruling.released},
+            set(Unsupervised.all(study)),
         )
         rulings.repeats.update(_repeats(study, rulings))
         return rulings

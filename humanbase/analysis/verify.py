@@ -33,7 +33,7 @@ def verify_study(study: Study, track: Callable[[list[str]], Iterable[str]] = ite
                 if run.conditions not in intact:
                     _check_conditions(run, study.runs.conditions(run.conditions))
                     intact.add(run.conditions)
-                _check_history(run, events)
+                check_history(run, events)
                 benchmark = find_benchmark(run.benchmark)
                 (found.replayed if benchmark.verify(study, run, events) else found.checked)[
                     run.benchmark
@@ -61,7 +61,7 @@ def _check_conditions(run: Run, stored: Conditions) -> None:
         raise ReplayError("its stored conditions do not match their fingerprint")
 
 
-def _check_history(run: Run, events: list[Event]) -> None:
+def check_history(run: Run, events: list[Event]) -> None:
     for seq, event in enumerate(events, start=1):
         if event.seq != seq:
             raise ReplayError(f"event {seq} is missing")

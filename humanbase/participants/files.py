@@ -4,8 +4,12 @@ import tomllib
 from pathlib import Path
 
 from humanbase.benchmark import installed_benchmarks
+from humanbase.participants.journey import Journey
 from sessions import Player, Study, StudyError
+from sessions.assignment import assignment_of
+from sessions.consent import has_declined
 from sessions.files import read_text
+from sessions.people import participants
 from sessions.study import PROTOCOL_FILE
 from sessions.values import Json
 
@@ -16,6 +20,16 @@ def protocol_files(study: Study) -> list[Path]:
     """The protocol and the files that it names, or named when someone was invited, relative to the study."""
     own = [file for benchmark in installed_benchmarks(study) for file in benchmark.files(study)]
     return [Path(PROTOCOL_FILE), Path(study.protocol.consent), *own]
+
+
+def still_playing(study: Study) -> list[Player]:
+    return [
+        player
+        for player in participants(study)
+        if assignment_of(study, player)
+        and not has_declined(study, player)
+        and Journey(study, player).next_step().stage not in ("complete", "released", "screened_out")
+    ]
 
 
 def packed_protocol(study: Study, player: Player) -> str:

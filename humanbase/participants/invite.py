@@ -1,36 +1,38 @@
 """Invite people to the study's items."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from humanbase.benchmark import find_benchmark
 from sessions import Study
 from sessions.consent import consent_text
 from sessions.invitations import InviteResult, invite_people
-from sessions.roster import Invitee, read_roster
+from sessions.roster import Invitee, Roster, read_roster
 
 
 def invite(
     study: Study,
     *,
     count: int = 0,
-    roster: Path | None = None,
+    roster: Path | Roster | None = None,
     benchmarks: Sequence[str] | None = None,
     pilot: bool = False,
+    encoding: str | None = None,
 ) -> InviteResult:
     """The roster's people and `count` unnamed ones. `benchmarks` and `pilot` hold where a row is silent."""
     # The coordinator should meet a mistake in the protocol's files now, before a participant does.
     consent_text(study)
     for benchmark in study.protocol.benchmarks:
         find_benchmark(benchmark).pool(study)
-    listed = [*(read_roster(roster) if roster else ()), *[Invitee()] * count]
+    roster = read_roster(roster) if isinstance(roster, Path) else roster
+    listed = [*(roster.people if roster else ()), *[Invitee()] * count]
     invitees = [
-        Invitee(
-            one.name,
-            one.email,
-            one.benchmarks or tuple(benchmarks or study.protocol.benchmarks),
-            pilot if one.pilot is None else one.pilot,
+        replace(
+            one,
+            benchmarks=one.benchmarks or tuple(benchmarks or study.protocol.benchmarks),
+            pilot=pilot if one.pilot is None else one.pilot,
         )
         for one in listed
     ]
-    return invite_people(study, invitees, lambda name: find_benchmark(name).pool(study))
+    return invite_people(study, invitees, lambda name: find_benchmark(name).pool(study), encoding)

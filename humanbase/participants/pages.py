@@ -10,6 +10,7 @@ from sessions.assignment import Part
 from sessions.codes import completion_code
 from sessions.consent import ConsentText, agreed_version
 from sessions.coverage import assigned_runs, items_left
+from sessions.pack import is_pack, write_return
 from sessions.questions import Question
 
 NEXT, BACK, STOP, DECLINE = "next", "back", "stop", "decline"
@@ -137,6 +138,18 @@ class Pages:
             "You have chosen not to take part. Only that choice was recorded. If you change your mind, your "
             "invitation still works. To have the data from an earlier visit erased, tell the coordinator.",
         )
+
+    def with_file_to_send(self, page: Page) -> Page:
+        """In a pack, a page on which the study ends writes the file that goes back to the coordinator."""
+        if page.name not in ("complete", "screened_out", "declined") or not is_pack(self._study):
+            return page
+        file = write_return(self._study, self._player)
+        whom = self._study.protocol.contact or "the person who invited you"
+        send = (f"Please send the file {file.name} to {whom}.", f"It is in the folder {file.parent}")
+        if not page.code:
+            return replace(page, paragraphs=(*page.paragraphs, *send))
+        first = "You have finished the study. Your work counts only when you have sent it back."
+        return replace(page, heading="One last step", paragraphs=(first, *send, "Your completion code is:"))
 
     def withdrawn(self) -> Page:
         return self._final("withdrawn", "Thank you", WITHDRAWN)

@@ -15,9 +15,10 @@ from sessions.codes import completion_code
 from sessions.consent import CONSENT, has_declined
 from sessions.coverage import ItemCoverage, assigned_runs, coverage_of, items_left, people_needed
 from sessions.hours import SITTING, payable_seconds
+from sessions.pack import PackMark
 from sessions.people import Tombstone, is_pilot, participants
 from sessions.questions import AIDS, OUTSIDE_HELP
-from sessions.rulings import GRADE, excluded_ids, unruled_faults
+from sessions.rulings import GradeRuling, excluded_ids, unruled_faults
 
 LONG_IDLE_SECONDS = 600
 LONG_ABSENCE = timedelta(days=7)
@@ -151,7 +152,7 @@ def _person(study: Study, player: Player, flags: Flags) -> PersonStatus:
         last_seen,
         seconds,
         raised,
-        completion_code(player),
+        shown_completion_code(study, player),
         _round_trip_ms(study, player),
     )
 
@@ -188,8 +189,18 @@ def _stage(study: Study, player: Player, step: Step, *, seen: bool) -> str:
     return f"{benchmark.short_title} {'is not installed' if step.stage == 'elsewhere' else step.stage}"
 
 
+def shown_completion_code(study: Study, player: Player) -> str | None:
+    """A pack is in its participant's hands, so it keeps the code back until they have finished."""
+    is_packed = PackMark.latest(study, player.id) is not None
+    if is_packed and getattr(_step(Journey(study, player)), "stage", None) != "complete":
+        return None
+    return completion_code(player)
+
+
 def awaiting_review(study: Study) -> list[Run]:
     """Answers that no grader could settle, and nobody has ruled on."""
-    ruled = study.records.latest_by_key(GRADE)
-    unruled = (run for run in study.runs.stream() if run.id not in ruled)
-    return [run for run in unruled if find_benchmark(run.benchmark).verdict(run) == "needs_review"]
+    ruled = {run_id: ruling.grade for run_id, ruling in GradeRuling.all(study).items()}
+    grades = (
+        (run, ruled.get(run.id) or find_benchmark(run.benchmark).verdict(run)) for run in study.runs.stream()
+    )
+    return [run for run, grade in grades if grade == "needs_review"]

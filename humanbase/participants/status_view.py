@@ -10,12 +10,11 @@ from rich.table import Table
 from rich.text import Text
 
 from humanbase.benchmark import find_benchmark
-from humanbase.formats import counted, duration
+from humanbase.formats import counted, duration, printable
 from humanbase.participants.exposure import exposure_rows
-from humanbase.participants.status import Flags, PoolStatus, Status
+from humanbase.participants.status import Flags, PoolStatus, Status, shown_completion_code
 from sessions import Player, Study
 from sessions.assignment import assignment_of
-from sessions.codes import completion_code
 from sessions.rulings import Exclusion, Release
 
 _LONGEST_LIST = 60
@@ -79,7 +78,8 @@ def cover_sentence(pool: PoolStatus) -> str:
 def person_view(study: Study, player: Player) -> RenderableType:
     """One participant's assignment and runs, with the ids that other commands take."""
     assignment = assignment_of(study, player)
-    lines = [f"{player.name}, whose completion code is {completion_code(player)}"]
+    code = shown_completion_code(study, player)
+    lines = [f"{player.name}, whose completion code is {code}" if code else player.name]
     lines += [
         f"Assigned from {part.source}: {find_benchmark(part.benchmark).item_name} {', '.join(part.items)}"
         for part in (assignment.parts if assignment else ())
@@ -100,7 +100,9 @@ def person_view(study: Study, player: Player) -> RenderableType:
             run.status.replace("_", " "),
         )
         table.add_row(*map(Text, (*cells, duration(run.times.active), "\n".join(flags.of_run(run)))))
-    return Group(*map(Text, lines), Text(), table if table.rows else Text("No runs yet."))
+    return Group(
+        *(Text(printable(line)) for line in lines), Text(), table if table.rows else Text("No runs yet.")
+    )
 
 
 def plain_table(*headings: str) -> Table:

@@ -157,11 +157,13 @@ class Visit:
         self.page = page
         if page.final:
             self._questions_back = 0
-            return self.close()
+            self.close()
+            self.page = self.pages.with_file_to_send(page)
+            return
         self._timer = self._timer or VisitTimer(self.study, self.player, self._monotonic)
         if self._step.stage != "consent":
             self._timer.begin()
-        return None
+        return
 
     def _other_parts(self) -> dict[str, Part]:
         return {

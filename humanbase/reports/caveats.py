@@ -78,6 +78,7 @@ def _of_runs(cohort: Cohort, rulings: Rulings) -> Iterator[str]:
         yield f"{cohort.name} played unsupervised, so it may have seen the rules or the answers."
     marks: dict[str, Callable[[GradedRun], object]] = {
         "imported, so played unsupervised and graded elsewhere": lambda one: one.provenance.graded_elsewhere,
+        "played unsupervised on a pack": lambda one: one.run.id in rulings.played_on_packs,
         "retried after an interruption, with a fresh clock": lambda one: one.run.retry_of,
         "graded by a ruling on review": lambda one: one.run.id in rulings.grades and not overruled(one),
         "with the grader's verdict overruled": overruled,

@@ -40,7 +40,7 @@ def write_report(study: Study, comparison: Comparison, path: Path) -> list[Path]
     else:
         raise UserError(f"{path} does not say which format is wanted; end its name in .html, .md or .tex.")
     written_files = [write_whole(target, text) for target, text in texts.items()]
-    note_copy(study, "report", path)
+    note_copy(study, "report", path, files=written_files)
     return written_files
 
 

@@ -43,6 +43,9 @@ _GRADES = (
 _CONTEXT = (
     Column("protocol_version", "text", "Fingerprint of the protocol under which the run began."),
     Column("provenance", "json", "Program, grader and judge versions, limits and the like."),
+    Column(
+        "played_on_pack", "boolean", "Played unsupervised, wholly or in part, on the person's own computer."
+    ),
 )
 _TYPES: dict[str, ColumnType] = {"string": "text", "array": "json", "object": "json"}
 _TYPES |= {"integer": "integer", "number": "number", "boolean": "boolean"}
@@ -119,6 +122,7 @@ def run_row(run: Run, player: Player, rulings: Rulings = _NO_RULINGS) -> Json:
         "ruling_reason": ruling and ruling.reason,
         "confidence": rating and rating.confidence,
         "difficulty": rating and rating.difficulty,
+        "played_on_pack": run.id in rulings.played_on_packs,
         "protocol_version": run.protocol_version,
         # A participant's own site addresses may tell who they are.
         "provenance": {name: value for name, value in run.provenance.items() if name != "sites"},

@@ -7,7 +7,9 @@ import pytest
 from humanbase.errors import UserError
 from humanbase.web.imports.importer import import_results
 from humanbase.web.suites import suite_conditions
+from sessions import database
 from sessions.errors import StudyError
+from sessions.tables import TableOptions
 from web_tasks import load_suite
 
 ORIGINAL, VERIFIED = load_suite("webarena"), load_suite("webarena-verified")
@@ -207,3 +209,98 @@ def test_an_imported_answer_has_the_shape_of_one_given_here(study, folder):
     write(folder / "11" / "agent_response.json", response)
     import_results(study, folder, "agent", VERIFIED)
     assert study.runs.find()[0].result["answer"] == response
+
+
+def graded(study):
+    return [(item, grade) for item, _, grade in outcomes(study)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("id,task_no,success\n1,40,1\n2,33,0", [("33", "fail"), ("40", "pass")]),
+        ("id,task,result,score\n5,Find the price,About $3,1", [("5", "pass")]),
+        (
+            "task_id,passed,error\n1,no,Not the right shop\n2,,Timeout\n3,no,TRUE",
+            [("1", "fail"), ("2", "error"), ("3", "error")],
+        ),
+        ("task_id,cum_reward,err_msg,note,note\n1,0,Target crashed,a,b", [("1", "error")]),
+        ("task_id,outcome,trial,seed\n1,pass,1,7\n1,fail,1,8", [("1", "pass"), ("1", "fail")]),
+    ],
+    ids=range(5),
+)
+def test_each_column_is_taken_for_what_it_is(study, folder, text, expected):
+    import_results(study, write(folder / "r.csv", text), "agent", ORIGINAL)
+    assert graded(study) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "columns", "agents"),
+    [
+        ("task,LLM name,success\n4,big,0\n4,small,1", "'LLM name'.*--agent", {}, ["small"]),
+        ("task,setup,success\n4,big,0\n4,small,1", "--column agent=.setup", {"agent": "setup"}, ["small"]),
+        ("id,example_id,success\n1,4,1", "'id' or in 'example_id'", {"task": "example_id"}, []),
+        ("task_id,status,reward\n4,failed,1", "'status' or in 'reward'", {"outcome": "reward"}, []),
+        ("task_id,big_ok,small_ok\n4,0,1", "--column outcome=", {"outcome": "small_ok"}, []),
+    ],
+    ids=range(5),
+)
+def test_a_doubt_is_named_and_an_option_settles_it(study, folder, text, words, columns, agents):
+    table = write(folder / "r.csv", text)
+    with pytest.raises((UserError, StudyError), match=words):
+        import_results(study, table, "agent", ORIGINAL)
+    import_results(study, table, "agent", ORIGINAL, options=TableOptions(columns=columns), agents=agents)
+    assert graded(study) == [("4", "pass")]
+
+
+def test_episode_folders_with_a_random_id_and_of_two_agents(study, folder):
+    episode(folder, "2025-03-01_09-00-00_Small_on_webarena.2_9_0fe3ab")
+    episode(folder, "2025-03-01_09-01-00_Small_on_webarena.3_9_204518_1", 0)
+    episode(folder, "2025-03-01_09-02-00_Big_on_webarena.4_9")
+    with pytest.raises(UserError, match="several agents"):
+        import_results(study, folder, "agent", ORIGINAL)
+    import_results(study, folder, "agent", ORIGINAL, agents=["Small"])
+    assert graded(study) == [("2", "pass"), ("3", "fail")]
+
+
+def test_the_log_of_webarenas_own_harness(study, folder):
+    said = [
+        *(
+            "[Config file]: config_files/4.json",
+            "[Intent]: Type [Result] (PASS) 9.json",
+            "[Result] (FAIL) config_files/4.json",
+        ),
+        *(
+            "[Config file]: /tmp/a b/5.json",
+            "[Unhandled Error] TimeoutError()]",
+            "[OpenAI Error] RateLimitError()",
+        ),
+        *("[Result] (PASS) C:\\temp\\6.json", "[Config file]: config_files/7.json"),
+    ]
+    (folder / "run.log").write_text(
+        "".join(f"2025-03-01 09:00:00,000 - INFO - {line}\n" for line in said), "utf-16"
+    )
+    report = import_results(study, folder / "run.log", "agent", ORIGINAL)
+    assert graded(study) == [("4", "fail"), ("5", "error"), ("6", "pass")]
+    assert reasons(report).keys() == {"line 6", "line 8"}
+
+
+def test_an_import_that_is_cut_short_between_its_turns_is_finished_by_repeating_it(
+    study, folder, monkeypatch
+):
+    table = write(folder / "r.csv", "task_id,outcome\n1,pass\n2,crash\n2,fail\n3,pass")
+
+    def between_turns(_):
+        assert not study.database.connection.in_transaction
+        if len(outcomes(study)) == 2:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(database, "TURN_SECONDS", -1)
+        patch.setattr(database.time, "sleep", between_turns)
+        with pytest.raises(KeyboardInterrupt):
+            import_results(study, table, "agent", ORIGINAL)
+    assert import_results(study, table, "agent", ORIGINAL).already_there == 2
+    assert graded(study) == [("1", "pass"), ("2", "error"), ("2", "fail"), ("3", "pass")]
+    runs = study.runs.find()
+    assert ([run.ordinal for run in runs], runs[2].retry_of) == ([1, 2, 3, 4], runs[1].id)

@@ -35,7 +35,7 @@ def save(path, rows, separator, encoding):
 def test_a_roster_is_read_as_written(path, names, saving):
     people = [(name, f"p{number}@example.org") for number, name in enumerate(names)]
     roster = read_roster(save(path, [("Name", "E-mail"), *people], *saving))
-    assert [(one.name, one.email) for one in roster] == people
+    assert [(one.name, one.email) for one in roster.people] == people
 
 
 @settings(max_examples=50)
@@ -47,7 +47,10 @@ def test_results_are_read_as_written(path, rows, saving):
 
 @given(st.text(',;"\n\r\0 @.%e19aé-', max_size=40))
 def test_any_text_under_a_header_is_read_or_refused_plainly(path, body):
-    for header, read in (("name,email", read_roster), ("task_id,outcome,steps,seconds", read_results_table)):
+    for header, read in (
+        ("name,email", lambda path: read_roster(path).people),
+        ("task_id,outcome,steps,seconds", read_results_table),
+    ):
         path.write_bytes(f"{header}\n{body}".encode())
         with contextlib.suppress(StudyError, UserError):
             assert len(list(read(path))) <= len(body.splitlines())

@@ -6,18 +6,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from humanbase.cfo.market.dates import read_dates
-from humanbase.cfo.market.files import read_market_file
+from humanbase.cfo.market.files import read_market_file, read_market_files
 from humanbase.cfo.market.numbers import read_number
 from humanbase.errors import UserError
 from sessions.errors import StudyError
+from sessions.tables import TableOptions
 
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text, encoding="utf-8"):
+    def read(text, encoding="utf-8", order=None, **columns):
         path = tmp_path / "series.csv"
         path.write_text(text, encoding=encoding)
-        return {series.name: series.values for series in read_market_file(path)}
+        return {
+            series.name: series.values
+            for series in read_market_files([path], TableOptions(None, columns), order)
+        }
 
     return read
 
@@ -130,3 +134,36 @@ def test_fred_files_agree_with_the_wide_table(shared):
         (series,) = read_market_file(path)
         nineties = {month: value for month, value in wide[series.name].items() if month < "1999"}
         assert {month: value for month, value in series.values.items() if "1990" < month < "1999"} == nineties
+
+
+def test_small_daily_values_keep_their_mean(read):
+    assert read("date,won\n2020-05-04,0.00081\n2020-05-05,0.00084\n") == {"won": {"2020-05": 0.000825}}
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "settled"),
+    [
+        ("date,vix\n20/03/01,57\n20/04/01,41\n21/01/01,24", "ambiguous.*--date-order", {"order": "ymd"}),
+        ("date,vix\n03/01/2020,57\n04/01/2020,41", "--date-order with dmy or mdy", {"order": "mdy"}),
+        ("Date,Open,Close\n2020-03-31,1,57\n2020-04-30,2,41", "--column vix=.Close", {"vix": "close"}),
+        (
+            "date,month,vix\n2020-04-02,2020-03,57\n2020-05-02,2020-04,41",
+            "'date' or in 'month'",
+            {"date": "month"},
+        ),
+        ("Tag,vix\n2020-03-31,57\n2020-04-30,41", "--column date=", {"date": "Tag"}),
+    ],
+    ids=range(5),
+)
+def test_a_doubt_is_named_and_an_option_settles_it(read, text, words, settled):
+    with pytest.raises((UserError, StudyError), match=words):
+        read(text)
+    ((name, values),) = read(text, **settled).items()
+    assert (name, values["2020-03"], values["2020-04"]) == ("vix", 57, 41)
+
+
+def test_two_digit_years_at_the_end_are_told_by_the_order_of_the_rows(read):
+    values = read("date,vix\n31/01/20,1\n28/02/20,2\n31/03/20,3")["vix"]
+    assert list(values) == ["2020-01", "2020-02", "2020-03"]
+    with pytest.raises(UserError, match="No file has numbers in a column 'Close'"):
+        read("date,vix\n2020-01,20", vix="Close", gold="Close")

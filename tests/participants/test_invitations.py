@@ -1,3 +1,4 @@
+import contextlib
 import csv
 from pathlib import Path
 
@@ -9,10 +10,11 @@ from humanbase.participants.invite import invite
 from sessions import StudyError
 from sessions.assignment import assignment_of
 from sessions.codes import completion_code, find_participant, require_participant
-from sessions.invitation_sheet import read_sheet, strike_code
+from sessions.invitation_sheet import read_sheet, strike_codes
 from sessions.invitations import reissue
-from sessions.people import is_pilot, participants
+from sessions.people import KeptColumns, is_pilot, participants
 from sessions.roster import Invitee, read_roster
+from sessions.tables import TableOptions
 
 PEOPLE = [Invitee("Zoë Müller", "zoe@example.org"), Invitee("Okafor, Ben", "ben@example.org")]
 
@@ -46,7 +48,7 @@ def roster(tmp_path):
     ],
 )
 def test_rosters_as_people_save_them(roster, text, encoding):
-    assert read_roster(roster(text, encoding)) == PEOPLE
+    assert read_roster(roster(text, encoding)).people == PEOPLE
 
 
 def test_a_workbook_with_a_title(tmp_path):
@@ -54,12 +56,14 @@ def test_a_workbook_with_a_title(tmp_path):
     for row in (["Our experts"], [], ["Name", "Email"], *([one.name, one.email] for one in PEOPLE)):
         book.active.append(row)
     book.save(tmp_path / "roster.xlsx")
-    assert read_roster(tmp_path / "roster.xlsx") == PEOPLE
+    assert read_roster(tmp_path / "roster.xlsx").people == PEOPLE
 
 
 @pytest.mark.parametrize("title", ["Participant", "Name"])
 def test_a_title_that_reads_like_a_heading_is_passed_over(roster, title):
-    assert read_roster(roster(f"{title},\nName,Email\n---,---\nAnn,a@x.org")) == [Invitee("Ann", "a@x.org")]
+    assert read_roster(roster(f"{title},\nName,Email\n---,---\nAnn,a@x.org")).people == [
+        Invitee("Ann", "a@x.org")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -171,5 +175,97 @@ def test_a_reissued_code_replaces_the_old_one_and_redraws_nothing(study):
     assert find_participant(study, new.code) == player
     assert assignment_of(study, player) == dealt
     assert read_sheet(study) == [new, other]
-    strike_code(study, player.name)
+    strike_codes(study, {player.name})
     assert [row.code for row in read_sheet(study)] == ["", other.code]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        (
+            "Name,Surname,Email\nJohanna,Johann,a@x.org\nWei Lin,Lin,b@x.org\nLi,Li,c@x.org",
+            "Johanna Johann|Wei Lin|Li Li",
+        ),
+        ("Name,First name,Email\nAnders,Ander,a@x.org", "Ander Anders"),
+        ("Participant,Name,Email\n7,Ann Lee,a@x.org", "Ann Lee"),
+        ("Participant,Email\nAnn Lee,a@x.org", "Ann Lee"),
+        (
+            "Time,Your e-mail for the voucher,What is your name?,Company name,May we email you?"
+            "\n1,a@x.org,Ann Lee,Acme,No",
+            "Ann Lee",
+        ),
+        ("Email,Name,Why?,Why?\na@x.org,Ann Lee,one,two", "Ann Lee"),
+        (
+            "StartDate,RecipientEmail,Q1,Q2\nStart Date,Recipient Email,Your full name,Email"
+            '\n"{""ImportId"":""s""}",,,\n1,,Ann Lee,a@x.org',
+            "Ann Lee",
+        ),
+        (
+            "StartDate,Name,Email\nStart Date,What is your name?,Where can we write?\n1,Ann Lee,a@x.org",
+            "Ann Lee",
+        ),
+    ],
+    ids=range(8),
+)
+def test_the_exports_of_forms_and_odd_headings_give_each_person_once(roster, text, names):
+    people = read_roster(roster(text)).people
+    assert "|".join(one.name for one in people) == names
+    assert people[0].email == "a@x.org"
+
+
+def test_a_platforms_id_is_enough_and_formatting_far_to_the_right_does_not_matter(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Submission id", "ID", "Participant id"], ["64aa01", 1, "5f0001"]):
+        book.active.append(row)
+    book.active.cell(1, 1024).number_format = "0.0"
+    book.save(tmp_path / "roster.xlsx")
+    found = read_roster(tmp_path / "roster.xlsx")
+    assert (found.people, found.columns) == ([Invitee("5f0001")], {"id": ["Participant id"]})
+
+
+def test_columns_that_could_be_one_of_two_are_named_and_an_option_settles_it(roster):
+    path = roster("Nom,Work email,Personal email\nAnn,a@x.org,ann@y.org\nBo,,b@y.org")
+    with pytest.raises(StudyError, match=r"'Work email' or in 'Personal email'.*--column email="):
+        read_roster(path)
+    options = TableOptions(columns={"email": "personal email", "name": "Nom"})
+    assert read_roster(path, options).people == [Invitee("Ann", "ann@y.org"), Invitee("Bo", "b@y.org")]
+    for columns, words in (({"email": "Mail"}, "no column 'Mail'"), ({"age": "Nom"}, "cannot set 'age'")):
+        with pytest.raises(StudyError, match=words):
+            read_roster(path, TableOptions(columns=columns))
+
+
+def test_invite_shows_what_it_read_and_names_in_another_code_page_can_be_put_right(cli, study, roster):
+    path = roster("Name;Team\nPaweł Żuk;Łódź\nMichał Bąk;Kraków", "cp1250")
+    said = cli("study", "invite", path).stderr
+    assert all(words in said for words in ("cp1252", "--encoding", "name from 'Name'", "Micha³"))
+    codes = [row.code for row in read_sheet(study)]
+    said = cli("study", "invite", path, "--encoding", "windows-1250", "--keep", "Team").stderr
+    assert ("Michał Bąk" in said, "cp1252" in said) == (True, False)
+    assert [(row.name, row.code) for row in read_sheet(study)] == list(
+        zip(["Paweł Żuk", "Michał Bąk"], codes, strict=True)
+    )
+    assert sorted(kept.values["team"] for kept in KeptColumns.all(study).values()) == ["Kraków", "Łódź"]
+
+
+def test_a_roster_in_a_code_page_of_two_bytes_and_a_column_that_may_not_be_kept(roster, caplog):
+    path = roster("Name,E-mail\n佐藤花子,a@x.org", "cp932")
+    with contextlib.suppress(StudyError):
+        read_roster(path)
+        assert "--encoding" in caplog.text
+    assert read_roster(path, TableOptions("cp932")).people == [Invitee("佐藤花子", "a@x.org")]
+    with pytest.raises(StudyError, match="not utf-8 text"):
+        read_roster(path, TableOptions("utf-8"))
+    with pytest.raises(StudyError, match="cannot be kept"):
+        read_roster(path, TableOptions("cp932"), keep=["E-mail"])
+
+
+def test_what_the_coordinator_adds_to_the_sheet_stays_as_it_was_typed(study):
+    (one,) = invite(study, count=1).invited
+    path = study.folder / "invitations.csv"
+    typed = (
+        "Spring panel;;;;;;\r\n#;Pseudonym;Code;Name;;Paid (€);Paid ($)\r\n"
+        f"007;{one.pseudonym};{{}};Michał;my note;=2*6;-3\r\n;;;Total;;=SUM(F3);\r\n"
+    )
+    path.write_bytes(typed.format(one.code).encode("cp1250"))
+    new = reissue(study, find_participant(study, one.code))
+    assert path.read_bytes() == typed.format(new.code).encode("cp1250")

@@ -13,8 +13,8 @@ from humanbase.participants.invite import invite
 from humanbase.reports.export import export, writers
 from sessions import recorder, runs
 from sessions.answers import record_answer
-from sessions.copies import copies_holding
 from sessions.questions import Question
+from sessions.withdrawal import copies_holding
 from tests.results.making import CFO, M, cfo_run, model, person, web_run
 
 AWKWARD = [

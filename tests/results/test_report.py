@@ -10,7 +10,7 @@ from humanbase.errors import UserError
 from humanbase.reports.paper_tables import latex, markdown
 from humanbase.reports.report import html, write_report
 from sessions import StudyError
-from sessions.copies import copies_holding
+from sessions.withdrawal import copies_holding
 from tests.results import reference
 from tests.results.making import M, cfo_run, model, person
 

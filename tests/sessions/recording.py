@@ -1,3 +1,4 @@
+from sessions import merge as merging
 from sessions.recorder import Recorder
 from sessions.runs import Conditions
 
@@ -26,3 +27,22 @@ def play(study, run, *texts):
 
 def texts(study, run):
     return [event.data["text"] for event in study.runs.events(run.id, "command")]
+
+
+def participant(study, secret):
+    person = study.players.add_person()
+    run = start(study, person)
+    play(study, run, secret)
+    study.records.add("answers", person.id, {"role": secret}, player_id=person.id)
+    study.artifacts(run.id).mkdir()
+    (study.artifacts(run.id) / "network.har").write_text(secret)
+    return person, run
+
+
+def all_bytes(folder):
+    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+
+def merge(study, source, **options):
+    (report,) = merging.merge(study, source, **options)
+    return report

@@ -4,40 +4,16 @@ import zipfile
 import pytest
 
 from sessions import Study, StudyError
-from sessions.copies import back_up, copies_holding
-from sessions.merge import merge
+from sessions.backup import back_up
 from sessions.pack import pack
 from sessions.people import find_tombstone
 from sessions.runs import in_playing_order
-from sessions.withdrawal import withdraw
-from tests.sessions.recording import play, start, texts
-
-
-def participant(study, secret):
-    person = study.players.add_person()
-    run = start(study, person)
-    play(study, run, secret)
-    study.records.add("answers", person.id, {"role": secret}, player_id=person.id)
-    study.artifacts(run.id).mkdir()
-    (study.artifacts(run.id) / "network.har").write_text(secret)
-    return person, run
-
-
-def all_bytes(folder):
-    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+from sessions.withdrawal import copies_holding, withdraw
+from tests.sessions.recording import all_bytes, merge, participant, play, start, texts
 
 
 def dump(study):
     return list(study.database.connection.iterdump())
-
-
-@pytest.fixture
-def packed(study, tmp_path):
-    person, run = participant(study, "first-secret")
-    participant(study, "second-secret")
-    pack(study, person, tmp_path / "laptop", 'title = "Packed"')
-    with Study(tmp_path / "laptop") as laptop:
-        yield laptop, person, run
 
 
 def test_a_backup_of_a_live_study_is_whole(study, tmp_path):
@@ -70,7 +46,7 @@ def test_a_merge_extends_adds_and_is_harmless_to_repeat(study, packed, tmp_path)
     sent = shutil.make_archive(tmp_path / "sent", "zip", tmp_path, "laptop")
 
     report = merge(study, tmp_path / sent)
-    assert (report.runs_added, report.runs_extended, report.conflicts) == (1, 1, [])
+    assert (report.runs_added, report.runs_extended, report.problems) == (1, 1, [])
     assert study.runs.get(run.id) == laptop.runs.get(run.id)
     assert texts(study, run) == ["first-secret", "more"]
     assert (study.artifacts(later.id) / "final.png").read_bytes() == b"picture"
@@ -84,7 +60,7 @@ def test_a_merge_extends_adds_and_is_harmless_to_repeat(study, packed, tmp_path)
 def test_an_older_copy_takes_nothing_away(study, packed):
     laptop, _, run = packed
     play(study, run, "at home")
-    assert merge(study, laptop.folder).conflicts == []
+    assert merge(study, laptop.folder).problems == []
     assert texts(study, run) == ["first-secret", "at home"]
 
 
@@ -92,21 +68,21 @@ def test_histories_that_part_are_reported_and_not_overwritten(study, packed):
     laptop, _, run = packed
     play(study, run, "at home")
     play(laptop, run, "away", "and on")
-    (conflict,) = merge(study, laptop.folder).conflicts
+    (conflict,) = merge(study, laptop.folder).problems
     assert run.id in conflict
     assert texts(study, run) == ["first-secret", "at home"]
 
 
 def test_one_item_played_in_both_copies_is_reported(study, packed):
     laptop, person, _ = packed
-    start(study, person, item="2")
-    start(laptop, person, item="2")
-    (conflict,) = merge(study, laptop.folder).conflicts
+    play(study, start(study, person, item="2"), "here")
+    play(laptop, start(laptop, person, item="2"), "there")
+    (conflict,) = merge(study, laptop.folder).problems
     assert "played item 2 in both copies" in conflict
 
 
-def test_a_policy_that_played_a_seed_in_both_copies_is_not_doubled(study, packed):
-    laptop, *_ = packed
+def test_a_policy_that_played_a_seed_in_both_copies_is_not_doubled(study, full_copy):
+    laptop = full_copy()
     for side in (study, laptop):
         policy = side.players.ensure("policy", "never")
         play(side, start(side, policy), "pass").finish("finished", {})
@@ -121,8 +97,8 @@ def test_another_study_gives_its_machine_runs_but_not_its_market_or_its_people(s
         assert merge(study, other.folder).runs_added == 1
         assert study.records.latest("market", "series") is None
         participant(other, "stranger")
-        with pytest.raises(StudyError, match="--other-study"):
-            merge(study, other.folder)
+        assert "--other-study" in merge(study, other.folder).problems[0]
+        assert len(study.runs.find()) == 1
         assert merge(study, other.folder, other_study=True).runs_added == 1
 
 
@@ -173,6 +149,8 @@ def test_of_one_item_begun_in_both_copies_the_earlier_is_first(study, packed):
     start(study, person, item="8")
     earlier = start(study, person, item="2")
     later = start(laptop, person, item="2")
+    play(study, earlier, "here")
+    play(laptop, later, "there")
     merge(study, laptop.folder)
     assert [run.id for run in in_playing_order(study.runs.find(player_id=person.id)) if run.item == "2"] == [
         earlier.id,

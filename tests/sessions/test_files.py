@@ -1,6 +1,9 @@
 import csv
 import io
 import json
+import sqlite3
+from contextlib import closing
+from pathlib import PureWindowsPath
 
 import openpyxl
 import pytest
@@ -8,7 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sessions import StudyError
+from sessions.database import file_address
 from sessions.files import decode, parse_json, read_text
+from sessions.location import unsafe_folder_warning
 from sessions.tables import read_table
 
 PEOPLE = [["Zoë, Jr.", "007"], ['Ann "Nan" O’Hara', "8"]]
@@ -16,6 +21,7 @@ PEOPLE = [["Zoë, Jr.", "007"], ['Ann "Nan" O’Hara', "8"]]
 
 def people(path):
     table = read_table(path, lambda names: "name" in names, "a name column")
+    table.find("name")
     assert table.header == ["name", "staff_id"]
     return [row.cells for row in table.rows]
 
@@ -113,3 +119,21 @@ def test_any_bytes_become_plain_text_or_a_refusal(content):
     except StudyError:
         return
     assert not {"\r", "\x00"} & set(text)
+
+
+def test_a_wide_table_of_short_rows_is_refused_before_it_fills_the_memory(tmp_path):
+    (tmp_path / "table").write_text(",".join(["name", *(f"c{n}" for n in range(499))]) + "\nx" * 199_000)
+    with pytest.raises(StudyError, match="over 8,000 rows of 500 columns"):
+        people(tmp_path / "table")
+
+
+def test_a_study_on_a_windows_share_has_an_address_that_sqlite_takes(study):
+    assert (
+        file_address(PureWindowsPath(r"\\server\team\a b\study.db")) == "file:////server/team/a%20b/study.db"
+    )
+    assert file_address(PureWindowsPath(r"C:\a\study.db")) == "file:///C:/a/study.db"
+    # The same form, for a "server" that is this file system's first folder.
+    share = PureWindowsPath("/" + study.database.path.as_posix())
+    with closing(sqlite3.connect(file_address(share) + "?mode=rw", uri=True)) as connection:
+        assert connection.execute("SELECT id FROM study").fetchone() == (study.id,)
+    assert "network folder" in unsafe_folder_warning(share.parent)

@@ -1,6 +1,7 @@
 """Read market series from files: FRED downloads, or one wide table with a column a series."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -9,13 +10,15 @@ from humanbase.cfo.market.dates import read_dates
 from humanbase.cfo.market.frozen import Series, monthly, series_name
 from humanbase.cfo.market.numbers import decimal_mark, is_missing, read_number
 from humanbase.errors import UserError
-from sessions.tables import read_table
+from sessions.tables import NO_OPTIONS, TableOptions, UserTable, column_name, read_table
 from sim_core.base import quoted
 from sim_core.series import INDUSTRY_SERIES, KNOWN_SERIES
 
 MAX_SERIES = 100
 MAX_NAME = 60
 _DATE_COLUMNS = ("observation_date", "date", "month", "period", "quarter")
+# What price lists and statistics offices call a column, whatever the series is.
+_SAY_NOTHING = ("close", "adj_close", "close_last", "last", "price", "value", "obs_value")
 _ANY_VALUE = (-1e15, 1e15)
 # The rules read these, so a slip of units would change every result without a sign.
 _PLAUSIBLE = {
@@ -27,46 +30,98 @@ _PLAUSIBLE = {
 }
 
 
-def read_market_files(paths: Iterable[Path]) -> list[Series]:
+def read_market_files(
+    paths: Iterable[Path], options: TableOptions = NO_OPTIONS, date_order: str | None = None
+) -> list[Series]:
     """Where two files hold the same series, the later one's is kept."""
-    return list({series.name: series for path in paths for series in read_market_file(path)}.values())
+    found = {series.name: series for path in paths for series in read_market_file(path, options, date_order)}
+    for meaning, heading in options.columns.items():
+        if meaning != "date" and _name(meaning) not in found:
+            raise UserError(f"No file has numbers in a column {heading!r}; check the --column option.")
+    return list(found.values())
 
 
-def read_market_file(path: Path) -> list[Series]:
-    table = read_table(path, _is_header, "a 'date' or 'month' column and a column for each series")
-    date_column = next(name for name in _DATE_COLUMNS if name in table.header)
-    columns = {name: {row.line: row.cells[at] for row in table.rows} for at, name in enumerate(table.header)}
-    dated = columns.pop(date_column)
-    filled = {
-        name: {line: cell for line, cell in cells.items() if not is_missing(cell)}
-        for name, cells in columns.items()
-    }
-    mark = decimal_mark((cell for cells in filled.values() for cell in cells.values()), table.separator)
+def read_market_file(
+    path: Path, options: TableOptions = NO_OPTIONS, date_order: str | None = None
+) -> list[Series]:
+    date_names = (column_name(options.columns.get("date", "date")), *_DATE_COLUMNS)
+    table = read_table(
+        path,
+        lambda names: len(names) > 1 and any(name in date_names for name in names),
+        "a 'date' or 'month' column and a column for each series; add one, or use --column date=HEADING",
+        encoding=options.encoding,
+    )
+    columns = _value_columns(table, options, date_names)
+
+    def filled(at: int) -> dict[int, str]:
+        return {row.line: row.cells[at] for row in table.rows if not is_missing(row.cells[at])}
+
+    mark = decimal_mark((cell for at, _ in columns for cell in filled(at).values()), table.separator)
     if mark is None:
         raise UserError(
             f"In {path}, numbers such as 1,234 could be thousands or decimals; "
             "save it as a comma-separated file with decimal points."
         )
-    series = {name: cells for name, cells in filled.items() if _is_series(name, cells.values(), mark)}
-    _check_names(list(series), path)
+    columns = [(at, name) for at, name in columns if _is_series(name, filled(at).values(), mark)]
+    _check_names([name for _, name in columns], path)
     # A line without values, such as a footnote, needs no date.
-    dates = read_dates({line: dated[line] for cells in series.values() for line in cells}, str(path))
-    return [_series(series_name(name), cells, dates, mark, path) for name, cells in series.items()]
+    rows = [row for row in table.rows if not all(is_missing(row.cells[at]) for at, _ in columns)]
+    dates = _dates(replace(table, rows=rows), date_names, date_order, settled="date" in options.columns)
+    return [_series(name, filled(at), dates, mark, path) for at, name in columns]
 
 
-def _is_header(names: list[str]) -> bool:
-    return len(names) > 1 and any(name in _DATE_COLUMNS for name in names)
+def _name(heading: str) -> str:
+    return series_name(column_name(heading))
 
 
-def _is_series(column: str, cells: Collection[str], mark: str) -> bool:
-    """Not an empty column, a second date, or remarks."""
-    if column in (*_DATE_COLUMNS, "year") or not cells:
-        return False
-    return series_name(column) in KNOWN_SERIES or any(read_number(cell, mark) is not None for cell in cells)
+def _value_columns(
+    table: UserTable, options: TableOptions, date_names: Sequence[str]
+) -> list[tuple[int, str]]:
+    """Each one's place and the name of its series: those that the user named, or else all."""
+    named = [
+        (table.find(heading), _name(meaning))
+        for meaning, heading in options.columns.items()
+        if meaning != "date" and column_name(heading) in table.header
+    ]
+    if unnamed := [
+        heading for heading in table.headings if column_name(heading) in _SAY_NOTHING and not named
+    ]:
+        raise UserError(
+            f"The column {unnamed[-1]!r} of {table.path} does not say which series it is; "
+            f'name it, as in --column vix="{unnamed[-1]}".'
+        )
+    every = [(at, series_name(name)) for at, name in enumerate(table.header)]
+    return named or [(at, name) for at, name in every if name not in (*date_names, "year")]
 
 
-def _check_names(columns: list[str], path: Path) -> None:
-    names = [series_name(column) for column in columns]
+def _dates(table: UserTable, names: Sequence[str], order: str | None, *, settled: bool) -> dict[int, date]:
+    """From the best column for them. Another one that gives other months could be the one that is meant."""
+
+    def read(at: int) -> dict[int, date]:
+        return read_dates({row.line: row.cells[at] for row in table.rows}, str(table.path), order)
+
+    best, *others = (table.find(name) for name in dict.fromkeys(names) if name in table.header)
+    dates = read(best)
+    for other in () if settled else others:
+        try:
+            rival = read(other)
+        except UserError:
+            continue
+        coarse = 3 if table.header[other] == "quarter" else 1
+        months = {(day.year, (day.month - 1) // coarse) for day in dates.values()}
+        if months != {(day.year, (day.month - 1) // coarse) for day in rival.values()}:
+            raise table.unclear("date", best, other)
+    return dates
+
+
+def _is_series(name: str, cells: Collection[str], mark: str) -> bool:
+    """Not an empty column, or remarks."""
+    return bool(cells) and (
+        name in KNOWN_SERIES or any(read_number(cell, mark) is not None for cell in cells)
+    )
+
+
+def _check_names(names: list[str], path: Path) -> None:
     if not names:
         raise UserError(f"{path} holds no values; check that it is the right file.")
     if len(names) > MAX_SERIES:
@@ -94,7 +149,7 @@ def _series(name: str, cells: dict[int, str], dates: dict[int, date], mark: str,
             raise UserError(f"{found}, outside {low:g} to {high:g}; give rates in percent (5.33 for 5.33%).")
         if observations.setdefault(dates[line], value) != value:
             raise UserError(f"{found}, but an earlier line has another value for that date; keep one.")
-    values = monthly(observations)
+    values = monthly(name, observations)
     if name in _PLAUSIBLE and len(values) >= 40 and 0 < max(values.values()) < 0.2:
         raise UserError(f"In {path}, {name} looks like fractions; give rates in percent (5.33 for 5.33%).")
     return Series(name, values, path.name)

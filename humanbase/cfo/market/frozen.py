@@ -52,7 +52,7 @@ def series_name(column: str) -> str:
     return (FRED_SERIES | _ALSO).get(column.upper(), column)
 
 
-def monthly(observations: Mapping[date, Decimal]) -> dict[str, float]:
+def monthly(name: str, observations: Mapping[date, Decimal]) -> dict[str, float]:
     """Days become their month's mean. A quarter's or year's value counts from its last month."""
     by_month: dict[int, list[Decimal]] = defaultdict(list)
     for day, value in sorted(observations.items()):
@@ -61,14 +61,17 @@ def monthly(observations: Mapping[date, Decimal]) -> dict[str, float]:
     # Two lone observations that happen to lie a quarter apart are too few to show a frequency.
     period = gcd(*gaps) if len(gaps) > 1 and gcd(*gaps) in (3, 12) else 1
     return {
-        month_name(month // period * period + period - 1): _mean(values) for month, values in by_month.items()
+        month_name(month // period * period + period - 1): _mean(values, name in FRED_SERIES.values())
+        for month, values in by_month.items()
     }
 
 
-def _mean(values: list[Decimal]) -> float:
-    if len(values) == 1:
-        return float(values[0])
-    return float((sum(values) / Decimal(len(values))).quantize(Decimal("0.01"), ROUND_HALF_UP))
+def _mean(values: list[Decimal], from_fred: bool) -> float:
+    """FRED gives a month's mean to two decimals, so its daily and its monthly downloads agree here."""
+    mean = sum(values) / Decimal(len(values))
+    if from_fred and all(value == round(value, 2) for value in values):
+        return float(mean.quantize(Decimal("0.01"), ROUND_HALF_UP))
+    return float(mean)
 
 
 def freeze(study: Study, series: Iterable[Series]) -> None:

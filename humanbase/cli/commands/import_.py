@@ -7,6 +7,7 @@ import click
 
 from humanbase.cli.machine_options import purpose_option
 from humanbase.cli.options import open_study, study_option
+from humanbase.cli.table_options import column_option, encoding_option
 
 if TYPE_CHECKING:
     from sessions.runs import Purpose
@@ -16,20 +17,47 @@ if TYPE_CHECKING:
 @click.argument("path", type=click.Path(path_type=Path))
 @click.option("--player", required=True, metavar="NAME", help="The name that the agent has in results.")
 @click.option("--suite", "name", metavar="S", help="The suite that the agent ran. Default: the protocol's.")
+@click.option(
+    "--agent",
+    "agents",
+    metavar="NAME",
+    multiple=True,
+    help="Take only this agent's results, if there are several.",
+)
+@column_option("the task, outcome, agent, trial, crash, error, suite, steps or seconds")
+@encoding_option
 @purpose_option
 @study_option
-def command(path: Path, player: str, name: str | None, purpose: Purpose) -> None:
+def command(
+    path: Path,
+    player: str,
+    name: str | None,
+    agents: tuple[str, ...],
+    columns: dict[str, str],
+    encoding: str | None,
+    purpose: Purpose,
+) -> None:
     """Add an outside agent's web results, marked as graded elsewhere.
 
-    PATH is a folder of BrowserGym or AgentLab episodes, a folder of webarena-verified outputs, or a CSV
-    or Excel table with the columns task_id and outcome. Importing the same results again adds nothing.
+    PATH is a folder of BrowserGym or AgentLab episodes, a folder of webarena-verified outputs, a log of
+    WebArena's own harness, or a CSV or Excel table with the columns task_id and outcome. Importing the
+    same results again adds nothing.
     """
     from humanbase.errors import UserError
     from humanbase.web.imports.importer import import_results
     from humanbase.web.suites import find_suite
+    from sessions.tables import TableOptions
 
     study = open_study()
-    report = import_results(study, path, player, find_suite(study, name), purpose)
+    report = import_results(
+        study,
+        path,
+        player,
+        find_suite(study, name),
+        purpose,
+        options=TableOptions(encoding, columns),
+        agents=agents,
+    )
     for line in report.lines():
         click.echo(line)
     if not report.taken and not report.already_there:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from humanbase.cli.options import open_study, study_option
+from humanbase.cli.table_options import date_order_option, encoding_option, series_option
 
 if TYPE_CHECKING:
     from humanbase.cfo.market.frozen import Series
@@ -63,17 +64,23 @@ def fetch(base_url: str, timeout: float) -> None:
 
 @command.command("import")
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="FILE...")
+@series_option
+@date_order_option
+@encoding_option
 @study_option
-def import_(files: tuple[Path, ...]) -> None:
+def import_(
+    files: tuple[Path, ...], columns: dict[str, str], date_order: str | None, encoding: str | None
+) -> None:
     """Read market series from files and store them in the study.
 
     Each FILE is a FRED download, or a table with a date column and a column per series, as CSV or .xlsx.
     A series replaces an earlier one of the same name. New runs use them.
     """
     from humanbase.cfo.market.files import read_market_files
+    from sessions.tables import TableOptions
 
     study = open_study()
-    series = read_market_files(files)
+    series = read_market_files(files, TableOptions(encoding, columns), date_order)
     _freeze(study, series)
 
 

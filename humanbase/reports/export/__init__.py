@@ -59,6 +59,7 @@ def export(
             paths = list(chosen.write(study, its_runs, folder, skipped))
         else:
             paths = list(_TABLE_WRITERS[form](tables_of(study, runs), folder, cells))
+    note_copy(study, "export", folder, files=paths)
     remarks = missing_notices(study)
     remarks += [f"Left out {counted(number, 'run')} {why}." for why, number in skipped.items()]
     if cells.cut:

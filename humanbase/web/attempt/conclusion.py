@@ -25,9 +25,9 @@ from sessions.files import write_whole
 from sessions.leases import Leases
 from sessions.recorder import Recorder
 from sessions.values import Json, fingerprint, new_id
-from web_tasks.answers import Answer, StructuredAnswer, read_answer
+from web_tasks.answers import StructuredAnswer, read_answer
 from web_tasks.browser.journal import seal
-from web_tasks.grading import CheckResult, Evidence, Grade, Judge, Verdict, grade, grader_version
+from web_tasks.grading import CheckResult, Grade, Judge, Verdict, grade, grader_version
 from web_tasks.suites import suite_from_conditions
 from web_tasks.tasks import Kind, Task
 
@@ -54,7 +54,7 @@ class Conclusion:
         """Grade the committed answer, once, against the stored trace and evidence. It blocks."""
         answer = read_answer(self.task.edition, self._last(ANSWER, AnswerEvent).answer)
         observed = self._last(EVIDENCE, EvidenceEvent)
-        found = self._grade(answer, observed.evidence, judge)
+        found = grade_from_record(self.study, self.recorder.run_id, self.task, judge)
         graded = WebResult(
             answer=answer.submitted(),
             called_impossible=answer.calls_impossible,
@@ -76,26 +76,8 @@ class Conclusion:
             )
         return self._finish("submitted", "", found.verdict, graded, found.model_dump(mode="json"))
 
-    def _grade(self, answer: Answer, evidence: Evidence | None, judge: Judge | None) -> Grade:
-        run = self.study.runs.get(self.recorder.run_id)
-        files = artifacts(self.study, run.id)
-        trace = seal(files.folder, write_whole)
-        if isinstance(answer, StructuredAnswer):
-            write_whole(files.response, json.dumps(answer.submitted(), indent=2).encode())
-        try:
-            found = grade(self.task, answer, evidence, trace, WebProvenance.of(run).sites, judge)
-        except Exception as error:
-            crash = CheckResult(check="grader", verdict=Verdict.ERROR, reason=explain(error))
-            return Grade(verdict=Verdict.ERROR, checks=(crash,), grader=grader_version(self.task.edition))
-        if found.verdict is Verdict.PASS and self._last(START, StartEvent).already_satisfied:
-            return found.model_copy(
-                update={"verdict": _NO_CREDIT.verdict, "checks": (*found.checks, _NO_CREDIT)}
-            )
-        return found
-
     def _last(self, kind: str, model: type[_Event]) -> _Event:
-        event = self.study.runs.last_event(self.recorder.run_id, kind)
-        return model.read(event.data if event else {})
+        return _last(self.study, self.recorder.run_id, kind, model)
 
     def _finish(
         self,
@@ -117,6 +99,28 @@ class Conclusion:
         stored = self.extra_result | task_facts(self.task).stored() | counts.stored() | result.stored()
         self.recorder.finish(STATUSES[ending], stored | (graded.stored() if graded else {}), details)
         return AttemptOutcome(self.recorder.run_id, ending, result.grade, reason)
+
+
+def grade_from_record(study: Study, run_id: str, task: Task, judge: Judge | None) -> Grade:
+    """Grade the stored answer against the stored trace and evidence. It adds nothing to the record."""
+    answer = read_answer(task.edition, _last(study, run_id, ANSWER, AnswerEvent).answer)
+    evidence, files = _last(study, run_id, EVIDENCE, EvidenceEvent).evidence, artifacts(study, run_id)
+    trace = seal(files.folder, write_whole)
+    if isinstance(answer, StructuredAnswer):
+        write_whole(files.response, json.dumps(answer.submitted(), indent=2).encode())
+    try:
+        found = grade(task, answer, evidence, trace, WebProvenance.of(study.runs.get(run_id)).sites, judge)
+    except Exception as error:
+        crash = CheckResult(check="grader", verdict=Verdict.ERROR, reason=explain(error))
+        return Grade(verdict=Verdict.ERROR, checks=(crash,), grader=grader_version(task.edition))
+    if found.verdict is Verdict.PASS and _last(study, run_id, START, StartEvent).already_satisfied:
+        return found.model_copy(update={"verdict": _NO_CREDIT.verdict, "checks": (*found.checks, _NO_CREDIT)})
+    return found
+
+
+def _last(study: Study, run_id: str, kind: str, model: type[_Event]) -> _Event:
+    event = study.runs.last_event(run_id, kind)
+    return model.read(event.data if event else {})
 
 
 def task_facts(task: Task) -> WebResult:

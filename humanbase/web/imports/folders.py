@@ -29,8 +29,9 @@ SUMMARY = "summary_info.json"
 EVALUATION = "eval_result.json"
 _RESPONSE = "agent_response.json"
 
-# AgentLab adds a further number where two folders would have the same name.
-_SEED = r"(?:_(?P<seed>\d+|None)(?:_\d+)?)?"
+# Some versions add a random id, and all add a number where two folders would have the same name.
+_SEED = r"(?:_(?P<seed>\d+|None)(?:_[0-9a-f]+){0,2})?"
+_AGENT = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d_(.+)_on_webarena")
 _EPISODE_NAMES = [
     re.compile(rf"(?:.*_on_)?(?P<suite>webarena_verified)\.\d+\.(?P<id>\d{{1,9}})\.(?P<revision>\d+){_SEED}"),
     re.compile(rf"(?:.*_on_)?(?P<suite>webarena)\.(?P<id>\d{{1,9}}){_SEED}"),
@@ -110,6 +111,7 @@ def _episode(folder: Path, source: str) -> OutsideResult:
         suite=suite_named_in(name.get("suite") or (crashed_in[1] if crashed_in else "")),
         revision=int(name["revision"]) if name.get("revision") else None,
         trial=name.get("seed"),
+        agent=agent[1] if (agent := _AGENT.match(folder.name)) else None,
         reward=reward,
         steps=None if steps is None else int(steps),
         seconds=sum(filter(None, times)) or None,

@@ -1,31 +1,53 @@
-"""Adding outside results to the record: all of a source's, or none."""
+"""Adding outside results to the record. An import that was cut short is finished by repeating it."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from humanbase.errors import UserError
 from humanbase.run_data import Stored
 from humanbase.web.attempt.conclusion import task_facts
 from humanbase.web.attempt.events import STATUSES
+from humanbase.web.imports.columns import refuse_several_agents
 from humanbase.web.imports.folders import EVALUATION, SUMMARY, read_folder
+from humanbase.web.imports.harness_log import is_harness_log, read_harness_log
 from humanbase.web.imports.report import ImportReport
 from humanbase.web.imports.results import Found, OutsideResult, Skipped
 from humanbase.web.imports.tables import read_results_table
 from humanbase.web.result import WebProvenance, WebResult
 from humanbase.web.suites import suite_conditions
 from sessions import Study
+from sessions.files import decode, read_bytes
 from sessions.players import Player
 from sessions.recorder import Recorder
-from sessions.runs import Purpose, Run
+from sessions.runs import Purpose
+from sessions.tables import NO_OPTIONS, TableOptions
 from sessions.values import Json
 from web_tasks import Suite, Verdict
 
 
+class _Stored(NamedTuple):
+    id: str
+    ordinal: int
+    grade: str | None
+    is_fault: bool
+    is_new: bool = False
+
+
 def import_results(
-    study: Study, path: Path, player_name: str, suite: Suite, purpose: Purpose = "scored"
+    study: Study,
+    path: Path,
+    player_name: str,
+    suite: Suite,
+    purpose: Purpose = "scored",
+    *,
+    options: TableOptions = NO_OPTIONS,
+    agents: Sequence[str] = (),
 ) -> ImportReport:
     """A player has one result for each task and trial. Only a technical fault can be followed by another."""
-    found = _read(path)
+    found = _read(path, options, agents)
     report = ImportReport(player_name, suite.name, skipped=[one for one in found if isinstance(one, Skipped)])
     results = []
     for result in (one for one in found if isinstance(one, OutsideResult)):
@@ -35,20 +57,36 @@ def import_results(
         else:
             results.append(result)
     if results:
-        with study.database.write():
+        with study.lock("importing"):
             _add_new(study, study.players.ensure("external", player_name), suite, purpose, results, report)
     return report
 
 
-def _read(path: Path) -> list[Found]:
+def _read(path: Path, options: TableOptions, agents: Sequence[str]) -> list[Found]:
     if path.name in (SUMMARY, EVALUATION) and path.is_file():
         path = path.parent
-    found = list(read_folder(path) if path.is_dir() else read_results_table(path))
+    if path.is_dir():
+        found = _of_one_agent(list(read_folder(path)), path, agents)
+    elif is_harness_log(content := read_bytes(path)):
+        found = _of_one_agent(
+            list(read_harness_log(decode(content, str(path), options.encoding))), path, agents
+        )
+    else:
+        found = read_results_table(path, options, agents)
     if not found:
         raise UserError(
             f"{path} holds no results; name a folder with {SUMMARY} or {EVALUATION} files below it, "
-            "or a table with a row for each task."
+            "a table with a row for each task, or a log of WebArena's harness."
         )
+    return found
+
+
+def _of_one_agent(found: list[Found], path: Path, agents: Sequence[str]) -> list[Found]:
+    if agents:
+        found = [one for one in found if isinstance(one, Skipped) or one.agent in agents]
+        if not any(isinstance(one, OutsideResult) for one in found):
+            raise UserError(f"Nothing in {path} is named after the agent {agents[0]!r}; leave --agent out.")
+    refuse_several_agents(str(path), (one.agent for one in found if isinstance(one, OutsideResult)))
     return found
 
 
@@ -78,35 +116,49 @@ def _add_new(
     report: ImportReport,
 ) -> None:
     report.player = player.name
-    runs: defaultdict[str, list[Run]] = defaultdict(list)
-    for run in study.runs.find(player_id=player.id, conditions=suite_conditions(suite).hash, purpose=purpose):
-        runs[run.item].append(run)
-    imported_before = {run.id for of_task in runs.values() for run in of_task}
-    # A crash goes in ahead of the rerun that followed it.
-    for result in sorted(results, key=lambda result: (result.task_id, result.verdict is not Verdict.ERROR)):
-        earlier = [run for run in runs[str(result.task_id)] if _same_trial(run, result)]
-        same = [run for run in earlier if result.verdict in (WebResult.of(run).grade, Verdict.ERROR)]
-        if any(run.id in imported_before for run in same):
+    runs, conditions = study.runs.find(player_id=player.id), suite_conditions(suite).hash
+    ordinals = count(max((run.ordinal for run in runs), default=0) + 1)
+    # By task, and then by trial.
+    stored: defaultdict[str, defaultdict[str | None, list[_Stored]]] = defaultdict(lambda: defaultdict(list))
+    for run in (run for run in runs if (run.conditions, run.purpose) == (conditions, purpose)):
+        known = _Stored(run.id, run.ordinal, WebResult.of(run).grade, run.status == "technical_fault")
+        stored[run.item][WebProvenance.of(run).trial].append(known)
+
+    def add(result: OutsideResult) -> None:
+        trials = stored[str(result.task_id)]
+        # A result without a trial could be any of them.
+        earlier = [
+            run for trial in ([result.trial, None] if result.trial else trials) for run in trials[trial]
+        ]
+        same = [run for run in earlier if result.verdict in (run.grade, Verdict.ERROR)]
+        if not all(run.is_new for run in same):
             report.already_there += 1
         elif same:
             report.skipped.append(Skipped(result.source, "it repeats a task, with no trial to tell it apart"))
-        elif any(run.status != "technical_fault" for run in earlier):
+        elif not all(run.is_fault for run in earlier):
             why = "this player has another result for the task; give it another trial or --player"
             report.skipped.append(Skipped(result.source, why))
         else:
-            run = _store(study, player, suite, purpose, result, retry_of=earlier[-1].id if earlier else None)
-            runs[run.item].append(run)
+            ordinal, crashed = next(ordinals), result.verdict is Verdict.ERROR
+            retry_of = max(earlier, key=lambda run: run.ordinal).id if earlier else None
+            run_id = _store(study, player, suite, purpose, result, retry_of, ordinal)
+            trials[result.trial].append(_Stored(run_id, ordinal, result.verdict.value, crashed, is_new=True))
             report.taken.append(result)
 
-
-def _same_trial(run: Run, result: OutsideResult) -> bool:
-    trial = WebProvenance.of(run).trial
-    return trial is None or result.trial is None or trial == result.trial
+    # A crash goes in ahead of the rerun that followed it.
+    in_order = sorted(results, key=lambda result: (result.task_id, result.verdict is not Verdict.ERROR))
+    study.database.write_in_turns(in_order, add)
 
 
 def _store(
-    study: Study, player: Player, suite: Suite, purpose: Purpose, result: OutsideResult, retry_of: str | None
-) -> Run:
+    study: Study,
+    player: Player,
+    suite: Suite,
+    purpose: Purpose,
+    result: OutsideResult,
+    retry_of: str | None,
+    ordinal: int,
+) -> str:
     provenance = WebProvenance(
         graded_elsewhere=True,
         source=result.format,
@@ -116,7 +168,9 @@ def _store(
         timed=result.seconds is not None,
     )
     item, conditions = str(result.task_id), suite_conditions(suite)
-    run = study.start_run(player, item, conditions, purpose, provenance=_known(provenance), retry_of=retry_of)
+    run = study.start_run(
+        player, item, conditions, purpose, provenance=_known(provenance), retry_of=retry_of, ordinal=ordinal
+    )
     # The run's clock shows the time that the agent took, not the time that the import takes.
     elapsed = 0.0
     recorder = Recorder(study.database, run.id, monotonic=lambda: elapsed)
@@ -125,7 +179,7 @@ def _store(
     summary = _summary(result)
     facts = task_facts(suite.task(result.task_id))
     recorder.finish(STATUSES[summary.ending or "fault"], _known(summary) | facts.stored())
-    return study.runs.get(run.id)
+    return run.id
 
 
 def _summary(result: OutsideResult) -> WebResult:

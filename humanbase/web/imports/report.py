@@ -32,6 +32,10 @@ class ImportReport:
         yield f"{heading}: {counts[Verdict.PASS]} passed, {counts[Verdict.FAIL]} failed, {faults}."
         if partial := [r.source for r in self.taken if r.verdict is Verdict.FAIL and r.reward]:
             yield f"Failures with a fractional reward: {_some(partial)}."
+        if explained := [
+            r.source for r in self.taken if r.verdict is Verdict.FAIL and r.reason and r.format == "table"
+        ]:
+            yield f"Failures with an error text, not taken for crashes: {_some(explained)}."
         if crashed := [r.source for r in self.taken if r.verdict is Verdict.ERROR]:
             yield f"Technical faults, which count neither way: {_some(crashed)}."
         untimed = [result.source for result in self.taken if result.seconds is None]

@@ -29,6 +29,7 @@ class OutsideResult:
     hit_step_limit: bool = False
     answer: Answer | None = None
     grader: str | None = None
+    agent: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,13 @@
 """A plain table of task ids and outcomes."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from humanbase.errors import UserError
+from humanbase.web.imports.columns import choose_columns, is_header, refuse_hidden_groups, rows_of_one_agent
 from humanbase.web.imports.results import (
     ORIGINAL,
     VERIFIED,
@@ -16,24 +19,9 @@ from humanbase.web.imports.results import (
     suite_named_in,
     verdict_of_reward,
 )
-from sessions.tables import read_table
+from sessions.tables import NO_OPTIONS, TableOptions, read_table
 from web_tasks import Verdict
 
-# Each in order of preference.
-_TASK_COLUMNS = ("task_id", "taskid", "task", "task_name", "env_task_name", "id")
-_OUTCOME_COLUMNS = (
-    "outcome",
-    "grade",
-    "result",
-    "success",
-    "passed",
-    "pass",
-    "reward",
-    "cum_reward",
-    "score",
-    "status",
-)
-_PLAYER_COLUMNS = ("player", "model", "agent", "agent_agent_name")
 _WORDS = {
     Verdict.PASS: ("pass", "passed", "success", "succeeded", "correct", "true", "yes", "y", "✓"),
     Verdict.FAIL: ("fail", "failed", "failure", "incorrect", "partial_match", "false", "no", "n", "✗"),
@@ -49,56 +37,76 @@ _TASK = re.compile(
 )
 
 
-def read_results_table(path: Path) -> Iterator[Found]:
-    def is_header(names: list[str]) -> bool:
-        return bool(set(names) & set(_TASK_COLUMNS) and set(names) & set(_OUTCOME_COLUMNS))
-
-    table = read_table(path, is_header, "the columns task_id and outcome")
-    rows = {row.line: dict(zip(table.header, row.cells, strict=True)) for row in table.rows}
-    players = sorted({_cell(cells, _PLAYER_COLUMNS) for cells in rows.values()} - {""})
-    if len(players) > 1:
-        raise UserError(
-            f"{path} holds results of several agents ({players[0]!r}, {players[1]!r}); "
-            "give each its own file."
-        )
-    for line, cells in rows.items():
+def read_results_table(
+    path: Path, options: TableOptions = NO_OPTIONS, agents: Sequence[str] = ()
+) -> list[Found]:
+    wanted = 'the columns task_id and outcome; add one, or name them as in --column outcome="Solved"'
+    table = read_table(path, partial(is_header, options=options), wanted, encoding=options.encoding)
+    columns = choose_columns(table, options, _task_id, _grade)
+    table = rows_of_one_agent(table, columns["agent"], agents)
+    found: dict[int, Found] = {}
+    for row in table.rows:
+        cells = {meaning: [row.cells[at] for at in places] for meaning, places in columns.items()}
         try:
-            yield _result(f"line {line}", cells)
+            found[row.line] = _result(f"line {row.line}", defaultdict(str, _first_cells(cells)))
         except UnusableResultError as error:
-            yield Skipped(f"line {line}", str(error))
+            found[row.line] = Skipped(f"line {row.line}", str(error))
+    graded = {
+        line: (one.task_id, one.trial)
+        for line, one in found.items()
+        if isinstance(one, OutsideResult) and one.verdict is not Verdict.ERROR
+    }
+    refuse_hidden_groups(table, {at for places in columns.values() for at in places}, dict(graded))
+    return list(found.values())
 
 
-def _cell(cells: dict[str, str], columns: tuple[str, ...]) -> str:
-    return next((cells[column] for column in columns if column in cells), "")
+def _first_cells(cells: dict[str, list[str]]) -> dict[str, str]:
+    """Of several columns for trials, such as a seed and an attempt, each is part of the trial."""
+    trial = "/".join(re.sub(r"[.,]0+$", "", cell) for cell in cells["trial"] if cell)
+    return {meaning: next(filter(None, texts), "") for meaning, texts in cells.items()} | {"trial": trial}
+
+
+def _task_id(cell: str) -> int | None:
+    task = _TASK.fullmatch(cell.lower())
+    return int(task[1] or task[2]) if task else None
+
+
+def _grade(cell: str) -> Verdict | None:
+    """None for a crash too, beside which another column may give any reward."""
+    with suppress(UnusableResultError):
+        if (verdict := _outcome(cell)[0]) is not Verdict.ERROR:
+            return verdict
+    return None
 
 
 def _result(source: str, cells: dict[str, str]) -> OutsideResult:
-    task_text = _cell(cells, _TASK_COLUMNS)
+    task_text = cells["task"]
     task = _TASK.fullmatch(task_text.lower())
     if task is None:
         raise UnusableResultError(f"{task_text[:40]!r} is no task id")
-    crash = _cell(cells, ("err_msg", "error"))
-    crash = "" if crash.lower() in _NOTHING else crash
-    if crash or _VERDICTS.get(cells.get("status", "").lower()) is Verdict.ERROR:
+    crash, error = ("" if cells[name].lower() in _NOTHING else cells[name] for name in ("crash", "error"))
+    # Beside a grade, an error's text may only say what was wrong with the answer.
+    if error and (_grade(cells["outcome"]) is None or error.lower() in ("true", "yes", "1")):
+        crash = crash or error
+    if crash or _VERDICTS.get(cells["status"].lower()) is Verdict.ERROR:
         verdict, reward = Verdict.ERROR, None
     else:
-        verdict, reward = _outcome(_cell(cells, _OUTCOME_COLUMNS))
-    edition = _cell(cells, ("suite", "edition")).lower()
-    steps = quantity(_number(_cell(cells, ("steps", "n_steps"))))
-    trial = _cell(cells, ("trial", "seed", "attempt", "env_task_seed"))
+        verdict, reward = _outcome(cells["outcome"])
+    edition = cells["suite"].lower()
+    steps = quantity(_number(cells["steps"]))
     return OutsideResult(
         source=source,
         format="table",
         task_id=int(task[1] or task[2]),
         verdict=verdict,
-        reason=crash[:500],
+        reason=(crash or error)[:500],
         suite={"original": ORIGINAL, "verified": VERIFIED}.get(edition)
         or suite_named_in(f"{edition} {task_text}"),
         revision=int(task[3]) if task[3] else None,
-        trial=re.sub(r"[.,]0+$", "", trial) or None,
+        trial=cells["trial"] or None,
         reward=reward,
         steps=None if steps is None else int(steps),
-        seconds=quantity(_number(_cell(cells, ("seconds",)))),
+        seconds=quantity(_number(cells["seconds"])),
     )
 
 

@@ -1,10 +1,15 @@
 """Commands that make a study, copy it, and bring copies back."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from humanbase.cli.options import open_study, study_option
+
+if TYPE_CHECKING:
+    from sessions.merge import MergeReport
 
 
 @click.command()
@@ -15,9 +20,12 @@ def init(folder: Path) -> None:
     A study.toml that is already there is kept, so a published protocol can be run again.
     """
     from sessions import Study
+    from sessions.location import unsafe_folder_warning
 
     with Study.create(folder) as study:
         consent = study.protocol.consent
+    if warning := unsafe_folder_warning(study.folder):
+        click.echo(f"Warning: {warning}", err=True)
     click.echo(f"Made a study in {folder}. It works as it stands. Next:")
     click.echo(f"  1. Edit study.toml and {consent} in that folder.")
     click.echo("  2. In that folder, run `humanbase study invite -n 3`, or give it a roster.")
@@ -31,71 +39,112 @@ def backup(file: Path) -> None:
 
     To restore it, unzip it into a new folder.
     """
-    from sessions.copies import back_up
+    from humanbase.formats import listed, printable
+    from sessions.backup import back_up
 
-    back_up(open_study(), file)
-    click.echo(f"Backed up to {file}. It includes the invitations, so keep it private.")
+    study = open_study()
+    left_out: dict[str, list[str]] = {}
+    for copy in back_up(study, file):
+        left_out.setdefault(copy.what, []).append(str(copy.path.relative_to(study.folder)))
+    click.echo(f"Backed up to {file}, and checked. It includes the invitations, so keep it private.")
+    for what, names in left_out.items():
+        click.echo(printable(f"Left out ({what}): {listed(names, most=12)}."))
 
 
 @click.command()
-@click.argument("participant")
+@click.argument("participant", required=False)
+@click.option(
+    "--all", "everyone", is_flag=True, help="Make a zip file for everyone who has something left to do."
+)
 @click.option(
     "--out",
     type=click.Path(path_type=Path),
-    help="A new folder, or a name ending in .zip. Default: a folder named after the pseudonym.",
+    help="A new folder, or a name ending in .zip. Default: pack-PSEUDONYM, or the folder packs with --all.",
 )
 @study_option
-def pack(participant: str, out: Path | None) -> None:
-    """Make one participant's copy of the study, for their own computer.
+def pack(participant: str | None, everyone: bool, out: Path | None) -> None:
+    """Make a participant's copy of the study, for their own computer.
 
-    PARTICIPANT is a pseudonym or a code. The copy holds nobody else's data; `study merge` adds their results.
+    PARTICIPANT is a pseudonym or a code. The copy holds nobody else's data; `study merge` brings it home.
     """
-    from humanbase.participants.files import packed_protocol, protocol_files
+    if (participant is not None) == everyone:
+        raise click.UsageError("Give either a PARTICIPANT or --all.")
+    if everyone and out and out.suffix.lower() == ".zip":
+        raise click.UsageError("With --all, each person gets a zip file of their own; give --out a folder.")
+    from humanbase.participants.files import packed_protocol, protocol_files, still_playing
     from sessions.codes import find_participant
-    from sessions.pack import pack
+    from sessions.pack import INSTRUCTIONS_FILE, pack
     from sessions.people import require_pseudonym
 
     study = open_study()
-    player = find_participant(study, participant) or require_pseudonym(study, participant)
-    out = out or Path(f"pack-{player.name}")
-    pack(study, player, out, packed_protocol(study, player), protocol_files(study))
-    click.echo(f"Packed {player.name} into {out}. They run `humanbase` in that folder and enter their code.")
+    if participant is not None:
+        player = find_participant(study, participant) or require_pseudonym(study, participant)
+        targets = [(player, out or Path(f"pack-{player.name}"))]
+    else:
+        targets = [(one, (out or Path("packs")) / f"{one.name}.zip") for one in still_playing(study)]
+    if not targets:
+        raise click.ClickException(
+            "Nobody has anything left to do; invite people with `humanbase study invite`."
+        )
+    files = protocol_files(study)
+    for player, target in targets:
+        if everyone and target.exists():
+            click.echo(f"Kept {target}, which was there already.")
+            continue
+        pack(study, player, target, packed_protocol(study, player), files)
+        click.echo(f"Packed {player.name} into {target}.")
+    click.echo(
+        f"Send each person their own pack and their code. {INSTRUCTIONS_FILE} in it tells them what to do."
+    )
 
 
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--other-study", is_flag=True, help="Take participants even from a different study.")
+@click.option("--trust", is_flag=True, help="Take everything, even from a pack. Only for a copy of your own.")
 @study_option
-def merge(paths: tuple[Path, ...], other_study: bool) -> None:
+def merge(paths: tuple[Path, ...], other_study: bool, trust: bool) -> None:
     """Bring packs, copies or backups into this study.
 
-    Each PATH is a study folder or a zip file. It is safe to repeat a merge. A conflict is reported, and
-    nothing is overwritten.
+    Each PATH is a folder or a zip file, and every study in it is merged. From a pack, only its participant's
+    own play is taken. Repeating a merge is harmless, and a conflict is reported, never overwritten.
     """
-    from humanbase.benchmark import missing_notices
-    from sessions.errors import StudyError
+
+    from humanbase.formats import printable
     from sessions.merge import merge
 
     study = open_study()
     problems = []
     for path in paths:
-        try:
-            report = merge(study, path, other_study=other_study)
-        except StudyError as error:
-            problems.append(str(error))
-            continue
-        click.echo(
-            f"{path}: runs added {report.runs_added}, extended {report.runs_extended}, already here "
-            f"{report.runs_known}; records added {report.records_added}; files added {report.files_added}."
-        )
-        if report.scripted_runs_added:
-            click.echo(f"Of the runs added, {report.scripted_runs_added} are scripted policies' runs.")
-        for name in report.withdrawn:
-            click.echo(
-                f"{name} has withdrawn, so their data is not kept here. Delete any copy that holds it."
-            )
-        problems += report.conflicts
-    for notice in missing_notices(study):
-        click.echo(notice, err=True)
+        for report in merge(study, path, other_study=other_study, trust=trust):
+            for line in _merge_lines(report) if report.merged else ():
+                click.echo(printable(line))
+            problems += report.problems
     if problems:
-        raise click.ClickException("\n".join(problems))
+        raise click.ClickException("\n".join(map(printable, problems)))
+
+
+def _merge_lines(report: "MergeReport") -> Iterator[str]:
+    from humanbase.formats import listed
+
+    whose = listed(report.people, most=20)
+    what = (
+        f" (the pack of {whose or listed(report.withdrawn)})"
+        if report.pack
+        else f" (with {whose})" * bool(whose)
+    )
+    yield (
+        f"{report.source}{what}: runs added {report.runs_added}, extended {report.runs_extended}, "
+        f"already here {report.runs_known}; records added {report.records_added}; "
+        f"files added {report.files_added}."
+    )
+    if report.scripted_runs_added:
+        yield f"  Of the runs added, {report.scripted_runs_added} are scripted policies' runs."
+    for name in report.withdrawn:
+        yield f"  {name} has withdrawn, so their data is not kept here. Delete any copy that holds it."
+    if report.pack:
+        left_out = [f"{kind} ({count})" for kind, count in report.pack.left_out.items()]
+        left_out += [f"the player {player}" for player in report.pack.other_players]
+        if left_out:
+            yield f"  Left out, because it is not their own play: {listed(left_out, most=20)}."
+        yield from (f"  {remark}" for remark in report.pack.remarks)

@@ -1,10 +1,18 @@
 """Commands that let people into a study, and out of it."""
 
+import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from humanbase.cli.options import open_study, study_option
+from humanbase.cli.table_options import column_option, encoding_option
+
+if TYPE_CHECKING:
+    from sessions.roster import Roster
+
+_NAMES_SHOWN = 3
 
 
 def _check_installed(
@@ -27,24 +35,53 @@ def _check_installed(
     help="What they will do: cfo, web or another installed benchmark. Default: the protocol's benchmarks.",
 )
 @click.option("--pilot", is_flag=True, help="Mark them as pilots, whose runs stay out of the results.")
+@column_option("the name, first, last, email, id, benchmark or pilot")
+@click.option(
+    "--keep",
+    metavar="HEADING",
+    multiple=True,
+    help="Keep this column of the roster in the record, so that results can be compared by it. Repeatable.",
+)
+@encoding_option
+@click.option("--dry-run", is_flag=True, help="Show how the roster is read, and invite nobody.")
 @study_option
-def invite(roster: Path | None, count: int | None, benchmarks: tuple[str, ...], pilot: bool) -> None:
+def invite(
+    roster: Path | None,
+    count: int | None,
+    benchmarks: tuple[str, ...],
+    pilot: bool,
+    columns: dict[str, str],
+    keep: tuple[str, ...],
+    encoding: str | None,
+    dry_run: bool,
+) -> None:
     """Give people a code and fix their seeds and tasks.
 
-    FILE is a roster, as CSV or xlsx, with a name or an email column, and optionally benchmark and pilot.
+    FILE is a roster, as CSV or xlsx, with a name, email or id column, and optionally benchmark and pilot.
     Those already invited are skipped. Names go only to invitations.csv in the study's folder.
     """
     if (roster is None) == (count is None):
         raise click.UsageError("Give either a roster file or -n N.")
+    if roster is None and (columns or keep or encoding or dry_run):
+        raise click.UsageError("--column, --keep, --encoding and --dry-run need a roster file.")
     from humanbase.participants.design import changes
     from humanbase.participants.invite import invite
     from humanbase.participants.status import cover
     from humanbase.participants.status_view import cover_sentence
     from sessions.invitation_sheet import SHEET_FILE
+    from sessions.roster import read_roster
+    from sessions.tables import TableOptions
 
     study = open_study()
+    listed = read_roster(roster, TableOptions(encoding, columns), keep) if roster else None
+    if listed:
+        _show_roster(listed, len(listed.people) if dry_run else _NAMES_SHOWN)
+    if dry_run:
+        return
     changed = changes(study)
-    result = invite(study, count=count or 0, roster=roster, benchmarks=benchmarks, pilot=pilot)
+    result = invite(
+        study, count=count or 0, roster=listed, benchmarks=benchmarks, pilot=pilot, encoding=encoding
+    )
     for one in result.invited:
         click.echo(f"{one.pseudonym}  {one.code}  {one.name}  {one.email}".rstrip())
     skipped = f", and skipped {len(result.known)} invited before" if result.known else ""
@@ -53,6 +90,20 @@ def invite(roster: Path | None, count: int | None, benchmarks: tuple[str, ...], 
     )
     for sentence in (*changed, *map(cover_sentence, cover(study))):
         click.echo(sentence, err=True)
+
+
+def _show_roster(roster: "Roster", most: int) -> None:
+    from humanbase.formats import counted, printable
+
+    used = [
+        f"{meaning} from {' or '.join(map(repr, headings))}" for meaning, headings in roster.columns.items()
+    ]
+    lines = [
+        f"The roster has {counted(len(roster.people), 'person', 'people')}. Columns used: {', '.join(used)}."
+    ]
+    lines += [f"  {one.name or '(no name)'}  {one.email}".rstrip() for one in roster.people[:most]]
+    lines += [f"  and {len(roster.people) - most:,} more"] * (len(roster.people) > most)
+    click.echo("\n".join(map(printable, lines)), err=True)
 
 
 @click.command()
@@ -105,10 +156,10 @@ def withdraw(pseudonym: str, yes: bool) -> None:
 
     To leave someone out of the results but keep their data, use `study exclude`.
     """
-    from sessions.copies import copies_holding
+    from humanbase.formats import printable
     from sessions.invitation_sheet import SHEET_FILE
     from sessions.people import find_tombstone, require_pseudonym
-    from sessions.withdrawal import clear_traces, withdraw
+    from sessions.withdrawal import clear_traces, copies_holding, withdraw
 
     study = open_study()
     if tombstone := find_tombstone(study, pseudonym):
@@ -129,4 +180,5 @@ def withdraw(pseudonym: str, yes: bool) -> None:
     if copies := copies_holding(study, tombstone.key):
         click.echo("These copies still hold their data, unless you have deleted them:")
         for copy in copies:
-            click.echo(f"  {copy.what}: {copy.path}")
+            where = "" if os.path.lexists(copy.path) else " (not there now: moved, deleted or unfinished)"
+            click.echo(printable(f"  {copy.what}: {copy.path}{where}"))

@@ -1,0 +1,166 @@
+"""A participant can change anything in their pack, so only their own play is taken from it."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from sessions.assignment import assignment_of
+from sessions.consent import CONSENT_TEXT
+from sessions.copies import COPY
+from sessions.errors import StudyError
+from sessions.pack import PackMark, Unsupervised
+from sessions.people import WITHDRAWAL, Tombstone, assigned_purpose, is_pilot, participants
+from sessions.protocol import PROTOCOL
+from sessions.records import ORIGIN
+from sessions.rulings import RELEASE, GradeRuling
+from sessions.run_history import ARRIVING, copy_files, relation
+from sessions.runs import Conditions, Run
+from sessions.study import Study
+from sessions.values import Json, fingerprint, unpack
+
+# The kinds of record that playing writes, each with the values that its readers rely on.
+_OWN_PLAY: dict[str, dict[str, Any]] = {
+    "answer": {"form": str, "question": str, "text": str},
+    "consent": {"agreed": bool, "version": str},
+    "drill": {},
+    "exposure": {"benchmark": str, "item": str, "how": list},
+    "milestone": {},
+    "problem": {"text": str},
+    "rating": {},
+    "sitting": {"sitting": str, "seconds": int | float},
+}
+_CALLED = {
+    "assignment": "invitations",
+    "code": "study codes",
+    "exclusion": "exclusions",
+    "fault": "rulings on faults",
+    "grade": "rulings on grades",
+    "kept_columns": "roster columns",
+    "market": "market changes",
+    "opinion": "reviewers' opinions",
+    PROTOCOL: "protocol changes",
+    RELEASE: "releases",
+    WITHDRAWAL: "withdrawals of other people",
+}
+
+
+@dataclass(frozen=True)
+class RunFinding:
+    """What the study makes of a pack's run. `ruling` gives the grade that holds, where it differs."""
+
+    remark: str
+    ruling: GradeRuling | None = None
+
+
+# Given the pack and one of its runs. It raises a `StudyError` for a run that must not be taken.
+RunCheck = Callable[[Study, Run], list[RunFinding]]
+
+
+@dataclass
+class PackFindings:
+    left_out: Counter[str] = field(default_factory=Counter)
+    other_players: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)
+
+
+def is_full_copy(home: Study, copy: Study, packed: set[str]) -> bool:
+    """Whether it holds something of home's that no pack was ever given, and that nobody could guess."""
+    sql = "SELECT id FROM records WHERE kind IN (?, ?)"
+    ours, theirs = (
+        {row["id"] for row in side.database.rows(sql, (COPY, ORIGIN))}
+        | {person.id for person in participants(side)}
+        for side in (home, copy)
+    )
+    return bool(ours & theirs - packed)
+
+
+def keep_only_own_play(
+    home: Study, pack: Study, owners: set[str], artifacts: Path, check: RunCheck | None
+) -> PackFindings:
+    """Delete everything else from `pack`, which is a private copy, and say what that was."""
+    found = PackFindings()
+    # A pack may carry a protocol under which nobody has played here yet.
+    home.protocol.record_version(home.records)
+    for player in pack.players.all():
+        if player.id not in owners:
+            runs = len(pack.runs.find(player_id=player.id))
+            found.other_players.append(f"{player.name} (runs: {runs})")
+            pack.database.rows("DELETE FROM players WHERE id = ?", (player.id,))
+    additions = []
+    for run in pack.runs.find():
+        try:
+            additions += _admit_run(home, pack, run, artifacts, check, found)
+        except StudyError as error:
+            found.refused.append(f"Run {run.id} was left out: {str(error).rstrip('.')}.")
+            pack.database.rows("DELETE FROM runs WHERE id = ?", (run.id,))
+    _keep_own_records(home, pack, owners, found)
+    for run, fact in additions:
+        if not home.records.latest(fact.kind, run.id):
+            fact.add(pack, run.id, run.player_id)
+    return found
+
+
+def _admit_run(
+    home: Study, pack: Study, run: Run, artifacts: Path, check: RunCheck | None, found: PackFindings
+) -> list[tuple[Run, Unsupervised | GradeRuling]]:
+    """The records that home adds to the run."""
+    if home.database.row("SELECT 1 FROM runs WHERE id = ? AND player_id != ?", (run.id, run.player_id)):
+        raise StudyError("it has the id of another player's run")
+    player = home.players.find(run.player_id)
+    if player is None or relation(home, pack, run)[0] not in ARRIVING:
+        return []
+    if run.purpose in ("scored", "pilot") and (assignment := assignment_of(home, player)):
+        items = {(part.benchmark, item) for part in assignment.parts for item in part.items}
+        if (run.benchmark, run.item) not in items or run.purpose != assigned_purpose(player):
+            raise StudyError(f"{run.benchmark} item {run.item} was not assigned to {player.name}")
+    conditions = pack.runs.conditions(run.conditions)
+    if Conditions.of(run.benchmark, conditions.label, conditions.data).hash != run.conditions:
+        raise StudyError("its stored conditions do not match their fingerprint")
+    findings = []
+    if check:
+        copy_files(artifacts / run.id, pack.artifacts(run.id))
+        findings = check(pack, run)
+    found.remarks += [f"Run {run.id} of {player.name}: {finding.remark}" for finding in findings]
+    return [(run, Unsupervised()), *((run, finding.ruling) for finding in findings if finding.ruling)]
+
+
+def _keep_own_records(home: Study, pack: Study, owners: set[str], found: PackFindings) -> None:
+    own_runs = {run.id: run.player_id for run in pack.runs.find()}
+    own_tombstones = {key: left for key, left in Tombstone.all(pack).items() if key in owners}
+    with pack.database.write() as connection:
+        for row in pack.database.rows("SELECT * FROM records"):
+            kind, subject, data = row["kind"], row["key"].partition("/")[0], unpack(row["data"])
+            is_own = row["player_id"] in owners and own_runs.get(subject, subject) == row["player_id"]
+            if is_own and _is_own_play(kind, data):
+                continue
+            # The text that was agreed to is kept under its fingerprint, so it can replace no other.
+            if kind == CONSENT_TEXT and fingerprint(str(data.get("text")).split()) == row["key"]:
+                continue
+            connection.execute("DELETE FROM records WHERE id = ?", (row["id"],))
+            known = (
+                home.database.row("SELECT 1 FROM records WHERE id = ?", (row["id"],))
+                or (kind == PROTOCOL and home.records.latest(PROTOCOL, row["key"]))
+                or Tombstone.latest(home, row["player_id"] or "")
+            )
+            if not (
+                known or kind in (COPY, ORIGIN, PackMark.kind) or (kind == WITHDRAWAL and subject in owners)
+            ):
+                found.left_out[_CALLED.get(kind, f"records of the kind {kind!r}")] += 1
+    # A participant may withdraw in their pack. Home knows better than the pack who they are.
+    for key, left in own_tombstones.items():
+        sql = "SELECT id FROM runs WHERE player_id != ?"
+        others = {row["id"] for row in home.database.rows(sql, (key,))}
+        parts = {name: float(seconds) for name, seconds in left.parts.items() if name not in others}
+        if player := home.players.find(key):
+            named = replace(left, player=player.name, pilot=is_pilot(player))
+            replace(named, seconds=round(sum(parts.values()), 3), parts=parts).add(pack, key)
+
+
+def _is_own_play(kind: str, data: Json) -> bool:
+    if kind == RELEASE:
+        # The questions at the start can screen a person out. Any other release is the coordinator's.
+        return data.get("released") is True and data.get("screened_out") is True
+    return kind in _OWN_PLAY and all(isinstance(data.get(key), form) for key, form in _OWN_PLAY[kind].items())
