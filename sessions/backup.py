@@ -58,17 +58,22 @@ def back_up(study: Study, target: Path) -> list[Copy]:
     return write_archive(study, target, "backup")
 
 
-def write_archive(study: Study, target: Path, what: str) -> list[Copy]:
+def write_archive(study: Study, target: Path, what: str | None = None) -> list[Copy]:
     """The file appears only once it has been read back. Unzipping it restores the study."""
+
+    def note() -> None:
+        if what:
+            note_copy(study, what, target)
+
     with scratch_folder(study) as scratch, replacing(target, durable=True) as draft:
         while True:
-            note_copy(study, what, target)
+            note()
             withdrawn = Tombstone.all(study)
             left_out = _zip(study, draft, scratch / DATABASE_FILE)
             _read_back(draft, scratch / "read-back.db", target)
             # Someone who withdrew meanwhile must not be in it.
             if Tombstone.all(study).keys() == withdrawn.keys():
-                note_copy(study, what, target)
+                note()
                 return left_out
 
 

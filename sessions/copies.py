@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
-from sessions.errors import StorageError
+from sessions.errors import StorageError, StudyError
 from sessions.records import Fact
 from sessions.schema import APPLICATION_ID
 from sessions.study import DATABASE_FILE, PROTOCOL_FILE, Study
@@ -152,7 +152,15 @@ def survey(study: Study) -> Iterator[tuple[Path, CopyNote | None]]:
 def _walk(study: Study, folder: Path, seen: set[Path]) -> Iterator[Path]:
     """Files, and the folders that are studies or belong to a tool. Links are followed, once."""
     seen.add(folder.resolve())
-    for path in sorted(folder.iterdir()):
+    try:
+        paths = sorted(folder.iterdir())
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise StudyError(
+            f"Cannot look into {folder} ({error.strerror}); check that you may read it."
+        ) from None
+    for path in paths:
         if _WORKING_FILES.fullmatch(path.relative_to(study.folder).as_posix()):
             continue
         # Opening the live database as a file would cost this process its locks on it.
@@ -170,7 +178,7 @@ def _start(path: Path, size: int) -> bytes:
     try:
         with path.open("rb") as file:
             return file.read(size)
-    except FileNotFoundError:
+    except OSError:
         return b""
 
 

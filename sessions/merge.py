@@ -7,18 +7,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sessions.backup import scratch_folder
-from sessions.copies import COPY, PACK, note_copy, packed_player_ids
+from sessions.copies import COPY, PACK, note_copy
 from sessions.errors import StudyError
 from sessions.hours import SITTING, payable_parts
 from sessions.merge_sources import Source, find_sources, opened
+from sessions.pack import PackMark
 from sessions.people import WITHDRAWAL, Tombstone, participants
 from sessions.protocol import PROTOCOL
-from sessions.returned_pack import PackFindings, RunCheck, is_full_copy, keep_only_own_play
+from sessions.records import ORIGIN
+from sessions.returned_pack import PackFindings, RunCheck, keep_only_own_play, owner_of, possible_owners
 from sessions.run_history import ARRIVING, copy_files, copy_run, event_rows, relation, was_only_opened
 from sessions.runs import Run
 from sessions.study import Study
 from sessions.values import unpack
-from sessions.withdrawal import clear_traces, erase, has_traces
+from sessions.withdrawal import clear_traces, erase, has_traces, owe_more
 
 
 @dataclass
@@ -78,23 +80,22 @@ def _merge_one(
     try:
         with opened(source, scratch) as copy:
             _check_readable(source, copy)
-            held = {player.id for player in participants(copy)} | set(Tombstone.all(copy))
-            packed = packed_player_ids(home)
-            unproven = bool(packed) and not trust and not is_full_copy(home, copy, packed)
-            if unproven and held & packed:
-                report.pack = keep_only_own_play(home, copy, held & packed, source.artifacts, check)
+            held = participants(copy) or Tombstone.all(copy)
+            packed = set() if trust else possible_owners(home, copy)
+            if owner := owner_of(copy, packed):
+                report.pack = keep_only_own_play(home, copy, owner, source.artifacts, check)
                 report.problems += report.pack.refused
-            elif participants(copy) and copy.id != home.id and not other_study:
+            elif held and copy.id != home.id and not other_study:
                 raise StudyError(
                     f"{source.label} is a different study, with participants of its own; "
                     "add --other-study if they really belong here."
                 )
-            elif participants(copy) and copy.id == home.id and unproven:
+            elif held and copy.id == home.id and packed:
                 raise StudyError(
                     f"{source.label} is not a pack that this study made, and nothing shows that it is a full "
                     "copy; add --trust if it is your own."
                 )
-            _Merger(home, copy, source, report, whole=copy.id == home.id and not unproven).run()
+            _Merger(home, copy, source, report, whole=copy.id == home.id and not packed).run()
     except StudyError as error:
         report.problems.append(str(error))
     except (sqlite3.Error, LookupError, TypeError, ValueError) as error:
@@ -164,6 +165,8 @@ class _Merger:
         if sides := [(side, player) for side in (home, copy) if (player := side.players.find(player_id))]:
             left = erase(home, sides[0][1], *(payable_parts(side, player) for side, player in sides))
             self._report.withdrawn.append(left.player)
+        else:
+            owe_more(home, player_id)
 
     def _take_player(self, row: sqlite3.Row) -> None:
         home = self._home
@@ -173,6 +176,8 @@ class _Merger:
             )
 
     def _take_record(self, row: sqlite3.Row) -> None:
+        if row["kind"] in (ORIGIN, PackMark.kind):
+            return
         if row["player_id"]:
             wanted = self._home.players.find(row["player_id"]) is not None
         elif row["kind"] == COPY:

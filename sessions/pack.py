@@ -59,7 +59,7 @@ def pack(study: Study, player: Player, target: Path, protocol: str, files: Itera
             _copy_rows(study, copy, player)
             PackMark().add(copy, player.id, player.id)
             if target.suffix.lower() == ".zip":
-                write_archive(copy, target, "own zip file")
+                write_archive(copy, target)
                 return
         shutil.rmtree(partial_path(target), ignore_errors=True)
         with replacing(target) as draft:
@@ -102,6 +102,7 @@ def _copy_rows(study: Study, copy: Study, player: Player) -> None:
     with study.database.snapshot(), copy.database.write() as connection:
         study.players.get(player.id)
         connection.execute("DELETE FROM study")
+        connection.execute("DELETE FROM records")
         insert("study", rows("SELECT * FROM study"))
         insert("players", rows("SELECT * FROM players WHERE id = ?", (player.id,)))
         theirs = "SELECT * FROM records WHERE coalesce(player_id, ?) = ? AND kind NOT IN (?, ?, ?, ?)"

@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from sessions.assignment import assignment_of
 from sessions.consent import CONSENT_TEXT
-from sessions.copies import COPY
+from sessions.copies import COPY, packed_player_ids
 from sessions.errors import StudyError
-from sessions.pack import PackMark, Unsupervised
+from sessions.pack import PackMark, Unsupervised, is_pack
 from sessions.people import WITHDRAWAL, Tombstone, assigned_purpose, is_pilot, participants
 from sessions.protocol import PROTOCOL
 from sessions.records import ORIGIN
@@ -19,6 +19,7 @@ from sessions.run_history import ARRIVING, copy_files, relation
 from sessions.runs import Conditions, Run
 from sessions.study import Study
 from sessions.values import Json, fingerprint, unpack
+from sessions.withdrawal import owe_more
 
 # The kinds of record that playing writes, each with the values that its readers rely on.
 _OWN_PLAY: dict[str, dict[str, Any]] = {
@@ -66,26 +67,45 @@ class PackFindings:
     refused: list[str] = field(default_factory=list)
 
 
-def is_full_copy(home: Study, copy: Study, packed: set[str]) -> bool:
-    """Whether it holds something of home's that no pack was ever given, and that nobody could guess."""
-    sql = "SELECT id FROM records WHERE kind IN (?, ?)"
+def possible_owners(home: Study, copy: Study) -> set[str]:
+    """The people whose pack this could be. Nobody, for a copy that shows itself to be a full one."""
+    packed = packed_player_ids(home)
+    lacks_origin = _ids(home, ORIGIN) and not _ids(home, ORIGIN) & _ids(copy, ORIGIN)
+    if copy.id == home.id and (lacks_origin or is_pack(copy)):
+        # A study that was restored from a backup has forgotten the packs made since.
+        packed |= {person.id for person in participants(copy) if _knows(home, person.id)}
+    # No pack is given any of these, and nobody could guess them.
     ours, theirs = (
-        {row["id"] for row in side.database.rows(sql, (COPY, ORIGIN))}
-        | {person.id for person in participants(side)}
+        _ids(side, COPY) | _ids(side, ORIGIN) | {person.id for person in participants(side)}
         for side in (home, copy)
     )
-    return bool(ours & theirs - packed)
+    return set() if ours & theirs - packed else packed
+
+
+def owner_of(copy: Study, possible: set[str]) -> str | None:
+    """A pack has one person, who was put into it first. If they withdrew there, it has one tombstone."""
+    players = (row["id"] for row in copy.database.rows("SELECT id FROM players ORDER BY rowid"))
+    withdrawn = possible & Tombstone.all(copy).keys()
+    return next((one for one in players if one in possible), withdrawn.pop() if len(withdrawn) == 1 else None)
+
+
+def _knows(study: Study, player_id: str) -> bool:
+    return bool(study.players.find(player_id) or Tombstone.latest(study, player_id))
+
+
+def _ids(study: Study, kind: str) -> set[str]:
+    return {row["id"] for row in study.database.rows("SELECT id FROM records WHERE kind = ?", (kind,))}
 
 
 def keep_only_own_play(
-    home: Study, pack: Study, owners: set[str], artifacts: Path, check: RunCheck | None
+    home: Study, pack: Study, owner: str, artifacts: Path, check: RunCheck | None
 ) -> PackFindings:
     """Delete everything else from `pack`, which is a private copy, and say what that was."""
     found = PackFindings()
     # A pack may carry a protocol under which nobody has played here yet.
     home.protocol.record_version(home.records)
     for player in pack.players.all():
-        if player.id not in owners:
+        if player.id != owner:
             runs = len(pack.runs.find(player_id=player.id))
             found.other_players.append(f"{player.name} (runs: {runs})")
             pack.database.rows("DELETE FROM players WHERE id = ?", (player.id,))
@@ -96,7 +116,7 @@ def keep_only_own_play(
         except StudyError as error:
             found.refused.append(f"Run {run.id} was left out: {str(error).rstrip('.')}.")
             pack.database.rows("DELETE FROM runs WHERE id = ?", (run.id,))
-    _keep_own_records(home, pack, owners, found)
+    _keep_own_records(home, pack, owner, found)
     for run, fact in additions:
         if not home.records.latest(fact.kind, run.id):
             fact.add(pack, run.id, run.player_id)
@@ -127,13 +147,13 @@ def _admit_run(
     return [(run, Unsupervised()), *((run, finding.ruling) for finding in findings if finding.ruling)]
 
 
-def _keep_own_records(home: Study, pack: Study, owners: set[str], found: PackFindings) -> None:
+def _keep_own_records(home: Study, pack: Study, owner: str, found: PackFindings) -> None:
     own_runs = {run.id: run.player_id for run in pack.runs.find()}
-    own_tombstones = {key: left for key, left in Tombstone.all(pack).items() if key in owners}
+    left = Tombstone.latest(pack, owner)
     with pack.database.write() as connection:
         for row in pack.database.rows("SELECT * FROM records"):
             kind, subject, data = row["kind"], row["key"].partition("/")[0], unpack(row["data"])
-            is_own = row["player_id"] in owners and own_runs.get(subject, subject) == row["player_id"]
+            is_own = row["player_id"] == owner and own_runs.get(subject, subject) == row["player_id"]
             if is_own and _is_own_play(kind, data):
                 continue
             # The text that was agreed to is kept under its fingerprint, so it can replace no other.
@@ -146,17 +166,18 @@ def _keep_own_records(home: Study, pack: Study, owners: set[str], found: PackFin
                 or Tombstone.latest(home, row["player_id"] or "")
             )
             if not (
-                known or kind in (COPY, ORIGIN, PackMark.kind) or (kind == WITHDRAWAL and subject in owners)
+                known or kind in (COPY, ORIGIN, PackMark.kind) or (kind == WITHDRAWAL and subject == owner)
             ):
                 found.left_out[_CALLED.get(kind, f"records of the kind {kind!r}")] += 1
     # A participant may withdraw in their pack. Home knows better than the pack who they are.
-    for key, left in own_tombstones.items():
+    if left:
         sql = "SELECT id FROM runs WHERE player_id != ?"
-        others = {row["id"] for row in home.database.rows(sql, (key,))}
+        others = {row["id"] for row in home.database.rows(sql, (owner,))}
         parts = {name: float(seconds) for name, seconds in left.parts.items() if name not in others}
-        if player := home.players.find(key):
-            named = replace(left, player=player.name, pilot=is_pilot(player))
-            replace(named, seconds=round(sum(parts.values()), 3), parts=parts).add(pack, key)
+        if player := home.players.find(owner):
+            Tombstone(player.name, is_pilot(player), round(sum(parts.values()), 3), parts).add(pack, owner)
+        else:
+            owe_more(home, owner, parts)
 
 
 def _is_own_play(kind: str, data: Json) -> bool:

@@ -1,8 +1,9 @@
 """Erase a person, leave a tombstone with the hours owed, and name the copies that still hold them."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -28,23 +29,35 @@ def withdraw(study: Study, player: Player) -> Tombstone:
 
 
 def erase(study: Study, player: Player, *more_parts: Mapping[str, float]) -> Tombstone:
-    """Delete the person's rows, and make their tombstone owe all the time that anyone knows of.
-
-    Time is kept by run and by sitting, so that what two copies of a study know adds up exactly once.
-    """
+    """Delete the person's rows, and make their tombstone owe all the time that anyone knows of."""
     with study.database.write() as connection:
-        earlier = Tombstone.history(study, player.id)
-        parts: dict[str, float] = {}
-        for known in [*(tombstone.parts for tombstone in earlier), *more_parts]:
-            parts.update({name: max(seconds, parts.get(name, 0.0)) for name, seconds in known.items()})
         # Runs, events and records follow their player.
         if connection.execute("DELETE FROM players WHERE id = ?", (player.id,)).rowcount:
             (study.folder / _TRACES_LEFT).parent.mkdir(exist_ok=True)
             (study.folder / _TRACES_LEFT).touch()
-        if earlier and earlier[-1].parts == parts:
-            return earlier[-1]
-        name = earlier[-1].player if earlier else player.name
-        return Tombstone(name, is_pilot(player), round(sum(parts.values()), 3), parts).add(study, player.id)
+        if Tombstone.latest(study, player.id) is None:
+            parts = _most_of(more_parts)
+            Tombstone(player.name, is_pilot(player), round(sum(parts.values()), 3), parts).add(
+                study, player.id
+            )
+        return owe_more(study, player.id, *more_parts)
+
+
+def owe_more(study: Study, player_id: str, *more_parts: Mapping[str, float]) -> Tombstone:
+    """Time is kept by run and by visit, so that what two copies of a study know adds up exactly once."""
+    with study.database.write():
+        *_, latest = earlier = Tombstone.history(study, player_id)
+        parts = _most_of([*(tombstone.parts for tombstone in earlier), *more_parts])
+        if parts == latest.parts:
+            return latest
+        return replace(latest, seconds=round(sum(parts.values()), 3), parts=parts).add(study, player_id)
+
+
+def _most_of(all_parts: Iterable[Mapping[str, float]]) -> dict[str, float]:
+    most: dict[str, float] = {}
+    for parts in all_parts:
+        most.update({name: max(seconds, most.get(name, 0.0)) for name, seconds in parts.items()})
+    return most
 
 
 def has_traces(study: Study) -> bool:

@@ -49,6 +49,7 @@ def test_only_the_participants_own_play_comes_home(study, packed, disguise):
     laptop, person, run = packed
     (other,) = (one for one in participants(study) if one != person)
     (others_run,) = study.runs.find(player_id=other.id)
+    pack(study, other, laptop.folder.with_name("other"), "")
     set_excluded(study, run.id, True, "Too fast.")
     play(laptop, run, "more").finish("finished", {})
     laptop.records.add("rating", run.id, {"confidence": 3}, player_id=person.id)
@@ -62,6 +63,7 @@ def test_only_the_participants_own_play_comes_home(study, packed, disguise):
     Tombstone(other.name, False, 0, {others_run.id: 0}).add(laptop, other.id)
     set_released(laptop, person, True, "Enough.")
     participant(laptop, "a friend")
+    laptop.database.insert("players", study.database.rows("SELECT * FROM players"))
     start(laptop, laptop.players.ensure("model", "big"))
     laptop.database.rows(disguise)
 
@@ -71,7 +73,7 @@ def test_only_the_participants_own_play_comes_home(study, packed, disguise):
         *("rulings on grades", "exclusions", "market changes", "invitations", "releases", "protocol changes"),
         *("withdrawals of other people", "records of the kind 'consent'", "records of the kind 'sitting'"),
     }
-    assert len(report.pack.other_players) == 2
+    assert len(report.pack.other_players) == 3
     assert texts(study, run) == ["first-secret", "more"]
     assert set(Unsupervised.all(study)) == excluded_ids(study) == {run.id}
     assert study.players.all() == sorted([person, other], key=lambda one: one.name)
@@ -243,3 +245,31 @@ def test_others_write_between_the_turns_of_a_merge_and_one_cut_short_can_be_repe
     report = merge(study, copy.folder)
     assert (report.runs_added, report.runs_known) == (3, 3)
     assert study.runs.find() == copy.runs.find()
+
+
+@pytest.mark.parametrize("forgotten", ["kind = 'pack'", "kind = 'origin'"])
+def test_a_study_restored_from_before_a_pack_was_made_still_knows_it_for_one(
+    study, full_copy, tmp_path, forgotten
+):
+    person, run = participant(study, "secret")
+    restored = full_copy()
+    pack(study, person, tmp_path / "laptop", "")
+    with Study(tmp_path / "laptop") as laptop:
+        set_excluded(laptop, run.id, True, "Mine to decide.")
+        for side in (laptop, restored):
+            side.database.rows(f"DELETE FROM records WHERE {forgotten}")
+    assert merge(restored, tmp_path / "laptop").pack.left_out["exclusions"] == 1
+    merge(restored, tmp_path / "laptop", trust=True)
+    assert not is_pack(restored)
+
+
+def test_someone_who_withdrew_both_here_and_in_their_pack_is_owed_the_time_of_both(study, packed):
+    laptop, person, _ = packed
+    for side, seconds in ((study, 60), (laptop, 120)):
+        side.records.add(
+            "sitting", person.id, {"sitting": str(seconds), "seconds": seconds}, player_id=person.id
+        )
+        withdraw(side, person)
+    for _ in range(2):
+        merge(study, laptop.folder)
+        assert [left.seconds for left in Tombstone.history(study, person.id)] == [60, 180]

@@ -147,4 +147,6 @@ def _merge_lines(report: "MergeReport") -> Iterator[str]:
         left_out += [f"the player {player}" for player in report.pack.other_players]
         if left_out:
             yield f"  Left out, because it is not their own play: {listed(left_out, most=20)}."
+        if report.pack.other_players:
+            yield "  If this is a full copy of your own, merge it again with --trust."
         yield from (f"  {remark}" for remark in report.pack.remarks)
