@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import marshal
 import random
 from collections.abc import Iterable
 from itertools import count
@@ -13,9 +14,13 @@ from humanbase.cfo.run import CfoRun, open_cfo_run
 from humanbase.cfo.scenarios import cfo_conditions
 from sessions import Player, Study
 from sessions.recorder import COMMAND
+from sessions.run_history import event_rows
 
 # A run's id, a step and a digest of its reply.
 Shown = tuple[str, int, str]
+# Thousands of kills leave the very same runs. One whose bytes have been verified is not replayed again.
+_VERIFIED: set[bytes] = set()
+_REPLIES: dict[bytes, dict[int | None, str]] = {}
 
 
 def digest(reply: object) -> str:
@@ -59,12 +64,25 @@ def check_nothing_lost(folder: Path, shown: Iterable[Shown]) -> None:
     shown = list(shown)
     assert len({(run_id, step) for run_id, step, _ in shown}) == len(shown), "a step was shown twice"
     with Study(folder) as study:
-        stored = {
-            (run.id, event.step): digest(event.reply)
-            for run in study.runs.find()
-            for event in study.runs.events(run.id, COMMAND)
-        }
+        now = {run.id: _stored_bytes(study, run.id) for run in study.runs.find()}
+        new = [run_id for run_id, stored in now.items() if stored not in _VERIFIED]
+        for run_id in new:
+            replies = {event.step: digest(event.reply) for event in study.runs.events(run_id, COMMAND)}
+            _REPLIES[now[run_id]] = replies
         for run_id, step, reply in shown:
-            assert stored.get((run_id, step)) == reply, f"step {step} of run {run_id} is lost or changed"
-        problems = verify_study(study).problems
+            found = _REPLIES.get(now.get(run_id, b""), {}).get(step)
+            assert found == reply, f"step {step} of run {run_id} is lost or changed"
+        problems = verify_study(study, lambda _: new).problems
     assert not problems, problems
+    _VERIFIED.update(now.values())
+
+
+def _stored_bytes(study: Study, run_id: str) -> bytes:
+    """A hash of all that the record has of a run."""
+    rows = study.database.rows(
+        "SELECT runs.*, conditions.* FROM runs LEFT JOIN conditions ON hash = conditions WHERE id = ?",
+        (run_id,),
+    )
+    return hashlib.sha256(
+        marshal.dumps([tuple(row) for row in (*rows, *event_rows(study, run_id))], 2)
+    ).digest()

@@ -83,14 +83,13 @@ def _value_columns(
         for meaning, heading in options.columns.items()
         if meaning != "date" and column_name(heading) in table.header
     ]
-    if unnamed := [
-        heading for heading in table.headings if column_name(heading) in _SAY_NOTHING and not named
-    ]:
+    every = [(at, series_name(name)) for at, name in enumerate(table.header)]
+    unnamed = [table.headings[at] for at, name in every if name in _SAY_NOTHING]
+    if unnamed and not named and not any(name in KNOWN_SERIES for _, name in every):
         raise UserError(
             f"The column {unnamed[-1]!r} of {table.path} does not say which series it is; "
             f'name it, as in --column vix="{unnamed[-1]}".'
         )
-    every = [(at, series_name(name)) for at, name in enumerate(table.header)]
     return named or [(at, name) for at, name in every if name not in (*date_names, "year")]
 
 
