@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, Protocol, TypeVar
 
 from humanbase.errors import UserError
 from humanbase.formats import counted
@@ -19,6 +19,9 @@ from sessions.values import Json
 
 if TYPE_CHECKING:
     from sessions.questions import Question
+
+if TYPE_CHECKING:
+    from aiohttp.web import WebSocketResponse
 
 _Extension = TypeVar("_Extension")
 
@@ -56,12 +59,30 @@ class Practice:
     about: str
 
 
+class Pane(Protocol):
+    """What a benchmark shows beside its terminal on a participant's web page.
+
+    Each of `folders` is served at `pane/NAME/`, and the page loads the module `pane/SCRIPT`. After a lost
+    connection, the person's process waits `grace_seconds` for them.
+    """
+
+    folders: dict[str, Path]
+    script: str
+    grace_seconds: float
+
+    def environment(self, player_id: str) -> dict[str, str]:
+        """Variables for the process that shows this person's screens."""
+
+    async def relay(self, player_id: str, channel: str, socket: "WebSocketResponse") -> None:
+        """Serve a socket that the script has opened at `LINK/pane/CHANNEL`, until it closes."""
+
+
 class Benchmark(ABC):
     """Register a subclass in the entry-point group `humanbase.benchmarks`. Every start imports its module.
 
     The first of `outcomes` is the rate of success, and is primary unless the protocol names another.
     `screens`, `report`, `replay` and `model_loop` name a class as "module:Class", imported only when needed.
-    `run_name` is a participant's word for one run. `by_link` says whether `serve` can offer the benchmark.
+    `run_name` is a participant's word for one run. `by_link` says whether `serve` can offer it with no pane.
     """
 
     title: str
@@ -127,6 +148,10 @@ class Benchmark(ABC):
     def debrief(self, study: Study) -> Literal["at_end", "after_each", "never"]:
         """When a participant is shown what their runs hid from them."""
         return "never"
+
+    def pane(self, study: Study, max_browsers: int) -> Pane | None:
+        """Asked once, when `serve` starts. Raises `UserError` if this machine cannot offer the pane."""
+        return None
 
     def files(self, study: Study) -> list[Path]:
         """The study's own files that a pack must hold, relative to its folder."""

@@ -1,7 +1,6 @@
 """An open run with its clock and time limit, which hold whatever client drives it."""
 
 import asyncio
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Self
@@ -9,10 +8,13 @@ from typing import Self
 from humanbase.benchmark import find_benchmark
 from humanbase.run_data import Provenance, Result, Stored
 from sessions import Player, Study
-from sessions.clock import HEARTBEAT_SECONDS, Times
+from sessions.clock import HEARTBEAT_SECONDS, StoppableTime, Times
 from sessions.errors import OutOfTurnError, StorageError
 from sessions.recorder import Recorder
 from sessions.runs import Conditions, Purpose, Status
+
+# A process that `serve` starts has one person, and stops this while their connection is down.
+person_time = StoppableTime()
 
 
 class LiveRun:
@@ -22,7 +24,7 @@ class LiveRun:
     that names another window, this object is of no more use.
     """
 
-    def __init__(self, study: Study, run_id: str, *, monotonic: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, study: Study, run_id: str, *, monotonic: Callable[[], float] = person_time) -> None:
         run = study.runs.get(run_id)
         self.id, self.item, self.conditions, self.purpose = run.id, run.item, run.conditions, run.purpose
         self.status: Status = run.status

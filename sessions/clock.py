@@ -37,6 +37,21 @@ class Times:
         return cls(active / 1000, idle / 1000, paused / 1000)
 
 
+class StoppableTime:
+    """A monotonic time that stands still while it is stopped. Another thread may stop it."""
+
+    def __init__(self) -> None:
+        self._lost_and_stopped_at: tuple[float, float | None] = (0.0, None)
+
+    def __call__(self) -> float:
+        lost, stopped_at = self._lost_and_stopped_at
+        return time.monotonic() - lost if stopped_at is None else stopped_at
+
+    def set_stopped(self, stopped: bool) -> None:
+        now = self()
+        self._lost_and_stopped_at = (time.monotonic() - now, now if stopped else None)
+
+
 class Clock:
     """Starts stopped.
 

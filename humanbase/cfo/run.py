@@ -1,6 +1,5 @@
 """An open CFO run. Every player's commands come through here into the record."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -16,7 +15,7 @@ from humanbase.cfo.record import (
     summary,
 )
 from humanbase.cfo.result import CfoResult
-from humanbase.live_run import LiveRun
+from humanbase.live_run import LiveRun, person_time
 from humanbase.run_data import Provenance, ReplayError, Result, Stored
 from sessions import Player, Study, StudyError
 from sessions.errors import OutOfTurnError
@@ -48,7 +47,7 @@ def open_cfo_run(
 
 
 class CfoRun(LiveRun):
-    def __init__(self, study: Study, run_id: str, *, monotonic: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, study: Study, run_id: str, *, monotonic: Callable[[], float] = person_time) -> None:
         run = study.runs.get(run_id)
         self.seed = int(run.item)
         self.result: CfoResult | None = None

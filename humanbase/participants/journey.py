@@ -42,6 +42,11 @@ class Step:
     part: Part | None = None
     run: Run | None = None
 
+    @property
+    def subject(self) -> str:
+        """The run's id, or else the benchmark's name."""
+        return self.run.id if self.run else self.part.benchmark if self.part else ""
+
 
 @dataclass(frozen=True)
 class Answer(Fact):

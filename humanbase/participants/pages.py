@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from humanbase.benchmark import Benchmark, MissingBenchmark, find_benchmark
 from humanbase.participants.journey import WITHDRAWN, Journey, Step, tries
+from sessions import Study
 from sessions.answers import Form
 from sessions.assignment import Part
 from sessions.codes import completion_code
@@ -48,13 +49,20 @@ class Page:
         return f"{self.name}/{self.key}"
 
 
+def contact_line(study: Study) -> str:
+    return f"If you have a question, ask {study.protocol.contact or 'the person who invited you.'}"
+
+
+def live(step: Step) -> Page:
+    return Page("live", key=f"{step.stage}/{step.subject}", live=step)
+
+
 class Pages:
     def __init__(self, journey: Journey, *, by_link: bool) -> None:
         self._journey, self._study, self._player = journey, journey.study, journey.player
         self._by_link = by_link
-        protocol = journey.study.protocol
-        self.caption = f"{journey.player.name} · {protocol.title}"
-        self.contact = f"If you have a question, ask {protocol.contact or 'the person who invited you.'}"
+        self.caption = f"{journey.player.name} · {journey.study.protocol.title}"
+        self.contact = contact_line(journey.study)
 
     def consent(self, shown: ConsentText) -> Page:
         changed = agreed_version(self._study, self._player) is not None
@@ -153,6 +161,14 @@ class Pages:
 
     def withdrawn(self) -> Page:
         return self._final("withdrawn", "Thank you", WITHDRAWN)
+
+    def reissued(self) -> Page:
+        return self._final(
+            "reissued",
+            "This code has been replaced",
+            "The coordinator has given you a new code, so this one no longer works. Everything so far is "
+            f"saved. To carry on, use your new {'link' if self._by_link else 'code'}.",
+        )
 
     def elsewhere(self, benchmark: Benchmark) -> Page:
         if isinstance(benchmark, MissingBenchmark):

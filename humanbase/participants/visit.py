@@ -8,17 +8,20 @@ from dataclasses import replace
 from humanbase.benchmark import find_benchmark
 from humanbase.errors import is_explained
 from humanbase.participants.journey import Journey, Step
-from humanbase.participants.pages import BACK, DECLINE, NEXT, STOP, Page, Pages
+from humanbase.participants.pages import BACK, DECLINE, NEXT, STOP, Page, Pages, live
 from sessions import Player, Study, StudyError
 from sessions.answers import Form
 from sessions.assignment import Part
 from sessions.clock import HEARTBEAT_SECONDS
+from sessions.codes import CODE
 from sessions.consent import consent_text
 from sessions.coverage import items_left
 from sessions.errors import StorageError
 from sessions.hours import VisitTimer
 from sessions.questions import Question
+from sessions.rulings import is_released
 
+CHECK_SECONDS = 2.0
 # A screen stands still while a tick waits for another program's lock.
 _PATIENCE_SECONDS = 0.3
 
@@ -26,7 +29,7 @@ _PATIENCE_SECONDS = 0.3
 class Visit:
     """`page` is what to draw now. Answers may come in separate requests, late or twice.
 
-    Call `touch` when the person does something, `tick` every few seconds while they are there, and `close`
+    Call `touch` when the person does something, `tick` and `interrupt` every `CHECK_SECONDS`, and `close`
     when they have gone. `here` says whether this client can show a benchmark; by default it can show all.
     """
 
@@ -48,12 +51,36 @@ class Visit:
         self._timer: VisitTimer | None = None
         self._step = Step("consent")
         self._questions_back = 0
+        self._code = self._code_on_record()
+        self.parts = self._journey.parts
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Go to the page that follows from the record, where another window may have moved on."""
         with self._explaining():
             self._go_on()
 
+    def interrupt(self) -> bool:
+        """Whether the coordinator has just ended the visit. If so, `page` now says what happened."""
+        if self.study.players.find(self.player.id) is None:
+            page = self.pages.withdrawn()
+        elif self._code_on_record() != self._code:
+            page = self.pages.reissued()
+        elif not self.page.final and is_released(self.study, self.player):
+            page = self._page_for(self._journey.next_step())
+        else:
+            return False
+        is_news = page.name != self.page.name
+        self._show(page)
+        return is_news
+
+    def _code_on_record(self) -> object:
+        record = self.study.records.latest(CODE, self.player.id)
+        return record and record.data
+
     def answer(self, page_id: str, button: str, given: str = "") -> None:
         """Press a button of `page`. A live screen answers `NEXT` at its end, or `STOP` if it was left."""
-        if page_id != self.page.id or button not in self.page.buttons:
+        if self.interrupt() or page_id != self.page.id or button not in self.page.buttons:
             return
         self.touch()
         with self._explaining():
@@ -98,7 +125,7 @@ class Visit:
             case Step("background" | "check" | "exit" as form) if self.page.question:
                 return self._take_answer(form, self.page.question, given)
             case Step("runs") if not self.page.live:
-                return self._show(Page("live", key=self.page.key, live=self._step))
+                return self._show(live(self._step))
             case Step("tutorial", Part() as part) if not self.page.live:
                 self._journey.reach(f"introduction/{part.benchmark}")
             case Step("tutorial" | "debrief"):
@@ -150,7 +177,7 @@ class Visit:
             case Step("complete"):
                 journey.finish(step)
                 return self.pages.complete()
-        return Page("live", key=step.run.id if step.run else step.stage, live=step)
+        return live(step)
 
     def _show(self, page: Page) -> None:
         """Every page is paid, except the final ones. The consent text is paid once it is agreed to."""

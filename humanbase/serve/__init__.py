@@ -1,1 +1,1 @@
-"""The participant's app in a web browser, one process a tab."""
+"""The study as web pages. A benchmark's live screen is a terminal on such a page."""

@@ -1,41 +1,46 @@
-"""The web server: a page and a socket for each personal link."""
+"""The web server: the routes of each personal link."""
 
 import asyncio
 import logging
-from collections import defaultdict
-from collections.abc import Callable
+import signal
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 import textual_serve
 from aiohttp import web
 
-from humanbase.benchmark import find_benchmark
-from humanbase.errors import UserError
+from humanbase.benchmark import Pane, installed_benchmarks
+from humanbase.errors import UserError, explain, is_explained
+from humanbase.participants.pages import Page, contact_line
+from humanbase.participants.visit import Visit
+from humanbase.serve.attendee import Attendee
 from humanbase.serve.gate import PASS_COOKIE, Gate
-from humanbase.serve.tab import Tab, cells
-from sessions import Study
-from sessions.assignment import assignment_of
+from humanbase.serve.html import render, xterm_script
+from humanbase.serve.tab import Tab
+from sessions import Player, Study
+from sessions.assignment import parts_assigned
 
 _PAGE = Path(__file__).parent / "page"
 _TERMINAL = Path(textual_serve.__file__).parent / "static"
-_MAX_MESSAGE_BYTES = 100_000
+# The least window, in CSS pixels, for a terminal alone and for one with a pane beside it.
+_ROOM, _ROOM_WITH_PANE = (700, 450), (1200, 500)
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'"
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     ),
-    "Referrer-Policy": "no-referrer",
+    # The code is in the path. With no referrer at all, a browser would not name a form's origin either.
+    "Referrer-Policy": "strict-origin",
     "X-Content-Type-Options": "nosniff",
 }
+_Handler = Callable[[web.Request], Awaitable[web.Response]]
 
 
 def personal_link(address: str, code: str) -> str:
     return f"{address.rstrip('/')}/p/{quote(code)}"
-
-
-def can_use_link(study: Study, pseudonym: str) -> bool:
-    assignment = (player := study.players.named(pseudonym)) and assignment_of(study, player)
-    return any(find_benchmark(part.benchmark).by_link for part in (assignment.parts if assignment else ()))
 
 
 def local_address(host: str, port: int) -> str:
@@ -44,86 +49,218 @@ def local_address(host: str, port: int) -> str:
 
 class StudyServer:
     def __init__(
-        self, study: Study, *, public_url: str | None, max_people: int, say: Callable[[str], None]
+        self,
+        study: Study,
+        *,
+        public_url: str | None,
+        max_people: int,
+        say: Callable[[str], None],
+        max_browsers: int = 4,
     ) -> None:
         self._study = study
         self._public = urlsplit(public_url or "")
         self._gate = Gate(study, public_url)
         self._max_people = max_people
         self._say = say
-        self._tabs: dict[str, Tab] = {}
-        self._changing_tabs: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._contact = contact_line(study)
+        self._panes = _panes(study, max_browsers, say)
+        self._attendees: dict[str, tuple[Attendee, asyncio.Task[None]]] = {}
+        self._arriving = asyncio.Lock()
+        self._last_pages: dict[str, Visit] = {}
 
     def application(self) -> web.Application:
         app = web.Application()
         # A proxy may pass on the public address's path, or strip it.
         for prefix in {"", self._public.path.rstrip("/")}:
             app.router.add_get(f"{prefix}/", self._front_page)
-            app.router.add_get(prefix + "/p/{code}", self._page)
+            app.router.add_get(prefix + "/p/{code}", partial(self._explaining, self._page))
+            app.router.add_post(prefix + "/p/{code}", partial(self._explaining, self._answer))
             app.router.add_get(prefix + "/p/{code}/", self._drop_slash)
             app.router.add_get(prefix + "/p/{code}/ws", self._socket)
+            app.router.add_get(prefix + "/p/{code}/pane/{channel}", self._pane_socket)
+            app.router.add_get(f"{prefix}/page/xterm.js", self._xterm)
             app.router.add_static(f"{prefix}/page", _PAGE)
             app.router.add_static(f"{prefix}/terminal", _TERMINAL)
+            for name, folder in (item for pane in self._panes.values() for item in pane.folders.items()):
+                app.router.add_static(f"{prefix}/pane/{name}", folder)
         app.on_response_prepare.append(self._add_headers)
-        app.on_shutdown.append(self._end_tabs)
+        app.on_shutdown.append(self._send_everyone_home)
         return app
 
     async def _front_page(self, _: web.Request) -> web.Response:
-        return web.Response(text="To take part, open the personal link in your invitation.")
+        page = _notice("Welcome", "To take part, open the personal link in your invitation.")
+        return _html(render(page, root=""))
+
+    async def _xterm(self, _: web.Request) -> web.Response:
+        headers = {"Cache-Control": "max-age=86400"}
+        return web.Response(text=xterm_script(), content_type="text/javascript", headers=headers)
 
     async def _drop_slash(self, request: web.Request) -> web.Response:
-        self._gate.admit(request, request.match_info["code"])
-        raise web.HTTPFound(f"../{quote(request.match_info['code'], safe='')}")
+        self._admit(request)
+        raise web.HTTPFound(f"../{_own_address(request)}")
 
     async def _page(self, request: web.Request) -> web.Response:
-        code = request.match_info["code"]
-        self._require_room(self._gate.admit(request, code).id)
-        page = web.Response(
-            body=(_PAGE / "desk.html").read_bytes(),
-            content_type="text/html",
-            headers={"Cache-Control": "no-store"},
+        player = self._admit(request)
+        if "moved" in request.query:
+            text = "Your link was opened somewhere else, and only one tab can be in use. Everything is saved."
+            page = _notice("The study is open in another tab", text, self._contact)
+            return _html(render(page, way_back=_own_address(request)))
+        attendee = await self._attendee(request, player)
+        page, pages = await attendee.page(), attendee.visit.pages
+        has_pane = any(part.benchmark in self._panes for part in attendee.visit.parts)
+        text = render(
+            page,
+            caption=pages.caption,
+            contact=pages.contact,
+            tab=None if page.final else time.time_ns(),
+            pane=attendee.pane,
+            needs_room=page.name == "consent" and (_ROOM_WITH_PANE if has_pane else _ROOM),
         )
-        secure = self._public.scheme == "https"
-        page.set_cookie(PASS_COOKIE, self._gate.pass_for(code), httponly=True, samesite="Lax", secure=secure)
-        return page
+        response, secure = _html(text), self._public.scheme == "https"
+        response.set_cookie(PASS_COOKIE, self._pass(request), httponly=True, samesite="Lax", secure=secure)
+        return response
+
+    async def _answer(self, request: web.Request) -> web.Response:
+        player = self._admit(request)
+        try:
+            form = await request.post()
+        except (ValueError, LookupError):
+            raise web.HTTPBadRequest(text="Your answer could not be read. Open your link again.") from None
+        page_id, button, given = (form.get(name, "") for name in ("page", "button", "answer"))
+        if isinstance(page_id, str) and isinstance(button, str) and isinstance(given, str):
+            attendee = await self._attendee(request, player)
+            await attendee.answer(page_id, button, given.replace("\r\n", "\n"))
+        raise web.HTTPSeeOther(_own_address(request))
+
+    async def _explaining(self, handler: _Handler, request: web.Request) -> web.Response:
+        """Whatever is refused gets a page. Someone whose link stopped working in mid-visit learns why."""
+        try:
+            return await handler(request)
+        except web.HTTPError as refusal:
+            visit = self._last_pages.get(self._pass(request))
+            if refusal.status in (403, 429) and visit and visit.page.name in ("reissued", "withdrawn"):
+                return _html(render(visit.page, caption=visit.pages.caption), 403)
+            contact = self._contact if refusal.status == 503 else ""
+            page = _notice("This page cannot be opened", refusal.text or "", contact)
+            response = _html(render(page), refusal.status)
+            if wait := refusal.headers.get("Retry-After"):
+                response.headers["Retry-After"] = wait
+            return response
 
     async def _socket(self, request: web.Request) -> web.WebSocketResponse:
-        player = self._gate.admit(request, request.match_info["code"])
-        socket = web.WebSocketResponse(heartbeat=30, max_msg_size=_MAX_MESSAGE_BYTES, timeout=2)
-        if not socket.can_prepare(request):
-            raise web.HTTPBadRequest(
-                text="This address takes a WebSocket; check that the proxy passes them on."
-            )
-        tab = Tab(self._study, player, socket)
-        try:
-            async with self._changing_tabs[player.id]:
-                self._require_room(player.id)
-                earlier, self._tabs[player.id] = self._tabs.get(player.id), tab
-                if earlier:
-                    await earlier.end()
-                await socket.prepare(request)
-                await tab.start(cells(request.query.get("width"), 80), cells(request.query.get("height"), 24))
-            self._say(f"{player.name} is here ({len(self._tabs)} connected).")
-            await tab.relay()
-        finally:
-            if socket.prepared:
-                await tab.end()
-            if self._tabs.get(player.id) is tab:
-                del self._tabs[player.id]
-                self._say(f"{player.name} has left ({len(self._tabs)} connected).")
+        player, tab = self._admit(request), Tab(request)
+        self._require_room(player)
+        _require_socket(request, tab.socket)
+        attendee = await self._attendee(request, player)
+        await tab.open()
+        await attendee.connect(tab)
+        return tab.socket
+
+    async def _pane_socket(self, request: web.Request) -> web.WebSocketResponse:
+        player, socket = self._admit(request), web.WebSocketResponse(max_msg_size=2**20, compress=False)
+        _require_socket(request, socket)
+        attendee, _ = self._attendees.get(player.id, (None, None))
+        if attendee is None or attendee.is_leaving or attendee.pane is None:
+            raise web.HTTPNotFound(text="No task is open. Open your link again.")
+        pane = attendee.pane
+        await socket.prepare(request)
+        await pane.relay(player.id, request.match_info["channel"], socket)
         return socket
 
-    def _require_room(self, player_id: str) -> None:
-        if player_id not in self._tabs and len(self._tabs) >= self._max_people:
+    def _admit(self, request: web.Request) -> Player:
+        return self._gate.admit(request, request.match_info["code"])
+
+    def _pass(self, request: web.Request) -> str:
+        return self._gate.pass_for(request.match_info["code"])
+
+    async def _attendee(self, request: web.Request, player: Player) -> Attendee:
+        if player.id in self._attendees:
+            attendee, attending = self._attendees[player.id]
+            await attendee.check()
+            if attendee.is_leaving:
+                await asyncio.wait([attending])
+        if player.id not in self._attendees:
+            async with self._arriving:
+                if player.id not in self._attendees:
+                    await self._let_in(player)
+        attendee, _ = self._attendees[player.id]
+        self._require_room(player)
+        self._last_pages[self._pass(request)] = attendee.visit
+        return attendee
+
+    async def _let_in(self, player: Player) -> None:
+        self._require_room(player)
+        try:
+            attendee = await asyncio.to_thread(Attendee, self._study.folder, player, self._panes)
+        except Exception as error:
+            self._say(f"{player.name} could not come in: {explain(error)}")
             raise web.HTTPServiceUnavailable(
-                text="The study is full at the moment. Nothing is lost: open your link again a little later."
+                text="The study cannot be opened right now. This is not your fault. Please try again later."
+            ) from None
+        self._attendees[player.id] = attendee, asyncio.create_task(self._attend(attendee, player))
+
+    async def _attend(self, attendee: Attendee, player: Player) -> None:
+        self._say(f"{player.name} is here ({len(self._attendees)} connected).")
+        try:
+            await attendee.attend()
+        except Exception as error:
+            self._say(f"The visit of {player.name} was ended: {explain(error)}")
+        finally:
+            del self._attendees[player.id]
+            self._say(f"{player.name} has left ({len(self._attendees)} connected).")
+
+    def _require_room(self, player: Player) -> None:
+        seated = {key for key, (attendee, _) in self._attendees.items() if attendee.holds_seat}
+        if player.id not in seated and len(seated) >= self._max_people:
+            raise web.HTTPServiceUnavailable(
+                text="The study is full at the moment. Nothing is lost: open your link again a little later.",
+                headers={"Retry-After": "60"},
             )
 
     async def _add_headers(self, _: web.Request, response: web.StreamResponse) -> None:
         response.headers.update(_HEADERS)
+        response.headers.setdefault("Cache-Control", "no-cache")
 
-    async def _end_tabs(self, _: web.Application) -> None:
-        await asyncio.gather(*(tab.end() for tab in list(self._tabs.values())))
+    async def _send_everyone_home(self, _: web.Application) -> None:
+        async with self._arriving:
+            self._max_people = 0
+        everyone = list(self._attendees.values())
+        for attendee, _attending in everyone:
+            attendee.leave("stopping")
+        await asyncio.gather(*(attending for _attendee, attending in everyone))
+
+
+def _panes(study: Study, max_browsers: int, say: Callable[[str], None]) -> dict[str, Pane]:
+    panes = {}
+    for benchmark in installed_benchmarks(study):
+        if benchmark.name in study.protocol.benchmarks or parts_assigned(study, benchmark.name):
+            try:
+                if pane := benchmark.pane(study, max_browsers):
+                    panes[benchmark.name] = pane
+            except Exception as error:
+                if not is_explained(error):
+                    raise
+                say(f"{benchmark.title} cannot be offered by link. {error}")
+    return panes
+
+
+def _own_address(request: web.Request) -> str:
+    return quote(request.match_info["code"], safe="")
+
+
+def _require_socket(request: web.Request, socket: web.WebSocketResponse) -> None:
+    if not socket.can_prepare(request):
+        raise web.HTTPBadRequest(text="This address takes a WebSocket; check that the proxy passes them on.")
+
+
+def _notice(heading: str, text: str, contact: str = "") -> Page:
+    return Page("notice", heading, [text], contact=contact, buttons={}, final=True)
+
+
+def _html(text: str, status: int = 200) -> web.Response:
+    return web.Response(
+        text=text, status=status, content_type="text/html", headers={"Cache-Control": "no-store"}
+    )
 
 
 class _WithoutRequests(logging.Filter):
@@ -136,10 +273,14 @@ class _WithoutRequests(logging.Filter):
 
 
 async def serve(server: StudyServer, host: str, port: int, on_ready: Callable[[int], None]) -> None:
-    """Serve until cancelled. `on_ready` gets the port, which the system chooses if 0 was asked for."""
+    """Serve until Ctrl+C or SIGTERM. `on_ready` gets the port, which the system chooses for port 0."""
+    # A signal that raised would cancel every task at once, before the pages could be told.
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
     logger = logging.getLogger(__name__)
     logger.addFilter(_WithoutRequests())
-    runner = web.AppRunner(server.application(), access_log=None, logger=logger, handle_signals=True)
+    runner = web.AppRunner(server.application(), access_log=None, logger=logger, shutdown_timeout=3)
     await runner.setup()
     try:
         try:
@@ -149,6 +290,6 @@ async def serve(server: StudyServer, host: str, port: int, on_ready: Callable[[i
                 f"Cannot listen on {host} port {port} ({error.strerror}); choose another --host or --port."
             ) from None
         on_ready(runner.addresses[0][1])
-        await asyncio.Event().wait()
+        await stop.wait()
     finally:
         await runner.cleanup()

@@ -2,7 +2,6 @@
 
 import contextlib
 import fcntl
-import json
 import os
 import re
 import select
@@ -11,8 +10,10 @@ import subprocess
 import sys
 import termios
 import time
+from types import SimpleNamespace
 
 import pyte
+from playwright.sync_api import Error as PlaywrightError
 
 PATIENCE_SECONDS = 90
 ENTER, TAB, ESCAPE = "\r", "\t", "\x1b"
@@ -134,26 +135,15 @@ class LocalTerminal(Terminal):
 
 
 class BrowserTerminal(Terminal):
-    """A page of `humanbase serve`. Input is the browser's own; the text is read off its socket."""
+    """The terminal on a served page. Input is the browser's own; the text is that for screen readers."""
 
-    def __init__(self, page, link):
-        super().__init__()
+    def __init__(self, page, link=None):
         self.page = page
-        page.on("websocket", self._follow)
-        page.goto(link)
-
-    def _follow(self, socket):
-        columns, rows = map(int, re.search(r"width=(\d+)&height=(\d+)", socket.url).groups())
-        Terminal.__init__(self, columns, rows)
-        socket.on("framereceived", lambda frame: isinstance(frame, bytes) and self.show(frame))
-        socket.on("framesent", self._resize)
-
-    def _resize(self, frame):
-        kind, *details = json.loads(frame)
-        if kind == "resize":
-            self.screen.resize(details[0]["height"], details[0]["width"])
+        if link:
+            page.goto(link)
 
     def type(self, text):
+        self.wait_until_steady()
         keys = {ENTER: "Enter", TAB: "Tab", ESCAPE: "Escape"}
         for character in text:
             self.page.keyboard.press(keys.get(character, character))
@@ -161,9 +151,44 @@ class BrowserTerminal(Terminal):
     def listen(self, seconds):
         self.page.wait_for_timeout(seconds * 1000)
 
+    @property
+    def screen(self):
+        try:
+            lines = self.page.evaluate("document.getElementById('screen-text')?.textContent ?? ''").split(
+                "\n"
+            )
+        except PlaywrightError:
+            lines = [""]  # The browser is on its way to the next page.
+        return SimpleNamespace(display=lines, lines=len(lines), columns=max(map(len, lines)))
+
+    def wait_until_steady(self):
+        """On a busy machine the browser itself can stand still for seconds, and then ignores keys."""
+        self.page.evaluate("""async () => {
+            const isUp = () => document.body.dataset.connection === "up";
+            for (let calm = 0; calm < 6; ) {
+                const began = performance.now();
+                await new Promise((done) => setTimeout(() => requestAnimationFrame(done), 80));
+                calm = performance.now() - began < 500 && isUp() ? calm + 1 : 0;
+            }
+        }""")
+
     def click_cell(self, column, row):
-        box = self.page.locator(".xterm-screen canvas").first.bounding_box()
-        self.page.mouse.click(
+        self.wait_until_steady()
+        self.page.mouse.click(*self._point(column, row))
+
+    def drag_over(self, words):
+        self.wait_for(re.escape(words))
+        self.settle()
+        row, line = next((row, line) for row, line in enumerate(self.screen.display) if words in line)
+        self.page.mouse.move(*self._point(line.index(words), row))
+        self.page.mouse.down()
+        self.page.mouse.move(*self._point(line.index(words) + len(words), row), steps=3)
+        self.page.mouse.up()
+        self.settle()
+
+    def _point(self, column, row):
+        box = self.page.locator(".xterm-screen").bounding_box()
+        return (
             box["x"] + (column + 0.5) * box["width"] / self.screen.columns,
             box["y"] + (row + 0.5) * box["height"] / self.screen.lines,
         )

@@ -12,22 +12,37 @@ from sessions.codes import completion_code
 from tests.end_to_end import steps
 from tests.end_to_end.serving import served
 from tests.end_to_end.terminals import ENTER, BrowserTerminal, LocalTerminal
+from tests.serve.visiting import answer, press
 
 
 def in_a_browser(study, code, log, program):
     with served(study, log) as (_, address), sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=program).new_page()
+        page = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"]).new_page()
         requests, errors = [], []
         page.on("request", lambda request: requests.append(request.url))
         page.on("pageerror", lambda error: errors.append(error))
         terminal = BrowserTerminal(page, f"{address}/p/{code}")
-        steps.reach_the_desk(terminal)
+        press(page, "I agree", then="About you")
+        answer(page, "Treasurer", "12", ["From the research team"], ["Never"], ["I have read about it"])
+        press(page, "Continue")
+        steps.start(terminal, "Start the tutorial")
+        steps.end_month(terminal, "c")
+        terminal.click("Menu ", then="Skip the rest")
+        terminal.click("Skip the rest", then="^$")
+        answer(
+            page, ["The company is bankrupt"], ["After a wait, and only if"], ["No, a month has one action"]
+        )
+        press(page, "Continue")
+        steps.start(terminal)
         steps.end_month(terminal, "c")
         page.reload()
-        steps.start(terminal, "Carry on")
+        terminal.wait_for("Verify cash")
         assert steps.month(terminal) == 2
         steps.play_out(terminal)
-        completion = steps.finish_the_study(terminal)
+        terminal.click("Continue", then="Finish")
+        terminal.click("Finish", then="^$")
+        answer(page, ["Very clear"], ["None"], "Nothing")
+        completion = page.locator("#code").inner_text()
         assert [url for url in requests if not url.startswith(address)] == errors == []
         return completion
 

@@ -13,10 +13,11 @@ from humanbase.tui.participant import participant_app
 from humanbase.tui.status import follow_status
 from sessions import StudyError
 from sessions.answers import answer_rows
-from sessions.codes import completion_code
+from sessions.codes import completion_code, issue_code
 from sessions.hours import hours_rows
+from sessions.rulings import set_released
 from tests.driver import running
-from tests.participants.helpers import add_attempt, advance, invited, set_protocol
+from tests.participants.helpers import add_attempt, advance, erase, invited, set_protocol
 
 SHORT_CFO = 'benchmarks = ["cfo"]\n[cfo]\nscenario = "practice"\n'
 ONE_WEB_TASK = 'benchmarks = ["web"]\n[web]\ntasks = [4]\ntasks_per_person = 1\n'
@@ -228,3 +229,25 @@ async def test_the_live_status_follows_the_study_and_outlives_a_broken_protocol(
         set_protocol(study, "titel = 1")
         await driver.reads("titel")
         assert person.name in driver.sees
+
+
+@pytest.mark.parametrize(
+    ("act", "place", "ending"),
+    [
+        (issue_code, "DeskScreen", "reissued"),
+        (lambda study, person: set_released(study, person, True, "Gone."), "question", "released"),
+        (erase, "DeskScreen", "withdrawn"),
+    ],
+)
+async def test_a_ruling_ends_the_open_window(study, act, place, ending):
+    set_protocol(study, SHORT_CFO)
+    (person,) = invited(study)
+    advance(study, person, "runs" if place == "DeskScreen" else "background")
+    async with running(participant_app(study, person), "mouse") as driver:
+        await driver.walk(place)
+        act(study, person)
+        await driver.reach(ending)
+        assert len(driver.app.screen_stack) == 2
+        await driver.use("#stop")
+        await driver.result()
+    assert all(study.runs.events(run.id)[-1].kind == "clock_stopped" for run in study.runs.find())

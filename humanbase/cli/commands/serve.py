@@ -29,29 +29,32 @@ def _check_address(_: click.Context, __: click.Parameter, address: str | None) -
     show_default=True,
     help="How many may connect at once.",
 )
+@click.option(
+    "--max-browsers",
+    type=click.IntRange(1),
+    default=4,
+    show_default=True,
+    help="How many may do web tasks at once. Others wait their turn.",
+)
 @click.option("--links", is_flag=True, help="Print each participant's personal link, and do not serve.")
 @study_option
-def command(host: str, port: int, public_url: str | None, max_people: int, links: bool) -> None:
-    """Let participants play the CFO desk in a web browser.
+def command(
+    host: str, port: int, public_url: str | None, max_people: int, max_browsers: int, links: bool
+) -> None:
+    """Let participants take part in a web browser.
 
-    Each has a personal link, ADDRESS/p/CODE. Web tasks need a local install: see `study pack`.
+    Each has a personal link, ADDRESS/p/CODE.
     """
     import asyncio
-    import contextlib
 
-    from aiohttp.web_runner import GracefulExit
-
-    from humanbase.serve.server import StudyServer, can_use_link, local_address, personal_link, serve
+    from humanbase.serve.server import StudyServer, local_address, personal_link, serve
     from sessions.invitation_sheet import read_sheet
 
     study = open_study()
     if links:
         invitations = [invitation for invitation in read_sheet(study) if invitation.code]
-        invitations = [one for one in invitations if can_use_link(study, one.pseudonym)]
         if not invitations:
-            raise click.ClickException(
-                "Nobody is invited to the CFO desk yet; run `humanbase study invite` first."
-            )
+            raise click.ClickException("Nobody is invited yet; run `humanbase study invite` first.")
         for invitation in invitations:
             link = personal_link(public_url or local_address(host, port), invitation.code)
             click.echo(f"{invitation.pseudonym}  {link}  {invitation.name}".rstrip())
@@ -66,6 +69,7 @@ def command(host: str, port: int, public_url: str | None, max_people: int, links
         if host not in ("127.0.0.1", "localhost", "::1") and not (public_url or "").startswith("https"):
             say("Warning: codes travel unencrypted; put a TLS proxy in front and give --public-url.")
 
-    server = StudyServer(study, public_url=public_url, max_people=max_people, say=say)
-    with contextlib.suppress(KeyboardInterrupt, GracefulExit):
-        asyncio.run(serve(server, host, port, announce))
+    server = StudyServer(
+        study, public_url=public_url, max_people=max_people, max_browsers=max_browsers, say=say
+    )
+    asyncio.run(serve(server, host, port, announce))

@@ -1,20 +1,95 @@
-// Starts textual-serve's terminal once its font is loaded, sized for the desk and with the keyboard in it.
-const startTerminal = window.onload;
+// A benchmark's live screen: a terminal that fills the window and leaves the browser its own keys.
+import { connect, copy, send, sendKeys } from "./connection.js";
 
-window.onload = async () => {
-  const terminal = document.getElementById("terminal");
-  const fits = Math.min(window.innerWidth / (124 * 0.6), window.innerHeight / (36 * 1.32));
-  terminal.dataset.fontSize = Math.max(12, Math.min(18, Math.floor(fits)));
-  terminal.dataset.sessionWebsocketUrl = `${location.origin.replace("http", "ws")}${location.pathname}/ws`;
-  document.getElementById("reconnect").onclick = () => location.reload();
-  await document.fonts.load("16px 'Roboto Mono'").catch(() => {});
-  startTerminal();
+// A cell of Roboto Mono, in font sizes.
+const CELL = { width: 0.6, height: 1.33 };
+const FONT = { least: 11, besidePane: 13, readable: 14, most: 24 };
+const EDITING_KEY = /^([acxyz]|Arrow.*|Home|End|Backspace|Delete|Enter)$/i;
 
-  const placeKeyboard = () => {
-    const state = document.body.classList;
-    if (state.contains("-closed")) document.getElementById("reconnect").focus();
-    else if (state.contains("-first-byte")) terminal.querySelector("textarea").focus();
-  };
-  window.addEventListener("focus", placeKeyboard);
-  new MutationObserver(placeKeyboard).observe(document.body, { attributes: true });
-};
+const [box, opening, tooSmall, screen, screenText] = ["terminal", "opening", "too-small", "screen", "screen-text"].map(
+  (id) => document.getElementById(id),
+);
+await document.fonts.load("16px 'Roboto Mono'").catch(() => {});
+const terminal = new xterm.Terminal({
+  allowProposedApi: true,
+  scrollback: 0,
+  fontFamily: "'Roboto Mono', monospace",
+  theme: { background: "#16181c" },
+});
+const fitter = new xterm.Fit();
+for (const addon of [fitter, new xterm.Canvas(), new xterm.Unicode()]) terminal.loadAddon(addon);
+terminal.unicode.activeVersion = "11";
+terminal.open(screen);
+terminal.textarea.setAttribute("aria-label", "Keys for the screen. Its text follows this field.");
+
+// The largest font at which the screens get their wide layout, or else their narrow one.
+const firstPixelRatio = devicePixelRatio;
+function fit() {
+  const hasPane = document.querySelector("#pane:not([hidden])");
+  // When the person zooms, the text must grow although the window does not.
+  const zoom = devicePixelRatio / firstPixelRatio;
+  const fontFor = (columns, rows) =>
+    Math.min(box.clientWidth / columns / CELL.width, box.clientHeight / rows / CELL.height);
+  const wanted = Math.max(FONT.readable, Math.min(FONT.most, fontFor(112, 32) * zoom));
+  const possible = Math.max(FONT.least, Math.floor(Math.min(wanted, fontFor(81, 24))));
+  terminal.options.fontSize = hasPane ? FONT.besidePane : possible;
+  fitter.fit();
+  tooSmall.hidden = Boolean(hasPane) || (terminal.cols >= 80 && terminal.rows >= 24);
+}
+fit();
+new ResizeObserver(fit).observe(box);
+
+const size = () => ({ width: terminal.cols, height: terminal.rows });
+const sendFocus = () => send(document.activeElement === terminal.textarea ? "focus" : "blur");
+terminal.onResize(() => send("resize", size()));
+terminal.onData(sendKeys);
+terminal.textarea.addEventListener("focus", sendFocus);
+terminal.textarea.addEventListener("blur", sendFocus);
+
+// Answering false leaves a key to the browser. That is also how Ctrl+V becomes a paste.
+terminal.attachCustomKeyEventHandler((event) => {
+  const isShortcut = event.metaKey || (event.ctrlKey && !event.altKey);
+  if (isShortcut && /^Key[CX]$/.test(event.code) && (event.metaKey || event.key > "~") && !event.shiftKey) {
+    // Command+C on a Mac, and Ctrl+C on a keyboard that has no C.
+    if (event.type === "keydown") sendKeys(event.code === "KeyC" ? "\x03" : "\x18");
+    return false;
+  }
+  if (isShortcut) return !event.metaKey && EDITING_KEY.test(event.key);
+  return !/^F([3-9]|1\d)$/.test(event.key) && !(event.altKey && /^(Arrow.*|Home|d)$/.test(event.key));
+});
+screen.addEventListener("wheel", (event) => event.ctrlKey && event.stopPropagation(), true);
+
+// The app sends what was copied in it as "c;" and Base64.
+terminal.parser.registerOscHandler(52, (data) => {
+  copy(new TextDecoder().decode(Uint8Array.from(atob(data.split(";")[1]), (byte) => byte.charCodeAt())));
+  return true;
+});
+
+// The terminal is a picture, so screen readers get its text apart.
+let pending = null;
+function mirror() {
+  pending = null;
+  const lines = Array.from({ length: terminal.rows }, (_, row) => terminal.buffer.active.getLine(row));
+  const text = lines.map((line) => line.translateToString(false, 0, terminal.cols)).join("\n");
+  if (text !== screenText.textContent) screenText.textContent = text;
+  if (!opening.hidden && text.trim()) {
+    opening.hidden = true;
+    takeKeyboard();
+    sendFocus();
+  }
+}
+terminal.onWriteParsed(() => (pending ??= setTimeout(mirror, 50)));
+
+function takeKeyboard() {
+  if (!document.activeElement.closest("#pane")) terminal.focus();
+}
+addEventListener("focus", takeKeyboard);
+
+connect({
+  size,
+  onOpen() {
+    send("resize", size());
+    sendFocus();
+  },
+  onOutput: (bytes) => terminal.write(bytes),
+});

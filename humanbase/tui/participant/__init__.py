@@ -1,18 +1,18 @@
 """An invited person's way through the study, from consent to the completion code."""
 
+import asyncio
 from functools import partial
 
 from humanbase.benchmark import find_benchmark
 from humanbase.errors import is_explained
 from humanbase.participants.journey import Step
 from humanbase.participants.pages import NEXT, STOP
-from humanbase.participants.visit import Visit
+from humanbase.participants.visit import CHECK_SECONDS, Visit
 from humanbase.tui.app import Flow, HumanbaseApp, run_app
 from humanbase.tui.participant.page import StepPage
 from humanbase.tui.participant.question import QuestionPage
 from humanbase.tui.screens import screens_of
 from sessions import Player, Study
-from sessions.clock import HEARTBEAT_SECONDS
 from sessions.codes import require_participant
 
 __all__ = ["participant_app", "run_participant", "take_part"]
@@ -49,11 +49,20 @@ async def take_part(app: HumanbaseApp, player: Player, only: str | None = None, 
             last_seen = seen
             visit.touch()
         visit.tick()
+        if visit.interrupt():
+            drawing.cancel()
 
-    timer = app.set_interval(HEARTBEAT_SECONDS, tick)
+    timer, depth = app.set_interval(CHECK_SECONDS, tick), len(app.screen_stack)
     try:
-        while await _draw(app, visit):
-            visit.tick()
+        while True:
+            drawing = asyncio.create_task(_draw(app, visit))
+            try:
+                if not await drawing:
+                    return
+            except asyncio.CancelledError:
+                if (this := asyncio.current_task()) and this.cancelling():
+                    raise
+                await asyncio.gather(*(app.pop_screen()() for _ in app.screen_stack[depth:]))
     finally:
         timer.stop()
         visit.close()
@@ -62,6 +71,7 @@ async def take_part(app: HumanbaseApp, player: Player, only: str | None = None, 
 async def _draw(app: HumanbaseApp, visit: Visit) -> bool:
     """Show the visit's page until it is answered. Returns False when the window is to close."""
     page = visit.page
+    visit.tick()
     if page.live is None:
         button = await app.push_screen_wait((QuestionPage if page.question else StepPage)(visit))
         return not (page.final and button == STOP)

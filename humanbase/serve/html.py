@@ -1,0 +1,61 @@
+"""Draw a page of the journey as HTML."""
+
+from functools import cache
+from importlib import resources
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from humanbase.participants.pages import NEXT, STOP, Page
+
+_MARKDOWN = MarkdownIt("gfm-like", {"html": False})
+_TEMPLATES = Environment(
+    loader=PackageLoader("humanbase.serve"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def render(page: Page, *, caption: str = "", contact: str = "", root: str = "../", **extras: object) -> str:
+    """`root` leads from the page's address to the server's, which a proxy may have put under any path."""
+    # A page cannot close its own tab.
+    buttons = {name: label for name, label in page.buttons.items() if not (page.final and name == STOP)}
+    template = _TEMPLATES.get_template("live.html" if page.live else "form.html")
+    values = {"tab": None, "pane": None, "needs_room": None, "way_back": None, **extras}
+    text = _markdown(page.markdown)
+    return template.render(
+        page=page,
+        caption=caption,
+        contact=contact,
+        root=root,
+        buttons=buttons,
+        text=text,
+        primary=NEXT,
+        **values,
+    )
+
+
+def _markdown(text: str) -> Markup:
+    """Headings go below the page's own, links open in a new tab, and a picture is replaced by its words."""
+    tokens = _MARKDOWN.parse(text)
+    headings = [token for token in tokens if token.type in ("heading_open", "heading_close")]
+    levels = sorted({token.tag for token in headings})
+    for token in headings:
+        token.tag = f"h{min(6, levels.index(token.tag) + 2)}"
+    for child in (child for token in tokens for child in token.children or ()):
+        if child.type == "link_open":
+            child.attrs |= {"target": "_blank", "rel": "noreferrer"}
+        elif child.type == "image":
+            child.type = "text"
+    return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+
+
+@cache
+def xterm_script() -> str:
+    """textual-serve's bundle keeps xterm.js to itself. These are its names in the version that we pin."""
+    bundle = (resources.files("textual_serve") / "static/js/textual.js").read_text(encoding="utf-8")
+    exports = "Terminal:v.Terminal,Fit:g.FitAddon,Canvas:m.CanvasAddon,Unicode:C.Unicode11Addon"
+    return bundle.replace("window.onload=e=>{", f"window.xterm={{{exports}}};e=>{{")
