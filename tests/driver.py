@@ -10,6 +10,7 @@ from textual.widgets import Input, TextArea
 
 from humanbase.cfo.screens.screen import DeskScreen
 from humanbase.tui.app import HumanbaseApp
+from humanbase.tui.focus import OptionSet
 from humanbase.tui.participant.question import QuestionPage
 from humanbase.web.screens.task_screen import TaskScreen
 from tests.participants.helpers import good_answer
@@ -45,6 +46,13 @@ class Driver:
     def text(self):
         """What is drawn, with every run of blanks and line breaks as one blank."""
         return " ".join(self.sees.split())
+
+    def styles_of(self, words):
+        """The style of each piece of drawn text that has these words."""
+        strips = self.app.screen._compositor.render_strips()
+        styles = [segment.style for strip in strips for segment in strip if words in segment.text]
+        assert styles, self.sees
+        return styles
 
     # Waiting
 
@@ -108,6 +116,21 @@ class Driver:
             self.post_key(key)
             await self.settle()
 
+    async def press_briskly(self, key):
+        """Press the last key again, soon enough for the app to wait and see whether it is held."""
+        self.post_key(key, after=0.4)
+        await self.settle()
+        await self.until(lambda: self.app.presses._waiting is None)
+        await self.settle()
+
+    async def hold(self, key, begun=False):
+        """Hold a key down for a while, with one hiccup in its stream. `begun`: its first press was sent."""
+        if not begun:
+            await self.press(key)
+        for after in (0.5, *[0.033] * 10, 0.25, *[0.033] * 10):
+            self.post_key(key, after)
+        await self.settle()
+
     async def types(self, text):
         for character in text:
             self.post_key(character)
@@ -119,9 +142,12 @@ class Driver:
             x, y = map(int, self.app.screen.query_one(selector).region.center)
             assert self.app.screen.get_widget_at(x, y)[0] is self.app.screen.query_one(selector)
             for number in range(times):
-                for kind, after in ((events.MouseDown, gap if number else UNHURRIED), (events.MouseUp, 0)):
-                    self._post(kind(None, x, y, 0, 0, 1, False, False, False, screen_x=x, screen_y=y), after)
-                await self.settle()
+                await self.click_at(x, y, gap if number else UNHURRIED)
+
+    async def click_at(self, x, y, after=UNHURRIED):
+        for kind, wait in ((events.MouseDown, after), (events.MouseUp, 0)):
+            self._post(kind(None, x, y, 0, 0, 1, False, False, False, screen_x=x, screen_y=y), wait)
+        await self.settle()
 
     def _post(self, event, after):
         if after >= UNHURRIED:
@@ -137,17 +163,33 @@ class Driver:
         if self.by == "mouse":
             return await self.click(selector)
         await self.until(lambda: self._shown(selector))
+        opened, tabbed = False, False
         for _ in range(40):
-            if self.app.focused is self.app.screen.query_one(selector):
+            focused, target = self.app.focused, self.app.screen.query_one(selector)
+            if focused is target:
                 return None
-            await self.press("tab")
+            # A set with an answer is one stop for Tab, until Enter opens it.
+            options = target.parent
+            if (
+                tabbed
+                and not opened
+                and isinstance(options, OptionSet)
+                and focused is options.chosen is not None
+            ):
+                opened = True
+                await self.press("enter")
+            else:
+                tabbed = True
+                await self.press("tab")
         raise AssertionError(f"Tab never reaches {selector}")
 
     async def use(self, *selectors):
         """Press each of these widgets."""
         for selector in selectors:
             await self.go_to(selector)
-            if self.by != "mouse":
+            widget = self.app.focused
+            # Enter on an option that is already chosen would do more than choose it.
+            if self.by != "mouse" and widget is not getattr(widget.parent, "chosen", None):
                 await self.press("enter")
 
     async def enter(self, selector, text):

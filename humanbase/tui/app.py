@@ -16,8 +16,10 @@ from textual.notifications import SeverityLevel
 from textual.worker import WorkerFailed
 
 from humanbase.errors import UserError, explain
-from humanbase.tui.presses import PressGuard
+from humanbase.tui.focus import move_focus
+from humanbase.tui.presses import Presses, PressGuard
 from humanbase.tui.safe_text import DropControlCodes
+from humanbase.tui.terminal_input import read_tolerantly
 from humanbase.tui.themes import DARK, LIGHT
 from sessions import Study
 
@@ -43,6 +45,8 @@ class HumanbaseApp(App[object]):
         self.study = study
         self.failure: str | None = None
         self.press_guard: PressGuard | None = None
+        self.presses = Presses(self)
+        read_tolerantly(self.driver_class)
         self._flow = flow
         self.animation_level = "none"
         self.register_theme(DARK)
@@ -58,10 +62,16 @@ class HumanbaseApp(App[object]):
         self.exit(await self._flow(self))
 
     async def on_event(self, event: events.Event) -> None:
-        if self.press_guard and isinstance(event, events.InputEvent) and not event.is_forwarded:
-            await self.press_guard.take(event, super().on_event)
-        else:
+        if not isinstance(event, events.InputEvent) or event.is_forwarded:
             await super().on_event(event)
+        elif self.press_guard is None or self.press_guard.admits(event):
+            await self.presses.take(event, super().on_event)
+
+    def action_focus_next(self) -> None:
+        move_focus(self.screen, 1)
+
+    def action_focus_previous(self) -> None:
+        move_focus(self.screen, -1)
 
     def watch_app_focus(self, focused: bool) -> None:
         # Textual gives no first focus to a screen that opened while another window was in front.

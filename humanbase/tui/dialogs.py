@@ -62,6 +62,10 @@ class Dialog(ModalScreen[Answer]):
     def buttons(self) -> ComposeResult:
         yield Push("Close", "cancel")
 
+    def action_continue(self) -> None:
+        """At the end of a long message, Enter moves to the button that changes nothing."""
+        self.query("#cancel").focus()
+
     def answer(self, value: Answer | None) -> None:
         """Dismiss once, however many presses are already on their way."""
         if not self._answered and self.is_active:

@@ -15,11 +15,15 @@ Result = TypeVar("Result")
 
 
 class Page(Screen[Result]):
-    """Esc and a `#back` button close it with None. The app loads page.tcss, which saves parsing all twice."""
+    """Esc and a `#back` button close it with None. The app loads page.tcss, which saves parsing all twice.
 
-    BINDINGS = [Binding("escape", "back", "Back")]
+    Enter, where no button or field takes it, moves to the first of the `onward` buttons that the page has.
+    """
+
+    BINDINGS = [Binding("escape", "back", "Back"), Binding("enter", "continue", "Continue")]
+    onward: tuple[str, ...] = ("#start", "#back", ".buttons > Button")
     heading = ""
-    hint = "Tab moves · Enter presses · Esc goes back"
+    hint = "Enter continues · Tab moves · Esc goes back"
 
     def compose(self) -> ComposeResult:
         with Horizontal(classes="title-bar"):
@@ -43,6 +47,10 @@ class Page(Screen[Result]):
     def close(self, result: Result | None = None) -> None:
         if self.is_active:
             self.dismiss(result)
+
+    def action_continue(self) -> None:
+        buttons = (button for selector in self.onward for button in self.query(selector))
+        self.set_focus(next((button for button in buttons if button.focusable), self.focused))
 
     @on(Button.Pressed, "#back")
     def action_back(self) -> None:

@@ -11,6 +11,10 @@ from collections.abc import Awaitable, Callable
 
 from textual import events
 from textual.app import App
+from textual.errors import NoWidget
+from textual.scroll_view import ScrollView
+from textual.scrollbar import ScrollBar
+from textual.widget import Widget
 
 Deliver = Callable[[events.Event], Awaitable[None]]
 
@@ -18,53 +22,69 @@ Deliver = Callable[[events.Event], Awaitable[None]]
 REPEAT_GAP = 0.11
 FAST_REPEAT_GAP = 0.05
 LONGEST_PAUSE_BEFORE_REPEAT = 0.8
-DOUBLE_CLICK_GAP = 0.3
+# What Windows and macOS allow by default.
+DOUBLE_CLICK_GAP = 0.5
+# In cells: how far the pointer may slip between the two clicks.
+DOUBLE_CLICK_SLIP = 2
+# After this many repeats the key is surely held, and a hiccup of the network is no new press.
+REPEATS_OF_A_HELD_KEY = 3
+HICCUP = 0.3
 
 
-class PressGuard:
-    def __init__(self, app: App[object], on_activity: Callable[[], None]) -> None:
+class Presses:
+    """The app's one filter of keys and clicks. It outlives every page, as a held key does."""
+
+    def __init__(self, app: App[object]) -> None:
         self._app = app
-        self._on_activity = on_activity
         self._wait = REPEAT_GAP if app.is_web or sys.platform == "darwin" else FAST_REPEAT_GAP
         self._last_key: events.Key | None = None
         self._waiting: events.Key | None = None
-        self._last_click: events.MouseDown | None = None
+        self._repeats = 0
+        self._last_click: tuple[events.MouseDown, Widget | None] | None = None
         self._doubled = False
-        self._thawed_at = float("-inf")
-
-    def forget_queued(self) -> None:
-        """Drop the presses made while the screen stood still, which would pass months unseen."""
-        self._thawed_at = events.Event().time
+        # Whether the latest key came so soon after the same key that it may be meant for the page before.
+        self.hurried = False
 
     async def take(self, event: events.InputEvent, deliver: Deliver) -> None:
-        self._on_activity()
-        if event.time < self._thawed_at:
-            return
         if isinstance(event, events.Key):
             await self._take_key(event, deliver)
             return
         if isinstance(event, events.MouseDown):
-            self._doubled = self._doubles_last_click(event)
-            self._last_click = self._last_click if self._doubled else event
+            target = self._widget_under(event)
+            self._doubled = self._doubles_last_click(event, target)
+            self._last_click = self._last_click if self._doubled else (event, target)
         if not (self._doubled and isinstance(event, events.MouseDown | events.MouseUp)):
             await deliver(event)
 
-    def _doubles_last_click(self, click: events.MouseDown) -> bool:
-        last = self._last_click
+    def _widget_under(self, click: events.MouseDown) -> Widget | None:
+        try:
+            return self._app.get_widget_at(*click.screen_offset)[0]
+        except NoWidget:
+            return None
+
+    def _doubles_last_click(self, click: events.MouseDown, target: Widget | None) -> bool:
+        if self._last_click is None:
+            return False
+        last, last_target = self._last_click
+        neighbours = target and last_target and target.parent is last_target.parent
         return (
-            last is not None
-            and click.time - last.time < DOUBLE_CLICK_GAP
-            and click.screen_offset.get_distance_to(last.screen_offset) < 2
+            round(click.time - last.time, 3) <= DOUBLE_CLICK_GAP
+            and click.screen_offset.get_distance_to(last.screen_offset) <= DOUBLE_CLICK_SLIP
+            and not (neighbours and _takes_every_click(target) and _takes_every_click(last_target))
         )
 
     async def _take_key(self, key: events.Key, deliver: Deliver) -> None:
         last, self._last_key = self._last_key, key
-        gap = key.time - last.time if last and last.key == key.key and self._is_command(key) else None
-        if gap is not None and gap < REPEAT_GAP:
+        again = last is not None and last.key == key.key and self._is_command(key)
+        gap = key.time - last.time if last and again else float("inf")
+        if gap < (HICCUP if self._repeats >= REPEATS_OF_A_HELD_KEY else REPEAT_GAP):
             self._waiting = None
+            self._repeats += 1
             return
+        self._repeats = 0
         await self._release(self._waiting, deliver)
-        if gap is not None and gap < LONGEST_PAUSE_BEFORE_REPEAT:
+        self.hurried = gap < LONGEST_PAUSE_BEFORE_REPEAT
+        if self.hurried:
             self._waiting = key
             # Through the app's queue, so that a key that has already arrived is seen first.
             asyncio.get_running_loop().call_later(
@@ -83,3 +103,30 @@ class PressGuard:
         focused = self._app.focused
         typing = focused is not None and focused.check_consume_key(key.key, key.character)
         return key.key in ("enter", "escape") or (key.is_printable and not typing)
+
+
+def _takes_every_click(widget: Widget | None) -> bool:
+    """Fields, tables, scroll bars, and buttons such as a keypad's."""
+    return isinstance(widget, ScrollView | ScrollBar) or getattr(widget, "repeats", False)
+
+
+def in_a_hurry(widget: Widget) -> bool:
+    """Whether the key being handled came too soon after the same key to be an answer to a new page."""
+    presses: Presses | None = getattr(widget.app, "presses", None)
+    return presses is not None and presses.hurried
+
+
+class PressGuard:
+    """Set as the app's `press_guard` while a clock runs. It reports that the person is there."""
+
+    def __init__(self, app: App[object], on_activity: Callable[[], None]) -> None:
+        self._on_activity = on_activity
+        self._thawed_at = float("-inf")
+
+    def forget_queued(self) -> None:
+        """Drop the presses made while the screen stood still, which would pass months unseen."""
+        self._thawed_at = events.Event().time
+
+    def admits(self, event: events.InputEvent) -> bool:
+        self._on_activity()
+        return event.time >= self._thawed_at

@@ -46,7 +46,7 @@ class PickerPage(Page[None]):
     def buttons(self) -> ComposeResult:
         yield Push("Replay", "open", variant="primary")
         yield Push("Compare with…", "compare", key="c")
-        yield Push("Down", "down")
+        yield Push("Down", "down", repeats=True)
         yield Push("Close", "back")
 
     def on_mount(self) -> None:

@@ -99,3 +99,19 @@ async def test_the_tutorial_follows_what_is_done_and_resumes(study):
     (run,) = study.runs.find(player_id=guest.id)
     assert (run.purpose, run.status) == ("practice", "gave_up")
     assert names(study, run) == ["book_closing", "pass", "verify_cash_position"]
+
+
+async def test_a_lesson_stays_in_view_where_it_is_carried_out(study):
+    async with driving(study, lambda app: tutorial(app, study.players.guest())) as person:
+        await person.click("#start")
+        await person.reads("1/10")
+        await person.press("c", "s", "escape", "p", "v", "m")
+        await person.reads("Tutorial → Open Market (M), choose any series")
+        await person.reads("Market conditions")
+        await person.click("#buy")
+        await person.reads("Tutorial ✔ Done")
+        await person.press("escape", "j", "enter")
+        await person.reach("ProjectionForm", "Try growth of 2%")
+        await person.click("#debt")
+        await person.reads("Arrives in month")
+        assert all(words in person.sees for words in ("Try growth of 2%", "New projection", "Cancel"))

@@ -2,7 +2,6 @@ import subprocess
 import sys
 
 import pytest
-from textual.events import Click
 from textual.widgets import Input, TextArea
 
 from humanbase.participants.invite import invite
@@ -100,13 +99,50 @@ async def test_a_double_click_skips_no_question(study):
     advance(study, person, "background")
     async with running(participant_app(study, person), "mouse") as driver:
         await driver.reach("question")
+        x, y = map(int, driver.app.screen.query_one("#next").region.center)
         await driver.leave_by("#next")
         await driver.reach("question")
         # The page has changed under the pointer between the two clicks.
-        button = driver.app.screen.query_one("#next")
-        button.post_message(Click(button, 0, 0, 0, 0, 1, False, False, False, chain=2))
-        await driver.pilot.pause()
+        assert driver.app.screen.get_widget_at(x, y)[0].id in ("next", "back")
+        await driver.click_at(x, y, after=0.5)
+        await driver.reads("2 of 2")
     assert [row.question for row in answer_rows(study)] == ["a"]
+
+
+async def test_enter_continues_but_answers_and_skips_nothing_by_itself(study):
+    asked = [f'{{id = "{name}", text = "Pick {name}", choices = ["Red", "Green", "Blue"]}}' for name in "ab"]
+    asked += [f'{{id = "{name}", text = "Say {name}", optional = true}}' for name in "cd"]
+    set_protocol(study, f"questions.background = [{', '.join(asked)}]\n{SHORT_CFO}")
+    (person,) = invited(study)
+    advance(study, person, "background")
+    async with running(participant_app(study, person), "keys") as driver:
+        await driver.reach("question", "Pick a")
+        await driver.press("enter", "enter", "enter", "down")
+        assert not answer_rows(study)
+        assert "(●)" not in driver.sees
+        assert not any(style.reverse or style.bold for style in driver.styles_of("Red"))
+        await driver.press("enter", "tab", "enter")
+        await driver.reach("question", "Pick b")
+        # With Tab and Enter alone, an answer is changed by coming round to it again.
+        await driver.choose("Blue")
+        await driver.choose("Green")
+        await driver.press("tab", "shift+tab", "up", "down")
+        await driver.hold("enter")
+        await driver.reach("question", "Say c")
+        await driver.press_briskly("enter")
+        await driver.reads("Say c")
+        await driver.press("enter")
+        await driver.reach("question", "Say d")
+        await driver.press("x", "enter", "y", "tab", "enter")
+        await driver.reach("introduction")
+        await driver.hold("enter", begun=True)
+        await driver.reach("introduction")
+        for _ in range(5):
+            if driver.place == "introduction":
+                await driver.press("enter")
+        await driver.until(lambda: driver.place != "introduction")
+    answers = {row.question: row.answer for row in answer_rows(study)}
+    assert [answers[name] for name in "abd"] == ["Red", "Green", "x\ny"]
 
 
 async def test_stopping_comes_back_to_the_same_question_and_back_changes_an_answer(study):

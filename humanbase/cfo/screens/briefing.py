@@ -44,23 +44,13 @@ class ClockStoppedPage(Page[None]):
         self.query_one("#start").focus()
 
 
-class ReadThrough(Reader):
-    """After the last page, Enter moves on to the button instead of back to the top."""
-
-    def action_turn_page(self) -> None:
-        if self.scroll_y >= self.max_scroll_y:
-            self.screen.focus_next()
-        else:
-            super().action_turn_page()
-
-
 class BriefingPage(ClockStoppedPage):
     heading = "Your briefing"
-    hint = "Enter turns the page"
+    hint = "Enter turns the page, then continues"
     start_label = "Start month 1"
 
     def body(self) -> ComposeResult:
-        yield ReadThrough(Prose(self.session.run.briefing), classes="panel prose")
+        yield Reader(Prose(self.session.run.briefing), classes="panel prose")
 
 
 class RecapPage(ClockStoppedPage):

@@ -1,32 +1,44 @@
-"""A chart of figures by month, in which a month with no figure is a gap."""
+"""A line chart of figures by month, in which a month with no figure is a gap."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import groupby
-from typing import Literal
+from typing import TYPE_CHECKING
 
 from rich.segment import Segment
+from rich.style import Style
+from textual.geometry import Size
 from textual.strip import Strip
 from textual.widget import Widget
 
 from humanbase.cfo.screens.chart_axes import MonthAxis, ValueAxis
 from humanbase.formats import dollars
 
-EIGHTHS = " ▁▂▃▄▅▆▇█"
-BRAILLE = 0x2800
-BRAILLE_DOTS = ((0x40, 0x04, 0x02, 0x01), (0x80, 0x20, 0x10, 0x08))
-MARKS = {"bars": "█", "line": "⠤⠒", "dots": "●"}
-Cells = dict[tuple[int, int], str]
+if TYPE_CHECKING:
+    from textual_hires_canvas import Canvas
+
+RAISE, SURGE = "▲", "≈"
+COLOURS = 4
+# With fewer rows, the plot needs the legend's row more than the marks need explaining.
+ROWS_FOR_A_KEY = 8
+Place = tuple[int, int]
+# Text, and the parts of the chart whose styles it has.
 Run = tuple[str, str]
 
 
 @dataclass(frozen=True)
 class Series:
-    """Series in one chart should differ in kind, so that colour is not all that tells them apart."""
+    """`raises` holds the months in which money that was raised arrived.
+
+    Where two lines share a cell, it has the colour of neither, unless the later one stays `behind`.
+    """
 
     label: str
     points: Mapping[int, float]
-    kind: Literal["bars", "line", "dots"] = "line"
+    kind: str = "line"
+    raises: Collection[int] = ()
+    behind: bool = False
 
 
 class Chart(Widget):
@@ -34,16 +46,20 @@ class Chart(Widget):
     Chart { height: 1fr; }
     Chart > .chart--label { color: $quiet; }
     Chart > .chart--grid { color: $rule; }
+    Chart > .chart--surge { background: $panel 60%; }
+    Chart > .chart--shared { color: $foreground; }
     Chart > .chart--0 { color: $primary; }
     Chart > .chart--1 { color: $accent; }
     Chart > .chart--2 { color: $secondary; }
+    Chart > .chart--3 { color: $error; }
     """
-    COMPONENT_CLASSES = {"chart--label", "chart--grid", "chart--0", "chart--1", "chart--2"}
+    COMPONENT_CLASSES = {f"chart--{part}" for part in ("label", "grid", "surge", "shared", *range(COLOURS))}
     _series: Sequence[Series] = ()
     _months: tuple[int, int] | None = None
+    _surges: Collection[int] = ()
     _from_zero = True
     _empty = ""
-    _drawn: tuple[object, list[list[Run]]] | None = None
+    _drawn: tuple[Size, list[list[Run]]] | None = None
 
     def show(
         self,
@@ -52,9 +68,10 @@ class Chart(Widget):
         label: Callable[[float], str] = lambda amount: dollars(amount, brief=True),
         from_zero: bool = True,
         empty: str = "Nothing is known yet.",
+        surges: Collection[int] = (),
     ) -> None:
-        """Draw up to three series, later ones on top, over `months` or else the months that they cover."""
-        self._series, self._months, self._label = series, months, label
+        """Draw the series over `months`, or else the months that they cover. `surges` are months to shade."""
+        self._series, self._months, self._label, self._surges = series, months, label, surges
         self._from_zero, self._empty, self._drawn = from_zero, empty, None
         self.refresh(self.size.region)
 
@@ -62,73 +79,120 @@ class Chart(Widget):
         if self._drawn is None or self._drawn[0] != self.size:
             self._drawn = (self.size, list(self._lines()))
         runs = self._drawn[1][y] if y < len(self._drawn[1]) else []
-        styles = {part: self.get_component_rich_style(f"chart--{part}") for part in {p for _, p in runs}}
-        segments = [Segment(text, styles[part]) for text, part in runs]
+        styles = {parts: self._style(*parts.split()) for parts in {parts for _, parts in runs}}
+        segments = [Segment(text, styles[parts]) for text, parts in runs]
         return Strip(segments).adjust_cell_length(self.size.width, self.rich_style)
 
+    def _style(self, part: str, behind: str = "") -> Style:
+        style = self.get_component_rich_style(f"chart--{part}")
+        return style + self.get_component_rich_style(f"chart--{behind}").background_style if behind else style
+
     def _lines(self) -> Iterator[list[Run]]:
-        width, has_legend = self.size.width, len(self._series) > 1
-        rows = self.size.height - 1 - has_legend
+        width, height = self.size
         known = [month for series in self._series for month in series.points]
         first, last = self._months or (min(known, default=0), max(known, default=0))
-        shown = [{m: v for m, v in sorted(s.points.items()) if first <= m <= last} for s in self._series]
-        values = [value for points in shown for value in points.values()]
-        if not values or rows < 2 or width < 16:
+        shown = [_between(series, first, last) for series in self._series]
+        surges = [month for month in self._surges if first <= month <= last]
+        legend = _legend(shown, bool(surges), width) if len(shown) > 1 or height >= ROWS_FOR_A_KEY else []
+        rows = height - 1 - len(legend)
+        values = [value for series in shown for value in series.points.values()]
+        if not values or rows < 2 or width < 20:
             yield from [[]] * (rows // 2)
             yield [("" if values else self._empty.center(width), "label")]
             return
         values += [0] * self._from_zero
         up = ValueAxis.fit(min(values), max(values), rows)
         ticks = up.ticks()
-        margin = max(5, *(len(self._label(tick)) for tick in ticks.values()))
-        along = MonthAxis(first, last, width - margin - 1, any(s.kind == "bars" for s in self._series))
-        cells: dict[tuple[int, int], Run] = {}
-        for index, (series, points) in enumerate(zip(self._series, shown, strict=True)):
-            marks = PAINTERS[series.kind](points, along, up)
-            cells.update({place: (mark, str(index)) for place, mark in marks.items()})
-        if has_legend:
-            yield [(f"  {MARKS[s.kind]} {s.label}", str(index)) for index, s in enumerate(self._series)]
-        for row in reversed(range(rows)):
-            grid, part = (
-                ("  ", "grid") if row not in ticks else (". ", "grid") if ticks[row] else ("__", "label")
-            )
-            marked = (cells.get((x, row), (grid[x % 2], part)) for x in range(along.room))
-            line = groupby(marked, lambda cell: cell[1])
-            label = self._label(ticks[row]) if row in ticks else ""
-            yield [(f"{label:>{margin}} ", "label"), *(("".join(c[0] for c in run), p) for p, run in line)]
+        labels = {row: self._label(tick) for row, tick in ticks.items()}
+        margin = max(5, *map(len, labels.values()))
+        room = width - margin - 1
+        along = MonthAxis(first, last, room - (len(shown) if len(shown) > 1 else 0))
+        cells = _plot(shown, along, up)
+        shaded = {column for month in surges for column in along.span(month)}
+        yield from legend
+        for row in range(rows):
+            grid = " " if row not in ticks else "┄" if ticks[row] else "─"
+            line = [cells.get((column, row), (grid, "grid")) for column in range(room)]
+            for column in shaded:
+                mark, part = (SURGE, "label") if row == 0 and (column, row) not in cells else line[column]
+                line[column] = (mark, f"{part} surge")
+            runs = (("".join(mark for mark, _ in run), part) for part, run in groupby(line, lambda c: c[1]))
+            yield [(f"{labels.get(row, ''):>{margin}} ", "label"), *runs]
         yield [(f"{'month':>{margin}} {along.labels()}", "label")]
 
 
-def _bars(points: Mapping[int, float], along: MonthAxis, up: ValueAxis) -> Cells:
-    cells: Cells = {}
-    zero = round(up.height(0))
-    for month, value in points.items():
-        if value >= 0:
-            # A known zero keeps a sliver, to tell it from a gap.
-            full, part = divmod(max(1, round((up.height(value) - zero) * 8)), 8)
-            bar = dict(enumerate("█" * full + EIGHTHS[part].strip(), zero))
-        else:
-            full, part = divmod(max(1, round((zero - up.height(value)) * 2)), 2)
-            bar = {zero - 1 - depth: mark for depth, mark in enumerate("█" * full + "▀" * part)}
-        cells.update({(x, row): mark for x in along.columns(month) for row, mark in bar.items()})
+def _between(series: Series, first: int, last: int) -> Series:
+    points = {month: value for month, value in series.points.items() if first <= month <= last}
+    return replace(series, points=points, raises=[month for month in series.raises if first <= month <= last])
+
+
+def _legend(shown: Sequence[Series], surged: bool, width: int) -> list[list[Run]]:
+    """Several lines are numbered, so that colour is not all that tells them apart."""
+    entries = [(f"  {n + 1} {each.label}", _colour(n)) for n, each in enumerate(shown) if len(shown) > 1]
+    entries += [(f"  {RAISE} raise", "label")] * any(each.raises for each in shown)
+    entries += [(f"  {SURGE} surge", "label")] * surged
+    lines: list[list[Run]] = []
+    for entry in entries:
+        if not lines or sum(len(text) for text, _ in (*lines[-1], entry)) > width:
+            lines.append([])
+        lines[-1].append(entry)
+    return lines
+
+
+def _colour(index: int) -> str:
+    return str(index % COLOURS)
+
+
+def _plot(shown: Sequence[Series], along: MonthAxis, up: ValueAxis) -> dict[Place, Run]:
+    """Lines that meet in a cell share it, and marks take only the cells that no line uses."""
+    cells: dict[Place, Run] = {}
+    for index, series in enumerate(shown):
+        for place, dots in _line(series.points, along, up).items():
+            if under := cells.get(place):
+                # The code of a braille character has one bit for each of its dots.
+                cells[place] = (chr(ord(dots) | ord(under[0])), under[1] if series.behind else "shared")
+            else:
+                cells[place] = (dots, _colour(index))
+
+    def mark(text: str, index: int, places: list[Place]) -> None:
+        if free := next((place for place in places if place not in cells), None):
+            cells[free] = (text, _colour(index))
+
+    for index, series in enumerate(shown):
+        for month in series.raises:
+            level = int(up.y(series.points[month])) if month in series.points else up.rows
+            below_then_above = [*range(level + 1, up.rows), *range(level - 1, -1, -1)]
+            column = int(along.x(month))
+            beside = [x for x in (column, column + 1, column - 1) if 0 <= x < along.columns]
+            mark(RAISE, index, [(x, row) for x in beside for row in below_then_above])
+        if len(shown) > 1 and series.points:
+            month = max(series.points)
+            column, row = int(along.x(month)), int(up.y(series.points[month]))
+            near = [y for y in (row, row - 1, row + 1) if 0 <= y < up.rows]
+            mark(str(index + 1)[-1], index, [(column + 1 + x, y) for x in range(len(shown)) for y in near])
     return cells
 
 
-def _line(points: Mapping[int, float], along: MonthAxis, up: ValueAxis) -> Cells:
-    dots: dict[tuple[int, int], int] = {}
-    places = {m: (along.centre(m) * 2, min(up.height(v) * 4, up.rows * 4 - 1)) for m, v in points.items()}
-    for month, (x, y) in places.items():
-        from_x, from_y = places.get(month - 1, (x, y))
-        steps = int(max(abs(x - from_x), abs(y - from_y))) + 1
-        for step in range(steps + 1):
-            column, side = divmod(int(from_x + (x - from_x) * step / steps), 2)
-            row, level = divmod(int(from_y + (y - from_y) * step / steps), 4)
-            dots[column, row] = dots.get((column, row), 0) | BRAILLE_DOTS[side][level]
-    return {place: chr(BRAILLE + pattern) for place, pattern in dots.items()}
+def _line(points: Mapping[int, float], along: MonthAxis, up: ValueAxis) -> dict[Place, str]:
+    """One series in braille. Only neighbouring months are joined, and a month on its own is a spot."""
+    at = {month: (along.x(month), up.y(value)) for month, value in points.items()}
+    strokes = [(*at[month - 1], *at[month]) for month in at if month - 1 in at]
+    alone = [place for month, place in at.items() if month - 1 not in at and month + 1 not in at]
+    sides = (-0.25, 0.25) if along.month_width >= 1 else (0,)
+    strokes += [(x + side, y - 0.125, x + side, y + 0.125) for x, y in alone for side in sides]
+    canvas = _canvas()
+    # One cell more each way, since the canvas cuts lines short of its last row and column.
+    canvas.reset(Size(along.columns + 1, up.rows + 1), refresh=False)
+    with canvas.batch_refresh():
+        # In one call, since a second would wipe the cells that the two have in common.
+        canvas.draw_hires_lines(strokes)
+    drawn = (((x, y), canvas.get_pixel(x, y)[0]) for y in range(up.rows) for x in range(along.columns))
+    return {place: dots for place, dots in drawn if dots != " "}
 
 
-def _dots(points: Mapping[int, float], along: MonthAxis, up: ValueAxis) -> Cells:
-    return {(int(along.centre(m)), min(int(up.height(v)), up.rows - 1)): "●" for m, v in points.items()}
+@cache
+def _canvas() -> "Canvas":
+    """It is never shown. It is loaded for the first chart, since it brings numpy with it."""
+    from textual_hires_canvas import Canvas
 
-
-PAINTERS = {"bars": _bars, "line": _line, "dots": _dots}
+    return Canvas()

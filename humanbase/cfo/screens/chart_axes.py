@@ -3,10 +3,13 @@
 import math
 from dataclasses import dataclass
 
+# How far above or below the middle of its row a value may lie, and still be drawn in that row.
+_REACH = 0.45
+
 
 @dataclass(frozen=True)
 class ValueAxis:
-    """Round ticks, each on the lower edge of a row, where its label and grid line are drawn."""
+    """Round ticks, each in the middle of a row, which is where a terminal writes its label."""
 
     low: float
     step: float
@@ -16,26 +19,27 @@ class ValueAxis:
     @classmethod
     def fit(cls, low: float, high: float, rows: int) -> "ValueAxis":
         """The axis that spreads the values over the most rows."""
-        if high - low < 1e-9:
+        if high - low < 1e-6:
             high = low + max(abs(low) * 0.1, 1)
         power = math.floor(math.log10(high - low))
         steps = [factor * 10.0**scale for scale in range(power - 1, power + 2) for factor in (1, 2, 2.5, 5)]
+        spacings = range(1 if rows < 7 else 2 if rows < 16 else 3, min(5, rows // 2 + 1) + (rows < 7))
         axes = [
-            cls(math.floor(low / step + 1e-9) * step, step, rows_per_tick, rows)
+            cls(math.floor(low / step + _REACH / spacing) * step, step, spacing, rows)
             for step in steps
-            for rows_per_tick in range(
-                1 if rows < 6 else 2 if rows < 16 else 3, max(2, min(5, rows // 2 + 1))
-            )
+            for spacing in spacings
+            if spacing < rows
         ]
-        fitting = [axis for axis in axes if axis.height(high) <= rows + 1e-9]
+        fitting = [axis for axis in axes if axis.y(high) >= 0.5 - _REACH]
         return min(fitting or axes[-1:], key=lambda axis: axis.step / axis.rows_per_tick)
 
-    def height(self, value: float) -> float:
-        """In rows above the bottom of the plot."""
-        return (value - self.low) / self.step * self.rows_per_tick
+    def y(self, value: float) -> float:
+        """In rows from the top of the plot."""
+        return self.rows - 0.5 - (value - self.low) / self.step * self.rows_per_tick
 
     def ticks(self) -> dict[int, float]:
-        rows = range(0, self.rows, self.rows_per_tick)
+        """The labelled values, by row."""
+        rows = range(self.rows - 1, -1, -self.rows_per_tick)
         return {row: round(self.low + index * self.step, 9) + 0.0 for index, row in enumerate(rows)}
 
 
@@ -43,32 +47,26 @@ class ValueAxis:
 class MonthAxis:
     first: int
     last: int
-    room: int
-    has_bars: bool
+    columns: int
 
     @property
     def month_width(self) -> float:
-        """Whole columns where there is room, so that all bars are equally wide."""
-        width = self.room / (self.last - self.first + 1)
-        return min(math.floor(width), 8) if self.has_bars and width >= 2 else width
+        return (self.columns - 1) / max(1, self.last - self.first)
 
-    def columns(self, month: int) -> range:
-        """A bar's columns, which leave a gap to the next where they can."""
-        start = int((month - self.first) * self.month_width)
-        end = int((month + 1 - self.first) * self.month_width) - (self.month_width >= 2)
-        return range(start, max(start + 1, end))
+    def x(self, month: float) -> float:
+        """In columns from the left of the plot."""
+        return 0.5 + (month - self.first) * self.month_width
 
-    def centre(self, month: int) -> float:
-        if not self.has_bars or self.month_width < 2:
-            return (month - self.first + 0.5) * self.month_width
-        columns = self.columns(month)
-        return columns.start + len(columns) / 2 - 0.01
+    def span(self, month: int) -> range:
+        """The columns that lie within half a month of this one."""
+        return range(max(0, int(self.x(month - 0.5))), min(self.columns, int(self.x(month + 0.5)) + 1))
 
     def labels(self) -> str:
         every = next((n for n in (1, 3, 6, 12, 24, 60) if n * self.month_width >= 4), 120)
         line = ""
         for month in range(math.ceil(self.first / every) * every, self.last + 1, every):
-            start = max(0, int(self.centre(month)) - (len(str(month)) - 1) // 2)
-            if start + len(str(month)) <= self.room:
+            start = int(self.x(month)) - (len(str(month)) - 1) // 2
+            start = max(0, min(start, self.columns - len(str(month))))
+            if start > len(line) or not line:
                 line = line.ljust(start) + str(month)
         return line

@@ -8,9 +8,11 @@ from textual.widgets import ContentSwitcher
 
 from humanbase.cfo.debrief import Debrief
 from humanbase.cfo.screens import debrief_text
+from humanbase.cfo.screens.cash_lines import raise_months, stale_cash, surge_months
 from humanbase.cfo.screens.chart import Chart, Series
 from humanbase.tui.page import Page
-from humanbase.tui.widgets import Choice, Push, Reader, Text
+from humanbase.tui.presses import in_a_hurry
+from humanbase.tui.widgets import Choice, Push, Reader, Tabs, Text
 
 PARTS = {"result": "Result", "cash": "True cash", "policies": "Scripted players"}
 
@@ -22,7 +24,7 @@ class OutcomePage(Page[None]):
     """
     # Not the button: the Enter that ended the last month may be followed by another.
     AUTO_FOCUS = ""
-    hint = "Click Continue, or press Esc"
+    hint = "Press Enter, or click"
 
     def __init__(self, heading: str, text: Content) -> None:
         super().__init__()
@@ -34,6 +36,10 @@ class OutcomePage(Page[None]):
     def buttons(self) -> ComposeResult:
         yield Push("Continue", "back", variant="primary")
 
+    def action_continue(self) -> None:
+        if not in_a_hurry(self):
+            self.close()
+
 
 class DebriefPage(Page[None]):
     DEFAULT_CSS = """
@@ -41,7 +47,7 @@ class DebriefPage(Page[None]):
     DebriefPage #hindsight { padding: 0 1; }
     """
     heading = "Debrief"
-    hint = "Click the three parts above, or use Tab and Enter"
+    hint = "Enter or ← → shows the next part, or click one"
 
     def __init__(self, debrief: Debrief) -> None:
         super().__init__()
@@ -51,7 +57,7 @@ class DebriefPage(Page[None]):
         return "Your run is saved"
 
     def body(self) -> ComposeResult:
-        yield Choice(PARTS, "result")
+        yield Tabs(PARTS, "result")
         with ContentSwitcher(initial="result-part"):
             yield Reader(Text(debrief_text.result(self._debrief)), id="result-part", classes="panel prose")
             with Vertical(id="cash-part"):
@@ -65,10 +71,20 @@ class DebriefPage(Page[None]):
         yield Push("Finish", "back", variant="primary")
 
     def on_mount(self) -> None:
-        self.query_one(Chart).show(
-            Series("True cash", dict(enumerate(self._debrief.truth.cash))),
-            Series("What you knew", self._debrief.known_cash, "dots"),
-        )
+        truth = self._debrief.truth
+        lines = [Series("True cash", dict(enumerate(truth.cash)), raises=raise_months(truth.requests))]
+        if stale := stale_cash(self._debrief.known_cash, truth.months_played):
+            lines.append(Series("Your old figure, where you had no new one", stale, behind=True))
+        self.query_one(Chart).show(*lines, surges=surge_months(truth))
+
+    def action_continue(self) -> None:
+        """From the end of one part's text, Enter goes on to the next part."""
+        tabs = self.query_one(Tabs)
+        if tabs.chosen is tabs.children[-1]:
+            super().action_continue()
+        else:
+            self.set_focus(tabs.chosen)
+            tabs.action_step(1)
 
     @on(Choice.Chosen)
     def choose(self, event: Choice.Chosen) -> None:

@@ -75,7 +75,7 @@ class Keypad(Horizontal):
 
     def compose(self) -> ComposeResult:
         for key in self._keys:
-            yield Push(key, f"key-{self.NAMES.get(key, key)}")
+            yield Push(key, f"key-{self.NAMES.get(key, key)}", repeats=True)
         yield Push("Clear", "key-clear")
 
     @on(Button.Pressed)

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 
 from humanbase.cfo.screens.session import DeskPage
 from humanbase.tui.prose import Prose
-from humanbase.tui.widgets import Choice, Reader
+from humanbase.tui.widgets import Choice, Reader, Tabs
 
 TOPICS = {"help": "Using the desk", "glossary": "Glossary", "briefing": "Briefing"}
 
@@ -16,7 +16,7 @@ class HelpPage(DeskPage):
     heading = "Help"
 
     def body(self) -> ComposeResult:
-        yield Choice(TOPICS, "help")
+        yield Tabs(TOPICS, "help")
         yield Reader(Prose(self._text("help")), classes="panel prose")
 
     @on(Choice.Chosen)

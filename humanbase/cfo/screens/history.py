@@ -4,11 +4,12 @@ from textual import on
 from textual.app import ComposeResult
 
 from humanbase.cfo.screens import wording
+from humanbase.cfo.screens.cash_lines import raise_months
 from humanbase.cfo.screens.chart import Series
 from humanbase.cfo.screens.chart_table import ChartTable
 from humanbase.cfo.screens.session import DeskPage, DeskSession
 from humanbase.tui.formats import columns
-from humanbase.tui.widgets import Choice
+from humanbase.tui.widgets import Choice, Tabs
 from sim_core.desk import FIGURES, FigureName
 
 
@@ -22,7 +23,7 @@ class HistoryPage(DeskPage):
         self._figures = ChartTable(self.memory)
 
     def body(self) -> ComposeResult:
-        yield Choice({name: wording.FIGURE_LABELS[name] for name in FIGURES}, self._figure)
+        yield Tabs({name: wording.FIGURE_LABELS[name] for name in FIGURES}, self._figure)
         yield self._figures
 
     def buttons(self) -> ComposeResult:
@@ -40,7 +41,7 @@ class HistoryPage(DeskPage):
     def _show(self, name: FigureName) -> None:
         known, label = self.desk.known(name), wording.FIGURE_LABELS[name]
         self._figures.chart.show(
-            Series(label, known, "bars"),
+            Series(label, known, raises=raise_months(self.desk.news) if name == "cash" else ()),
             months=(0, max(12, self.desk.months_played)),
             label=lambda value: wording.amount(name, value, short=True),
             empty="Not known until you close the books.",

@@ -13,6 +13,7 @@ from textual.widget import Widget
 from textual.widgets import Button
 
 from humanbase.cfo.replay import Story
+from humanbase.cfo.screens.cash_lines import raise_months, stale_cash
 from humanbase.cfo.screens.chart import Chart, Series
 from humanbase.cfo.screens.replay_pane import Pane
 from humanbase.tui.page import Page
@@ -50,6 +51,7 @@ class ReplayPage(Page[None]):
     ReplayPage #play { width: 9; }
     """
     AUTO_FOCUS = "#play"
+    onward = ("#play",)
     BINDINGS = [
         Binding("left", "step(-1)", priority=True),
         Binding("right", "step(1)", priority=True),
@@ -79,10 +81,10 @@ class ReplayPage(Page[None]):
 
     def buttons(self) -> ComposeResult:
         yield Push("Start", "start", key="s")
-        yield Push("← Month", "earlier")
+        yield Push("← Month", "earlier", repeats=True)
         yield Push("Play", "play", key="p", variant="primary")
-        yield Push("Month →", "later")
-        yield Push("Next event", "event", key="e")
+        yield Push("Month →", "later", repeats=True)
+        yield Push("Next event", "event", key="e", repeats=True)
         yield Push("End", "end")
         yield Push("Close", "back")
 
@@ -93,7 +95,7 @@ class ReplayPage(Page[None]):
         self.month = max(1, min(month, self.last_month))
         surge = "Surge · " if all(story.in_surge(self.month) for story in self.stories) else ""
         self.query_one("#aside", Text).update(f"{surge}Month {self.month} · {date_label(self.month)}")
-        self.query_one(Chart).show(*self._series(), months=(0, self.last_month))
+        self.query_one(Chart).show(*self._series(), months=(0, self.last_month), surges=self._surges())
         scrubber = self.query_one(Scrubber)
         scrubber.share = (self.month - 1) / max(1, self.last_month - 1)
         scrubber.refresh()
@@ -101,20 +103,26 @@ class ReplayPage(Page[None]):
             pane.show(self.month)
 
     def _series(self) -> list[Series]:
-        def so_far(cash: dict[int, float]) -> dict[int, float]:
-            # A bankruptcy's small overdraft would cost the chart a whole step of its axis.
-            return {month: max(0.0, value) for month, value in cash.items() if month <= self.month}
-
         first, *others = self.stories
-        if not others:
-            known = Series("cash that the player saw", so_far(first.known_cash), "dots")
-            return [Series("true cash", so_far(first.cash), "bars"), known] if first.truth else [known]
-        return [
-            Series(_legend(first, "left"), so_far(first.cash), "bars"),
-            Series(
-                _legend(others[0], "right"), so_far(others[0].cash), "line" if others[0].truth else "dots"
-            ),
-        ]
+        if others:
+            sides = zip(self.stories, ("left", "right"), strict=False)
+            return [self._cash(story, _legend(story, side)) for story, side in sides]
+        lines = [self._cash(first, "true cash" if first.truth else "known cash")]
+        if first.truth and stale_cash(first.known_cash, first.truth.months_played):
+            stale = stale_cash(first.known_cash, min(self.month, first.truth.months_played))
+            lines.append(Series("the player's old figure", stale, behind=True))
+        return lines
+
+    def _cash(self, story: Story, label: str) -> Series:
+        # A bankruptcy's small overdraft would cost the chart a whole step of its axis.
+        cash = {month: max(0.0, value) for month, value in story.cash.items() if month <= self.month}
+        raises = raise_months(story.truth.requests if story.truth else ())
+        return Series(label, cash, raises=[month for month in raises if month <= self.month])
+
+    def _surges(self) -> list[int]:
+        """Those so far. Runs on different seeds have different ones, so then only those that both share."""
+        months = range(1, self.month + 1)
+        return [month for month in months if all(story.in_surge(month) for story in self.stories)]
 
     def pace(self) -> float:
         """Seconds for which the month now shown stays on screen."""
@@ -166,4 +174,4 @@ class ReplayPage(Page[None]):
 
 
 def _legend(story: Story, side: str) -> str:
-    return f"{'true' if story.truth else 'known'} cash of {story.player.name[:12]} ({side})"
+    return f"{story.player.name[:12]} ({side}){'' if story.truth else ', as known'}"

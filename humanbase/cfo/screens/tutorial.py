@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.content import Content
+from textual.screen import Screen
 
 from humanbase.cfo.screens.briefing import ClockStoppedPage
 from humanbase.cfo.screens.panels import DeskPanel
-from humanbase.cfo.screens.session import DeskSession
+from humanbase.cfo.screens.session import DeskPage, DeskSession
+from humanbase.tui.dialogs import Dialog
 from humanbase.tui.prose import Prose
-from humanbase.tui.widgets import Reader
+from humanbase.tui.widgets import Reader, Text
 
+SECONDS_BETWEEN_LOOKS = 0.2
 WELCOME = """\
 ## Five minutes of practice
 
@@ -25,8 +28,8 @@ A box on the desk tells you what to try next. Nothing here counts.
 
 ## Moving around
 
-Click any button, or press its underlined letter. **Tab** moves between buttons, **Enter** presses one and \
-**Esc** goes back.
+Click any button, or press its underlined letter. **Tab** moves between buttons, the **arrows** move within \
+a set of choices, **Enter** presses or continues, and **Esc** goes back.
 """
 
 
@@ -101,15 +104,48 @@ class WelcomePage(ClockStoppedPage):
 
 
 class Coach(DeskPanel):
+    """The lesson, on the desk. Its task follows the player onto every page and dialog that they open."""
+
     DEFAULT_CLASSES = "panel"
 
     def __init__(self, session: DeskSession) -> None:
         super().__init__(session.desk)
         self._session = session
+        self._lesson = LESSONS[0]
         self.border_title = "Tutorial"
 
+    def on_mount(self) -> None:
+        self.app.screen_change_signal.subscribe(self, self._follow)
+
+    def _follow(self, screen: Screen[object]) -> None:
+        if isinstance(screen, DeskPage | Dialog) and screen.is_running and not screen.query(Reminder):
+            screen.mount(Reminder(self._session, self._lesson))
+
+    def redraw(self) -> None:
+        self._lesson = next(each for each in LESSONS if not each.done(self._session))
+        super().redraw()
+
     def render(self) -> Content:
-        number, lesson = next((n, each) for n, each in enumerate(LESSONS, 1) if not each.done(self._session))
-        return Content.assemble(
-            (f"{number}/{len(LESSONS)} ", "$quiet"), lesson.point, (f"\n→ {lesson.task}", "bold $accent")
-        )
+        lesson = self._lesson
+        number = f"{LESSONS.index(lesson) + 1}/{len(LESSONS)} "
+        return Content.assemble((number, "$quiet"), lesson.point, (f"\n→ {lesson.task}", "bold $accent"))
+
+
+class Reminder(Text):
+    DEFAULT_CSS = """
+    Reminder { dock: top; height: 1; padding: 0 1; background: $surface; color: $accent; text-style: bold; }
+    """
+
+    def __init__(self, session: DeskSession, lesson: Lesson) -> None:
+        super().__init__()
+        self._session, self._lesson = session, lesson
+
+    def on_mount(self) -> None:
+        self._look()
+        self.set_interval(SECONDS_BETWEEN_LOOKS, self._look)
+
+    def _look(self) -> None:
+        done = self._lesson.done(self._session)
+        words = "Tutorial ✔ Done. Esc goes back to the desk." if done else f"Tutorial → {self._lesson.task}"
+        if words != self.content:
+            self.update(words, layout=False)

@@ -1,29 +1,23 @@
 """A page to read, with a row of buttons under it."""
 
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalGroup
 from textual.screen import Screen
 from textual.widgets import Button
 
-from humanbase.participants.pages import NEXT, STOP
+from humanbase.participants.pages import DECLINE, NEXT, STOP
 from humanbase.participants.visit import Visit
+from humanbase.tui.presses import in_a_hurry
 from humanbase.tui.prose import Prose
 from humanbase.tui.widgets import Push, Reader, Text
-
-
-class _PageButton(Push):
-    def on_click(self, event: events.Click) -> None:
-        # The second half of a double click lands on the next page's button.
-        if event.chain > 1:
-            event.prevent_default()
 
 
 class StepPage(Screen[str]):
     """Draws the visit's page, and answers with the id of the button that was pressed. Esc presses `STOP`.
 
-    The focus starts on the text, so that a held Enter agrees to nothing and skips nothing.
+    Enter turns the text's pages and then continues. It never gives consent unless Tab has chosen that button.
     """
 
     DEFAULT_CSS = """
@@ -34,10 +28,11 @@ class StepPage(Screen[str]):
     StepPage #body { height: auto; max-height: 100h; }
     StepPage #content { padding: 1 1 0 1; }
     StepPage .buttons { dock: bottom; padding-right: 1; }
+    StepPage ToastRack { margin-bottom: 3; }
     StepPage .paragraph, StepPage Prose { padding-bottom: 1; }
     """
     AUTO_FOCUS = "#body"
-    BINDINGS = [Binding("escape", "stop", "Stop for now")]
+    BINDINGS = [Binding("escape", "stop", "Stop for now"), Binding("enter", "continue", "Continue")]
 
     def __init__(self, visit: Visit) -> None:
         super().__init__(name=visit.page.name)
@@ -52,9 +47,17 @@ class StepPage(Screen[str]):
                 yield from self.content()
             with Horizontal(classes="buttons"):
                 for name, label in self.page.buttons.items():
-                    yield _PageButton(label, name, variant="primary" if name == NEXT else "default")
-        keys = f"Click a button, or Tab to it and press Enter · Esc: {self.page.buttons[STOP]}"
-        yield Text(keys, id="keys", classes="quiet")
+                    yield Push(label, name, variant="primary" if name == NEXT else "default")
+        yield Text(f"{self.hint()} · Esc: {self.page.buttons[STOP]}", id="keys", classes="quiet")
+
+    @property
+    def _enter_continues(self) -> bool:
+        return NEXT in self.page.buttons and DECLINE not in self.page.buttons and not self.page.final
+
+    def hint(self) -> str:
+        if self._enter_continues:
+            return "Press Enter to continue, or click a button"
+        return "Click a button, or Tab to it and press Enter"
 
     def content(self) -> ComposeResult:
         yield from (Text(text, classes="paragraph") for text in self.page.paragraphs)
@@ -68,6 +71,15 @@ class StepPage(Screen[str]):
     @on(Button.Pressed)
     def _pressed(self, event: Button.Pressed) -> None:
         self.choose(event.button.id or STOP)
+
+    def action_continue(self) -> None:
+        if DECLINE in self.page.buttons:
+            self.app.clear_notifications()
+            self.notify("To answer, click a button, or press Tab and then Enter.", timeout=4)
+        elif self._enter_continues and not in_a_hurry(self):
+            self.choose(NEXT)
+        else:
+            self.set_focus(self.query(Push).first())
 
     def action_stop(self) -> None:
         self.choose(STOP)
