@@ -76,6 +76,7 @@ class Provenance(Stored):
     grader: str | None = None
     judge: str | None = None
     endpoint: str | None = None
+    provider: str | None = None
     interface: str | None = None
     tutorial: bool = False
     graded_elsewhere: bool = False

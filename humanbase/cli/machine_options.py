@@ -5,13 +5,15 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar
 
 import click
+from click.core import ParameterSource
 
 from humanbase.cli.options import SEED
 from humanbase.formats import counted
-from humanbase.models import DEFAULT_KEY_VARIABLE
+from humanbase.models import DEFAULT_KEY_VARIABLE, EFFORTS
+from humanbase.models.endpoint import PROVIDERS
 
 if TYPE_CHECKING:
     from humanbase.models.client import Model
@@ -86,8 +88,10 @@ def batch_options(command: Command) -> Command:
 
 
 class ModelOptions(TypedDict):
+    provider: str | None
     base_url: str | None
-    api_key_variable: str
+    api_key_variable: str | None
+    reasoning: str | None
     mode: Literal["tools", "text"]
     temperature: float | None
     max_output_tokens: int | None
@@ -100,20 +104,38 @@ class ModelOptions(TypedDict):
     retries: int
 
 
+def _only_if_given(context: click.Context, option: click.Parameter, value: str) -> str | None:
+    return None if context.get_parameter_source(str(option.name)) is ParameterSource.DEFAULT else value
+
+
 def model_options(command: Command) -> Command:
     amount, count = _Finite(min=0), click.IntRange(min=1)
     return _together(
         click.option(
+            "--provider",
+            type=click.Choice(list(PROVIDERS), case_sensitive=False),
+            metavar="NAME",
+            help=f"Picks the address, the key's variable and the API: {', '.join(PROVIDERS)}.",
+        ),
+        click.option(
             "--base-url",
             metavar="URL",
-            help="An OpenAI-compatible endpoint. Default: OPENAI_BASE_URL, else OpenAI.",
+            help="The server's address. Default: the provider's. With no provider, any server that has "
+            "OpenAI's chat completions API; by default OPENAI_BASE_URL, else OpenAI.",
         ),
         click.option(
             "--api-key-variable",
             default=DEFAULT_KEY_VARIABLE,
-            show_default=True,
+            callback=_only_if_given,
             metavar="NAME",
-            help="The environment variable that holds the key.",
+            help="The environment variable that holds the key. Default: the provider's, else "
+            f"{DEFAULT_KEY_VARIABLE}.",
+        ),
+        click.option(
+            "--reasoning",
+            type=click.Choice(EFFORTS),
+            metavar="EFFORT",
+            help=f"How hard the model thinks: {', '.join(EFFORTS)}. Refused where it would be ignored.",
         ),
         click.option(
             "--mode",
@@ -143,7 +165,7 @@ def model_options(command: Command) -> Command:
             "--max-cost",
             type=amount,
             metavar="USD",
-            help="Stop when this command has cost this much. Needs prices.",
+            help="Stop when this command has cost this much. Needs known or given prices.",
         ),
         click.option(
             "--timeout",
@@ -187,29 +209,41 @@ def batch_progress(study: Study, loop: ModelLoop, as_json: bool) -> BatchProgres
     return BatchProgress(line)
 
 
-def chosen_model(name: str, options: ModelOptions, memory: Literal["desk", "notes"] = "desk") -> Model:
+def chosen_model(name: str, options: ModelOptions, **of_the_benchmark: Any) -> Model:
+    """`of_the_benchmark` holds the player's settings that only one benchmark has."""
     from humanbase.models.client import Model
     from humanbase.models.endpoint import Endpoint
     from humanbase.models.settings import ModelSettings, parse_extra
-    from humanbase.models.spending import Budget, Prices
+    from humanbase.models.spending import Budget, KnownPrices, Prices
 
     read, written = options["input_price"], options["output_price"]
-    prices = None if read is None or written is None else Prices(read, written)
-    if prices is None and (read, written, options["max_cost"]) != (None, None, None):
+    if (read is None) != (written is None):
         raise click.UsageError("Cost is worked out from two prices; give --input-price and --output-price.")
     if not name.strip():
         raise click.UsageError("--model is empty; give the model's name as its server knows it.")
     settings = ModelSettings(
         name.strip(),
         options["mode"],
-        memory,
-        options["temperature"],
-        options["max_output_tokens"],
-        parse_extra(options["extra"]),
+        temperature=options["temperature"],
+        max_output_tokens=options["max_output_tokens"],
+        extra=parse_extra(options["extra"]),
+        reasoning=options["reasoning"],
+        **of_the_benchmark,
     )
+    endpoint = Endpoint.find(options["base_url"], options["api_key_variable"], options["provider"])
+    prices = (
+        KnownPrices.find(endpoint, settings.model)
+        if read is None or written is None
+        else Prices(read, written)
+    )
+    if prices is None and options["max_cost"] is not None:
+        raise click.UsageError(
+            f"--max-cost needs prices, and none are known for {settings.model}; give --input-price and "
+            "--output-price."
+        )
     return Model(
         settings,
-        Endpoint.find(options["base_url"], options["api_key_variable"]),
+        endpoint,
         prices,
         Budget(options["max_tokens_total"], options["max_cost"]),
         options["timeout"],

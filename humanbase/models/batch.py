@@ -7,12 +7,19 @@ from collections.abc import Awaitable, Callable, Sequence
 from humanbase.errors import UserError
 from humanbase.formats import counted
 from humanbase.models.client import Model, ModelClient
-from humanbase.models.errors import CARRY_ON, INTERRUPTED, BudgetReachedError, ModelFaultError
+from humanbase.models.errors import (
+    CARRY_ON,
+    INTERRUPTED,
+    BudgetReachedError,
+    FlaggedInputError,
+    ModelFaultError,
+)
 from humanbase.models.events import MODEL_FAULT
 from humanbase.models.jobs import Job
 from humanbase.models.progress import BatchProgress
 from humanbase.run_data import Provenance
 from sessions import Study
+from sessions.values import Json
 
 # An endpoint that has answered before gets this many more runs to recover in.
 _MORE_CHANCES = 2
@@ -34,7 +41,9 @@ class Batch:
         self.client = client
         self.progress = progress
         self.player = client.model.settings.player(study)
-        self.provenance = Provenance(endpoint=client.model.endpoint.address)
+        endpoint = client.model.endpoint
+        named: Json = {"provider": endpoint.provider} if endpoint.provider else {}
+        self.provenance = Provenance(endpoint=endpoint.address, **named)
         self._workers = at_once
         self._faults = self._in_a_row = 0
 
@@ -78,7 +87,7 @@ class Batch:
     def _note_fault(self, job: Job, fault: UserError) -> None:
         self._faults += 1
         # A site that is down costs nothing to try, and says nothing of tasks on other sites.
-        if isinstance(fault, ModelFaultError):
+        if isinstance(fault, ModelFaultError) and not isinstance(fault, FlaggedInputError):
             self._in_a_row += 1
             # Faults come back sooner than results, so each job under way must have had its chance.
             if self._in_a_row >= self._workers + (_MORE_CHANCES if self.client.spent.calls else 0):

@@ -1,4 +1,4 @@
-"""Calls to an OpenAI-compatible endpoint, with back-off and a budget, shared by all jobs."""
+"""Calls to a model, with back-off and a budget, shared by all jobs."""
 
 import asyncio
 import contextlib
@@ -7,10 +7,9 @@ import random
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from humanbase.formats import counted
-from humanbase.models.completions import read_completion
 from humanbase.models.endpoint import Endpoint
 from humanbase.models.errors import (
     FatalModelError,
@@ -18,15 +17,24 @@ from humanbase.models.errors import (
     TemporaryFailure,
     complaint,
     failure_from,
+    rejected_call,
 )
-from humanbase.models.events import Completion, Message
+from humanbase.models.events import Completion, Message, ModelReply
 from humanbase.models.settings import ModelSettings
-from humanbase.models.spending import Budget, Prices, Usage
+from humanbase.models.spending import Budget, KnownPrices, Prices, Usage
+from humanbase.models.token_counts import CutPromptDetector, with_estimate
 from sessions.values import Json
+
+if TYPE_CHECKING:
+    from humanbase.models.connection import Connection
+    from humanbase.models.plain_api import PlainApi
+    from humanbase.models.provider_api import ProviderApi
 
 FIRST_WAIT_SECONDS = 0.5
 LONGEST_BACK_OFF_SECONDS = 30
 LONGEST_ASKED_WAIT_SECONDS = 600
+MAX_REPLY_CHARACTERS = 100_000
+_KEPT_OF_A_BAD_REPLY = 2000
 # An address that has never been reached is more likely mistyped than down.
 _RETRIES_BEFORE_CONTACT = 2
 
@@ -37,15 +45,18 @@ class Model:
 
     settings: ModelSettings
     endpoint: Endpoint
-    prices: Prices | None = None
+    prices: Prices | KnownPrices | None = None
     budget: Budget = field(default_factory=Budget)
     timeout_seconds: float = 600
     retries: int = 8
+    # For this long, a limit on tokens a minute uses up no retry.
+    rate_limit_seconds: float = 900
 
 
 class ModelClient:
     def __init__(self, model: Model, on_retry: Callable[[str], None] = lambda _: None) -> None:
-        import openai  # It takes a second to import, and many commands call no model.
+        # The HTTP library and the APIs are slow to import, and many commands call no model.
+        from humanbase.models.connection import Connection
 
         self.model = model
         self.spent = Usage()
@@ -53,19 +64,16 @@ class ModelClient:
         self._on_retry = on_retry
         self._halted = asyncio.Event()
         self._reached = False
-        # The SDK's own retries would keep asking an empty account, which answers 429 like a rate limit.
-        self._sdk = openai.AsyncOpenAI(
-            base_url=model.endpoint.address,
-            api_key=model.endpoint.key or "none",
-            max_retries=0,
-            timeout=openai.Timeout(None, connect=20),
-        )
+        self._cut_prompts = CutPromptDetector()
+        self._connection = Connection(model.endpoint, model.settings.extra)
+        self._api = _api_for(model.settings, self._connection)
 
     async def __aenter__(self) -> Self:
+        await self._api.check_settings()
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._sdk.close()
+        await self._connection.close()
 
     def halt(self, reason: Exception) -> None:
         """Raise `reason` in place of any further call. Those under way are paid for, so they finish."""
@@ -80,76 +88,83 @@ class ModelClient:
 
     async def ask(self, messages: Sequence[Message], tools: Sequence[Json] = ()) -> Completion:
         """The model's reply, or a `ModelError`."""
-        request = self._request(messages, tools)
-        retries = 0
+        retries = free_retries = 0
+        patient_until = time.monotonic() + self.model.rate_limit_seconds
         while True:
             self.check()
             started = time.monotonic()
-            answer = await self._post(request)
+            answer = await self._try(messages, tools)
             if isinstance(answer, Completion):
                 break
-            await self._back_off(answer, retries)
+            free_retries += answer.per_minute and time.monotonic() < patient_until
+            await self._back_off(answer, retries, retries - free_retries)
             retries += 1
-        cost = self.model.prices.cost(answer) if self.model.prices else None
         seconds = round(time.monotonic() - started, 3)
-        answer = answer.model_copy(update={"retries": retries, "latency_seconds": seconds, "cost": cost})
+        answer = with_estimate(answer, messages, tools)
+        cost = self.model.prices.cost(answer) if self.model.prices else None
+        known = {"retries": retries, "latency_seconds": seconds, "cost": cost}
+        answer = answer.model_copy(update={**known, "reply": _within_limit(answer.reply)})
         self.spent.add(answer)
+        self._cut_prompts.check(messages, answer)
         return answer
 
-    def _request(self, messages: Sequence[Message], tools: Sequence[Json]) -> Json:
-        settings = self.model.settings
-        fields = {
-            "model": settings.model,
-            "messages": messages,
-            "tools": tools or None,
-            "temperature": settings.temperature,
-            self.model.endpoint.output_limit_name: settings.max_output_tokens,
-        }
-        return {name: value for name, value in fields.items() if value is not None} | settings.extra
-
-    async def _post(self, request: Json) -> Completion | TemporaryFailure:
-        import openai
-
+    async def _try(self, messages: Sequence[Message], tools: Sequence[Json]) -> Completion | TemporaryFailure:
         endpoint = self.model.endpoint
         try:
             async with asyncio.timeout(self.model.timeout_seconds):
-                # Plain bytes in and text out: the SDK's own encoding takes milliseconds, and its types
-                # assume that every server keeps to OpenAI's exact format.
-                content = json.dumps(request).encode()
-                body = await self._sdk.post("/chat/completions", content=content, cast_to=str)
+                answer = await self._api.ask(messages, tools)
         except TimeoutError:
             return TemporaryFailure(f"no reply within {self.model.timeout_seconds:g} s")
-        except openai.APIConnectionError as error:
-            cause = endpoint.safe_to_quote(str(error.__cause__ or "") or str(error))
-            return TemporaryFailure(f"no connection: {cause}", reached=False)
-        except openai.APIStatusError as error:
-            self._reached = True
-            failed = error.response
-        else:
-            self._reached = True
-            completion = read_completion(body, request, endpoint.without_key)
-            return completion or TemporaryFailure(
-                f"the reply is not a chat completion: {complaint(body, endpoint)}"
+        if not isinstance(answer, Completion) and not answer.status:
+            return TemporaryFailure(f"no connection: {endpoint.safe_to_quote(answer.body)}", reached=False)
+        self._reached = True
+        if isinstance(answer, Completion):
+            return answer
+        if answer.status == 200:
+            return TemporaryFailure(f"the response is not a reply: {complaint(answer.body, endpoint)}")
+        if (sent := rejected_call(answer.status, answer.body)) is not None:
+            problem = (
+                f"Your call was not valid ({complaint(answer.body, endpoint)}); send it again correctly."
             )
-        # Outside the handler, so that no traceback is chained to the server's own words.
-        retry_after = failed.headers.get("retry-after", "")
-        return failure_from(failed.status_code, failed.text, retry_after, endpoint, self.model.settings.model)
+            reply = ModelReply(text=sent[:_KEPT_OF_A_BAD_REPLY], problem=problem)
+            return Completion(reply=reply, input_tokens=0, output_tokens=0)
+        return failure_from(
+            answer.status, answer.body, answer.retry_after, endpoint, self.model.settings.model
+        )
 
-    async def _back_off(self, failure: TemporaryFailure, retries: int) -> None:
-        address = self.model.endpoint.address
-        if not (failure.reached or self._reached) and retries >= min(
-            self.model.retries, _RETRIES_BEFORE_CONTACT
-        ):
+    async def _back_off(self, failure: TemporaryFailure, retries: int, used: int) -> None:
+        """`used` is how many of the allowed retries are gone."""
+        address, allowed = self.model.endpoint.address, self.model.retries
+        if not (failure.reached or self._reached) and retries >= min(allowed, _RETRIES_BEFORE_CONTACT):
             raise FatalModelError(
                 f"Cannot reach {address} ({failure.cause}); check the address and that its server is up."
             )
-        if retries >= self.model.retries or failure.wait > LONGEST_ASKED_WAIT_SECONDS:
+        if used >= allowed or failure.wait > LONGEST_ASKED_WAIT_SECONDS:
             raise ModelFaultError(
                 f"{address} failed {counted(retries + 1, 'time')} ({failure.cause}); try again later."
             )
-        doubled = min(FIRST_WAIT_SECONDS * 2**retries, LONGEST_BACK_OFF_SECONDS)
+        doubled = min(FIRST_WAIT_SECONDS * 2 ** min(retries, 30), LONGEST_BACK_OFF_SECONDS)
         # The jitter keeps jobs that were turned away together from coming back together.
         wait = max(failure.wait, doubled * random.uniform(0.75, 1))
         self._on_retry(f"The model call failed ({failure.cause}); trying again in {wait:.1f} s.")
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._halted.wait(), wait)
+
+
+def _api_for(settings: ModelSettings, connection: "Connection") -> "PlainApi | ProviderApi":
+    if connection.endpoint.provider:
+        from humanbase.models.provider_api import ProviderApi
+
+        return ProviderApi(settings, connection)
+    from humanbase.models.plain_api import PlainApi
+
+    return PlainApi(settings, connection)
+
+
+def _within_limit(reply: ModelReply) -> ModelReply:
+    """A reply that runs on and on would fill the record, and the context of every later call."""
+    calls = json.dumps([(call.name, call.arguments) for call in reply.tool_calls], ensure_ascii=False)
+    if len(reply.text) + len(calls) <= MAX_REPLY_CHARACTERS:
+        return reply
+    problem = f"Your reply was longer than {MAX_REPLY_CHARACTERS:,} characters; give a shorter one."
+    return ModelReply(text=(reply.text or calls)[:_KEPT_OF_A_BAD_REPLY], problem=problem)

@@ -2,13 +2,39 @@
 
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from humanbase.errors import UserError
 from humanbase.models import DEFAULT_KEY_VARIABLE
 
-DEFAULT_ADDRESS = "https://api.openai.com/v1"
+
+@dataclass(frozen=True)
+class Provider:
+    """`address_variable` may hold another address. A local provider needs no key and has no prices."""
+
+    address: str
+    key_variable: str
+    path: str = "/chat/completions"
+    address_variable: str = ""
+    local: bool = False
+
+
+PROVIDERS = {
+    "openai": Provider("https://api.openai.com/v1", DEFAULT_KEY_VARIABLE, "/responses", "OPENAI_BASE_URL"),
+    "anthropic": Provider("https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", "/messages"),
+    "google": Provider("https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
+    "azure": Provider("/openai/v1", "AZURE_OPENAI_API_KEY", "/responses", "AZURE_OPENAI_ENDPOINT"),
+    "deepseek": Provider("https://api.deepseek.com/v1", "DEEPSEEK_API_KEY"),
+    "groq": Provider("https://api.groq.com/openai/v1", "GROQ_API_KEY"),
+    "mistral": Provider("https://api.mistral.ai/v1", "MISTRAL_API_KEY"),
+    "openrouter": Provider("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+    "together": Provider("https://api.together.xyz/v1", "TOGETHER_API_KEY"),
+    "ollama": Provider("http://localhost:11434/v1", "OLLAMA_API_KEY", local=True),
+    "vllm": Provider("http://localhost:8000/v1", "VLLM_API_KEY", local=True),
+    "llama.cpp": Provider("http://localhost:8080/v1", "LLAMA_API_KEY", local=True),
+}
+_UNNAMED = replace(PROVIDERS["openai"], path="/chat/completions")
 
 # Anything shorter is a local server's placeholder, such as "ollama", and may be an ordinary word in a reply.
 _SHORTEST_SECRET = 8
@@ -20,19 +46,33 @@ class Endpoint:
     address: str
     key_variable: str = DEFAULT_KEY_VARIABLE
     key: str = field(default="", repr=False)
+    provider: str | None = None
 
     @classmethod
-    def find(cls, address: str | None, key_variable: str = DEFAULT_KEY_VARIABLE) -> "Endpoint":
+    def find(
+        cls, address: str | None, key_variable: str | None = None, provider: str | None = None
+    ) -> "Endpoint":
         """A server of the user's own needs no key, unless they named a variable for one."""
-        address = _checked(address or os.environ.get("OPENAI_BASE_URL") or DEFAULT_ADDRESS)
+        if provider is not None and provider not in PROVIDERS:
+            raise UserError(f"{provider!r} is not a provider; choose one of {', '.join(PROVIDERS)}.")
+        usual = PROVIDERS[provider] if provider else _UNNAMED
+        address = address or os.environ.get(usual.address_variable)
+        if not (address or urlsplit(usual.address).hostname):
+            raise UserError(
+                f"Give the address of your resource with --base-url, or in {usual.address_variable}."
+            )
+        key_variable = key_variable or usual.key_variable
+        address = _checked(address or usual.address).removesuffix(usual.path)
+        if provider and not urlsplit(address).path:
+            address += urlsplit(usual.address).path
         key = os.environ.get(key_variable, "").strip()
-        if not key and key_variable != DEFAULT_KEY_VARIABLE:
+        if not key and key_variable != usual.key_variable:
             # What was given may be the key itself, so only something that looks like a name is repeated.
             named = key_variable if re.fullmatch(r"[A-Z][A-Z0-9_]{0,39}", key_variable) else "that you named"
             raise UserError(
                 f"The environment variable {named} is not set; put the key in a variable, and give its name."
             )
-        if not key and address == DEFAULT_ADDRESS:
+        if not key and address == usual.address and not usual.local:
             raise UserError(
                 f"{key_variable} is not set; set it to your key, or give the address of another server "
                 "with --base-url."
@@ -41,7 +81,11 @@ class Endpoint:
             raise UserError(
                 f"{key_variable} holds a space or a character that no key has; copy the key again."
             )
-        return cls(address, key_variable, key)
+        return cls(address, key_variable, key, provider)
+
+    @property
+    def url(self) -> str:
+        return self.address + (PROVIDERS[self.provider] if self.provider else _UNNAMED).path
 
     @property
     def output_limit_name(self) -> str:
@@ -69,7 +113,7 @@ def _checked(address: str) -> str:
     if any(mark in address for mark in "@?#"):
         raise UserError(
             "The model's address holds a login or a query, which would be recorded; give the plain address, "
-            f"and put the key in {DEFAULT_KEY_VARIABLE}."
+            "and put the key in an environment variable."
         )
     try:
         parts = urlsplit(address)

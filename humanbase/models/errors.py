@@ -21,6 +21,20 @@ _WRONG_KEY = re.compile(
     r"api[ _]key (not valid|invalid|expired)|(invalid|incorrect|valid)[ _]api[ _]key", re.I
 )
 
+# Alibaba reports this with the code that OpenAI has for an empty account.
+_PER_MINUTE = re.compile(r"minute|per min|\b[TR]PM\b|token-limit|allocated quota", re.IGNORECASE)
+_FLAGGED = re.compile(
+    r"flagged|moderation|content_filter|content_policy|data_?inspection_?failed", re.IGNORECASE
+)
+# How Groq, Ollama and llama.cpp report that the model, and not the request, was at fault.
+_BAD_CALL = re.compile(
+    r"tool_use_failed|output_parse_failed|error parsing tool call|failed to parse input at pos"
+    r"|model produced output that does not match",
+    re.IGNORECASE,
+)
+# Some of Ollama's parsers pass on Go's own error, with no word of a tool.
+_GO_PARSER = re.compile(r"invalid character '|unexpected end of JSON input|XML syntax error")
+
 
 class ModelError(UserError):
     """The message has been cleared of the key."""
@@ -32,6 +46,13 @@ class ModelFaultError(ModelError):
 
 class RefusedRequestError(ModelFaultError):
     """The server does not accept this request, and may accept another."""
+
+
+class FlaggedInputError(ModelFaultError):
+    """The provider's moderation stopped this call, which says nothing of other runs."""
+
+    def __init__(self, address: str, said: str) -> None:
+        super().__init__(f"{address} flagged this run's input ({said}); try again, or use another provider.")
 
 
 class FatalModelError(ModelError):
@@ -49,6 +70,17 @@ class TemporaryFailure:
     cause: str
     wait: float = 0.0
     reached: bool = True
+    per_minute: bool = False
+
+
+def rejected_call(status: int, body: str) -> str | None:
+    """What the model wrote, as far as it is known, if this error is about the model's own tool call."""
+    if not ((status in (400, 500) and _BAD_CALL.search(body)) or (status == 500 and _GO_PARSER.search(body))):
+        return None
+    try:
+        return str(json.loads(body)["error"]["failed_generation"])
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return ""
 
 
 def failure_from(
@@ -56,6 +88,10 @@ def failure_from(
 ) -> TemporaryFailure:
     """Raises where asking again cannot help."""
     said = f"HTTP {status}: {complaint(body, endpoint)}"
+    if status == 429 and _PER_MINUTE.search(body):
+        return TemporaryFailure(said, _seconds_asked_for(retry_after), per_minute=True)
+    if status in (400, 403) and _FLAGGED.search(body):
+        raise FlaggedInputError(endpoint.address, said)
     if status == 402 or _EMPTY_ACCOUNT.search(body):
         raise FatalModelError(f"The account at {endpoint.address} has no credit left ({said}); top it up.")
     if status in (401, 403) or (status == 400 and _WRONG_KEY.search(body)):
@@ -71,7 +107,12 @@ def failure_from(
         )
     if status in (408, 409, 425, 429) or status >= 500:
         return TemporaryFailure(said, _seconds_asked_for(retry_after))
-    remedy = "try --mode text" if "tool" in body.lower() else "check the model's settings and context length"
+    if "/responses" in body and not endpoint.provider:
+        remedy = "add --provider openai, which uses that API"
+    else:
+        remedy = (
+            "try --mode text" if "tool" in body.lower() else "check the model's settings and context length"
+        )
     raise RefusedRequestError(f"{endpoint.address} refused the request ({said}); {remedy}.")
 
 

@@ -12,6 +12,7 @@ from sessions.values import Json
 
 _CUT_OFF = "Your reply was cut off at the limit on output; reason more briefly, then give the command."
 _NOT_CARRIED_OUT = "Not carried out, since it did not come first or followed a command that failed."
+_LONGEST_IN_A_GRAMMAR = 1000
 _OBJECT_START = re.compile(r"""\{\s*["']?\w+["']?\s*:""")
 _STRING_OR_BRACE = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}]', re.DOTALL)
 _BETWEEN_COMMANDS = re.compile(r"(?:[\s,]|```(?:json)?)*+")
@@ -46,13 +47,18 @@ class ToolMode:
         self.tools: list[Json] = [
             {
                 "type": "function",
-                "function": {"name": name, "description": schema["description"], "parameters": _bare(schema)},
+                "function": {
+                    "name": name,
+                    "description": schema["description"],
+                    "parameters": _bare(without_long_limits(schema)),
+                },
             }
             for name, schema in schemas.items()
         ]
 
     def commands(self, reply: ModelReply) -> list[Json | Unreadable]:
         cause = _CUT_OFF if reply.cut_off else "Your reply called no function; call one of those offered."
+        cause = reply.problem or cause
         return [_called(call) for call in reply.tool_calls] or [Unreadable(reply.text, cause)]
 
     def turn(self, reply: ModelReply, answers: Sequence[str]) -> list[Message]:
@@ -88,8 +94,8 @@ class TextMode:
 
     def commands(self, reply: ModelReply) -> list[Json | Unreadable]:
         # In unfinished reasoning, the last object may be a thought that was about to be rejected.
-        if reply.cut_off:
-            return [Unreadable(reply.text, _CUT_OFF)]
+        if reply.cut_off or reply.problem:
+            return [Unreadable(reply.text, reply.problem or _CUT_OFF)]
         found = _closing_objects(reply.text.rpartition("</think>")[2])
         cause = 'Your reply held no command; end it with a JSON object that has the key "command".'
         return [_object(text, "The command") for text in found] or [Unreadable(reply.text, cause)]
@@ -99,6 +105,18 @@ class TextMode:
         return _plain_turn(reply, [*answers, f"The rest: {_NOT_CARRIED_OUT}"] if left else answers)
 
 
+def without_long_limits(schema: Json) -> Json:
+    """llama.cpp cannot make a grammar of a `maxLength` in the thousands, so the limit is given in words."""
+    properties = dict(schema["properties"])
+    for name, field in properties.items():
+        if field.get("maxLength", 0) >= _LONGEST_IN_A_GRAMMAR:
+            words = f"{field.get('description', '')} At most {field['maxLength']:,} characters.".strip()
+            properties[name] = {key: field[key] for key in field if key != "maxLength"} | {
+                "description": words
+            }
+    return {**schema, "properties": properties}
+
+
 def _bare(schema: Json) -> Json:
     return {key: value for key, value in schema.items() if key not in ("title", "description")}
 
@@ -106,7 +124,7 @@ def _bare(schema: Json) -> Json:
 def _plain_turn(reply: ModelReply, answers: Sequence[str]) -> list[Message]:
     # Some servers refuse an empty message.
     return [
-        {"role": "assistant", "content": reply.text.strip() or "(no text)"},
+        {"role": "assistant", "content": reply.text.strip() or "(no text)", **reply.hand_back},
         {"role": "user", "content": "\n".join(answers)},
     ]
 

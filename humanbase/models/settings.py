@@ -9,12 +9,14 @@ from sessions import Player, Study
 from sessions.files import parse_json
 from sessions.values import Json
 
-# Raise it with any change to what models are told or to how their replies are read: resuming relies on both.
+# Part of every model's id. Resuming reads recorded replies again, so raise it if that gives other commands.
 AGENT_VERSION = 1
 # How many unusable replies in a row are answered with the cause and tried again.
 RETRIES_AFTER_A_BAD_REPLY = 3
 
 _OURS = ("model", "messages", "tools", "stream", "n")
+# Settings that are newer than the first release. At its default, each is left out of the player's id.
+_ADDED = {"reasoning": None, "practice_first": False, "observe": "text"}
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,9 @@ class ModelSettings:
     temperature: float | None = None
     max_output_tokens: int | None = None
     extra: Json = field(default_factory=dict)
+    reasoning: str | None = None
+    practice_first: bool = False
+    observe: Literal["text", "screenshot", "both"] = "text"
 
     @property
     def name(self) -> str:
@@ -34,6 +39,9 @@ class ModelSettings:
         differences = [
             self.mode != "tools" and f"{self.mode} mode",
             self.memory != "desk" and f"{self.memory} memory",
+            self.reasoning and f"reasoning {self.reasoning}",
+            self.practice_first and "after practice",
+            self.observe != "text" and f"observes {self.observe}",
             self.temperature is not None and f"temperature {self.temperature:g}",
             self.max_output_tokens is not None and f"{self.max_output_tokens} output tokens",
             *(f"{key} {json.dumps(value)}"[:40] for key, value in sorted(self.extra.items())),
@@ -42,7 +50,8 @@ class ModelSettings:
         return f"{self.model} ({listed})" if listed else self.model
 
     def player(self, study: Study) -> Player:
-        return study.players.ensure("model", self.name, {**asdict(self), "agent_version": AGENT_VERSION})
+        kept = {key: value for key, value in asdict(self).items() if (key, value) not in _ADDED.items()}
+        return study.players.ensure("model", self.name, {**kept, "agent_version": AGENT_VERSION})
 
 
 def parse_extra(text: str | None) -> Json:

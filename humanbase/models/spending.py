@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from humanbase.errors import UserError
 from humanbase.formats import counted
+from humanbase.models.endpoint import PROVIDERS, Endpoint
 from humanbase.models.errors import BudgetReachedError
-from humanbase.models.events import Completion
+from humanbase.models.events import Completion, ModelReply
 from humanbase.run_data import ModelCounts
 
 MAX_PRICE = 1_000_000
@@ -24,6 +25,44 @@ class Prices:
 
     def cost(self, completion: Completion) -> float:
         return (completion.input_tokens * self.input + completion.output_tokens * self.output) / 1e6
+
+
+@dataclass(frozen=True)
+class KnownPrices:
+    """A provider's list prices, from the table that comes with genai-prices. Nothing is fetched."""
+
+    provider: str
+    model: str
+
+    @classmethod
+    def find(cls, endpoint: Endpoint, model: str) -> "KnownPrices | None":
+        same_host = (name for name, usual in PROVIDERS.items() if usual.address == endpoint.address)
+        provider = endpoint.provider or next(same_host, None)
+        if provider is None or PROVIDERS[provider].local:
+            return None
+        prices = cls(provider, model)
+        return (
+            None
+            if prices.cost(Completion(reply=ModelReply(), input_tokens=1, output_tokens=1)) is None
+            else prices
+        )
+
+    def cost(self, completion: Completion) -> float | None:
+        from genai_prices import Usage as Tokens
+        from genai_prices import calc_price
+
+        # A server's counts may not add up, and the library would refuse them.
+        cached = min(completion.cached_tokens, completion.input_tokens)
+        tokens = Tokens(
+            input_tokens=completion.input_tokens,
+            cache_read_tokens=cached,
+            cache_write_tokens=min(completion.cache_write_tokens, completion.input_tokens - cached),
+            output_tokens=completion.output_tokens,
+        )
+        try:
+            return float(calc_price(tokens, self.model, provider_id=self.provider).total_price)
+        except LookupError:
+            return None
 
 
 @dataclass

@@ -43,7 +43,13 @@ class ModelJudge:
         endpoint = Endpoint.find(self._protocol.base_url, self._protocol.api_key_variable)
         try:
             async with ModelClient(
-                Model(settings, endpoint, timeout_seconds=_TIMEOUT_SECONDS, retries=_RETRIES)
+                Model(
+                    settings,
+                    endpoint,
+                    timeout_seconds=_TIMEOUT_SECONDS,
+                    retries=_RETRIES,
+                    rate_limit_seconds=0,
+                )
             ) as client:
                 text = (await client.ask(messages)).reply.text
         except FatalModelError as error:

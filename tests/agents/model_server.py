@@ -91,6 +91,9 @@ class ModelServer(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
+    def route(self, path, headers, request):
+        return self.respond(request) if path == "/v1/chat/completions" else Raw(404, "Not Found")
+
     def respond(self, request):
         answer = self.script(request)
         if answer is STALL or isinstance(answer, Raw):
@@ -123,7 +126,7 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.requests.append(request)
         server.authorizations.append(self.headers["Authorization"])
-        response = server.respond(request) if self.path == "/v1/chat/completions" else Raw(404, "Not Found")
+        response = server.route(self.path.partition("?")[0], self.headers, request)
         if response is STALL:
             server.stalled.set()
             server.closing.wait()

@@ -4,6 +4,7 @@ import socket
 import pytest
 
 from humanbase.errors import UserError
+from humanbase.models import connection
 from humanbase.models.endpoint import Endpoint
 from tests.agents.model_server import STALL, Raw, command, completion, in_turn, play_well, tool_call
 
@@ -139,3 +140,55 @@ def test_a_token_limit_holds_where_the_server_counts_nothing(study, server, run_
     server.script = lambda request: Raw(200, {"choices": [{"message": {"tool_calls": [tool_call("pass")]}}]})
     assert "Spent: 1 model call, about" in run_model("--max-tokens-total", 500).stderr
     assert statuses(study) == ["open"]
+
+
+def test_a_limit_on_tokens_a_minute_is_waited_out_and_uses_up_no_retry(study, server, run_model):
+    limit = Raw(429, {"error": {"message": "Too many tokens this minute.", "code": "insufficient_quota"}})
+    server.script = in_turn(*[limit] * 5)
+    run_model("--retries", 1)
+    assert statuses(study) == ["finished"]
+
+
+def test_tools_with_reasoning_are_pointed_to_the_provider(server, run_model):
+    server.script = lambda request: Raw(400, "Tools with reasoning need /v1/responses.")
+    assert "add --provider openai" in run_model("--extra", '{"reasoning_effort": "low"}', expect=1).error
+
+
+def test_a_reply_that_runs_on_is_malformed_and_an_endless_response_is_a_fault(study, server, run_model):
+    server.script = in_turn(
+        "la " * 40_000, command("pass"), Raw(200, " " * (connection.MAX_RESPONSE_BYTES + 1))
+    )
+    assert "sent more than 8,000,000 bytes" in run_model(expect=1).stderr
+    *_, echo, answer = server.requests[1]["messages"]
+    assert len(echo["content"]) <= 2000
+    assert "longer than 100,000 characters" in answer["content"]
+    run_model()
+    assert study.runs.find()[0].result["malformed_replies"] == 1
+
+
+@pytest.mark.parametrize(("context", "cut"), [(1024, True), (4096, True), (16_384, False)])
+def test_a_server_that_cuts_the_prompt_is_noticed(study, server, run_model, context, cut):
+    def counting(request):
+        move = (
+            command("save_note", text="figure 12 " * 100) if len(request["messages"]) < 6 else command("pass")
+        )
+        response = completion({"tool_calls": [tool_call(move.pop("command"), json.dumps(move))]})
+        response.body["usage"]["prompt_tokens"] = min(context, len(json.dumps(request)) // 4)
+        return response
+
+    server.script = counting
+    done = run_model(expect=int(cut))
+    assert ("has cut the prompt" in done.stderr + done.error, statuses(study)) == (cut, ["open" if cut else "finished"])
+
+
+def test_a_proxy_is_for_other_machines_only(monkeypatch):
+    """Only the choice is looked at. Nothing is called."""
+    monkeypatch.setenv("no_proxy", "near.invalid,[::1],10.0.0.0/8")
+    monkeypatch.setenv("https_proxy", "127.0.0.1:1")
+    for host in ("localhost", "127.0.0.2:80", "[::1]", "model.localhost", "near.invalid"):
+        assert connection.proxy_for(f"https://{host}/v1") is None
+    assert connection.proxy_for("https://far.invalid/v1") == "http://127.0.0.1:1"
+    monkeypatch.setenv("https_proxy", "socks4://me:secret@127.0.0.1:1")
+    with pytest.raises(UserError, match="cannot be used") as refusal:
+        connection.Connection(Endpoint("https://far.invalid/v1"), {})
+    assert "secret" not in str(refusal.value)

@@ -4,15 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from humanbase.models.completions import read_completion
+from humanbase.models.client import Model, ModelClient
+from humanbase.models.endpoint import Endpoint
 from humanbase.models.events import ModelReply, ToolCall
 from humanbase.models.modes import TextMode, ToolMode, Unreadable
+from humanbase.models.settings import ModelSettings
+from tests.agents.model_server import Raw
 
 PASS, CLOSE = {"command": "pass"}, {"command": "book_closing"}
-
-
-def read(message, **rest):
-    return read_completion(json.dumps({"choices": [{"message": message}], **rest}), {}, str)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +58,7 @@ def test_any_reply_can_be_answered_in_a_conversation_that_servers_accept(text):
     assert isinstance(json.loads(echo["tool_calls"][0]["function"]["arguments"]), dict)
 
 
-def test_dialects_are_read_and_what_providers_want_back_is_handed_back():
+async def test_dialects_are_read_and_what_providers_want_back_is_handed_back(server):
     signature = {"google": {"thought_signature": "abc"}}
     call = {"function": {"name": "recall_notes", "arguments": {"query": "x"}}, "extra_content": signature}
     message = {
@@ -67,7 +66,10 @@ def test_dialects_are_read_and_what_providers_want_back_is_handed_back():
         "reasoning_content": "So",
         "tool_calls": [call],
     }
-    completion = read(message, usage={"prompt_tokens": 7, "completion_tokens": 2, "total_tokens": 30})
+    usage = {"prompt_tokens": 7, "completion_tokens": 2, "total_tokens": 30}
+    server.script = lambda request: Raw(200, {"choices": [{"message": message}], "usage": usage})
+    async with ModelClient(Model(ModelSettings("stand-in"), Endpoint(server.url))) as client:
+        completion = await client.ask([])
     reply, mode = completion.reply, ToolMode({})
     assert (reply.text, reply.reasoning, completion.output_tokens) == ("a?", "So", 23)
     assert mode.commands(reply) == [{"command": "recall_notes", "query": "x"}]

@@ -70,4 +70,6 @@ def command(
         if policy is not None:
             run_policy(study, policy, to_play, progress)
         elif model is not None:
-            run_model(study, chosen_model(model, options, memory), loop.play_jobs, to_play, jobs, progress)
+            run_model(
+                study, chosen_model(model, options, memory=memory), loop.play_jobs, to_play, jobs, progress
+            )

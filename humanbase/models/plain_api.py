@@ -1,0 +1,108 @@
+"""Calls to any server that has OpenAI's chat completions API, for commands that name no provider.
+
+pydantic-ai would refuse the loose replies of many such servers, and hands back only the reasoning fields of
+a provider that it knows.
+"""
+
+import json
+import os
+from collections.abc import Sequence
+
+from humanbase.models.connection import Connection, Response
+from humanbase.models.errors import FatalModelError, FlaggedInputError
+from humanbase.models.events import PARTS, Completion, Message, ModelReply, ToolCall
+from humanbase.models.settings import ModelSettings
+from sessions.values import Json
+
+_ACCOUNT_HEADERS = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
+# Some providers refuse the next request unless they get these back.
+_HANDED_BACK = ("reasoning_content", "reasoning_details", "extra_content")
+
+
+class PlainApi:
+    def __init__(self, settings: ModelSettings, connection: Connection) -> None:
+        self._settings = settings
+        self._connection = connection
+        self._headers = {
+            header: os.environ[name] for header, name in _ACCOUNT_HEADERS.items() if os.getenv(name)
+        }
+        self._headers["authorization"] = f"Bearer {connection.endpoint.key or 'none'}"
+
+    async def check_settings(self) -> None:
+        if self._settings.reasoning:
+            raise FatalModelError(
+                "--reasoning needs --provider, since each provider takes it in its own way and others ignore "
+                "it; name the provider, or put the server's own field in --extra."
+            )
+
+    async def ask(self, messages: Sequence[Message], tools: Sequence[Json]) -> Completion | Response:
+        """The model's reply, or the response that was none."""
+        fields = {
+            "model": self._settings.model,
+            "messages": [{key: each[key] for key in each if key != PARTS} for each in messages],
+            "tools": tools or None,
+            "temperature": self._settings.temperature,
+            self._connection.endpoint.output_limit_name: self._settings.max_output_tokens,
+        }
+        request = {name: value for name, value in fields.items() if value is not None}
+        response = await self._connection.post(request, self._headers)
+        try:
+            # Some servers answer with status 200 when they fail.
+            return self._completion(json.loads(response.body)) if response.status == 200 else response
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            return response
+
+    def _completion(self, data: Json) -> Completion:
+        choice = data["choices"][0]
+        if choice.get("finish_reason") == "error":
+            raise ValueError("the provider failed part-way")
+        message = choice["message"]
+        if choice.get("finish_reason") == "content_filter" and not message.get("tool_calls"):
+            raise FlaggedInputError(self._connection.endpoint.address, "its filter stopped the reply")
+        reply = ModelReply(
+            text=_text(message.get("content") or message.get("refusal")),
+            reasoning=_text(message.get("reasoning_content") or message.get("reasoning"))
+            or _thinking(message),
+            tool_calls=[
+                _tool_call(call, number) for number, call in enumerate(message.get("tool_calls") or [])
+            ],
+            cut_off=choice.get("finish_reason") == "length",
+            hand_back=_handed_back(message),
+        )
+        usage = data.get("usage") or {}
+        read = usage.get("prompt_tokens") or 0
+        # Some count hidden reasoning in the total alone, and charge for it as output.
+        written = max(usage.get("completion_tokens") or 0, (usage.get("total_tokens") or 0) - read)
+        return Completion(
+            reply=reply,
+            served_by=str(data.get("model") or ""),
+            input_tokens=read,
+            output_tokens=written,
+            cached_tokens=(usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0,
+        )
+
+
+def _text(content: object) -> str:
+    if isinstance(content, list):
+        return "".join(part if isinstance(part, str) else part.get("text") or "" for part in content)
+    return content if isinstance(content, str) else ""
+
+
+def _thinking(message: Json) -> str:
+    chunks = message["content"] if isinstance(message.get("content"), list) else []
+    return "".join(_text(chunk.get("thinking")) for chunk in chunks if isinstance(chunk, dict))
+
+
+def _tool_call(call: Json, number: int) -> ToolCall:
+    function = call.get("function") or {}
+    arguments = function.get("arguments") or {}
+    return ToolCall(
+        id=str(call.get("id") or f"call{number:05}"),
+        name=str(function.get("name") or ""),
+        arguments=arguments if isinstance(arguments, str) else json.dumps(arguments),
+        hand_back=_handed_back(call),
+    )
+
+
+def _handed_back(data: Json) -> Json:
+    return {key: data[key] for key in _HANDED_BACK if data.get(key) not in (None, [])}

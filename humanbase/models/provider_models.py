@@ -1,0 +1,73 @@
+"""pydantic-ai's model for each provider. An SDK takes a second to import, so only the chosen one is."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+from types import ModuleType
+from typing import Any
+
+import httpx
+import httpx2
+from pydantic_ai.models import Model
+from pydantic_ai.profiles.google import google_model_profile
+
+from humanbase.models.endpoint import Endpoint
+
+_CHAT = "openai:OpenAIChatModel"
+_RESPONSES = "openai:OpenAIResponsesModel"
+_COMPATIBLE = "openai_compatible:OpenAICompatibleProvider"
+# The model's class and the provider's class.
+_CLASSES = {
+    "openai": (_RESPONSES, "openai:OpenAIProvider"),
+    "anthropic": ("anthropic:AnthropicModel", "anthropic:AnthropicProvider"),
+    "google": (_CHAT, _COMPATIBLE),
+    "azure": (_RESPONSES, "azure:AzureProvider"),
+    "deepseek": (_CHAT, "deepseek:DeepSeekProvider"),
+    "groq": ("groq:GroqModel", "groq:GroqProvider"),
+    "mistral": ("mistral:MistralModel", "mistral:MistralProvider"),
+    "openrouter": ("openrouter:OpenRouterModel", "openrouter:OpenRouterProvider"),
+    "together": (_CHAT, "together:TogetherProvider"),
+    "ollama": ("ollama:OllamaModel", "ollama:OllamaProvider"),
+    "vllm": (_CHAT, "vllm:VLLMProvider"),
+    "llama.cpp": (_CHAT, _COMPATIBLE),
+}
+
+
+def make_model(name: str, endpoint: Endpoint, http_client: Callable[[ModuleType], Any]) -> Model[Any]:
+    """`http_client` makes a client of the HTTP library that the provider's SDK uses."""
+    provider, key = str(endpoint.provider), endpoint.key or "none"
+    client = http_client(httpx if provider == "groq" else httpx2)
+    arguments: dict[str, Any] = {"base_url": endpoint.address, "api_key": key, "http_client": client}
+    # Our own retries know an empty account from a rate limit, and stop with the batch.
+    settings: dict[str, Any] = {"max_retries": 0}
+    profile: dict[str, Any] = {}
+    match provider:
+        case "openai" | "azure":
+            # The provider keeps nothing, so the reasoning travels with the conversation and can be resumed.
+            settings |= {"openai_store": False, "thinking_summary": True}
+            if provider == "azure":
+                del arguments["base_url"]
+                arguments["azure_endpoint"] = f"{endpoint.address.removesuffix('/v1')}/v1"
+        case "anthropic":
+            settings |= {"cache": True}
+        case "google":
+            # pydantic-ai's own Google client does not install beside the official web grader.
+            known = google_model_profile(name) or {}
+            arguments["name"] = provider
+            profile = {key: known.get(key, False) for key in ("supports_thinking", "thinking_always_enabled")}
+            profile |= {"openai_chat_completion_tokens_omit_reasoning": True}
+        case "llama.cpp":
+            arguments["name"] = provider
+            profile = {"supports_thinking": False, "openai_chat_supports_max_completion_tokens": False}
+        case "mistral":
+            from mistralai.client import Mistral
+
+            # Left to itself, the SDK makes a second client, which fails on a proxy that it cannot use.
+            unused = httpx2.Client(trust_env=False)
+            sdk = Mistral(api_key=key, server_url=endpoint.address, async_client=client, client=unused)
+            arguments = {"mistral_client": sdk}
+    model_class, provider_class = _CLASSES[provider]
+    served_by = resolve_name(f"pydantic_ai.providers.{provider_class}")(**arguments)
+    model: Model[Any] = resolve_name(f"pydantic_ai.models.{model_class}")(
+        name, provider=served_by, settings=settings, profile=profile or None
+    )
+    return model

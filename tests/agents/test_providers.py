@@ -1,0 +1,184 @@
+import copy
+import json
+import socket
+from urllib.parse import urlsplit
+
+import pytest
+
+from humanbase.errors import UserError
+from humanbase.models import DEFAULT_KEY_VARIABLE
+from humanbase.models.client import Model, ModelClient
+from humanbase.models.endpoint import PROVIDERS, Endpoint
+from humanbase.models.settings import ModelSettings
+from tests.agents.model_server import Raw, command
+from tests.agents.providers import KEY, STAND_INS, THOUGHT, RefusalError, careful
+
+# Dollars for a million tokens of fresh input, cached input and output, from the providers' price lists.
+PRICES = {"openai": (2.5, 0.25, 15), "anthropic": (3, 0.3, 15)}
+LOCAL = ("ollama", "vllm", "llama.cpp")
+PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+
+
+@pytest.fixture(autouse=True)
+def keys_and_no_network(monkeypatch):
+    for name in ("ALL_PROXY", "HTTP_PROXY"):
+        monkeypatch.setenv(name, "socks4://127.0.0.1:1")
+    for provider in PROVIDERS.values():
+        monkeypatch.setenv(provider.key_variable, KEY)
+    look_up, asked = socket.getaddrinfo, set()
+
+    def only_loopback(host, *rest, **more):
+        asked.add(host)
+        assert host in ("127.0.0.1", b"127.0.0.1")
+        return look_up(host, *rest, **more)
+
+    monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
+    yield
+    assert asked <= {"127.0.0.1", b"127.0.0.1"}
+
+
+@pytest.fixture
+def play(invoke):
+    def run(name, server, *more, seeds=1, expect=0):
+        where = ["--model", server.model, "--base-url", server.url, *(["--provider", name] if name else [])]
+        return invoke("run", "cfo", *where, "--scenario", "practice", "--seeds", seeds, *more, expect=expect)
+
+    return run
+
+
+def without(data, key):
+    if isinstance(data, dict):
+        return {name: without(value, key) for name, value in data.items() if name != key}
+    return [without(each, key) for each in data] if isinstance(data, list) else data
+
+
+@pytest.mark.parametrize("name", STAND_INS)
+def test_a_whole_run_finishes_with_a_stop_in_the_middle_of_a_month(study, play, name):
+    with STAND_INS[name]() as server:
+        options = ["--reasoning", server.reasoning] if server.reasoning else []
+        play(name, server, *options, "--max-tokens-total", 1)
+        done = play(name, server, *options)
+    (run,) = study.runs.find()
+    result, calls = run.result, [event.data for event in study.runs.events(run.id, "model_call")]
+    assert (server.refused, run.status, run.provenance["provider"]) == ([], "finished", name)
+    assert "trying again" not in done.stderr
+    assert (result["malformed_replies"], result["forced_passes"], result["tool_calls"]) == (2, 0, 12)
+    assert len(server.requests) == len(calls) == 26
+    assert '\\"ok\\":false' in json.dumps(server.requests[3])
+    assert (calls[0]["input_tokens"], calls[0]["output_tokens"]) == (4000, 50)
+    assert calls[0]["reply"]["reasoning"] == ("" if name == "google" else THOUGHT)
+    assert (result["cost"] is None) == (name in LOCAL)
+    if name in PRICES:
+        fresh, cached, output = PRICES[name]
+        assert calls[0]["cost"] == pytest.approx((1000 * fresh + 3000 * cached + 50 * output) / 1e6)
+    assert KEY not in repr(calls)
+
+    follow_up = copy.deepcopy(server.requests[1])
+    needed = {
+        "openai": "encrypted_content",
+        "azure": "encrypted_content",
+        "anthropic": "signature",
+        "google": "extra_content",
+        "deepseek": "reasoning_content",
+        "openrouter": "reasoning_details",
+    }
+    with pytest.raises(RefusalError):
+        server.check(without(follow_up, needed[name]) if name in needed else {**follow_up, "store": True})
+
+
+@pytest.mark.parametrize("name", ["google", "deepseek", "openrouter", "ollama", "llama.cpp"])
+def test_a_run_begun_without_a_provider_goes_on_with_one_and_the_other_way(study, play, monkeypatch, name):
+    monkeypatch.setenv(DEFAULT_KEY_VARIABLE, KEY)
+    with STAND_INS[name]() as server:
+        play(None, server, "--max-tokens-total", 1)
+        play(name, server, "--max-tokens-total", 1)
+        play(None, server)
+    (run,) = study.runs.find()
+    assert (server.refused, run.status, run.result["malformed_replies"]) == ([], "finished", 2)
+
+
+@pytest.mark.parametrize("name", STAND_INS)
+async def test_an_image_and_extra_fields_reach_the_provider(name):
+    image = {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{PIXEL}"}}
+    messages = [{"role": "user", "content": [{"type": "text", "text": "What is this?"}, image]}]
+    with STAND_INS[name](lambda month, turn: "A dot.") as server:
+        settings = ModelSettings(server.model, extra={"tool_choice": "none"})
+        async with ModelClient(Model(settings, Endpoint.find(server.url, provider=name))) as client:
+            assert (await client.ask(messages)).reply.text == "A dot."
+    assert PIXEL in json.dumps(server.requests)
+    assert server.requests[0]["tool_choice"] == "none"
+
+
+def test_a_provider_picks_its_address_and_key(monkeypatch):
+    """Only the values are looked at. Nothing is called."""
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:1/v1")
+    monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", "http://127.0.0.1:2/")
+    found = {name: Endpoint.find(None, provider=name) for name in STAND_INS}
+    assert list(PROVIDERS) == list(found)
+    assert {name: urlsplit(each.address).path for name, each in found.items()} == {
+        name: stand_in.base for name, stand_in in STAND_INS.items()
+    }
+    assert (found["groq"].url, found["groq"].key_variable) == (
+        "https://api.groq.com/openai/v1/chat/completions",
+        "GROQ_API_KEY",
+    )
+    assert found["anthropic"].url == "https://api.anthropic.com/v1/messages"
+    assert found["openai"].url == "http://127.0.0.1:1/v1/responses"
+    assert found["ollama"].key_variable != DEFAULT_KEY_VARIABLE
+    monkeypatch.delenv("GROQ_API_KEY")
+    with pytest.raises(UserError, match="GROQ_API_KEY is not set"):
+        Endpoint.find(None, provider="groq")
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "said"),
+    [
+        (None, "--reasoning low", "needs --provider"),
+        ("llama.cpp", "--reasoning low", "would ignore --reasoning low"),
+        ("mistral", "--reasoning low", "high"),
+        ("groq", "--reasoning none", "choose low, medium or high"),
+        ("openai", "--reasoning low --temperature 0", "would ignore --temperature"),
+    ],
+)
+def test_a_setting_that_would_be_ignored_is_refused(study, play, name, options, said):
+    with STAND_INS[name or "together"]() as server:
+        assert said in play(name, server, *options.split(), expect=1).error
+    assert (server.requests, study.players.all()) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "error"),
+    [
+        ("openrouter", 403, {"code": 403, "message": "Moderation flagged this input."}),
+        ("azure", 400, {"code": "content_filter", "message": "The prompt was filtered."}),
+        (None, 403, {"code": 403, "message": "Moderation flagged this input."}),
+    ],
+)
+def test_a_flagged_input_faults_its_run_and_not_the_batch(study, play, name, status, error):
+    flags = [Raw(status, {"error": error})] * 4
+    with STAND_INS[name or "openrouter"](lambda *_: flags.pop() if flags else command("pass")) as server:
+        done = play(name, server, seeds="1-5", expect=1)
+    assert "flagged" in done.stderr
+    assert [run.status for run in study.runs.find()] == ["open"] * 4 + ["finished"]
+
+
+def test_a_known_price_is_enough_for_a_cost_limit_and_a_given_price_wins(study, play):
+    with STAND_INS["openai"]() as server:
+        assert "Stopped at the limit of $0.001" in play("openai", server, "--max-cost", 0.001).stderr
+        play("openai", server, "--max-cost", 1, "--input-price", 1000, "--output-price", 0)
+    calls = study.runs.events(study.runs.find()[0].id, "model_call")
+    assert [call.data["cost"] for call in calls] == [pytest.approx(0.004), 4]
+
+
+@pytest.mark.parametrize("name", ["anthropic", "ollama"])
+def test_check_makes_two_calls_records_nothing_and_gives_a_cost(study, invoke, name):
+    with STAND_INS[name](careful) as server:
+        where = ("run", "check", "--provider", name, "--model", server.model, "--base-url", server.url)
+        said = invoke(*where).stdout
+        assert (len(server.requests), server.refused, study.players.all()) == (2, [], [])
+        assert "Tool call: works" in said
+        assert "Follow-up: works" in said
+        assert "132 months" in said
+        assert ("$" in said) == (name == "anthropic")
+        server.script = lambda month, turn: "No."
+        assert "--mode text" in invoke(*where, expect=1).error
