@@ -22,7 +22,7 @@ find_uv() {
     fi || fail "uv could not be installed; install it yourself (https://docs.astral.sh/uv/) and run this again."
 }
 
-# Installs the project with one extra, at the locked versions, unless that is already done.
+# Installs the project with one extra or none, at the locked versions, unless that is already done.
 install_project() {
     stamp="$venv/installed-$1"
     wanted=$({ printf '%s' "$root"; cat "$root/requirements.lock" "$root/pyproject.toml"; } | cksum)
@@ -32,7 +32,7 @@ install_project() {
     (
         cd "$root"
         [ -x "$venv/bin/python" ] || "$uv" venv --quiet --clear --python ">=3.11,<3.15" "$venv"
-        "$uv" pip install --quiet --python "$venv" --compile-bytecode --constraint requirements.lock --editable ".[$1]"
+        "$uv" pip install --quiet --python "$venv" --compile-bytecode --constraint requirements.lock --editable ".${1:+[$1]}"
     ) >&2
     printf '%s' "$wanted" >"$stamp"
 }

@@ -6,9 +6,9 @@ from functools import cache
 from importlib import resources
 from pathlib import Path
 from string import Template
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, create_model
+from pydantic import BeforeValidator, Field, JsonValue, create_model, model_validator
 
 from sessions import benchmarks
 from sessions.questions import Questionnaires
@@ -30,6 +30,31 @@ class SiteSettings(Settings):
     reset_command: Text | list[str] | None = None
     reset_url: Name | None = None
     extra_hosts: list[Name] | None = None
+
+
+class ListedModel(Settings):
+    """A model that `humanbase run all` plays. The keys are the options of `humanbase run`."""
+
+    model: Name
+    provider: Name | None = None
+    base_url: Name | None = None
+    api_key_variable: Name | None = None
+    mode: Literal["tools", "text"] = "tools"
+    memory: Literal["desk", "notes"] = "desk"
+    observe: Literal["text", "screenshot", "both"] = "text"
+    practice_first: bool = False
+    reasoning: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
+    temperature: Annotated[float, Field(ge=0)] | None = None
+    max_output_tokens: Annotated[int, Field(ge=1)] | None = None
+    extra: dict[str, JsonValue] = Field(default_factory=dict)
+    input_price: Annotated[float, Field(ge=0)] | None = None
+    output_price: Annotated[float, Field(ge=0)] | None = None
+
+    @model_validator(mode="after")
+    def _both_prices(self) -> Self:
+        if (self.input_price is None) != (self.output_price is None):
+            raise ValueError("must have both input_price and output_price, or neither")
+        return self
 
 
 class Declarations(Settings):
@@ -70,6 +95,8 @@ class Protocol(Settings):
     assignment_seed: Annotated[int, Field(ge=0)] = 1
     questions: Questionnaires = Field(default_factory=Questionnaires)
     declarations: Declarations = Field(default_factory=Declarations)
+    # Each run records its model's settings, so listing one makes no new version of the protocol.
+    models: list[ListedModel] = Field(default_factory=list, exclude=True)
     sites: dict[str, SiteSettings] = Field(default_factory=dict)
     participant_sites: dict[str, dict[str, SiteSettings]] = Field(default_factory=dict)
 

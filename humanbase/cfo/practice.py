@@ -59,16 +59,17 @@ def spoiler_warning(study: Study, seed: int | None, scenario: str | None) -> str
     return None
 
 
-def tutorial_run(study: Study, player: Player, purpose: Purpose) -> CfoRun:
+def tutorial_run(
+    study: Study, player: Player, purpose: Purpose, provenance: Provenance | None = None
+) -> CfoRun:
     for run in _open_runs(study, player, purpose, tutorial=True):
         return CfoRun(study, run.id)
     practice = load_scenario("practice")
     # A study that keeps its score back must not give it away in training.
     disclose = practice.disclose.model_copy(update={"score": study_scenario(study, None).disclose.score})
     setting = conditions(practice.model_copy(update={"disclose": disclose}), None)
-    return open_cfo_run(
-        study, player, practice_seed(study), setting, purpose, provenance=Provenance(tutorial=True)
-    )
+    provenance = (provenance or Provenance()).model_copy(update={"tutorial": True})
+    return open_cfo_run(study, player, practice_seed(study), setting, purpose, provenance=provenance)
 
 
 def _open_runs(study: Study, player: Player, purpose: Purpose, *, tutorial: bool) -> list[Run]:

@@ -57,6 +57,16 @@ def scenario_option(command: Command) -> Command:
     )(command)
 
 
+def memory_option(command: Command) -> Command:
+    return click.option(
+        "--memory",
+        type=click.Choice(["desk", "notes"]),
+        default="desk",
+        show_default=True,
+        help="What a model starts each month with: what a person's screen shows, or only its notes.",
+    )(command)
+
+
 def external_options(command: Command) -> Command:
     return _together(
         click.option("--player", required=True, metavar="NAME", help="The program's name in the record."),
@@ -74,6 +84,12 @@ def batch_options(command: Command) -> Command:
             help="Run the items that people have played for this purpose, under the conditions they had.",
         ),
         purpose_option,
+        jobs_options,
+    )(command)
+
+
+def jobs_options(command: Command) -> Command:
+    return _together(
         click.option(
             "--jobs",
             type=click.IntRange(1, 256),
@@ -155,6 +171,13 @@ def model_options(command: Command) -> Command:
         click.option(
             "--output-price", type=amount, metavar="USD", help="The price of a million output tokens."
         ),
+        limit_options,
+    )(command)
+
+
+def limit_options(command: Command) -> Command:
+    amount, count = _Finite(min=0), click.IntRange(min=1)
+    return _together(
         click.option(
             "--max-tokens-total",
             type=count,
@@ -214,7 +237,7 @@ def chosen_model(name: str, options: ModelOptions, **of_the_benchmark: Any) -> M
     from humanbase.models.client import Model
     from humanbase.models.endpoint import Endpoint
     from humanbase.models.settings import ModelSettings, parse_extra
-    from humanbase.models.spending import Budget, KnownPrices, Prices
+    from humanbase.models.spending import Budget, find_prices
 
     read, written = options["input_price"], options["output_price"]
     if (read is None) != (written is None):
@@ -231,11 +254,7 @@ def chosen_model(name: str, options: ModelOptions, **of_the_benchmark: Any) -> M
         **of_the_benchmark,
     )
     endpoint = Endpoint.find(options["base_url"], options["api_key_variable"], options["provider"])
-    prices = (
-        KnownPrices.find(endpoint, settings.model)
-        if read is None or written is None
-        else Prices(read, written)
-    )
+    prices = find_prices(endpoint, settings.model, read, written)
     if prices is None and options["max_cost"] is not None:
         raise click.UsageError(
             f"--max-cost needs prices, and none are known for {settings.model}; give --input-price and "

@@ -12,11 +12,13 @@ from humanbase.models.errors import (
     INTERRUPTED,
     BudgetReachedError,
     FlaggedInputError,
+    InterruptedBatchError,
     ModelFaultError,
 )
 from humanbase.models.events import MODEL_FAULT
 from humanbase.models.jobs import Job
 from humanbase.models.progress import BatchProgress
+from humanbase.models.spending import Usage
 from humanbase.run_data import Provenance
 from sessions import Study
 from sessions.values import Json
@@ -103,18 +105,23 @@ def run_model(
     jobs: Sequence[Job],
     at_once: int,
     progress: BatchProgress,
-) -> None:
-    """Play the jobs to their end or to Ctrl+C, and say what was spent."""
+    in_all: Usage | None = None,
+) -> Exception | None:
+    """Play the jobs, and say what was spent. Returns the budget's error if that stopped them.
 
-    async def main() -> None:
-        async with ModelClient(model, progress.say) as client:
+    `in_all` is what the command has spent, where it runs several batches on one budget.
+    """
+
+    async def main() -> Exception | None:
+        async with ModelClient(model, progress.say, in_all) as client:
             try:
                 await play_jobs(Batch(study, client, at_once, progress), jobs)
+                return client.halted_by
             finally:
                 if client.spent.calls:
                     progress.say(f"Spent: {client.spent}.")
 
     try:
-        asyncio.run(main())
+        return asyncio.run(main())
     except KeyboardInterrupt:
-        raise UserError(INTERRUPTED) from None
+        raise InterruptedBatchError(INTERRUPTED) from None

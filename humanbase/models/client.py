@@ -54,12 +54,15 @@ class Model:
 
 
 class ModelClient:
-    def __init__(self, model: Model, on_retry: Callable[[str], None] = lambda _: None) -> None:
+    def __init__(
+        self, model: Model, on_retry: Callable[[str], None] = lambda _: None, in_all: Usage | None = None
+    ) -> None:
         # The HTTP library and the APIs are slow to import, and many commands call no model.
         from humanbase.models.connection import Connection
 
         self.model = model
         self.spent = Usage()
+        self._in_all = in_all or Usage()
         self.halted_by: Exception | None = None
         self._on_retry = on_retry
         self._halted = asyncio.Event()
@@ -84,7 +87,7 @@ class ModelClient:
         """Raise if no call may start."""
         if self.halted_by:
             raise self.halted_by
-        self.model.budget.check(self.spent)
+        self.model.budget.check(self._in_all)
 
     async def ask(self, messages: Sequence[Message], tools: Sequence[Json] = ()) -> Completion:
         """The model's reply, or a `ModelError`."""
@@ -105,6 +108,7 @@ class ModelClient:
         known = {"retries": retries, "latency_seconds": seconds, "cost": cost}
         answer = answer.model_copy(update={**known, "reply": _within_limit(answer.reply)})
         self.spent.add(answer)
+        self._in_all.add(answer)
         self._cut_prompts.check(messages, answer)
         return answer
 

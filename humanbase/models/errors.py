@@ -36,6 +36,10 @@ _BAD_CALL = re.compile(
 _GO_PARSER = re.compile(r"invalid character '|unexpected end of JSON input|XML syntax error")
 
 
+class InterruptedBatchError(UserError):
+    """The user pressed Ctrl+C."""
+
+
 class ModelError(UserError):
     """The message has been cleared of the key."""
 

@@ -14,6 +14,10 @@ DONE = ("finished", "gave_up", "timed_out")
 _NOT_PLAYED = ("abandoned", "technical_fault")
 
 
+class NothingToMatchError(UserError):
+    """People have played nothing that fits."""
+
+
 @dataclass(frozen=True, eq=False)
 class Job:
     conditions: Conditions
@@ -52,6 +56,8 @@ def jobs_of_people(
     if not items:
         others = " or ".join(f"--purpose {other}" for other in sorted({run.purpose for run in played}))
         remedy = f"add {others} to match their other runs" if others else "wait for them, or name the items"
-        raise UserError(f"People have no {purpose} {benchmark} runs to match in this study; {remedy}.")
+        raise NothingToMatchError(
+            f"People have no {purpose} {benchmark} runs to match in this study; {remedy}."
+        )
     in_order = sorted(items, key=lambda pair: (pair[0], item_order(pair[1])))
     return [Job(conditions[key], item, purpose) for key, item in in_order]

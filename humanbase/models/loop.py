@@ -35,6 +35,7 @@ class RecordedModel:
         self._run = run
         self._client = client
         self._recorded = deque(ModelCall.read(event.data) for event in study.runs.events(run.id, MODEL_CALL))
+        self.first_call = self._recorded[0] if self._recorded else None
 
     async def ask(self, question: str, instructions: str = "") -> str:
         """The model's answer, in a conversation of its own."""
@@ -72,6 +73,9 @@ class RecordedModel:
 
 class ModelLoop:
     """Most benchmarks need to write only `play`."""
+
+    # Those of a player's settings that only this benchmark reads.
+    own_settings: tuple[str, ...] = ()
 
     def __init__(self, benchmark: Benchmark) -> None:
         self.benchmark = benchmark

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 import httpx2
 from pydantic import TypeAdapter
@@ -240,13 +240,12 @@ class ProviderApi:
 
 
 def _request_settings(settings: ModelSettings) -> RequestSettings:
-    wanted: Any = {
+    wanted = {
         "temperature": settings.temperature,
         "max_tokens": settings.max_output_tokens,
         "thinking": False if settings.reasoning == "none" else settings.reasoning,
     }
-    chosen: Any = {name: value for name, value in wanted.items() if value is not None}
-    return RequestSettings(**chosen)
+    return cast(RequestSettings, {name: value for name, value in wanted.items() if value is not None})
 
 
 def _request_part(message: Message, tool_names: dict[str, str]) -> ai.ModelRequestPart:

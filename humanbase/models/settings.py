@@ -1,7 +1,8 @@
 """How a model is run. The same model with other settings is another player."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field, replace
 from typing import Literal
 
 from humanbase.errors import UserError
@@ -15,6 +16,7 @@ AGENT_VERSION = 1
 RETRIES_AFTER_A_BAD_REPLY = 3
 
 _OURS = ("model", "messages", "tools", "stream", "n")
+_OF_ONE_BENCHMARK = ("memory", "practice_first", "observe")
 # Settings that are newer than the first release. At its default, each is left out of the player's id.
 _ADDED = {"reasoning": None, "practice_first": False, "observe": "text"}
 
@@ -49,6 +51,13 @@ class ModelSettings:
         listed = ", ".join(difference for difference in differences if difference)[:100]
         return f"{self.model} ({listed})" if listed else self.model
 
+    def keeping(self, own: Collection[str]) -> "ModelSettings":
+        """For one benchmark: the settings that belong to other benchmarks go back to their defaults."""
+        default = ModelSettings(self.model)
+        return replace(
+            self, **{name: getattr(default, name) for name in _OF_ONE_BENCHMARK if name not in own}
+        )
+
     def player(self, study: Study) -> Player:
         kept = {key: value for key, value in asdict(self).items() if (key, value) not in _ADDED.items()}
         return study.players.ensure("model", self.name, {**kept, "agent_version": AGENT_VERSION})
@@ -56,13 +65,16 @@ class ModelSettings:
 
 def parse_extra(text: str | None) -> Json:
     """A provider's own request fields, from the JSON that the user typed."""
-    extra = parse_json(text or "{}", "--extra")
+    return check_extra(parse_json(text or "{}", "--extra"), "--extra")
+
+
+def check_extra(extra: object, source: str) -> Json:
     try:
         json.dumps(extra, allow_nan=False)
     except ValueError:
-        raise UserError("--extra holds a number that is not finite; give an ordinary one.") from None
+        raise UserError(f"{source} holds a number that is not finite; give an ordinary one.") from None
     if not isinstance(extra, dict):
         raise UserError('--extra must be a JSON object; write it like {"reasoning_effort": "low"}.')
     if taken := [key for key in _OURS if key in extra]:
-        raise UserError(f"--extra cannot set {taken[0]!r}, because humanbase sets it; leave it out.")
+        raise UserError(f"{source} cannot set {taken[0]!r}, because humanbase sets it; leave it out.")
     return extra

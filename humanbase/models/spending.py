@@ -65,6 +65,13 @@ class KnownPrices:
             return None
 
 
+def find_prices(
+    endpoint: Endpoint, model: str, read: float | None, written: float | None
+) -> Prices | KnownPrices | None:
+    """The prices that were given, or else the known ones."""
+    return KnownPrices.find(endpoint, model) if read is None or written is None else Prices(read, written)
+
+
 @dataclass
 class Usage:
     """`cost` is None unless every call had a price."""

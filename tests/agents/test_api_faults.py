@@ -178,7 +178,10 @@ def test_a_server_that_cuts_the_prompt_is_noticed(study, server, run_model, cont
 
     server.script = counting
     done = run_model(expect=int(cut))
-    assert ("has cut the prompt" in done.stderr + done.error, statuses(study)) == (cut, ["open" if cut else "finished"])
+    assert ("has cut the prompt" in done.stderr + done.error, statuses(study)) == (
+        cut,
+        ["open" if cut else "finished"],
+    )
 
 
 def test_a_proxy_is_for_other_machines_only(monkeypatch):

@@ -1,4 +1,5 @@
 import contextlib
+import json
 import signal
 import subprocess
 import sys
@@ -7,7 +8,14 @@ import pytest
 
 from sim_core import Reply
 
-FIRST_LINES = {"stdio": '{"command": "pass"}', "mcp": '{"jsonrpc": "2.0", "id": 1, "method": "ping"}'}
+HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bot", "version": "1"}}
+FIRST_LINES = {
+    "stdio": [{"command": "pass"}],
+    "mcp": [
+        {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": HELLO},
+        {"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "pass"}},
+    ],
+}
 
 
 @pytest.mark.parametrize("interface", FIRST_LINES)
@@ -22,8 +30,9 @@ def test_ctrl_c_stops_a_server_that_waits_for_input_and_leaves_its_run_open(stud
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        print(FIRST_LINES[interface], file=process.stdin, flush=True)
-        assert process.stdout.readline()
+        for line in FIRST_LINES[interface]:
+            print(json.dumps(line), file=process.stdin, flush=True)
+            assert process.stdout.readline()
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 1
         assert "Run the same command again" in process.stderr.read()

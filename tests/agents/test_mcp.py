@@ -25,7 +25,11 @@ async def test_a_real_client_finishes_a_run_in_two_sittings(study, invoke):
 
     async with Client(server) as client:
         assert client.instructions == episode.briefing
-        assert [tool.name for tool in (await client.list_tools()).tools] == ["read_briefing", *COMMANDS]
+        assert [tool.name for tool in (await client.list_tools()).tools] == [
+            "read_briefing",
+            *COMMANDS,
+            "show_desk",
+        ]
         await send(client, "fund_raising_request", type="equity", amount=-5)
         await send(client, "fund_raising_request", type="equity", amount=20_000_000)
     async with Client(server, mode="legacy") as client:

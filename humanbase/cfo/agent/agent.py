@@ -8,6 +8,8 @@ from collections import deque
 from collections.abc import Callable
 from functools import lru_cache
 
+from humanbase.cfo.agent import show_desk
+from humanbase.cfo.agent.show_desk import DESK_SHOWN, SHOW_DESK, DeskReply, DeskShown, asks_for_desk
 from humanbase.cfo.record import REFUSED, Refusal
 from humanbase.cfo.run import CfoRun
 from humanbase.models.client import ModelClient
@@ -16,7 +18,7 @@ from humanbase.models.loop import RecordedModel
 from humanbase.models.modes import Mode, Unreadable, make_mode
 from humanbase.models.settings import RETRIES_AFTER_A_BAD_REPLY
 from humanbase.run_data import ModelCounts
-from sessions import Study
+from sessions import Event, Study
 from sessions.recorder import COMMAND
 from sessions.values import Json
 from sim_core.commands import ACTIONS, parse_command
@@ -24,8 +26,10 @@ from sim_core.desk_text import desk_text
 from sim_core.errors import RefusalError
 from sim_core.replies import NoResult, Reply
 from sim_core.schemas import tool_schemas
+from sim_core.terms import Terms
 
-_schemas = lru_cache(maxsize=8)(tool_schemas)
+# Looking is free, but a month must end.
+LOOKS_A_MONTH = 20
 
 
 class _CallInMonth(ModelCall):
@@ -45,17 +49,24 @@ class _CfoCounts(ModelCounts):
 
 
 class CfoAgent:
-    def __init__(self, study: Study, run: CfoRun, client: ModelClient) -> None:
+    def __init__(self, study: Study, run: CfoRun, client: ModelClient, training: str = "") -> None:
+        """`training` follows the briefing, for a model that is given the people's practice."""
         self._run = run
         self._model = _CfoModel(study, run, client)
         self._memory = client.model.settings.memory
-        self._mode = make_mode(client.model.settings.mode, _schemas(run.desk.terms))
-        self._system = system_message(run, self._mode, self._memory)
-        self._recorded_replies = deque(
-            run.exchanges[event.step - 1][1] if event.step else self._refused_reply(Refusal.read(event.data))
-            for event in study.runs.events(run.id)
-            if event.kind in (COMMAND, REFUSED)
+        # A run that began before there was `show_desk` goes on without it.
+        first = self._model.first_call
+        self._with_desk = self._memory == "desk" and (
+            not first or SHOW_DESK in f"{first.system}{first.tools}"
         )
+        self._mode = mode_for(client.model.settings.mode, run.desk.terms, with_desk=self._with_desk)
+        self._system = system_message(run.briefing + training, self._mode, self._memory)
+        self._recorded_replies = deque(
+            self._recorded_reply(event)
+            for event in study.runs.events(run.id)
+            if event.kind in (COMMAND, REFUSED, DESK_SHOWN)
+        )
+        self._looks = 0
         self._month = 1
         self._malformed = 0
         self._refused = 0
@@ -73,7 +84,7 @@ class CfoAgent:
         month, conversation = self._month, [self._system]
         news = [month_opening(self._run, self._memory)]
         self._model.position = {"month": month}
-        wasted = 0
+        wasted = self._looks = 0
         while wasted <= RETRIES_AFTER_A_BAD_REPLY:
             reply = await self._model.reply(conversation, news, self._mode.tools)
             answers = self._carry_out(reply)
@@ -84,23 +95,29 @@ class CfoAgent:
         self._forced_months.append(month)
         self._send({"command": "pass"})
 
-    def _carry_out(self, reply: ModelReply) -> list[Reply]:
+    def _carry_out(self, reply: ModelReply) -> list[Reply | DeskReply]:
         """Stops at an action, and at a refusal: what follows was planned on the refused command's success."""
         month, answers = self._month, []
         for command in self._mode.commands(reply):
             answers.append(answer := self._send(command))
             if not answer.ok:
-                self._refused += _well_formed(command)
-                self._malformed += not _well_formed(command)
+                self._refused += self._well_formed(command)
+                self._malformed += not self._well_formed(command)
             if not answer.ok or self._month > month:
                 break
         return answers
 
-    def _send(self, command: Json | Unreadable) -> Reply:
+    def _send(self, command: Json | Unreadable) -> Reply | DeskReply:
+        looking = self._with_desk and asks_for_desk(command)
+        self._looks += looking
         if self._recorded_replies:
             answer = self._recorded_replies.popleft()
         elif isinstance(command, Unreadable):
             answer = self._run.refuse(*command)
+        elif looking and self._looks > LOOKS_A_MONTH:
+            answer = self._run.refuse(repr(command), f"You may look {LOOKS_A_MONTH} times a month; now act.")
+        elif looking:
+            answer = show_desk.send(self._run, command)
         else:
             # Any command may be the one that ends the run.
             self._run.extra_result = _CfoCounts(
@@ -115,16 +132,29 @@ class CfoAgent:
             self._month += 1
         return answer
 
-    def _refused_reply(self, refusal: Refusal) -> Reply:
-        return Reply(ok=False, error=refusal.error, result=NoResult(), observation=self._run.observation)
+    def _recorded_reply(self, event: Event) -> Reply | DeskReply:
+        if event.step:
+            return self._run.exchanges[event.step - 1][1]
+        if event.kind == DESK_SHOWN:
+            return DeskShown.read(event.data).reply
+        error = Refusal.read(event.data).error
+        return Reply(ok=False, error=error, result=NoResult(), observation=self._run.observation)
+
+    def _well_formed(self, command: Json | Unreadable) -> bool:
+        try:
+            if self._with_desk and asks_for_desk(command):
+                show_desk.parse_show_desk(command)
+            else:
+                parse_command(command)
+        except RefusalError:
+            return False
+        return True
 
 
-def _well_formed(command: Json | Unreadable) -> bool:
-    try:
-        parse_command(command)
-    except RefusalError:
-        return False
-    return True
+@lru_cache(maxsize=8)
+def mode_for(name: str, terms: Terms, *, with_desk: bool) -> Mode:
+    free = {SHOW_DESK: show_desk.desk_schema(as_tool=True)} if with_desk else {}
+    return make_mode(name, tool_schemas(terms) | free)
 
 
 _MEMORY = {
@@ -133,14 +163,14 @@ _MEMORY = {
 }
 
 
-def system_message(run: CfoRun, mode: Mode, memory: str) -> Message:
+def system_message(briefing: str, mode: Mode, memory: str) -> Message:
     how = (
         f"{mode.instructions}\n\nAmounts are plain numbers of dollars. An action ends the month, and any "
         f"command after it in the same reply is dropped. After {RETRIES_AFTER_A_BAD_REPLY + 1} replies in a "
         "row of which nothing could be carried out, the month passes. Each month is a new conversation that "
         f"opens with {_MEMORY[memory]}."
     )
-    return {"role": "system", "content": f"{run.briefing}\n\n## How to reply\n\n{how}"}
+    return {"role": "system", "content": f"{briefing}\n\n## How to reply\n\n{how}"}
 
 
 def month_opening(run: CfoRun, memory: str) -> Message:

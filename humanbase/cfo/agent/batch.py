@@ -1,9 +1,11 @@
 """Models and scripted policies play lists of CFO runs."""
 
+import asyncio
 from collections.abc import Sequence
 from functools import cache
 
 from humanbase.cfo.agent.agent import CfoAgent
+from humanbase.cfo.agent.training import training_after_practice
 from humanbase.cfo.policies import play_policy
 from humanbase.cfo.record import Setting, stored_setting
 from humanbase.cfo.result import CfoResult
@@ -22,6 +24,13 @@ from sim_core.units import money
 
 
 class CfoLoop(ModelLoop):
+    own_settings = ("memory", "practice_first")
+
+    async def play_jobs(self, batch: Batch, jobs: Sequence[Job]) -> None:
+        # The first job plays the practice run, and the others wait for it.
+        self._practising = asyncio.Lock()
+        await super().play_jobs(batch, jobs)
+
     def describe(self, run: Run, grade: str | None) -> str:
         result = CfoResult.of(run)
         if result.survived:
@@ -29,9 +38,13 @@ class CfoLoop(ModelLoop):
         return f"bankrupt in month {result.months_played}"
 
     async def play_job(self, batch: Batch, job: Job) -> str:
+        training = ""
+        if batch.client.model.settings.practice_first:
+            async with self._practising:
+                training = await training_after_practice(batch)
         run = CfoRun.open(batch.study, batch.player, job.item, job.conditions, job.purpose, batch.provenance)
         horizon = stored_setting(batch.study, run.conditions).rules.scenario.months
-        agent = CfoAgent(batch.study, run, batch.client)
+        agent = CfoAgent(batch.study, run, batch.client, training)
         await agent.play(lambda months: batch.progress.advance(job, months / horizon))
         never_valid = run.result and run.result.malformed_replies == run.result.model_calls
         if never_valid and batch.client.model.settings.mode == "tools":

@@ -1,7 +1,6 @@
 """The run of an outside program, whichever protocol it speaks."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import Self
 
 from humanbase.cfo.agent.batch import cfo_jobs
 from humanbase.cfo.result import CfoResult
@@ -15,27 +14,51 @@ from sessions.values import Json
 from sim_core.units import money
 
 
-@contextmanager
-def external_run(
-    study: Study, name: str, seed: int, scenario: str | None, purpose: Purpose, interface: str
-) -> Iterator[CfoRun]:
-    """The player's run on this seed, with its clock running. A seed is never played twice."""
-    (job,) = cfo_jobs(study, scenario, [seed], purpose)
-    player = study.players.ensure("external", name)
-    with study.database.write():
-        if done := job.done(study, player):
+class ExternalPlayer:
+    """A program on one seed. Its run opens when it is first needed. A seed is never played twice."""
+
+    def __init__(
+        self, study: Study, name: str, seed: int, scenario: str | None, purpose: Purpose, interface: str
+    ) -> None:
+        (self.job,) = cfo_jobs(study, scenario, [seed], purpose)
+        self._study = study
+        self._player = study.players.ensure("external", name)
+        self._provenance = Provenance(interface=interface)
+        self._run: CfoRun | None = None
+        self._refuse_a_finished_seed()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        self.leave()
+        if error_type is KeyboardInterrupt:
+            raise UserError(INTERRUPTED) from None
+
+    def run(self) -> CfoRun:
+        """The run, taken over from any other copy, with its clock running."""
+        if self._run is None:
+            job = self.job
+            with self._study.database.write():
+                self._refuse_a_finished_seed()
+                run = CfoRun.open(
+                    self._study, self._player, job.item, job.conditions, job.purpose, self._provenance
+                )
+            run.start_clock()
+            self._run = run
+        return self._run
+
+    def leave(self) -> None:
+        run, self._run = self._run, None
+        if run:
+            run.close()
+
+    def _refuse_a_finished_seed(self) -> None:
+        if done := self.job.done(self._study, self._player):
             raise UserError(
-                f"{player.name} has already finished seed {seed} under these conditions (run {done.id}, "
+                f"{self._player.name} has already finished {self.job} under these conditions (run {done.id}, "
                 f"score {money(CfoResult.of(done).score)}); choose another seed or another player's name."
             )
-        run = CfoRun.open(study, player, job.item, job.conditions, purpose, Provenance(interface=interface))
-    run.start_clock()
-    try:
-        yield run
-    except KeyboardInterrupt:
-        raise UserError(INTERRUPTED) from None
-    finally:
-        run.close()
 
 
 def opening(run: CfoRun) -> Json:

@@ -10,11 +10,13 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from humanbase.cfo.agent.external import opening
-from humanbase.cfo.run import CfoRun
-from humanbase.errors import explain
+from humanbase.cfo.agent.external import ExternalPlayer, opening
+from humanbase.cfo.agent.show_desk import SHOW_DESK, desk_schema, send
+from humanbase.cfo.record import Setting
+from humanbase.errors import UserError, explain
 from humanbase.models.errors import INTERRUPTED
-from sessions.errors import StudyError
+from humanbase.models.modes import without_long_limits
+from sessions.errors import OutOfTurnError, StudyError
 from sessions.values import Json
 from sim_core.schemas import tool_schemas
 
@@ -26,11 +28,13 @@ _BRIEFING = types.Tool(
 )
 
 
-def make_server(run: CfoRun) -> Server[object]:
+def make_server(program: ExternalPlayer) -> Server[object]:
     """Arguments go to the engine unchecked, so that a mistake gets the reply that any player would get."""
+    episode = Setting.of(program.job.conditions.data).rules.episode(int(program.job.item))
+    schemas = tool_schemas(episode.terms) | {SHOW_DESK: desk_schema(as_tool=True)}
     tools = [
-        types.Tool(name=name, description=schema["description"], input_schema=schema)
-        for name, schema in tool_schemas(run.desk.terms).items()
+        types.Tool(name=name, description=schema["description"], input_schema=without_long_limits(schema))
+        for name, schema in schemas.items()
     ]
 
     async def list_tools(
@@ -41,26 +45,29 @@ def make_server(run: CfoRun) -> Server[object]:
     async def call_tool(
         _: ServerRequestContext[object], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        if call.name == _BRIEFING.name:
-            return _result(opening(run), failed=False)
         try:
-            reply = run.send({**(call.arguments or {}), "command": call.name})
-        except StudyError as error:
+            if call.name == _BRIEFING.name:
+                return _result(opening(program.run()), failed=False)
+            reply = send(program.run(), {**(call.arguments or {}), "command": call.name})
+        except (StudyError, UserError) as error:
+            if isinstance(error, OutOfTurnError):
+                # Another copy has played since. The harness is told once, and its next command takes over.
+                program.leave()
             return _result({"ok": False, "error": explain(error)}, failed=True)
         return _result(reply.model_dump(mode="json"), failed=not reply.ok)
 
     return Server(
         "humanbase",
         version=version("humanbase"),
-        instructions=run.briefing,
+        instructions=episode.briefing,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
 
 
-async def serve_mcp(run: CfoRun) -> None:
+async def serve_mcp(program: ExternalPlayer) -> None:
     """Serve on standard input and output until the client leaves."""
-    server = make_server(run)
+    server = make_server(program)
     signal.signal(signal.SIGINT, _stop_at_once)
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from humanbase.cfo.agent.external import opening
+from humanbase.cfo.agent.show_desk import SHOW_DESK, DeskReply, desk_schema, send
 from humanbase.cfo.run import CfoRun
 from humanbase.interrupts import interrupt_held
 from sessions.errors import StudyError
@@ -23,7 +24,7 @@ def serve_lines(run: CfoRun, source: BinaryIO, sink: BinaryIO) -> None:
         sink.write(json.dumps(data).encode() + b"\n")
         sink.flush()
 
-    write({**opening(run), "commands": run.schemas})
+    write({**opening(run), "commands": run.schemas | {SHOW_DESK: desk_schema(as_tool=False)}})
     for line in _lines(source):
         with interrupt_held():
             reply = _answer(run, line).model_dump(mode="json")
@@ -38,12 +39,12 @@ def _lines(source: BinaryIO) -> Iterator[bytes]:
             line = source.readline(MAX_LINE_BYTES)
 
 
-def _answer(run: CfoRun, line: bytes) -> Reply:
+def _answer(run: CfoRun, line: bytes) -> Reply | DeskReply:
     try:
         command = _parse(line)
     except StudyError as error:
         return run.refuse(line.decode(errors="backslashreplace"), str(error))
-    return run.send(command)
+    return send(run, command)
 
 
 def _parse(line: bytes) -> object:

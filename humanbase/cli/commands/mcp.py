@@ -24,7 +24,7 @@ def command(player: str, seed: int, scenario: str | None, purpose: Purpose) -> N
     """
     import asyncio
 
-    from humanbase.cfo.agent.external import external_run
+    from humanbase.cfo.agent.external import ExternalPlayer
 
     try:
         from humanbase.cfo.agent.mcp_server import serve_mcp
@@ -34,5 +34,5 @@ def command(player: str, seed: int, scenario: str | None, purpose: Purpose) -> N
             'or run: pip install "mcp>=2,<3"'
         ) from None
 
-    with external_run(open_study(), player, seed, scenario, purpose, "mcp") as run:
-        asyncio.run(serve_mcp(run))
+    with ExternalPlayer(open_study(), player, seed, scenario, purpose, "mcp") as program:
+        asyncio.run(serve_mcp(program))

@@ -23,8 +23,8 @@ def command(player: str, seed: int, scenario: str | None, purpose: Purpose) -> N
     The first output line holds the briefing, the commands' schemas and the observation. After that, every
     input line gets one reply. An open run with the same player and seed resumes.
     """
-    from humanbase.cfo.agent.external import external_run
+    from humanbase.cfo.agent.external import ExternalPlayer
     from humanbase.cfo.agent.stdio import serve_lines
 
-    with external_run(open_study(), player, seed, scenario, purpose, "stdio") as run:
-        serve_lines(run, sys.stdin.buffer, sys.stdout.buffer)
+    with ExternalPlayer(open_study(), player, seed, scenario, purpose, "stdio") as program:
+        serve_lines(program.run(), sys.stdin.buffer, sys.stdout.buffer)

@@ -11,6 +11,7 @@ from humanbase.cli.machine_options import (
     batch_options,
     batch_progress,
     chosen_model,
+    memory_option,
     model_options,
     scenario_option,
 )
@@ -31,12 +32,11 @@ if TYPE_CHECKING:
 @click.option("--seeds", type=NumberRanges(), help="The seeds to play, such as 1-50 or 3,7.")
 @scenario_option
 @batch_options
+@memory_option
 @click.option(
-    "--memory",
-    type=click.Choice(["desk", "notes"]),
-    default="desk",
-    show_default=True,
-    help="What a model starts each month with: what a person's screen shows, or only its notes.",
+    "--practice-first",
+    is_flag=True,
+    help="Give a model the people's training and practice run first. This makes it another player.",
 )
 @model_options
 @study_option
@@ -50,6 +50,7 @@ def command(
     jobs: int,
     as_json: bool,
     memory: Literal["desk", "notes"],
+    practice_first: bool,
     **options: Unpack[ModelOptions],
 ) -> None:
     """Have a scripted policy or a model play the CFO simulation.
@@ -71,5 +72,10 @@ def command(
             run_policy(study, policy, to_play, progress)
         elif model is not None:
             run_model(
-                study, chosen_model(model, options, memory=memory), loop.play_jobs, to_play, jobs, progress
+                study,
+                chosen_model(model, options, memory=memory, practice_first=practice_first),
+                loop.play_jobs,
+                to_play,
+                jobs,
+                progress,
             )

@@ -1,0 +1,50 @@
+"""`humanbase run all`"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from humanbase.cli.machine_options import batch_progress, jobs_options, limit_options, purpose_option
+from humanbase.cli.options import open_study, study_option
+from humanbase.errors import UserError
+
+if TYPE_CHECKING:
+    from sessions.runs import Purpose
+
+
+@click.command()
+@purpose_option
+@jobs_options
+@limit_options
+@study_option
+def command(
+    purpose: Purpose,
+    jobs: int,
+    as_json: bool,
+    max_tokens_total: int | None,
+    max_cost: float | None,
+    timeout: float,
+    retries: int,
+) -> None:
+    """Have the protocol's models play the people's items.
+
+    Each model under [[models]] in study.toml plays every benchmark that people have played. Finished runs are
+    skipped, so the same command carries on after any stop, and after more people have played.
+    """
+    from humanbase.models.listed import play_listed_models
+    from humanbase.models.spending import Budget
+
+    study = open_study()
+    failed = play_listed_models(
+        study,
+        purpose,
+        Budget(max_tokens_total, max_cost),
+        jobs,
+        lambda loop: batch_progress(study, loop, as_json),
+        timeout_seconds=timeout,
+        retries=retries,
+    )
+    if failed:
+        raise UserError(f"These did not finish: {'; '.join(failed)}. Run the same command again to carry on.")

@@ -1,0 +1,37 @@
+"""`humanbase run check`"""
+
+from typing import Unpack
+
+import click
+
+from humanbase.cli.machine_options import (
+    ModelOptions,
+    chosen_model,
+    memory_option,
+    model_options,
+    scenario_option,
+)
+from humanbase.cli.options import open_study, study_option
+
+
+@click.command()
+@click.option("--model", required=True, metavar="NAME", help="A model, by the name that its server knows.")
+@scenario_option
+@memory_option
+@model_options
+@study_option
+def command(model: str, scenario: str | None, memory: str, **options: Unpack[ModelOptions]) -> None:
+    """Try a model with two calls, and estimate a run's cost.
+
+    It makes one tool call and one follow-up with the prompt of a real CFO run, and records nothing.
+    """
+    import asyncio
+
+    from humanbase.cfo.agent.check import check_model
+    from humanbase.cfo.record import Setting
+    from humanbase.cfo.scenarios import cfo_conditions
+    from humanbase.formats import printable
+
+    setting = Setting.of(cfo_conditions(open_study(), scenario))
+    chosen = chosen_model(model, options, memory=memory)
+    asyncio.run(check_model(chosen, setting, lambda line: click.echo(printable(line))))
