@@ -1,17 +1,16 @@
 """The one way by which a request reaches a model's server, whichever library wrote it."""
 
 import contextlib
-import ipaddress
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass
+from functools import partial
 
 import httpx2
 
 from humanbase.models.endpoint import Endpoint
-from humanbase.models.errors import FatalModelError, ModelFaultError
+from humanbase.models.errors import ModelFaultError
+from humanbase.proxies import transport_for
 from sessions.values import Json
 
 MAX_RESPONSE_BYTES = 8_000_000
@@ -32,16 +31,8 @@ class Connection:
         self.endpoint = endpoint
         self._extra = extra
         self._wants_reasoning_back = endpoint.provider == "deepseek"
-        try:
-            transport = httpx2.AsyncHTTPTransport(
-                proxy=proxy_for(endpoint.address), limits=httpx2.Limits(max_keepalive_connections=256)
-            )
-        except (ValueError, ImportError, httpx2.InvalidURL):
-            # The variable's value may hold a password, so it is not repeated.
-            raise FatalModelError(
-                "The proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY cannot be used; name an http:// proxy, "
-                "or unset the variable."
-            ) from None
+        make = partial(httpx2.AsyncHTTPTransport, limits=httpx2.Limits(max_keepalive_connections=256))
+        transport = transport_for(endpoint.address, make)
         self._http = httpx2.AsyncClient(transport=transport, timeout=httpx2.Timeout(None, connect=20))
 
     async def close(self) -> None:
@@ -89,19 +80,3 @@ class Connection:
         with contextlib.suppress(ValueError, RecursionError):
             text = json.dumps(json.loads(text, parse_constant=str), ensure_ascii=False)
         return self.endpoint.without_key(text).encode(errors="replace").decode()
-
-
-def proxy_for(address: str) -> str | None:
-    """The proxy that the environment names. A server on this machine is always reached directly."""
-    parts = urlsplit(address)
-    host = (parts.hostname or "").rstrip(".")
-    try:
-        number = ipaddress.ip_address(host)
-        local = number.is_loopback or number.is_unspecified
-    except ValueError:
-        local = f".{host}".endswith(".localhost")
-    if local or proxy_bypass(parts.netloc):
-        return None
-    proxies = getproxies()
-    proxy = proxies.get(parts.scheme) or proxies.get("all")
-    return proxy if not proxy or "://" in proxy else f"http://{proxy}"

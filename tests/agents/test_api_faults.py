@@ -6,6 +6,7 @@ import pytest
 from humanbase.errors import UserError
 from humanbase.models import connection
 from humanbase.models.endpoint import Endpoint
+from humanbase.proxies import proxy_for
 from tests.agents.model_server import STALL, Raw, command, completion, in_turn, play_well, tool_call
 
 KEY = "sk-made/up-4f9a1c7e5b2d8036"
@@ -189,8 +190,8 @@ def test_a_proxy_is_for_other_machines_only(monkeypatch):
     monkeypatch.setenv("no_proxy", "near.invalid,[::1],10.0.0.0/8")
     monkeypatch.setenv("https_proxy", "127.0.0.1:1")
     for host in ("localhost", "127.0.0.2:80", "[::1]", "model.localhost", "near.invalid"):
-        assert connection.proxy_for(f"https://{host}/v1") is None
-    assert connection.proxy_for("https://far.invalid/v1") == "http://127.0.0.1:1"
+        assert proxy_for(f"https://{host}/v1") is None
+    assert proxy_for("https://far.invalid/v1") == "http://127.0.0.1:1"
     monkeypatch.setenv("https_proxy", "socks4://me:secret@127.0.0.1:1")
     with pytest.raises(UserError, match="cannot be used") as refusal:
         connection.Connection(Endpoint("https://far.invalid/v1"), {})

@@ -8,6 +8,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from humanbase.cfo.run import open_cfo_run
+from humanbase.cfo.scenarios import cfo_conditions
 from humanbase.web.attempt import artifacts
 from humanbase.web.suites import find_suite, suite_conditions
 from sessions.recorder import Recorder
@@ -205,7 +207,9 @@ def test_a_page_cannot_send_the_agent_to_another_host_or_a_local_file(
     assert study.runs.find()[0].result["grade"] == "fail"
 
 
-def test_matching_people_with_a_model_that_runs_out_of_steps_or_never_acts(study, server, run_web, own_site):
+def test_matching_people_with_a_model_that_runs_out_of_steps_or_never_acts(
+    study, server, run_web, own_site, invoke
+):
     site = own_site(index="<p>Nothing")
     conditions = suite_conditions(find_suite(study, site.tasks))
     for task_id in ("1", "3"):
@@ -222,6 +226,17 @@ def test_matching_people_with_a_model_that_runs_out_of_steps_or_never_acts(study
     assert {run.conditions for run in runs} == {conditions.hash}
     assert "has no element e999" in page_of(server.requests[1])
     assert "task 3: fail, gave up after 4 steps; 4 malformed replies" in done.stdout
+
+    open_cfo_run(study, study.players.add_person(), 1, cfo_conditions(study, "practice"), "scored").close()
+    listed = f'[[models]]\nmodel = "listed"\nmemory = "notes"\nbase_url = "{server.url}"\n'
+    (study.folder / "study.toml").write_text(listed, encoding="utf-8")
+    server.script = lambda request: command("answer" if "<page>" in page_of(request) else "pass")
+    rows = map(json.loads, invoke("run", "all", "--json").stdout.splitlines())
+    assert [(row["player"], row["benchmark"], row["item"]) for row in rows] == [
+        ("listed (notes memory)", "cfo", "1"),
+        ("listed", "web", "1"),
+        ("listed", "web", "3"),
+    ]
 
 
 def test_a_verified_task_gets_the_login_and_the_official_grader(study, server, run_web, monkeypatch):

@@ -11,6 +11,7 @@ import httpx
 from humanbase.cfo.market.files import read_market_file
 from humanbase.cfo.market.frozen import FRED_SERIES, Series
 from humanbase.errors import UserError
+from humanbase.proxies import transport_for
 from sessions.errors import StudyError
 from sessions.files import MAX_BYTES, MEGABYTE
 
@@ -25,7 +26,9 @@ def fetch_series(base_url: str, timeout: float, on_start: Callable[[str], None])
     """Every series or none, so that a passing fault cannot change a study's conditions."""
     url = base_url.rstrip("/").removesuffix(_CSV_PATH) + _CSV_PATH
     fetched = []
-    with httpx.Client(timeout=timeout, follow_redirects=True) as client:
+    with httpx.Client(
+        transport=transport_for(url, httpx.HTTPTransport), timeout=timeout, follow_redirects=True
+    ) as client:
         for fred_id in FRED_SERIES:
             on_start(fred_id)
             try:

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 def command(player: str, seed: int, scenario: str | None, purpose: Purpose) -> None:
     """Let an agent harness play the CFO simulation over MCP.
 
-    It serves on standard input and output, with a tool for each command. An open run with the same player and
-    seed resumes.
+    It serves on standard input and output, with a tool for each command. The run opens at the first
+    command. An open run with the same player and seed resumes.
     """
     import asyncio
 
