@@ -6,6 +6,7 @@ import tracemalloc
 
 import pytest
 
+from humanbase.cfo.agent.show_desk import desk_schema
 from humanbase.cfo.agent.stdio import MAX_LINE_BYTES, serve_lines
 from humanbase.cfo.run import open_cfo_run
 from humanbase.cfo.scenarios import cfo_conditions
@@ -26,7 +27,7 @@ def test_a_program_gets_the_engines_replies_line_by_line_and_resumes_after_a_kil
     with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
         assert json.loads(process.stdout.readline()) == {
             "briefing": episode.briefing,
-            "commands": episode.schemas,
+            "commands": episode.schemas | {"show_desk": desk_schema(as_tool=False)},
             "observation": episode.observation.model_dump(mode="json"),
         }
         for command in ({"command": "save_note", "text": "Zoë\u2028€"}, {"command": "book_closing"}):
