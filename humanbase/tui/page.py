@@ -50,7 +50,7 @@ class Page(Screen[Result]):
 
     def action_continue(self) -> None:
         buttons = (button for selector in self.onward for button in self.query(selector))
-        self.set_focus(next((button for button in buttons if button.focusable), self.focused))
+        self.set_focus(next((each for each in buttons if each.focusable and each.display), self.focused))
 
     @on(Button.Pressed, "#back")
     def action_back(self) -> None:

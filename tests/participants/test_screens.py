@@ -83,7 +83,9 @@ async def test_a_held_enter_agrees_to_nothing_and_skips_nothing(study):
     async with running(participant_app(study, person), "mouse") as driver:
         await driver.reach("consent")
         await driver.press(*["enter"] * 5)
+        await driver.hold("enter")
         assert "consent" not in kinds_stored(study, person)
+        assert all(style.reverse for style in driver.styles_of("Tab to it and press Enter"))
         await driver.leave_by("#next")
         await driver.reach("question")
         page = driver.app.screen

@@ -29,6 +29,7 @@ class ResultsPage(Page[None]):
     """
     heading = "How you did"
     hint = ""
+    onward = ("#save", "#back")
 
     def __init__(
         self,

@@ -24,11 +24,11 @@ class StepPage(Screen[str]):
     StepPage { align-horizontal: center; }
     StepPage > .title-bar { dock: top; text-wrap: nowrap; text-overflow: ellipsis; }
     StepPage > #keys { dock: bottom; height: 1; padding: 0 1; }
+    StepPage > #keys.-urgent { color: $accent; text-style: bold reverse; }
     StepPage > #sheet { width: 88; max-width: 100%; height: auto; max-height: 100%; padding: 1 1 0 1; }
     StepPage #body { height: auto; max-height: 100h; }
     StepPage #content { padding: 1 1 0 1; }
     StepPage .buttons { dock: bottom; padding-right: 1; }
-    StepPage ToastRack { margin-bottom: 3; }
     StepPage .paragraph, StepPage Prose { padding-bottom: 1; }
     """
     AUTO_FOCUS = "#body"
@@ -74,8 +74,7 @@ class StepPage(Screen[str]):
 
     def action_continue(self) -> None:
         if DECLINE in self.page.buttons:
-            self.app.clear_notifications()
-            self.notify("To answer, click a button, or press Tab and then Enter.", timeout=4)
+            self.query_one("#keys").add_class("-urgent")
         elif self._enter_continues and not in_a_hurry(self):
             self.choose(NEXT)
         else:

@@ -23,7 +23,7 @@ _LAYOUTS = {
     "companion": "Over the terminal, with the task above it (Alt+Tab returns)",
 }
 _KEYS = (
-    "Click, or move with Tab and press Enter. Esc pauses. "
+    "Click, or move with Tab and the arrows and press Enter. Esc pauses. "
     "To copy from the task, hold Shift (Fn or Option on a Mac) and drag over it."
 )
 _KEYS_BY_LINK = (
