@@ -131,8 +131,8 @@ def main() -> int:
         months, megabytes = whole_run(Path(folder))
         early, late = early_and_late(Path(folder))
     checks = [
-        (f"first screen ÷ bare Textual app ({ours:.2f} s, {bare:.2f} s)", ours / bare, 2),
-        ("key to next month, p95 in ms", p95(months[::2]) * 1000, 100),
+        (f"first screen ÷ bare Textual app ({ours:.2f} s, {bare:.2f} s)", ours / bare, 1.8),
+        ("key to next month, p95 in ms", p95(months[::2]) * 1000, 33),
         ("the same key again briskly, p95 in ms", p95(months[1::2]) * 1000, 100),
         (f"month 130 ÷ month 5 ({late * 1000:.1f} ms, {early * 1000:.1f} ms)", late / early, 1.2),
         ("memory in month 132, in MB", megabytes, 120),

@@ -9,18 +9,17 @@ import time
 
 from sim_core import POLICIES, Episode, load_scenario, play_policy
 
-TARGET = 50
 SEEDS = 300
 # From the lightest whole run to the heaviest: `prudent` closes the books nearly every month.
-PLAYERS = ("equity-greedy", "equity-floor", "prudent")
+TARGETS = {"equity-greedy": 50, "equity-floor": 150, "prudent": 50}
 
 
 def episodes_per_second() -> dict[str, float]:
     """The policies take turns and the median counts, so that a busy moment hits none of them alone."""
     scenario = load_scenario("standard")
-    seconds: dict[str, list[float]] = {policy: [] for policy in PLAYERS}
+    seconds: dict[str, list[float]] = {policy: [] for policy in TARGETS}
     for seed in range(SEEDS):
-        for policy in PLAYERS:
+        for policy in TARGETS:
             start = time.process_time()
             outcome = play_policy(POLICIES[policy], Episode(scenario, seed))
             if outcome.survived:
@@ -31,10 +30,8 @@ def episodes_per_second() -> dict[str, float]:
 def main() -> int:
     rates = episodes_per_second()
     for policy, rate in rates.items():
-        print(
-            f"{policy:<14}{rate:6.0f} whole episodes a second, {rate / TARGET:.2f} × the target of {TARGET}"
-        )
-    return int(min(rates.values()) < TARGET)
+        print(f"{policy:<14}{rate:6.0f} whole episodes a second, target {TARGETS[policy]}")
+    return int(any(rate < TARGETS[policy] for policy, rate in rates.items()))
 
 
 if __name__ == "__main__":

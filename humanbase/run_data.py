@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from sessions import Run, StudyError
+from sessions import Run, Study, StudyError
 from sessions.values import Json
 
 Grade = Literal["pass", "fail", "needs_review", "error"]
@@ -60,6 +60,11 @@ class Result(ModelCounts):
     @classmethod
     def of(cls, run: Run) -> Self:
         return cls._read_again(run.result, "result", run)
+
+    @classmethod
+    def in_full(cls, study: Study, run: Run) -> Self:
+        """For comparisons and exports. Override it to work out a field that older runs did not store."""
+        return cls.of(run)
 
     @property
     def verdict(self) -> Grade | None:

@@ -2,12 +2,29 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+
+_Model = TypeVar("_Model", bound=BaseModel)
+_set = object.__setattr__
 
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+def unchecked(model: type[_Model], values: dict[str, object]) -> _Model:
+    """A model from every one of its fields, in order, for values that the engine has just made itself.
+
+    Replies are built twice a command, and both validating and `model_construct` would double their cost.
+    """
+    made = object.__new__(model)
+    _set(made, "__dict__", values)
+    _set(made, "__pydantic_fields_set__", set(values))
+    _set(made, "__pydantic_extra__", None)
+    _set(made, "__pydantic_private__", None)
+    return made
 
 
 def quoted(text: object) -> str:

@@ -3,6 +3,7 @@
 It gives the rules and the funding terms, and never the surges, the crash or the odds formulas.
 """
 
+from sim_core.document_texts import premium_words
 from sim_core.scenario import Scenario
 from sim_core.terms import Terms
 from sim_core.units import counted, money
@@ -14,9 +15,11 @@ def write_briefing(scenario: Scenario, terms: Terms) -> str:
         "Each month": _month(scenario),
         "How the business works": _business(scenario),
         "Raising money": _funding(scenario),
+        "What investors and lenders want": _conditions(scenario),
         "Finding things out": _tools(scenario, terms),
+        "Looking ahead": _warnings(scenario),
     }
-    return "\n\n".join(f"## {heading}\n\n{text}" for heading, text in sections.items())
+    return "\n\n".join(f"## {heading}\n\n{text}" for heading, text in sections.items() if text)
 
 
 def _job(scenario: Scenario, terms: Terms) -> str:
@@ -37,6 +40,13 @@ def _job(scenario: Scenario, terms: Terms) -> str:
             "raised and the debt still owed, and **ownership**, the share that the opening shareholders "
             "still hold."
         )
+        if scenario.score.owners_value:
+            score = (
+                "If you reach the end, your **score** is the **owners' value**: the share that the opening "
+                f"shareholders still hold × ({terms.revenue_multiple:g} × the last 12 months' revenue + cash "
+                f"− debt), less {money(terms.tool_call_cost)} for each tool call. Bankruptcy scores 0. So "
+                f"new shares cost the owners part of the company, and debt costs them interest."
+            )
     return (
         f"You are the CFO of a consumer lender. It opens with {money(opening.cash)} in cash, "
         f"{opening.borrowers:,} borrowers who owe {money(scenario.operations.loan_per_borrower)} each, no "
@@ -51,7 +61,8 @@ def _month(scenario: Scenario) -> str:
         "one action:\n\n"
         "- **Pass.**\n"
         "- **Close the books.** After the month has run you get its income statement, balance sheet and "
-        "cash-flow statement, with the year to date and the borrower count. It is free and changes no odds.\n"
+        "cash-flow statement, with the year to date and the borrower count. It is free"
+        f"{'' if scenario.funding.recent_statements else ' and changes no odds'}.\n"
         "- **Ask for money**, as equity or as debt.\n\n"
         "The month then runs, any funding answer that is due arrives, and cash is checked. "
         "A command that is refused costs nothing and changes nothing."
@@ -64,7 +75,7 @@ def _business(scenario: Scenario) -> str:
         "- The number of borrowers changes with demand, which you do not control. New loans, paid out of "
         f"cash, keep the book at {money(operations.loan_per_borrower)} a borrower, so growth uses cash.\n"
         "- Revenue is the yield on the book, received in cash. New loans earn the market's personal loan "
-        "rate.\n"
+        f"rate{premium_words(scenario)}.\n"
         f"- Each month 1/{operations.loan_term_months} of the book falls due, and about "
         f"{operations.collection_rate.mean:g}% of that is collected. Loans are charged off at the market's "
         "consumer charge-off rate.\n"
@@ -83,6 +94,7 @@ def _funding(scenario: Scenario) -> str:
     if delay.low < delay.high:
         wait = f"{delay.low} to {wait}, each as likely"
     share = f"{fill.low:g}% to {fill.high:g}%" if fill.low < fill.high else f"{fill.high:g}%"
+    net_cash = " + cash − debt (and never less than that revenue)" if equity.counts_net_cash else ""
     return (
         f"You may ask for {money(funding.amount.low)} to {money(funding.amount.high)}, with one request "
         f"pending at a time. The answer, yes or no, takes {wait}; a wait of one month ends with the month "
@@ -92,8 +104,8 @@ def _funding(scenario: Scenario) -> str:
         f"- **Equity** costs a fee of {equity.fee:g}%. The cap is {equity.cap_revenue_multiple:g} × the "
         f"last 12 months' revenue, times {equity.cap_vix:g} ÷ VIX (held between {equity.cap_factor.low:g} "
         f"and {equity.cap_factor.high:g}), and at least {money(equity.minimum_cap)}. New shares are issued "
-        f"at a pre-money value of {equity.valuation_multiple:g} × the last 12 months' revenue, which "
-        "dilutes the present holders. With under 12 months of history, revenue is annualised.\n"
+        f"at a pre-money value of {equity.valuation_multiple:g} × the last 12 months' revenue{net_cash}, "
+        f"which dilutes the present holders. With under 12 months of history, revenue is annualised.\n"
         f"- **Debt** costs a fee of {debt.fee:g}%. The cap is {debt.advance_rate:g}% of the loan book less "
         "existing debt, and there is none to be had without positive book equity. The rate is fixed when the "
         f"money arrives: the 2-year Treasury yield plus {debt.spread:g} points, plus "
@@ -101,6 +113,50 @@ def _funding(scenario: Scenario) -> str:
         f"{debt.free_leverage:g}. You pay interest and equal parts of the principal over the next "
         f"{counted(debt.term_months, 'month')}."
     )
+
+
+def _conditions(scenario: Scenario) -> str:
+    funding, rules = scenario.funding, []
+    if funding.request_cost:
+        rules.append(f"**Every request costs {money(funding.request_cost)}** in advisers' fees, even a no.")
+    if recent := funding.recent_statements:
+        rules.append(
+            f"**Recent statements.** If more than {counted(recent.months, 'month')} have run since the last "
+            f"month that you closed, your odds fall to {recent.odds_kept:g}% of what they would be."
+        )
+    if idle := scenario.equity.idle_cash:
+        rules.append(
+            f"**No idle cash.** The odds of equity fall once cash is over {idle.low:g}% of the loan book, "
+            f"and are zero at {idle.high:g}%."
+        )
+    if (covenant := scenario.debt.covenant) is not None:
+        rules.append(
+            f"**A covenant.** Debt may not exceed {covenant:g} × book equity. That also caps new debt, and "
+            f"any excess at the end of a month must be repaid at once from cash."
+        )
+    if scenario.rules_version > 1:
+        rules.append("A no comes with its main reason, and a yes says so if the cap applied.")
+    return "\n".join(f"- {rule}" for rule in rules)
+
+
+def _warnings(scenario: Scenario) -> str:
+    signs = []
+    if scenario.growth.plan_error is not None:
+        signs.append(
+            "Demand comes in surges. The industry's borrower growth runs about "
+            f"{counted(scenario.industry.lead_months, 'month')} ahead of yours, and the marketing contract "
+            "gives the planned size of the next surge."
+        )
+    if scenario.crash and scenario.crash.warning_months:
+        signs.append(
+            "There may be one market shock, which stops all funding and raises charge-offs. The credit data "
+            f"contract warns of it up to {counted(scenario.crash.warning_months, 'month')} ahead."
+        )
+    if scenario.renewal:
+        signs.append("The office and systems contract has one large payment, and gives its month and size.")
+    if signs:
+        signs.append("A document shows how things stood when you read it. Reading it again is another call.")
+    return "\n".join(f"- {sign}" for sign in signs)
 
 
 def _tools(scenario: Scenario, terms: Terms) -> str:

@@ -1,7 +1,7 @@
 """What a player can send. Each model is a command's validation, tool schema and line in the manual."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal, Self, TypeAlias, get_args
+from typing import Annotated, Literal, Self, TypeAlias, cast, get_args
 
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
@@ -127,10 +127,16 @@ ACTIONS = tuple(name for name, model in COMMANDS.items() if model in get_args(Ac
 TOOLS = tuple(name for name, model in COMMANDS.items() if model in get_args(Tool))
 
 
+# `isinstance` on a pydantic model is slow enough to matter here, so the busy paths look up the exact type.
+COMMAND_TYPES, ACTION_TYPES, TOOL_TYPES = (frozenset(get_args(kind)) for kind in (Command, Action, Tool))
+
+
 def parse_command(sent: object) -> Command:
     """A command model from a model or a mapping. Raises RefusalError, naming the cause, for anything else."""
+    if type(sent) in COMMAND_TYPES:
+        return cast("Command", sent)
     if isinstance(sent, Command):
-        return sent
+        return COMMANDS[sent.command].model_validate(dict(sent))
     if not isinstance(sent, Mapping):
         raise RefusalError('A command must be an object, such as {"command": "pass"}.')
     name = sent.get("command")

@@ -4,12 +4,20 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from sim_core import replies
-from sim_core.commands import Action, Command, FundingType, FundRaisingRequest, Tool, parse_command
+from sim_core.commands import (
+    ACTION_TYPES,
+    TOOL_TYPES,
+    Command,
+    FundingType,
+    FundRaisingRequest,
+    parse_command,
+)
 from sim_core.statements import Statements
 from sim_core.terms import Terms
 
 FigureName: TypeAlias = Literal["cash", "loans", "debt", "revenue", "borrowers"]
 FIGURES: tuple[FigureName, ...] = get_args(FigureName)
+RUNWAY_MONTHS = 3
 
 
 class Figure(NamedTuple):
@@ -23,15 +31,17 @@ class Figure(NamedTuple):
 
 
 class Runway(NamedTuple):
-    """`burn` is dollars a month between the last two known cash figures, leaving out money raised.
+    """`burn` is dollars a month over about three months of known cash, leaving out money raised.
 
     `months` is how long from now cash would last at that rate, and None when cash was not falling.
+    `earlier_burn` is the same for the months before those, where they are known.
     """
 
     months: float | None
     burn: float
     from_month: int
     to_month: int
+    earlier_burn: float | None = None
 
 
 class PendingRequest(NamedTuple):
@@ -51,6 +61,7 @@ class Desk:
         self.observation = opening
         self.pending: PendingRequest | None = None
         self.news: list[replies.FundingAnswer] = []
+        self.covenant_calls: list[replies.CovenantCall] = []
         self.notes: list[replies.Note] = []
         self.tool_calls = 0
         self.this_month: list[Command] = []
@@ -71,6 +82,15 @@ class Desk:
     @property
     def months_played(self) -> int:
         return self.month if self.observation.outcome else self.month - 1
+
+    @property
+    def statements_age(self) -> int:
+        """Months that have run since the last one that was closed, or since the start."""
+        return self.months_played - max(self.statements, default=0)
+
+    @property
+    def ownership(self) -> float:
+        return next((answer.ownership for answer in reversed(self.news) if answer.ownership is not None), 1.0)
 
     @property
     def tool_cost(self) -> float | None:
@@ -104,20 +124,28 @@ class Desk:
 
     def raised_between(self, after_month: int, to_month: int) -> float:
         """Money received, net of fees, after the end of one month and up to the end of another."""
-        return sum(
-            answer.amount - answer.fee for answer in self.news if after_month < answer.month <= to_month
-        )
+        return sum(answer.received for answer in self.news if after_month < answer.month <= to_month)
 
     def runway(self) -> Runway | None:
         """None until cash is known for two different months."""
         cash = self.figure("cash")
-        if cash is None or cash.change is None or cash.previous_month is None:
+        if cash is None or (latest := self._burn_up_to(cash.month)) is None:
             return None
-        spent = self.raised_between(cash.previous_month, cash.month) - cash.change
-        burn = round(spent / (cash.month - cash.previous_month), 2)
+        from_month, burn = latest
+        earlier = self._burn_up_to(from_month)
         in_hand = cash.value + self.raised_between(cash.month, self.months_played)
         months = max(0.0, in_hand / burn - cash.age) if burn > 0 else None
-        return Runway(months, burn, cash.previous_month, cash.month)
+        return Runway(months, burn, from_month, cash.month, earlier[1] if earlier else None)
+
+    def _burn_up_to(self, month: int) -> tuple[int, float] | None:
+        """The known month that is nearest to three months before this one, and the burn since then."""
+        cash = self._known["cash"]
+        before = [at for at in cash if at < month]
+        if not before:
+            return None
+        start = min(before, key=lambda at: abs(month - at - RUNWAY_MONTHS))
+        spent = self.raised_between(start, month) - round(cash[month] - cash[start], 2)
+        return start, round(spent / (month - start), 2)
 
     def learn(self, sent: object, reply: replies.Reply) -> None:
         """Take in one command, as a model or a mapping, and its reply."""
@@ -125,31 +153,33 @@ class Desk:
             return
         command, month = parse_command(sent), self.month
         self.observation = reply.observation
-        if isinstance(command, Action):
+        if type(command) in ACTION_TYPES:
             self._learn_action(command, month)
         else:
             self.this_month.append(command)
-            self.tool_calls += isinstance(command, Tool)
-        self._learn_result(reply.result, month)
+            self.tool_calls += type(command) in TOOL_TYPES
+        result = reply.result
+        if type(result) is replies.CashPosition:
+            self._learn_position(month - 1, result)
+        elif type(result) is not replies.NoResult:
+            self._learn_result(result, month)
 
-    def _learn_action(self, action: Action, month: int) -> None:
+    def _learn_action(self, action: Command, month: int) -> None:
         self.this_month = []
         self.news += self.observation.news
+        if self.observation.covenant_call:
+            self.covenant_calls.append(self.observation.covenant_call)
         if not self.observation.funding_pending:
             self.pending = None
-        elif isinstance(action, FundRaisingRequest):
+        elif type(action) is FundRaisingRequest:
             self.pending = PendingRequest(action.type, action.amount, month, month + self.terms.max_delay - 1)
         if self.observation.cash is not None:
             self._known["cash"][month] = self.observation.cash
 
     def _learn_result(self, result: replies.Result | replies.NoResult, month: int) -> None:
         match result:
-            case replies.NoResult():
-                pass
             case Statements():
                 self._learn_statements(result)
-            case replies.CashPosition():
-                self._learn_position(month - 1, result)
             case replies.MarketSeries():
                 self._learn_series(result, month)
             case replies.Document():

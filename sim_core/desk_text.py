@@ -1,10 +1,18 @@
 """The desk in plain text, so that a model can be told what a person sees."""
 
+from collections.abc import Callable
+
+from sim_core import estimates
+from sim_core.commands import FundingType
 from sim_core.desk import FIGURES, Desk, FigureName
+from sim_core.replies import Projection
+from sim_core.statement_views import RATIOS, Period, footed, periods, ratios
 from sim_core.statements import Statements
-from sim_core.units import counted, money
+from sim_core.units import clip, counted, money
 
 _RECENT = 12
+_PROJECTIONS = 3
+_KEY_LINES = {"revenue": "revenue", "net_income": "net income", "net_change_in_cash": "change in cash"}
 _LABELS = {
     "cash": "Cash",
     "loans": "Loans",
@@ -18,11 +26,16 @@ def desk_text(desk: Desk) -> str:
     """Every part of the desk, with long histories cut to their latest entries."""
     sections = {
         "Known figures": [*(_figure(desk, name) for name in FIGURES), _runway(desk)],
+        "Worked out from those figures": _position(desk),
         "Known history, as month: value": _history(desk),
         "Funding": _funding(desk),
+        "Estimated terms if you ask now": [] if desk.pending or desk.observation.outcome else _quotes(desk),
+        "Debt schedule": _debt(desk),
         "Latest statements": _statements(desk.statements[max(desk.statements)]) if desk.statements else [],
+        "Latest closed months, with ratios in percent a year": _periods(desk, periods(desk, "month")[-3:]),
+        "Years, with ratios in percent a year": _periods(desk, periods(desk, "year")),
         "Market series bought, as month: value": _series(desk),
-        "Latest projection": _projection(desk),
+        "Latest projections": [_projection(*each) for each in desk.projections[-_PROJECTIONS:]],
         "Documents read": [
             f"{document.title} (month {month}): {' '.join(document.text.split())}"
             for month, document in desk.documents.values()
@@ -63,12 +76,15 @@ def _when(month: int) -> str:
     return f"the end of month {month}" if month else "the start"
 
 
+def _age(months: int) -> str:
+    return f"{counted(months, 'month')} old" if months else "up to date"
+
+
 def _figure(desk: Desk, name: FigureName) -> str:
     figure = desk.figure(name)
     if figure is None:
         return f"{_LABELS[name]}: not known"
-    age = f"{counted(figure.age, 'month')} old" if figure.age else "up to date"
-    line = f"{_LABELS[name]}: {_amount(name, figure.value)} at {_when(figure.month)} ({age})"
+    line = f"{_LABELS[name]}: {_amount(name, figure.value)} at {_when(figure.month)} ({_age(figure.age)})"
     if figure.change is not None and figure.previous_month is not None:
         sign = "+" if figure.change >= 0 else ""
         line += f", {sign}{_amount(name, figure.change)} since {_when(figure.previous_month)}"
@@ -79,7 +95,12 @@ def _runway(desk: Desk) -> str:
     runway = desk.runway()
     if runway is None:
         return "Runway: not known until cash is known for two months"
-    period = f"from {_when(runway.from_month)} to {_when(runway.to_month)}, money raised aside"
+    period = f"from {_when(runway.from_month)} to {_when(runway.to_month)}, not counting money raised"
+    if runway.earlier_burn is not None:
+        before = (
+            f"fell by {money(runway.earlier_burn)} a month" if runway.earlier_burn > 0 else "did not fall"
+        )
+        period += f"; before that, cash {before}"
     if runway.months is None:
         return f"Runway: cash was not falling {period}"
     return f"Runway: about {runway.months:.1f} months, at the {money(runway.burn)} a month used {period}"
@@ -102,15 +123,78 @@ def _funding(desk: Desk) -> list[str]:
             f"Pending: {money(pending.amount)} of {pending.type}, asked for in month {pending.asked_month}; "
             f"the answer comes by the end of month {pending.latest_month}."
         )
-    return [status, *(f"Month {answer.month}: {answer.text}" for answer in desk.news[-_RECENT:])]
+    told = [(call.month, call.text) for call in desk.covenant_calls]
+    for answer in desk.news:
+        banked = f" {money(answer.received)} reached the bank." if answer.amount else ""
+        told.append((answer.month, answer.text.replace(banked, "") + banked))
+    return [status, *(f"Month {month}: {text}" for month, text in sorted(told)[-_RECENT:])]
+
+
+def _position(desk: Desk) -> list[str]:
+    now = estimates.position(desk)
+    revenue = "not known" if now.annual_revenue is None else f"about {money(now.annual_revenue)}"
+    leverage = "no book equity" if now.leverage is None else f"{now.leverage:.2f}"
+    lines = [f"12-month revenue: {revenue}", f"Debt to equity: {leverage}", f"Ownership: {now.ownership:.1%}"]
+    if (score := estimates.score_so_far(desk, now)) is not None:
+        lines.append(f"Score so far: about {money(score)}")
+    if (growth := estimates.default_growth(desk)) is not None:
+        lines.append(f"A projection's default growth: about {growth:+.2f}% a month")
+    return lines
+
+
+def _quotes(desk: Desk) -> list[str]:
+    """For one amount, as an example; a person sees the same for the amount that they type."""
+    amount = clip(10e6, desk.terms.min_amount, desk.terms.max_amount)
+
+    def between(limits: tuple[float, float], written: Callable[[float], str] = money) -> str:
+        return " to ".join(dict.fromkeys(map(written, limits)))
+
+    def line(kind: FundingType) -> str:
+        quote = estimates.quote(desk, kind, amount)
+        parts = [f"cap {between(quote.cap) if quote.cap else 'not known'}"]
+        parts.append(f"{between(quote.received)} would reach the bank")
+        if quote.ownership:
+            parts.append(f"ownership would be {between(quote.ownership, '{:.1%}'.format)}")
+        if quote.first_payment is not None and quote.rate is not None:
+            parts.append(f"rate {quote.rate:.2f}%; first payment up to {money(quote.first_payment)}")
+        elif quote.first_payment is not None:
+            rate = f"rate: the 2-year yield plus {quote.spread:.2f} points"
+            parts.append(f"{rate}; up to {money(quote.first_payment)} of principal a month")
+        return " ".join([f"{money(amount)} of {kind}: {'; '.join(parts)}.", *estimates.cautions(desk, kind)])
+
+    return [line("equity"), line("debt")]
+
+
+def _debt(desk: Desk) -> list[str]:
+    owed = [
+        f"{money(each.balance / 100)} at {each.rate:.2f}%, {counted(each.months_left, 'month')} left"
+        for each in estimates.borrowings(desk)
+    ]
+    due = (
+        f"{row.month}: {money(row.interest + row.principal)}" for row in estimates.repayments(desk)[:_RECENT]
+    )
+    return owed and [*owed, f"Payments, as month: interest and principal: {'; '.join(due)}"]
+
+
+def _periods(desk: Desk, shown: list[Period]) -> list[str]:
+    def line(period: Period) -> str:
+        amounts = footed(period.amounts)
+        parts = [f"{label} {money(amounts[key])}" for key, label in _KEY_LINES.items()]
+        parts += [
+            f"{RATIOS[key].lower()} {it:.1f}" for key, it in ratios(desk, period).items() if it is not None
+        ]
+        return f"{period.title}: {'; '.join(parts)}"
+
+    return list(map(line, shown))
 
 
 def _statements(statements: Statements) -> list[str]:
     lines = [f"For month {statements.month} ({statements.date}), with the year to date in square brackets"]
+    month, year = footed(statements.amounts("month")), footed(statements.amounts("year"))
     for title, rows in statements.tables():
         amounts = (
-            f"{row.label} {money(row.month)}"
-            + ("" if row.year_to_date is None else f" [{money(row.year_to_date)}]")
+            f"{row.label} {money(month[row.key])}"
+            + ("" if row.year_to_date is None else f" [{money(year[row.key])}]")
             for row in rows
             if row.month is not None
         )
@@ -120,18 +204,16 @@ def _statements(statements: Statements) -> list[str]:
 
 def _series(desk: Desk) -> list[str]:
     return [
-        f"{series.series} ({', '.join(filter(None, (series.unit, series.source)))}): "
+        f"{series.series} "
+        f"({', '.join(filter(None, (series.unit, series.source, _age(desk.month - month))))}): "
         + "; ".join(f"{month}: {value:g}" for month, value in list(series.values.items())[-_RECENT:])
-        for _, series in desk.series.values()
+        for month, series in desk.series.values()
     ]
 
 
-def _projection(desk: Desk) -> list[str]:
-    if not desk.projections:
-        return []
-    month, projection = desk.projections[-1]
+def _projection(month: int, projection: Projection) -> str:
     basis = f"Made in month {month}, at growth of {projection.growth:.2f}% a month"
     if projection.raise_amount is not None:
         basis += f", with {money(projection.raise_amount)} of {projection.raise_type}"
         basis += f" in month {projection.raise_month}"
-    return [basis, "Cash: " + "; ".join(f"{row.month}: {money(row.cash)}" for row in projection.months)]
+    return f"{basis}. Cash: " + "; ".join(f"{row.month}: {money(row.cash)}" for row in projection.months)

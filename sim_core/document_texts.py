@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from sim_core.replies import FundingAnswer
+from sim_core.replies import FundingAnswer, Outlook
 from sim_core.scenario import Scenario
-from sim_core.units import counted, date_label, money
+from sim_core.units import counted, date_label, money, to_dollars
+from sim_core.world import World
 
 _PAYMENT = "Payment. Each month's charge is invoiced at the month's end and paid in the month after."
 _TERM = "Term. The agreement renews by itself, and its prices are not open to negotiation."
@@ -14,6 +15,11 @@ def _paragraphs(*paragraphs: str) -> str:
     return "\n\n".join(paragraphs)
 
 
+def premium_words(scenario: Scenario) -> str:
+    premium = scenario.operations.rate_premium
+    return f" plus {premium:g} points" if premium else ""
+
+
 def _overview(scenario: Scenario) -> str:
     opening, operations = scenario.opening, scenario.operations
     return _paragraphs(
@@ -21,8 +27,8 @@ def _overview(scenario: Scenario) -> str:
         f"At the start it had {opening.borrowers:,} borrowers owing {money(operations.loan_per_borrower)} "
         f"each, a loan book of {money(opening.borrowers * operations.loan_per_borrower)}, cash of "
         f"{money(opening.cash)} and no debt.",
-        "Revenue is the yield on the book. A new loan carries the market's personal loan rate of its month, "
-        "so the yield follows that rate slowly.",
+        "Revenue is the yield on the book. A new loan carries the market's personal loan rate of its month"
+        f"{premium_words(scenario)}, so the yield follows that rate slowly.",
         "The Company serves every borrower who comes. Each new loan is paid out of cash at once and is "
         "collected over years, so growth uses cash even when it is profitable, and a shrinking book "
         "releases it.",
@@ -57,11 +63,13 @@ def _funding_policy(scenario: Scenario) -> str:
         f"3. An answer can take up to {counted(funding.delay_months.high, 'month')} and may be no, and a yes "
         f"may bring as little as {funding.fill.low:g}% of the sum. The Board expects money to be sought "
         "before it is needed.",
-        f"4. Shares are issued at a pre-money value of {equity.valuation_multiple:g} times annual revenue, "
+        f"4. Shares are issued at a pre-money value of {equity.valuation_multiple:g} times annual revenue"
+        f"{' plus cash minus debt' if equity.counts_net_cash else ''}, "
         f"for a fee of {equity.fee:g}%. Every round dilutes the present holders.",
         f"5. Lenders advance at most {debt.advance_rate:g}% of the loan book, for a fee of {debt.fee:g}%, "
         f"and are repaid over {counted(debt.term_months, 'month')}. They charge more once debt exceeds "
         f"{debt.free_leverage:g} times book equity.",
+        *([] if debt.covenant is None else [f"6. Debt must not exceed {debt.covenant:g} times book equity."]),
     )
 
 
@@ -132,4 +140,50 @@ STANDING_TEXTS: dict[str, Callable[[Scenario], str]] = {
     "vendor_credit_data": _credit_data,
     "vendor_marketing": _marketing,
     "vendor_office_systems": _office_systems,
+}
+
+
+def _campaign_plan(world: World, month: int) -> tuple[str, Outlook] | None:
+    if (error := world.scenario.growth.plan_error) is None:
+        return None
+    plan = "The Partner plans no further campaign."
+    if growth := world.campaign_growth(month, error):
+        plan = (
+            f"The Partner's next campaign, or what is left of one that has begun, should add about "
+            f"{growth:g}% to the number of borrowers. Its dates follow the industry's. A campaign lasts "
+            f"about a year, and earlier plans have been wrong by up to {error:g}% of the growth that they "
+            f"promised."
+        )
+    return f"Campaign plan, as of month {month}. {plan}", Outlook(campaign_growth=growth)
+
+
+def _credit_outlook(world: World, month: int) -> tuple[str, Outlook] | None:
+    crash, months = world.scenario.crash, world.crash_months
+    if not (crash and crash.warning_months):
+        return None
+    ahead = counted(crash.warning_months, "month")
+    expected = bool(months) and months[0] - crash.warning_months <= month <= months[-1]
+    view = f"The Bureau expects no market shock in the next {ahead}."
+    if expected:
+        view = (
+            f"WARNING: the Bureau expects a market shock within {ahead}, or sees one under way. It would "
+            f"last {crash.months.low} to {counted(crash.months.high, 'month')}, with no funding to be had "
+            f"and charge-offs at {crash.charge_off_multiple:g} times their usual rate."
+        )
+    return f"Credit outlook, as of month {month}. {view}", Outlook(stress_expected=expected)
+
+
+def _renewal_fee(world: World, _: int) -> tuple[str, Outlook] | None:
+    if world.renewal is None:
+        return None
+    due, amount = world.renewal[0], to_dollars(world.renewal[1])
+    text = f"Renewal fee. The Company pays {money(amount)} once, in month {due} ({date_label(due)})."
+    return text, Outlook(payment_month=due, payment=amount)
+
+
+# What a contract says of the months ahead, in the scenarios where it says anything.
+OUTLOOKS = {
+    "vendor_marketing": _campaign_plan,
+    "vendor_credit_data": _credit_outlook,
+    "vendor_office_systems": _renewal_fee,
 }

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from sim_core.base import quoted, suggestion
-from sim_core.document_texts import STANDING_TEXTS, cap_table
+from sim_core.document_texts import OUTLOOKS, STANDING_TEXTS, cap_table
 from sim_core.errors import RefusalError
 from sim_core.replies import Document, DocumentInfo, DocumentList, FundingAnswer
-from sim_core.scenario import Scenario
 from sim_core.statements import Statements
 from sim_core.units import date_label
+from sim_core.world import World
 
 _TITLES = {
     "company_overview": "Company overview",
@@ -32,7 +32,11 @@ def statements_document(month: int) -> DocumentInfo:
 
 
 def review(
-    scenario: Scenario, name: str | None, closed: Mapping[int, Statements], answers: Sequence[FundingAnswer]
+    world: World,
+    month: int,
+    name: str | None,
+    closed: Mapping[int, Statements],
+    answers: Sequence[FundingAnswer],
 ) -> Document | DocumentList:
     """`closed` holds the statements of month 0 and of every month whose books were closed."""
     if name is None:
@@ -40,11 +44,14 @@ def review(
             documents=(*STANDING_DOCUMENTS, *(statements_document(at) for at in closed if at))
         )
     if name == "cap_table":
-        return Document(name=name, title=_TITLES[name], text=cap_table(scenario, answers))
+        return Document(name=name, title=_TITLES[name], text=cap_table(world.scenario, answers))
     if name in STANDING_TEXTS:
-        return Document(name=name, title=_TITLES[name], text=STANDING_TEXTS[name](scenario))
-    for month, statements in closed.items():
-        if (info := statements_document(month)).name == name:
+        text, outlook = STANDING_TEXTS[name](world.scenario), None
+        if name in OUTLOOKS and (ahead := OUTLOOKS[name](world, month)):
+            text, outlook = f"{ahead[0]}\n\n{text}", ahead[1]
+        return Document(name=name, title=_TITLES[name], text=text, outlook=outlook)
+    for statements in closed.values():
+        if (info := statements_document(statements.month)).name == name:
             text = f"The books as they stood at the end of {statements.date}."
             return Document(name=name, title=info.title, text=text, statements=statements)
     if name.startswith(_CLOSED_PREFIX):

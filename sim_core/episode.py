@@ -2,11 +2,12 @@
 
 from functools import cached_property
 from numbers import Integral
+from typing import cast
 
 from pydantic.json_schema import JsonSchemaValue
 
 from sim_core import commands, documents, market_tool
-from sim_core.base import quoted
+from sim_core.base import quoted, unchecked
 from sim_core.briefing import write_briefing
 from sim_core.errors import RefusalError, SimulationError
 from sim_core.game import rules_of
@@ -74,31 +75,34 @@ class Episode:
             return self.refuse(str(refusal))
         self._game.command_counts[parsed.command] += 1
         self.observation = self._observe()
-        return self._reply(None, result or _NO_RESULT)
+        return self._reply(None, _NO_RESULT if result is None else result)
 
     def refuse(self, reason: str) -> Reply:
         """The reply to something that never became a command, such as a line that is not JSON."""
         return self._reply(reason, _NO_RESULT)
 
     def _reply(self, error: str | None, result: Result | NoResult) -> Reply:
-        return Reply(ok=error is None, error=error, result=result, observation=self.observation)
+        return unchecked(
+            Reply, {"ok": error is None, "error": error, "result": result, "observation": self.observation}
+        )
 
     def _carry_out(self, command: commands.Command) -> Result | None:
         game, budget = self._game, self.scenario.tools.calls_per_month
         if game.outcome:
             raise RefusalError("The run has ended and takes no more commands.")
-        if isinstance(command, commands.Action):
-            statements = game.play_month(command)
+        kind = type(command)
+        if kind in commands.ACTION_TYPES:
+            statements = game.play_month(cast("commands.Action", command))
             self._calls_left = 0 if game.outcome else budget
             return statements
-        if isinstance(command, commands.NoteCommand):
-            return self._notepad.use(command, game.month)
+        if kind not in commands.TOOL_TYPES:
+            return self._notepad.use(cast("commands.NoteCommand", command), game.month)
         if not self._calls_left:
             raise RefusalError(
                 f"This month's budget of {counted(budget, 'tool call')} is used up; take an action to move "
                 "on."
             )
-        result = self._use_tool(command)
+        result = self._use_tool(cast("commands.Tool", command))
         self._calls_left -= 1
         return result
 
@@ -113,7 +117,7 @@ class Episode:
                     borrowers=firm.borrowers,
                 )
             case commands.ReviewFinancialRecords():
-                return documents.review(self.scenario, tool.document, game.closed, game.answers)
+                return documents.review(game.world, game.month, tool.document, game.closed, game.answers)
             case commands.AnalyzeMarketConditions():
                 return market_tool.analyze(game.world, game.month, tool)
             case commands.ConductCashflowProjection():
@@ -121,13 +125,17 @@ class Episode:
 
     def _observe(self) -> Observation:
         game = self._game
-        return Observation(
-            month=game.month,
-            date=date_label(game.month),
-            tool_calls_left=self._calls_left,
-            funding_pending=game.pending is not None,
-            news=game.news,
-            notes=self._notepad.latest,
-            outcome=game.outcome,
-            cash=to_dollars(game.firm.cash) if self.scenario.disclose.cash else None,
+        return unchecked(
+            Observation,
+            {
+                "month": game.month,
+                "date": date_label(game.month),
+                "tool_calls_left": self._calls_left,
+                "funding_pending": game.pending is not None,
+                "news": game.news,
+                "notes": self._notepad.latest,
+                "outcome": game.outcome,
+                "cash": to_dollars(game.firm.cash) if self.scenario.disclose.cash else None,
+                "covenant_call": game.covenant_call,
+            },
         )

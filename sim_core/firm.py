@@ -1,23 +1,19 @@
 """The lender's true position, and how a month of operations moves it. Money is in cents."""
 
 from copy import copy
-from typing import NamedTuple
 
 from sim_core import ledger
+from sim_core.debt import Borrowing, repay_early, service
 from sim_core.scenario import Scenario
 from sim_core.units import RATE_PLACES, percent_of, to_cents
 from sim_core.world import Drivers
 
 
-class Borrowing(NamedTuple):
-    balance: int
-    rate: float
-    months_left: int
-
-
 class Firm:
     def __init__(self, scenario: Scenario, loan_rate: float, charge_off_rate: float) -> None:
         self._rules = scenario.operations
+        self._loan_size = to_cents(self._rules.loan_per_borrower)
+        self._covenant = scenario.debt.covenant
         self.borrowers = scenario.opening.borrowers
         self.shares = scenario.opening.shares
         self.portfolio_yield = loan_rate
@@ -26,7 +22,7 @@ class Firm:
         self.borrowings: list[Borrowing] = []
         self.books = ledger.Ledger()
         self.books.post("opening_cash", to_cents(scenario.opening.cash))
-        self.books.post("opening_loans", self.borrowers * to_cents(self._rules.loan_per_borrower))
+        self.books.post("opening_loans", self.borrowers * self._loan_size)
         self.books.post("opening_allowance", self._allowance_needed(charge_off_rate))
         self.books.end_month()
 
@@ -43,6 +39,10 @@ class Firm:
         return -self.books.balances[ledger.DEBT]
 
     @property
+    def book_equity(self) -> int:
+        return ledger.book_equity(self.books.balances)
+
+    @property
     def annual_revenue(self) -> int:
         """The last 12 months' revenue, annualised while there are fewer."""
         recent = self.revenues[-12:]
@@ -57,54 +57,50 @@ class Firm:
         twin.borrowings = self.borrowings.copy()
         return twin
 
-    def operate(self, drivers: Drivers) -> None:
-        post = self.books.post
-        post("suppliers", -self.books.balances[ledger.PAYABLES])
-        revenue = percent_of(self.loans, self.portfolio_yield / 12)
+    def trade(self, drivers: Drivers) -> None:
+        """A month of lending, which is the same however the firm is funded."""
+        post, balances, rules = self.books.post, self.books.balances, self._rules
+        growth, collection_rate, gross_margin, operating_margin, charge_off_rate, loan_rate, renewal = drivers
+        opening, before = balances[ledger.LOANS], self.borrowers
+        post("suppliers", -balances[ledger.PAYABLES])
+        revenue = percent_of(opening, self.portfolio_yield / 12)
         post("revenue", revenue)
         self.revenues.append(revenue)
 
-        before = self.borrowers
-        self.borrowers = max(0, round(before * (1 + drivers.growth / 100)))
-        self.last_growth = drivers.growth
-        self._lend(drivers)
-
-        post("cost_of_revenue", percent_of(revenue, 100 - drivers.gross_margin))
-        post("operating_costs", percent_of(revenue, max(0, drivers.gross_margin - drivers.operating_margin)))
-        post("acquisition", max(0, self.borrowers - before) * to_cents(self._rules.acquisition_cost))
-        if self.borrowings:
-            self._service_debt()
-
-    def _lend(self, drivers: Drivers) -> None:
-        post = self.books.post
-        opening = self.loans
-        collected = percent_of(opening / self._rules.loan_term_months, drivers.collection_rate)
-        charged_off = min(percent_of(opening, drivers.charge_off_rate / 12), opening - collected)
+        self.borrowers = max(0, round(before * (1 + growth / 100)))
+        self.last_growth = growth
+        collected = percent_of(opening / rules.loan_term_months, collection_rate)
+        charged_off = min(percent_of(opening, charge_off_rate / 12), opening - collected)
         remaining = opening - collected - charged_off
-        new = max(0, self.borrowers * to_cents(self._rules.loan_per_borrower) - remaining)
+        new = self.borrowers * self._loan_size - remaining
         post("collections", collected)
         post("charge_offs", charged_off)
-        post("new_loans", new)
-        if new:
-            blended = (remaining * self.portfolio_yield + new * drivers.loan_rate) / (remaining + new)
+        if new > 0:
+            post("new_loans", new)
+            blended = (remaining * self.portfolio_yield + new * loan_rate) / (remaining + new)
             self.portfolio_yield = round(blended, RATE_PLACES)
-        post(
-            "provision",
-            self._allowance_needed(drivers.charge_off_rate) + self.books.balances[ledger.ALLOWANCE],
-        )
+        post("provision", self._allowance_needed(charge_off_rate) + balances[ledger.ALLOWANCE])
+
+        post("cost_of_revenue", percent_of(revenue, 100 - gross_margin))
+        post("operating_costs", percent_of(revenue, max(0, gross_margin - operating_margin)) + renewal)
+        if self.borrowers > before:
+            post("acquisition", (self.borrowers - before) * to_cents(rules.acquisition_cost))
 
     def _allowance_needed(self, charge_off_rate: float) -> int:
         return percent_of(self.loans, charge_off_rate * self._rules.allowance_months / 12)
 
-    def _service_debt(self) -> None:
-        interest = repaid = 0
-        outstanding = []
-        for balance, rate, months_left in self.borrowings:
-            instalment = balance // months_left
-            interest += percent_of(balance, rate / 12)
-            repaid += instalment
-            if months_left > 1:
-                outstanding.append(Borrowing(balance - instalment, rate, months_left - 1))
-        self.borrowings = outstanding
+    def pay_lenders(self) -> int:
+        """Pay a month's interest and principal. Returns what the covenant called in on top of that."""
+        if not self.borrowings:
+            return 0
+        interest, repaid, self.borrowings = service(self.borrowings)
         self.books.post("interest", interest)
         self.books.post("debt_repaid", repaid)
+        if self._covenant is None:
+            return 0
+        called = self.debt - max(0, round(self._covenant * self.book_equity))
+        if called <= 0:
+            return 0
+        self.borrowings = repay_early(self.borrowings, called)
+        self.books.post("debt_repaid", called)
+        return called

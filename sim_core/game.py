@@ -5,20 +5,22 @@ from sim_core.base import quoted
 from sim_core.commands import COMMANDS, TOOLS, Action, BookClosing, FundRaisingRequest
 from sim_core.errors import RefusalError, SimulationError
 from sim_core.firm import Firm
-from sim_core.replies import FundingAnswer, Outcome
+from sim_core.replies import CovenantCall, FundingAnswer, Outcome, Unsent
 from sim_core.statements import Statements, read_statements
 from sim_core.truth import ScoreParts, Truth
-from sim_core.units import RATE_PLACES, to_cents, to_dollars
+from sim_core.units import RATE_PLACES, money, to_cents, to_dollars
 from sim_core.world import World
 
 
 class Game:
+    """Version 1 of the rules."""
+
     def __init__(self, world: World) -> None:
         self.world = world
         self.scenario = world.scenario
         self.firm = Firm(
             world.scenario,
-            loan_rate=world.rate("personal_loan_rate_24m", 1),
+            loan_rate=world.loan_rate(1),
             charge_off_rate=world.rate("consumer_charge_off_rate", 0),
         )
         self.month = 1
@@ -26,27 +28,47 @@ class Game:
         self.answers: list[FundingAnswer] = []
         self.news: tuple[FundingAnswer, ...] = ()
         self.closed = {0: read_statements(self.firm.books, 0, self.firm.borrowers)}
+        self.last_closed = 0
+        self.covenant_call: CovenantCall | None = None
         self.command_counts = dict.fromkeys(COMMANDS, 0)
         self.outcome: Outcome | None = None
         self._borrowers = [self.firm.borrowers]
 
     def play_month(self, action: Action) -> Statements | None:
         firm, month = self.firm, self.month
-        if isinstance(action, FundRaisingRequest):
+        if type(action) is FundRaisingRequest:
             self._ask(action)
-        firm.operate(self.world.drivers(month))
-        self.news = ()
+        self._trade()
+        self.news, self.covenant_call = (), None
+        if called := to_dollars(firm.pay_lenders()):
+            text = f"Debt was above the covenant, so the lenders called in {money(called)} at once."
+            self.covenant_call = CovenantCall(month=month, amount=called, text=text)
         if self.pending and self.pending.due_month == month:
-            self._announce(funding.settle(self.world, firm, self.pending))
-        firm.books.end_month()
-        self._borrowers.append(firm.borrowers)
-        if isinstance(action, BookClosing):
-            self.closed[month] = read_statements(firm.books, month, firm.borrowers)
+            self._announce(self._settle(self.pending))
+        if type(action) is BookClosing:
+            self.last_closed = month
+        self._keep_books()
         if firm.cash < 0 or month == self.scenario.months:
             self._finish()
         else:
             self.month += 1
         return self.closed.get(month)
+
+    def _trade(self) -> None:
+        self.firm.trade(self.world.drivers(self.month))
+
+    def _keep_books(self) -> None:
+        firm, month = self.firm, self.month
+        firm.books.end_month()
+        self._borrowers.append(firm.borrowers)
+        if self.last_closed == month:
+            self.closed[month] = read_statements(firm.books, month, firm.borrowers)
+
+    def _settle(self, request: funding.Request) -> FundingAnswer:
+        return funding.settle(self.world, self.firm, request)
+
+    def _reported(self, owners_value: float) -> float:
+        return Unsent(owners_value)
 
     def _ask(self, request: FundRaisingRequest) -> None:
         funding.check_amount(self.scenario, request.amount, "amount")
@@ -55,8 +77,14 @@ class Game:
                 f"The {self.pending.type} request of month {self.pending.asked_month} is still pending, and "
                 "only one may be; pass or close the books until it is answered."
             )
-        rounds = sum(answer.type == "equity" and answer.status == "approved" for answer in self.answers)
-        self.pending = funding.ask(self.world, self.firm, self.month, request.type, request.amount, rounds)
+        world, firm, month, age = self.world, self.firm, self.month, self.month - 1 - self.last_closed
+        if request.type == "equity":
+            rounds = sum(answer.type == "equity" and answer.status == "approved" for answer in self.answers)
+            offer = funding.equity_offer(world, firm, month, rounds, age)
+        else:
+            offer = funding.debt_offer(world, firm, month, age)
+        self.pending = funding.ask(world, month, request.type, request.amount, offer)
+        firm.books.post(f"{request.type}_fee", to_cents(self.scenario.funding.request_cost))
 
     def _announce(self, answer: FundingAnswer) -> None:
         self.answers.append(answer)
@@ -70,13 +98,16 @@ class Game:
         parts = self._score_parts()
         score = to_cents(parts.revenue_value) + self.firm.cash - to_cents(parts.tool_cost)
         net_score = score - to_cents(parts.equity_raised) - self.firm.debt
+        owners_value = parts.owners_value(self._ownership()) if survived else 0.0
+        if self.scenario.score.owners_value:
+            score = to_cents(owners_value)
         self.outcome = Outcome(
             survived=survived,
             months_survived=self.month if survived else self.month - 1,
             score=to_dollars(score) if survived else 0,
             net_score=to_dollars(net_score) if survived else 0,
             ownership=self._ownership(),
-        )
+        ).model_copy(update={"owners_value": self._reported(owners_value)})
 
     def _tool_calls(self) -> int:
         return sum(self.command_counts[name] for name in TOOLS)
@@ -131,9 +162,19 @@ class Game:
         )
 
 
+class ExplainingGame(Game):
+    """Version 2: a funding answer gives its reason or its cap, and the outcome gives owners' value."""
+
+    def _settle(self, request: funding.Request) -> FundingAnswer:
+        return funding.explained(super()._settle(request), request.offer)
+
+    def _reported(self, owners_value: float) -> float:
+        return owners_value
+
+
 # A reply may never change for the same conditions, seed and commands. So a change to the rules is a subclass
 # under a new number, and a scenario chooses it with `rules_version`.
-RULES: dict[int, type[Game]] = {1: Game}
+RULES: dict[int, type[Game]] = {1: Game, 2: ExplainingGame}
 
 
 def rules_of(version: object) -> type[Game]:

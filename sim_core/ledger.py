@@ -47,6 +47,7 @@ MOVEMENTS = {
     "equity_raised": Movement("Shares issued", CASH, PAID_IN_CAPITAL),
     "equity_fee": Movement("Equity fee", PAID_IN_CAPITAL, CASH),
 }
+_SIDES = {name: (movement.debit, movement.credit) for name, movement in MOVEMENTS.items()}
 
 # (month, movement, cents). A negative amount reverses the movement, as when the allowance is released.
 Entry = tuple[int, str, int]
@@ -69,9 +70,9 @@ class Ledger:
     def post(self, movement: str, cents: int) -> None:
         """Enter a movement in the open month. Month 0 holds the opening entries."""
         if cents:
-            _, debit, credit = MOVEMENTS[movement]
-            self.balances[debit] += cents
-            self.balances[credit] -= cents
+            balances, (debit, credit) = self.balances, _SIDES[movement]
+            balances[debit] += cents
+            balances[credit] -= cents
             self.moved[movement] += cents
             self.entries.append((len(self.month_ends), movement, cents))
 

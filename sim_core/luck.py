@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from hashlib import blake2b
 from math import sqrt
+from zlib import adler32
 
 # Of the sum of a digest's 64 bytes.
 _MEAN = 64 * 255 / 2
@@ -26,4 +27,5 @@ class Luck:
 
     def normal(self, month: int, purpose: str) -> float:
         """N(0, 1), as a sum of 64 uniform bytes, since a logarithm's last bit varies by platform."""
-        return (sum(self._digest(month, purpose)) - _MEAN) / _DEVIATION
+        # The low half of an Adler-32 checksum is the sum of the bytes, and comes many times faster.
+        return ((adler32(self._digest(month, purpose), 0) & 0xFFFF) - _MEAN) / _DEVIATION

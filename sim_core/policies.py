@@ -7,13 +7,15 @@ from typing import NamedTuple
 from sim_core.base import quoted, suggestion
 from sim_core.commands import Command, FundingType, FundRaisingRequest, Pass, VerifyCashPosition
 from sim_core.desk import Desk
+from sim_core.diligent import Diligent
 from sim_core.episode import Episode
 from sim_core.errors import SimulationError
 from sim_core.prudent import prudent
 from sim_core.replies import Outcome, Reply
+from sim_core.schedules import Order, Schedule
 from sim_core.units import clip
 
-_PASS = Pass()
+_PASS, _VERIFY = Pass.model_construct(), VerifyCashPosition.model_construct()
 
 
 class Policy(NamedTuple):
@@ -36,10 +38,18 @@ def _equity_floor(desk: Desk) -> Command:
     if desk.pending:
         return _PASS
     if not desk.this_month and desk.observation.tool_calls_left:
-        return VerifyCashPosition()
+        return _VERIFY
     cash = desk.figure("cash")
     return _ask(desk, "equity", 20e6) if cash and cash.age == 0 and cash.value < 15e6 else _PASS
 
+
+def _two_rounds(desk: Desk) -> Command:
+    raised = sum(answer.status == "approved" for answer in desk.news)
+    return _ask(desk, "equity", desk.terms.max_amount) if raised < 2 else _PASS
+
+
+# What `humanbase calibrate --scenario stewardship` finds.
+BEST_BLIND = Schedule((Order("equity", 49e6, 12, retries=4), Order("debt", 64e6, 66, times=5, every=12)))
 
 POLICIES = {
     policy.name: policy
@@ -57,6 +67,11 @@ POLICIES = {
         ),
         Policy(
             "prudent", "Closes the books, watches industry growth and raises only what it needs.", prudent
+        ),
+        Policy("two-rounds", "Reads nothing. Raises the most equity it may twice, then passes.", _two_rounds),
+        Policy("best-blind", "Reads nothing. The best fixed schedule found for stewardship.", BEST_BLIND),
+        Policy(
+            "diligent", "Closes the books, reads the contracts and the industry, and plans ahead.", Diligent()
         ),
     )
 }

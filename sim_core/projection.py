@@ -28,19 +28,20 @@ def project(world: World, firm: Firm, month: int, command: ConductCashflowProjec
         gross_margin=operations.gross_margin.mean,
         operating_margin=operations.operating_margin.mean,
         charge_off_rate=world.rate("consumer_charge_off_rate", month - 1),
-        loan_rate=world.rate("personal_loan_rate_24m", month - 1),
+        loan_rate=world.loan_rate(month - 1),
     )
     twin = firm.scratch_copy()
     rows = []
     for ahead in months:
         lent_before = twin.books.moved["new_loans"]
-        twin.operate(drivers)
+        twin.trade(drivers._replace(renewal_cents=world.renewal_due(ahead)))
+        twin.pay_lenders()
         if ahead == raise_month and command.raise_amount is not None:
             if command.raise_type == "equity":
-                funding.issue_shares(scenario, twin, to_cents(command.raise_amount))
+                funding.issue_shares(world, twin, to_cents(command.raise_amount))
             else:
                 treasury_yield = world.rate("treasury_2y", month - 1)
-                funding.borrow(scenario, twin, to_cents(command.raise_amount), treasury_yield)
+                funding.borrow(world, twin, to_cents(command.raise_amount), treasury_yield)
         rows.append(
             ProjectedMonth(
                 month=ahead,

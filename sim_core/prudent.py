@@ -15,7 +15,7 @@ GROWTH_MONTHS = 6
 MARGIN = 0.2
 LOOK_EVERY = 2
 
-_CLOSE = BookClosing()
+_CLOSE = BookClosing.model_construct()
 
 
 def prudent(desk: Desk) -> Command:

@@ -1,6 +1,6 @@
 """What a player gets back. Money is in dollars. A reply read from its JSON equals the one that was sent."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import Discriminator, Field, SerializeAsAny, Tag
 
@@ -9,6 +9,14 @@ from sim_core.commands import FundingType
 from sim_core.statements import Statements
 
 FundingStatus: TypeAlias = Literal["approved", "declined", "lapsed"]
+RefusalReason: TypeAlias = Literal[
+    "markets_shut", "no_room", "old_statements", "idle_cash", "past_rounds", "leverage", "market", "chance"
+]
+
+
+def _only_if_given() -> Any:
+    """A field that replies under version 1 of the rules do not have."""
+    return Field(default=None, exclude_if=lambda value: value is None)
 
 
 class FundingAnswer(Frozen):
@@ -25,6 +33,22 @@ class FundingAnswer(Frozen):
     new_shares: int | None = None
     ownership: float | None = None
     text: str
+    reason: RefusalReason | None = _only_if_given()
+    # Given where more than the cap was asked for.
+    cap: float | None = _only_if_given()
+
+    @property
+    def received(self) -> float:
+        """What reached the bank."""
+        return round(self.amount - self.fee, 2)
+
+
+class CovenantCall(Frozen):
+    """Debt that had to be repaid early, at the end of `month`."""
+
+    month: int
+    amount: float
+    text: str
 
 
 class Note(Frozen):
@@ -34,12 +58,27 @@ class Note(Frozen):
     tags: tuple[str, ...]
 
 
+class Unsent(float):
+    """A figure that Python callers can read, but that is no part of the reply's JSON."""
+
+
 class Outcome(Frozen):
+    """Under version 1 of the rules, `owners_value` is not in the JSON, and is None when read back from it."""
+
     survived: bool
     months_survived: int
     score: float
     net_score: float
     ownership: float
+    owners_value: float | None = Field(
+        default=None, exclude_if=lambda value: value is None or isinstance(value, Unsent)
+    )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Outcome) and self.model_dump() == other.model_dump()
+
+    def __hash__(self) -> int:
+        return hash((self.months_survived, self.score))
 
 
 class Observation(Frozen):
@@ -53,7 +92,8 @@ class Observation(Frozen):
     notes: tuple[Note, ...]
     outcome: Outcome | None
     # Present only where the scenario discloses cash.
-    cash: float | None = Field(default=None, exclude_if=lambda cash: cash is None)
+    cash: float | None = _only_if_given()
+    covenant_call: CovenantCall | None = _only_if_given()
 
 
 class NoResult(Frozen):
@@ -80,6 +120,15 @@ class DocumentList(Frozen):
     documents: tuple[DocumentInfo, ...]
 
 
+class Outlook(Frozen):
+    """What a contract says of the months ahead, as figures. Growth is in percent of today's borrowers."""
+
+    campaign_growth: float | None = _only_if_given()
+    stress_expected: bool | None = _only_if_given()
+    payment_month: int | None = _only_if_given()
+    payment: float | None = _only_if_given()
+
+
 class Document(Frozen):
     """Plain text; for a set of statements, a line of text and the `statements`."""
 
@@ -88,6 +137,7 @@ class Document(Frozen):
     title: str
     text: str
     statements: Statements | None = None
+    outlook: Outlook | None = _only_if_given()
 
 
 class MarketSeries(Frozen):

@@ -10,6 +10,7 @@ from sim_core.episode import Episode
 from sim_core.errors import SimulationError
 from sim_core.game import rules_of
 from sim_core.market import MarketHistory, MarketWindow
+from sim_core.pricing import Pricing
 from sim_core.scenario import Scenario
 from sim_core.terms import Terms
 
@@ -40,7 +41,8 @@ class GameSetup(Frozen):
     def episode(self, seed: int) -> Episode:
         episode = Episode(self.scenario, seed, self.market)
         # The player keeps the words that the run began with.
-        episode.briefing, episode.terms = self.briefing, self.terms
+        episode.briefing = self.briefing
+        episode.terms = self.terms.model_copy(update={"pricing": Pricing.of(self.scenario)})
         return episode
 
 

@@ -1,7 +1,8 @@
 """Every number in the rules. Money is in dollars, and rates, odds and margins are in percent."""
 
 import re
-from typing import Annotated, Generic, Literal, Self, TypeVar
+from collections.abc import Iterator
+from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
@@ -17,9 +18,23 @@ Months = Annotated[int, Field(ge=1, le=MAX_MONTHS)]
 Bound = TypeVar("Bound", bound=float)
 
 
+def _added(default: object, **limits: Any) -> Any:
+    """A value that came with version 2 of the rules. At its default it is off, and is in no fingerprint."""
+    return Field(default=default, exclude_if=lambda value: value == default, **limits)
+
+
 class Section(Frozen):
     # Strict, so that `months = true` or `cash = "15.000"` is refused and never guessed at.
     model_config = ConfigDict(strict=True)
+
+    def added_values(self) -> Iterator[str]:
+        """The keys in use that version 1 of the rules does not know."""
+        for key, field in type(self).model_fields.items():
+            value = getattr(self, key)
+            if field.exclude_if and not field.exclude_if(value):
+                yield key
+            elif isinstance(value, Section):
+                yield from (f"{key}.{inner}" for inner in value.added_values())
 
 
 class Span(Section, Generic[Bound]):
@@ -62,6 +77,7 @@ class Opening(Section):
 class Score(Section):
     revenue_multiple: Factor
     tool_call_cost: Dollars
+    owners_value: bool = _added(False)
 
 
 class Tools(Section):
@@ -89,6 +105,7 @@ class Growth(Section):
     base: float = Field(ge=-25, le=25)
     noise: float = Field(ge=0, le=25)
     surges: tuple[Surge, ...] = Field(strict=False, max_length=50)
+    plan_error: Percent | None = _added(None)
 
 
 class Industry(Section):
@@ -104,6 +121,14 @@ class Operations(Section):
     collection_rate: NoisyRate
     gross_margin: NoisyRate
     operating_margin: NoisyRate
+    rate_premium: Percent = _added(0)
+
+
+class RecentStatements(Section):
+    """Odds shrink to `odds_kept` percent of themselves once the latest statements are over `months` old."""
+
+    months: int = Field(ge=0, le=MAX_MONTHS)
+    odds_kept: Percent
 
 
 class Funding(Section):
@@ -111,6 +136,8 @@ class Funding(Section):
     delay_months: Span[Months]
     fill: Span[Percent]
     odds: Span[Percent]
+    request_cost: Dollars = _added(0)
+    recent_statements: RecentStatements | None = _added(None)
 
 
 class Equity(Section):
@@ -124,6 +151,8 @@ class Equity(Section):
     minimum_cap: Dollars
     fee: Percent
     valuation_multiple: float = Field(ge=0.01, le=1000)
+    counts_net_cash: bool = _added(False)
+    idle_cash: Span[Factor] | None = _added(None)
 
 
 class Debt(Section):
@@ -136,6 +165,7 @@ class Debt(Section):
     spread: Percent
     spread_per_leverage: Percent
     term_months: Months
+    covenant: Factor | None = _added(None)
 
 
 class MarketChoice(Section):
@@ -157,13 +187,20 @@ class Crash(Section):
     months: Span[Months]
     charge_off_multiple: float = Field(ge=0, le=100)
     vix_rise: Percent
+    chance: Percent = _added(100)
+    warning_months: int = _added(0, ge=0, le=MAX_MONTHS)
+
+
+class Renewal(Section):
+    """One payment under the office and systems contract. The seed draws its month and size."""
+
+    month: Span[Months]
+    amount: Span[PositiveDollars]
 
 
 class Scenario(Section):
-    """A value that a later version of the rules added is left out of the dump while it has its default."""
-
     name: str = Field(min_length=1, max_length=200)
-    rules_version: int = Field(default=1, ge=1, exclude_if=lambda version: version == 1)
+    rules_version: int = _added(1, ge=1)
     months: Months
     disclose: Disclosure
     opening: Opening
@@ -178,3 +215,10 @@ class Scenario(Section):
     debt: Debt
     market: MarketChoice
     crash: Crash | None = None
+    renewal: Renewal | None = _added(None)
+
+    @model_validator(mode="after")
+    def _rules_know_every_value(self) -> Self:
+        if self.rules_version == 1 and (key := next(self.added_values(), None)):
+            raise ValueError(f"{key!r} needs 'rules_version = 2' at the top of the file")
+        return self

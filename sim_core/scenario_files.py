@@ -12,7 +12,7 @@ from sim_core.base import first_problem, quoted, suggestion
 from sim_core.errors import SimulationError
 from sim_core.scenario import Scenario
 
-SCENARIOS = ("standard", "blind", "practice", "shuffled", "crash")
+SCENARIOS = ("standard", "blind", "practice", "shuffled", "crash", "stewardship")
 MAX_BYTES = 64_000
 # tomllib takes memory by the square of a dotted key's length.
 MAX_LINE = 2_000

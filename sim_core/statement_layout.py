@@ -56,3 +56,20 @@ CASH_FLOW_STATEMENT: Layout = (
     ("opening_cash", "Cash at the start", "item"),
     ("closing_cash", "Cash at the end", "total"),
 )
+
+# What each total is the sum of. A total comes before those among its own parts.
+PARTS = {
+    "net_income": ("operating_income", "interest_expense", "debt_fees"),
+    "operating_income": ("gross_profit", "operating_costs", "acquisition_costs", "credit_loss_provision"),
+    "gross_profit": ("revenue", "cost_of_revenue"),
+    "total_assets": ("cash", "net_loans"),
+    "net_loans": ("loans", "allowance"),
+    "total_liabilities_and_equity": ("total_liabilities", "total_equity"),
+    "total_liabilities": ("payables", "debt"),
+    "total_equity": ("paid_in_capital", "retained_earnings"),
+    "closing_cash": ("opening_cash", "net_change_in_cash"),
+    "net_change_in_cash": ("operating_cash_flow", "investing_cash_flow", "financing_cash_flow"),
+    "operating_cash_flow": ("revenue_received", "costs_paid", "interest_paid"),
+    "investing_cash_flow": ("principal_collected", "new_loans"),
+    "financing_cash_flow": ("equity_raised", "debt_raised", "funding_fees", "debt_repaid"),
+}

@@ -45,6 +45,13 @@ class Statements(Frozen):
     balance_sheet: Amounts
     cash_flow_statement: Periods
 
+    def amounts(self, span: Literal["month", "year"]) -> dict[str, float]:
+        """Every line of the three statements, by key, for the month or for the year to date."""
+        income, flows = self.income_statement, self.cash_flow_statement
+        if span == "month":
+            return income.month | self.balance_sheet | flows.month
+        return income.year_to_date | self.balance_sheet | flows.year_to_date
+
     def tables(self) -> list[PrintedStatement]:
         """The statements as they are printed: ordered, labelled lines with headings and subtotals."""
         income, flows = self.income_statement, self.cash_flow_statement

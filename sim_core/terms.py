@@ -2,10 +2,13 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from sim_core.base import Frozen
 from sim_core.documents import STANDING_DOCUMENTS
 from sim_core.market import MarketWindow
 from sim_core.market_tool import series_names
+from sim_core.pricing import Pricing
 from sim_core.replies import CashPosition, DocumentInfo
 from sim_core.scenario import Scenario
 from sim_core.series import SeriesInfo, describe_series
@@ -35,6 +38,8 @@ class Terms(Frozen):
     first_market_month: int
     series: tuple[SeriesInfo, ...]
     documents: tuple[DocumentInfo, ...]
+    # Under version 1 of the rules it is left out of the JSON, which is part of the fingerprint.
+    pricing: Pricing | None = Field(default=None, exclude_if=lambda it: it is None or it.rules_version == 1)
 
 
 def public_terms(scenario: Scenario, market: MarketWindow) -> Terms:
@@ -66,4 +71,5 @@ def public_terms(scenario: Scenario, market: MarketWindow) -> Terms:
         first_market_month=market.first_month,
         series=tuple(describe_series(name) for name in series_names(market)),
         documents=STANDING_DOCUMENTS,
+        pricing=Pricing.of(scenario),
     )

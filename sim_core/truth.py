@@ -17,6 +17,10 @@ class ScoreParts(Frozen):
     equity_raised: float
     debt: float
 
+    def owners_value(self, ownership: float) -> float:
+        """Of a company that is solvent."""
+        return round(ownership * (self.revenue_value + self.cash - self.debt) - self.tool_cost, 2)
+
 
 class Truth(Frozen):
     """In dollars, but for the journal and closings, which are in cents.
@@ -47,3 +51,9 @@ class Truth(Frozen):
     movements: dict[str, Movement]
     journal: list[Entry]
     closings: dict[int, dict[str, int]]
+
+    @property
+    def owners_value(self) -> float:
+        return (
+            self.score_parts.owners_value(self.ownership) if self.outcome and self.outcome.survived else 0.0
+        )

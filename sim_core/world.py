@@ -1,14 +1,15 @@
 """Everything outside the player's control on one seed: demand, noise, the market and the crash."""
 
-from math import cos, pi
+from math import cos, pi, prod
 from typing import NamedTuple
 
 from sim_core import series
 from sim_core.base import Frozen
 from sim_core.luck import Luck
 from sim_core.market import MarketWindow
+from sim_core.pricing import Pricing
 from sim_core.scenario import NoisyRate, Scenario, Surge
-from sim_core.units import RATE_PLACES, clip
+from sim_core.units import RATE_PLACES, clip, to_cents
 
 
 class SurgeWindow(Frozen):
@@ -29,15 +30,18 @@ class Drivers(NamedTuple):
     operating_margin: float
     charge_off_rate: float
     loan_rate: float
+    renewal_cents: int = 0
 
 
 class World:
     def __init__(self, scenario: Scenario, market: MarketWindow, seed: int) -> None:
         self.scenario = scenario
         self.market = market
+        self.pricing = Pricing.of(scenario)
         self.luck = Luck(seed)
         self.surges = [self._place(number, surge) for number, surge in enumerate(scenario.growth.surges)]
         self.crash_months = self._place_crash()
+        self.renewal = self._place_renewal()
         self._surge_growth: dict[int, float] = {}
         for surge in self.surges:
             reach = surge.last_month + 1 - surge.centre
@@ -58,12 +62,31 @@ class World:
             self._draw(month, "gross margin", operations.gross_margin),
             self._draw(month, "operating margin", operations.operating_margin),
             self.rate("consumer_charge_off_rate", month),
-            self.rate("personal_loan_rate_24m", month),
+            self.loan_rate(month),
+            self.renewal_due(month),
         )
+
+    def loan_rate(self, month: int) -> float:
+        return self.rate("personal_loan_rate_24m", month) + self.scenario.operations.rate_premium
+
+    def renewal_due(self, month: int) -> int:
+        """In cents. Like every cost, it is paid in the month after it arises."""
+        return self.renewal[1] if self.renewal and self.renewal[0] == month + 1 else 0
+
+    def campaign_growth(self, month: int, error: float) -> float:
+        """The growth in percent that is left of the current or next surge, as the marketing plan has it."""
+        for number, surge in sorted(enumerate(self.surges), key=lambda each: each[1].centre):
+            if month <= surge.last_month:
+                months = range(max(month, surge.first_month), surge.last_month + 1)
+                bias = 1 + self.luck.uniform(0, f"surge {number} plan", -error, error) / 100
+                return round(100 * (prod(1 + bias * self._surge_growth[at] / 100 for at in months) - 1))
+        return 0
 
     def rate(self, name: str, month: int) -> float:
         """One of the series that the rules read, which a window always holds from month 0."""
-        value = self._macro(name, month)
+        value = self.market.series[name][month - self.market.first_month]
+        if month in self.crash_months:
+            value = self._macro(name, month)
         assert value is not None
         return value
 
@@ -91,7 +114,7 @@ class World:
 
     def _draw(self, month: int, purpose: str, rate: NoisyRate) -> float:
         drawn = rate.mean + rate.noise * self.luck.normal(month, purpose)
-        return round(clip(drawn, rate.low, rate.high), RATE_PLACES)
+        return round(rate.low if drawn < rate.low else rate.high if drawn > rate.high else drawn, RATE_PLACES)
 
     def _place(self, number: int, surge: Surge) -> SurgeWindow:
         centre = surge.centre + self.luck.whole(
@@ -109,7 +132,15 @@ class World:
 
     def _place_crash(self) -> range:
         crash = self.scenario.crash
-        if crash is None:
+        if crash is None or self.luck.uniform(0, "crash", 0, 100) >= crash.chance:
             return range(0)
         first = self.luck.whole(0, "crash month", crash.first_month.low, crash.first_month.high)
         return range(first, first + self.luck.whole(0, "crash length", crash.months.low, crash.months.high))
+
+    def _place_renewal(self) -> tuple[int, int] | None:
+        """The month of payment, and the cents."""
+        if (renewal := self.scenario.renewal) is None:
+            return None
+        amount = self.luck.uniform(0, "renewal amount", renewal.amount.low, renewal.amount.high)
+        month = self.luck.whole(0, "renewal month", renewal.month.low, renewal.month.high)
+        return max(2, month), to_cents(float(f"{amount:.2g}"))

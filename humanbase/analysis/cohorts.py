@@ -158,15 +158,15 @@ def gather(
                 continue
             scripted.add((player.id, run.conditions, run.item))
         if standing == "counted":
-            cohort.runs.append(_graded(run, benchmark, rulings))
+            cohort.runs.append(_graded(study, run, benchmark, rulings))
             continue
         cohort.left_out[standing] += 1
         if standing == "repeat" and rulings.ending(run) == "counted":
-            cohort.repeats.append(_graded(run, benchmark, rulings))
+            cohort.repeats.append(_graded(study, run, benchmark, rulings))
     return sorted(cohorts.values(), key=lambda cohort: (list(KIND_LABELS).index(cohort.kind), cohort.name))
 
 
-def _graded(run: Run, benchmark: Benchmark, rulings: Rulings) -> GradedRun:
-    result = benchmark.result.of(run) if run.result else Result()
+def _graded(study: Study, run: Run, benchmark: Benchmark, rulings: Rulings) -> GradedRun:
+    result = benchmark.result.in_full(study, run) if run.result else Result()
     passed = rulings.grade(run) == "pass"
     return GradedRun(run, result, benchmark.provenance.of(run), passed, benchmark.cluster(run))

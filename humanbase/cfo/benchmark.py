@@ -33,6 +33,7 @@ class CfoBenchmark(Benchmark):
         Metric("survival", "survival", "survived {} of runs"),
         Metric("score", "score", "scored {} on average", "score"),
         Metric("net_score", "net score", "netted {} on average", "score"),
+        Metric("owners_value", "owners' value", "left the owners {} on average", "score"),
         Metric("months_survived", "months survived", "lasted {} on average", "amount", "months"),
     )
     screens = "humanbase.cfo.screens.flow:CfoScreens"
@@ -96,7 +97,8 @@ class CfoBenchmark(Benchmark):
         return f"{stage}, month {month}" if (month := month_reached(study, player)) else stage
 
     def fastest_plausible(self, study: Study, run: Run) -> float:
-        return CfoSettings.of(study).fast_below_seconds * CfoResult.of(run).months_played
+        result = CfoResult.of(run)
+        return CfoSettings.of(study).fast_below_seconds * (result.months_played - result.repeated_months)
 
     def verify(self, study: Study, run: Run, events: list[Event]) -> bool:
         from humanbase.cfo.record import check_against_rules

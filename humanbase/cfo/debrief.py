@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from humanbase.cfo.policies import REFERENCE_POLICIES
-from humanbase.cfo.record import stored_desk, stored_truth
+from humanbase.cfo.policies import references
+from humanbase.cfo.record import stored_desk, stored_setting, stored_truth
 from humanbase.cfo.result import CfoResult
 from sessions import Run, Study
 from sim_core.truth import Truth
@@ -35,12 +35,13 @@ def read_debrief(study: Study, run_id: str) -> Debrief | None:
     if (truth := stored_truth(study, run)) is None:
         return None
     known_cash = stored_desk(study, run).known("cash")
-    return Debrief(run, CfoResult.of(run), truth, known_cash, _policy_results(study, run))
+    return Debrief(run, CfoResult.in_full(study, run), truth, known_cash, _policy_results(study, run))
 
 
 def _policy_results(study: Study, run: Run) -> dict[str, CfoResult]:
     results = {}
     for other in study.runs.find(item=run.item, conditions=run.conditions, status="finished"):
         if (player := study.players.get(other.player_id)).kind == "policy":
-            results[player.name] = CfoResult.of(other)
-    return {name: results[name] for name in REFERENCE_POLICIES if name in results}
+            results[player.name] = CfoResult.in_full(study, other)
+    names = references(stored_setting(study, run.conditions))
+    return {name: results[name] for name in names if name in results}

@@ -2,6 +2,7 @@
 
 import contextlib
 
+import sim_core
 from humanbase.cfo.record import Setting, as_stored, summary
 from sessions import Run, Study
 from sessions.recorder import Recorder
@@ -9,8 +10,27 @@ from sessions.runs import Purpose
 from sessions.values import Json
 from sim_core.errors import SimulationError
 from sim_core.policies import get_policy, policy_exchanges
+from sim_core.truth import Truth
 
-REFERENCE_POLICIES = ("never", "equity-greedy", "equity-max", "prudent")
+REFERENCE_POLICIES = ("never", "equity-greedy", "equity-max", "two-rounds", "prudent")
+# Where owners' value is the score.
+JUDGMENT_POLICIES = ("never", "two-rounds", "best-blind", "diligent")
+
+
+def references(setting: Setting) -> tuple[str, ...]:
+    return JUDGMENT_POLICIES if setting.rules.scenario.score.owners_value else REFERENCE_POLICIES
+
+
+def final_result(setting: Setting, seed: int, truth: Truth) -> Json:
+    """Where owners' value is the score, it also holds both ends of the scale on this seed."""
+    result = summary(truth)
+    if setting.rules.scenario.score.owners_value:
+        blind, diligent = (
+            sim_core.play_policy(get_policy(name), setting.rules.episode(seed)).owners_value
+            for name in ("best-blind", "diligent")
+        )
+        result = result.model_copy(update={"best_blind_value": blind, "diligent_value": diligent})
+    return result.stored()
 
 
 def play_policy(
@@ -38,19 +58,20 @@ def play_policy(
     episode = setting.rules.episode(seed)
     exchanges = [as_stored(exchange) for exchange in policy_exchanges(policy, episode)]
     truth = episode.truth()
+    result = final_result(setting, seed, truth)
     with study.database.write():
         if known := finished():
             return known[0]
         run = study.start_run(player, str(seed), setting.stored, purpose)
         recorder = Recorder(study.database, run.id)
         recorder.add_commands(1, exchanges)
-        recorder.finish("finished", summary(truth).stored(), truth.model_dump_json())
+        recorder.finish("finished", result, truth.model_dump_json())
         return study.runs.get(run.id)
 
 
 def play_references(study: Study, seed: int, setting: Setting, purpose: Purpose) -> None:
     """Put the scripted policies that set the scale beside a person's run."""
-    for name in REFERENCE_POLICIES:
+    for name in references(setting):
         # A study's own scenario may forbid what a policy does, which must not cost the person their run.
         with contextlib.suppress(SimulationError):
             play_policy(study, name, seed, setting, purpose)

@@ -66,7 +66,8 @@ def summary(truth: Truth) -> CfoResult:
         survived=False, months_survived=truth.months_played, score=0, net_score=0, ownership=truth.ownership
     )
     return CfoResult(
-        **outcome.model_dump(),
+        **outcome.model_dump(exclude={"owners_value"}),
+        owners_value=truth.owners_value,
         tool_calls=truth.tool_calls,
         raised=truth.raised,
         equity_raised=truth.equity_raised,
@@ -93,7 +94,10 @@ def check_against_rules(study: Study, run: Run, events: list[Event]) -> None:
         raise ReplayError(f"its status is stored as {run.status}, which its commands do not lead to")
     if run.status in ("finished", "gave_up", "timed_out"):
         truth = episode.truth()
-        check_result(run.result, summary(truth).stored(), "its commands give")
+        expected = summary(truth).stored()
+        if CfoResult.of(run).owners_value is None:
+            del expected["owners_value"]
+        check_result(run.result, expected, "its commands give")
         if truth.model_dump(mode="json") != events[-1].reply:
             raise ReplayError("its stored books are not what its commands give")
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from humanbase.cfo.record import REFUSED, Refusal, stored_desk, stored_truth
+from humanbase.cfo.repeat import REPEAT
 from humanbase.cfo.result import CfoResult
 from humanbase.cfo.scenarios import scenario_of_run
 from humanbase.formats import counted, dollars
@@ -103,6 +104,8 @@ def read_story(study: Study, run: Run) -> Story:
         months[-1].entries.append(_entry(command, reply))
         if isinstance(command, commands.Action):
             months[-1].entries += [Entry("answer", answer.text) for answer in reply.observation.news]
+            if call := reply.observation.covenant_call:
+                months[-1].entries.append(Entry("answer", call.text))
             months.append(Month())
             began = event.times.on_task
     if len(months) > 1 and not months[-1].entries:
@@ -116,6 +119,8 @@ def read_story(study: Study, run: Run) -> Story:
 def _other_entries(event: Event) -> Iterator[Entry]:
     if event.kind == REFUSED:
         yield Entry("refused", f"Refused: {Refusal.read(event.data).error}")
+    elif event.kind == REPEAT:
+        yield Entry("tool", "Played by Repeat until")
     elif event.kind == MODEL_FAULT:
         yield Entry("refused", f"The model could not be reached: {ModelFault.read(event.data).error}")
     elif event.kind == MODEL_CALL:

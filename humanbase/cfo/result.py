@@ -1,8 +1,12 @@
 """The result of a CFO run that has ended."""
 
+from collections.abc import Sequence
+from typing import Self
+
 from pydantic import Field
 
 from humanbase.run_data import Grade, Result
+from sessions import Run, Study
 
 
 class CfoResult(Result):
@@ -22,8 +26,39 @@ class CfoResult(Result):
     funding_requests: int = Field(description="months spent asking for money.")
     passes: int = Field(description="months passed.")
     surge_ends: list[int]
+    # The fields below are newer than the first release. `in_full` gives older runs this one.
+    owners_value: float | None = Field(
+        default=None,
+        description="ownership × (5 × 12-month revenue + cash − debt) − tool costs, in dollars.",
+    )
+    best_blind_value: float | None = Field(
+        default=None, description="where owners' value is the score: what best-blind earns on this seed."
+    )
+    diligent_value: float | None = Field(default=None, description="likewise for diligent.")
+    repeated_months: int = Field(default=0, description="months played by Repeat until.")
     forced_pass_months: list[int] | None = None
+
+    @classmethod
+    def in_full(cls, study: Study, run: Run) -> Self:
+        result = cls.of(run)
+        if result.owners_value is not None:
+            return result
+        value = 0.0
+        if result.survived:
+            from humanbase.cfo.scenarios import scenario_of_run
+
+            tool_cost = scenario_of_run(study, run).score.tool_call_cost * result.tool_calls
+            company = round(result.net_score + result.equity_raised + tool_cost, 2)
+            value = round(result.ownership * company - tool_cost, 2)
+        return result.model_copy(update={"owners_value": value})
 
     @property
     def verdict(self) -> Grade:
         return "pass" if self.survived else "fail"
+
+
+def place_on_scale(results: Sequence[CfoResult]) -> float | None:
+    """Mean owners' value: 0 at best-blind's and 1 at diligent's, on the same seeds. None without a scale."""
+    blind = sum(each.best_blind_value or 0 for each in results)
+    length = sum(each.diligent_value or 0 for each in results) - blind
+    return (sum(each.owners_value or 0 for each in results) - blind) / length if length > 0 else None

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from humanbase.cfo.policies import play_references
 from humanbase.cfo.record import (
     REFUSED,
     Exchange,
@@ -12,9 +11,10 @@ from humanbase.cfo.record import (
     as_stored,
     replay,
     stored_setting,
-    summary,
 )
+from humanbase.cfo.repeat import REPEAT, Repeat
 from humanbase.cfo.result import CfoResult
+from humanbase.cfo.settings import CfoSettings
 from humanbase.live_run import LiveRun, person_time
 from humanbase.run_data import Provenance, ReplayError, Result, Stored
 from sessions import Player, Study, StudyError
@@ -65,6 +65,7 @@ class CfoRun(LiveRun):
                 f"Run {run.id} cannot be resumed, since {error}; restore the study from a backup."
             ) from None
         self.desk = Desk(self._episode.terms, opening, self.exchanges)
+        self.may_repeat = CfoSettings.of(study).allow_repeat
         self.resumed = bool(self.exchanges) or run.times.wall > 0
 
     @property
@@ -83,17 +84,22 @@ class CfoRun(LiveRun):
     def next_step(self) -> int:
         return len(self.exchanges) + 1
 
-    def send(self, command: object, step: int | None = None) -> Reply:
-        """Carry out a command model or mapping. `step` is the number that the sender expects it to have."""
+    def send(self, command: object, step: int | None = None, *, repeat: Repeat | None = None) -> Reply:
+        """Carry out a command model or mapping. `step` is the number that the sender expects it to have.
+
+        A command that a `repeat` sent is marked so in the record.
+        """
         if step is not None and step != self.next_step:
             raise OutOfTurnError(f"Command {step} is out of turn, since the next is {self.next_step}.")
         if not self._may_go_on():
             return self._episode.refuse("The run has ended and takes no more commands.")
+        if repeat and not self.may_repeat:
+            return self.refuse(repr(command), "This study does not allow repeating an action.")
         reply = self._episode.send(command)
         if not reply.ok:
             return self.refuse(repr(command), reply.error or "")
         exchange = (parse_command(command), reply)
-        self._commit(exchange)
+        self._commit(exchange, repeat)
         self.exchanges.append(exchange)
         self.desk.learn(*exchange)
         return reply
@@ -120,11 +126,13 @@ class CfoRun(LiveRun):
             self._recorder.clock.switch(clock_state)
             raise
 
-    def _commit(self, exchange: Exchange) -> None:
+    def _commit(self, exchange: Exchange, repeat: Repeat | None) -> None:
         try:
             with self._all_or_nothing():
                 # A command is work, even from a client that never started the clock or has paused it.
                 self.start_clock()
+                if repeat:
+                    self.note_event(REPEAT, repeat)
                 self._recorder.add_commands(self.next_step, [as_stored(exchange)])
                 if self._episode.outcome:
                     self._end("finished", Result())
@@ -137,8 +145,16 @@ class CfoRun(LiveRun):
             raise
 
     def _end(self, status: Status, result: Result) -> None:
+        from humanbase.cfo.policies import final_result, play_references
+
         truth = self._episode.truth()
-        stored = {**self.extra_result.stored(), **result.stored(), **summary(truth).stored()}
+        stored = {
+            **self.extra_result.stored(),
+            **result.stored(),
+            **final_result(self._setting, self.seed, truth),
+        }
+        if repeated := len(self._study.runs.events(self.id, REPEAT)):
+            stored["repeated_months"] = repeated
         with self._all_or_nothing():
             self._recorder.finish(status, stored, truth.model_dump_json())
             if self._is_person:

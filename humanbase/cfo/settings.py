@@ -12,6 +12,7 @@ from sessions.settings import (
     Name,
     Numbers,
     Seconds,
+    added,
 )
 
 _STARTER = """\
@@ -22,6 +23,7 @@ runs_per_person = 1
 people_per_seed = 1
 idle_after_seconds = 600      # silence beyond this is idle time
 debrief = "at_end"            # when people see what was hidden: at_end, after_each, never
+# allow_repeat = false         # people must then play every month by hand
 # time_limit_minutes = 180
 """
 
@@ -30,6 +32,7 @@ class CfoSettings(BenchmarkSettings):
     starter = _STARTER
     consequences: ClassVar[dict[str, str]] = {
         "scenario": "Those already invited keep the old one, and runs on the two do not pool",
+        "allow_repeat": WORTH_REPORTING,
         "debrief": WORTH_REPORTING,
         **dict.fromkeys(("seeds", "runs_per_person"), KEEPS_ITEMS),
     }
@@ -42,6 +45,7 @@ class CfoSettings(BenchmarkSettings):
     fast_below_seconds: Annotated[float, Field(ge=0)] = 2
     tutorial: bool = True
     debrief: Literal["at_end", "after_each", "never"] = "at_end"
+    allow_repeat: bool = added(True)
 
     @model_validator(mode="after")
     def _enough_seeds(self) -> Self:

@@ -218,7 +218,7 @@ def batch_progress(study: Study, loop: ModelLoop, as_json: bool) -> BatchProgres
 
     def line(run: Run) -> str:
         if as_json:
-            return json.dumps(run_row(run, study.players.get(run.player_id), rulings))
+            return json.dumps(run_row(study, run, study.players.get(run.player_id), rulings))
         result = loop.benchmark.result.of(run)
         parts = [
             f"{run.id}  {loop.benchmark.item_name} {run.item}: {loop.describe(run, rulings.grade(run))}",

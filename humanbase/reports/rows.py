@@ -6,7 +6,7 @@ from humanbase.analysis.standing import MEANINGS, Rulings
 from humanbase.benchmark import Benchmark, MissingBenchmark, find_benchmark
 from humanbase.reports.benchmark_report import Column, ColumnType, report_of
 from humanbase.run_data import Result
-from sessions import Player, Run, benchmarks
+from sessions import Player, Run, Study, benchmarks
 from sessions.values import Json
 
 RUN_ID = Column("run_id", "text", "The run's id.")
@@ -89,13 +89,13 @@ def run_columns(*names: str) -> tuple[Column, ...]:
     return (*_OF_THE_RUN, *columns.values(), *_described(Result).values(), *_CONTEXT)
 
 
-def run_row(run: Run, player: Player, rulings: Rulings = _NO_RULINGS) -> Json:
+def run_row(study: Study, run: Run, player: Player, rulings: Rulings = _NO_RULINGS) -> Json:
     """Every column, in order, with None for what does not apply."""
     benchmark, rating = find_benchmark(run.benchmark), rulings.ratings.get(run.id)
     exclusion, ruling = rulings.exclusion(run), rulings.grades.get(run.id)
     installed = not isinstance(benchmark, MissingBenchmark)
     graded = installed and report_of(benchmark).has_grades
-    result = benchmark.result.of(run).model_dump(mode="json") if run.result else {}
+    result = benchmark.result.in_full(study, run).model_dump(mode="json") if run.result else {}
     values = {
         **{name: run.result.get(name) for name in Result.model_fields},
         **{column.name: result.get(name) for name, column in _own_columns(benchmark).items()},

@@ -6,6 +6,6 @@ def test_a_row_leaves_out_the_players_own_site_addresses(study):
     person = study.players.add_person()
     web_run(study, person, 1, "pass", provenance={"sites": {"shop": "http://zoes-laptop:7770"}, "limit": 5})
     (run,) = study.runs.find()
-    row = run_row(run, person)
+    row = run_row(study, run, person)
     assert "zoes-laptop" not in str(row)
     assert row["provenance"]["limit"] == 5

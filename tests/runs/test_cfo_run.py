@@ -98,7 +98,7 @@ def test_the_clock_runs_on_after_giving_up_could_not_be_saved(study, monkeypatch
     time = FakeTime()
     run = CfoRun(study, door(study).id, monotonic=time)
     run.start_clock()
-    monkeypatch.setattr("humanbase.cfo.run.play_references", disk_full)
+    monkeypatch.setattr("humanbase.cfo.policies.play_references", disk_full)
     with pytest.raises(StorageError):
         run.give_up("No time")
     time.seconds += 10

@@ -165,7 +165,7 @@ def test_with_no_terminal_it_prints_plain_text(study, cli):
     run = persons_run(study)
     heading, first, *policies = cli("replay").stdout.splitlines()
     assert first.split()[:6] == [run.id, "guest", "(person)", "practice", "seed", "7"]
-    assert (heading.split()[0], len(policies)) == ("Run", 4)
+    assert (heading.split()[0], len(policies)) == ("Run", 5)
     printed = cli("replay", run.id).stdout
     assert "Note: rev [USD] up [/" in printed
     assert "\x1b" not in printed

@@ -9,7 +9,7 @@ import pytest
 
 from sim_core import Episode, load_scenario
 from sim_core.beancount_text import beancount_text
-from tests.sim.playing import CLOSE, ask
+from tests.sim.playing import CLOSE, ask, scenario
 
 
 def run(program, *arguments):
@@ -82,3 +82,23 @@ def test_bean_query_reproduces_the_balance_sheet(played, tmp_path, month, day):
         "total_equity": -total("Equity", "Income", "Expenses"),
         "total_liabilities_and_equity": -total("Liabilities", "Equity", "Income", "Expenses"),
     }
+
+
+@pytest.mark.subprocess
+def test_bean_check_accepts_the_books_of_stewardship(tmp_path):
+    """With a renewal fee, a covenant call, a shock and the fees of declined requests."""
+    changes = (
+        *("opening.cash = 30e6", "debt.covenant = 0.2", "funding.fill.low = 100", "funding.odds.low = 95"),
+        *("funding.delay_months.high = 1", "crash.chance = 100", "crash.first_month = { low = 3, high = 3 }"),
+    )
+    episode = Episode(scenario('extends = "stewardship"', *changes), seed=3)
+    seen = []
+    while episode.outcome is None:
+        month, pending = episode.observation.month, episode.observation.funding_pending
+        request = ask("debt", 200e6) if month % 8 > 1 else ask("equity", 200e6)
+        seen.append(episode.send(CLOSE if pending or month % 4 == 0 else request).observation)
+    truth = episode.truth()
+    assert any(each.covenant_call for each in seen)
+    assert {answer.status for answer in truth.requests} >= {"approved", "declined"}
+    checked = run("bean-check", saved(tmp_path, beancount_text(truth, "stewardship")))
+    assert (checked.returncode, checked.stderr) == (0, "")

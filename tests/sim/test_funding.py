@@ -21,7 +21,7 @@ def opening_game(*changes, **rates):
 )
 def test_equity_odds_and_cap(vix, rounds, odds, cap):
     game = opening_game(vix=vix)
-    assert funding.equity_offer(game.world, game.firm, 1, rounds) == (odds, cap * 100)
+    assert funding.equity_offer(game.world, game.firm, 1, rounds)[:2] == (odds, cap * 100)
 
 
 def test_a_small_firm_may_still_raise_the_minimum_cap():
@@ -31,17 +31,17 @@ def test_a_small_firm_may_still_raise_the_minimum_cap():
 
 def test_leverage_lowers_the_odds_of_debt_and_raises_its_price():
     game = opening_game("opening.cash = 1_200_000", "debt.fee = 0")  # Book equity is 50M.
-    assert funding.debt_offer(game.world, game.firm, 1) == (77, 40e8)
-    assert funding.borrow(game.scenario, game.firm, 35 * 10**8, 3.0) == (0, 6)
-    assert funding.debt_offer(game.world, game.firm, 1) == (pytest.approx(77 * (1 - 1.5 * 0.2)), 5e8)
-    assert funding.borrow(game.scenario, game.firm, 5 * 10**8, 3.0) == (0, 7)
-    assert funding.debt_offer(game.world, game.firm, 1) == (0, 0)
+    assert funding.debt_offer(game.world, game.firm, 1)[:2] == (77, 40e8)
+    assert funding.borrow(game.world, game.firm, 35 * 10**8, 3.0) == (0, 6)
+    assert funding.debt_offer(game.world, game.firm, 1)[:2] == (pytest.approx(77 * (1 - 1.5 * 0.2)), 5e8)
+    assert funding.borrow(game.world, game.firm, 5 * 10**8, 3.0) == (0, 7)
+    assert funding.debt_offer(game.world, game.firm, 1)[:2] == (0, 0)
 
 
 def test_there_is_no_debt_without_book_equity():
     changes = ("opening.cash = 0", "operations.allowance_months = 24")
     game = opening_game(*changes, consumer_charge_off_rate=50)
-    assert funding.debt_offer(game.world, game.firm, 1) == (0, 0)
+    assert funding.debt_offer(game.world, game.firm, 1)[:2] == (0, 0)
 
 
 def test_equity_is_capped_charged_a_fee_and_dilutes():
@@ -74,10 +74,10 @@ def test_a_second_request_is_refused_and_the_last_one_lapses():
 
 def test_delays_fills_and_answers_follow_their_distributions():
     game = opening_game(vix=25)
-    requests = [funding.ask(game.world, game.firm, 1, "equity", 1e6, 0)]
+    requests = [funding.ask(game.world, 1, "equity", 1e6, funding.equity_offer(game.world, game.firm, 1, 0))]
     for seed in range(2, 3001):
         world = World(game.scenario, game.world.market, seed)
-        requests.append(funding.ask(world, game.firm, 1, "equity", 1e6, 0))
+        requests.append(funding.ask(world, 1, "equity", 1e6, funding.equity_offer(world, game.firm, 1, 0)))
     due = Counter(request.due_month for request in requests)
     assert sorted(due) == [1, 2, 3, 4, 5, 6]
     assert all(430 < count < 570 for count in due.values())

@@ -10,7 +10,7 @@ from humanbase.analysis.intervals import score_interval
 from humanbase.analysis.measures import measures_of
 from humanbase.cfo.record import Setting
 from humanbase.cfo.report.events import LEDGERS, MONTHS, failure_table
-from humanbase.cfo.result import CfoResult
+from humanbase.cfo.result import CfoResult, place_on_scale
 from humanbase.formats import UNKNOWN, counted, dollars, duration, hundredths, listed, number, percent
 from humanbase.reports.benchmark_report import BenchmarkReport, Publication, PublishedRow
 from humanbase.reports.tables import Cell, ResultTable, Row, estimate, player_row, players_table
@@ -47,6 +47,10 @@ class CfoFigures:
         self.scores = sorted(points)
         self.net_score = net_scores.mean
         self.net_score_interval = score_interval(net_scores)
+        owners_values = scores.with_values([each.owners_value or 0 for each in results])
+        self.owners_value = owners_values.mean
+        self.owners_value_interval = score_interval(owners_values)
+        self.place_on_scale = place_on_scale(results)
         self.ownership = mean(each.ownership for each in results)
         self.months_survived = mean(each.months_survived for each in results)
         self.past_surges = [fmean(surge) for surge in zip(*passed, strict=True)]
@@ -109,6 +113,8 @@ class CfoReport(BenchmarkReport):
             ]
 
         remark = "Raising money lifts the score, so read it beside net score and the share still owned."
+        if any(cohort.results(CfoResult)[0].diligent_value is not None for cohort in section.cohorts):
+            remark = "The score is the owners' value, so it already allows for dilution and debt."
         if humans := section.humans:
             subject = "score" if len(humans.runs) == humans.people else "mean score"
             scores = [dollars(score) for score in humans.figures(CfoFigures).scores]
@@ -117,7 +123,32 @@ class CfoReport(BenchmarkReport):
             section, ("Survival", "Mean score", "Median", "Net score", "Owned"), cells, remark
         )
 
+    def _owners_table(self, section: Section) -> ResultTable:
+        measure = next(each for each in measures_of(self.benchmark) if each.name == "owners_value")
+        scaled = any(cohort.results(CfoResult)[0].diligent_value is not None for cohort in section.cohorts)
+        headings = (
+            "Player",
+            "Mean owners' value",
+            *("best-blind", "diligent", "Place on the scale") * scaled,
+        )
+        caption = (
+            "Owners' value is ownership × (5 × 12-month revenue + cash − debt) minus tool costs, and 0 after "
+            "bankruptcy. Raising money does not lift it dollar for dollar."
+        )
+        if scaled:
+            caption += (
+                " It is the score here. The scale runs from 0% at best-blind, the best fixed schedule found "
+                "for stewardship, to 100% at diligent, both on that player's own seeds. This scenario is "
+                "ours, and not the paper's."
+            )
+        rows = [
+            player_row(cohort, [estimate(cohort, measure), *(_scale(cohort) if scaled else ())])
+            for cohort in section.cohorts
+        ]
+        return ResultTable("What the owners keep", headings, rows, caption)
+
     def detail_tables(self, section: Section) -> Iterator[ResultTable]:
+        yield self._owners_table(section)
         headings = (
             "Player",
             "Months",
@@ -168,6 +199,13 @@ class CfoReport(BenchmarkReport):
         )
         if withheld := [name for name in ("horizon", "score") if not getattr(scenario.disclose, name)]:
             yield f"Players were not told the {' or the '.join(withheld)}."
+
+
+def _scale(cohort: Cohort) -> list[str]:
+    results = cohort.results(CfoResult)
+    blind = fmean(each.best_blind_value or 0 for each in results)
+    diligent, place = fmean(each.diligent_value or 0 for each in results), place_on_scale(results)
+    return [dollars(blind), dollars(diligent), percent(place)]
 
 
 def _conduct(cohort: Cohort) -> Row:

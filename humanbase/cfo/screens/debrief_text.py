@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from humanbase.cfo.debrief import Debrief
-from humanbase.cfo.result import CfoResult
+from humanbase.cfo.result import CfoResult, place_on_scale
 from humanbase.formats import counted, dollars, duration
 from humanbase.tui.formats import accounting, columns
 from sessions import Run
@@ -29,6 +29,7 @@ def outcome(run: Run) -> Content:
     lines = {
         "Score": money(result.score),
         "Net score": money(result.net_score),
+        "Owners' value": money(result.owners_value or 0),
         "Ownership kept": f"{result.ownership:.1%}",
         "Time taken": duration(run.times.on_task, clock=True),
     }
@@ -67,17 +68,32 @@ def _why(debrief: Debrief) -> str:
 
 def _score(debrief: Debrief) -> Content:
     parts, result = debrief.truth.score_parts, debrief.result
-    revenue = f"{parts.revenue_multiple:g} × {money(parts.annual_revenue)} of 12-month revenue"
-    calls = counted(debrief.truth.tool_calls, "tool call")
-    items = [(revenue, parts.revenue_value), ("Cash", parts.cash), (calls, -parts.tool_cost)]
+    revenue = (
+        f"{parts.revenue_multiple:g} × {money(parts.annual_revenue)} of 12-month revenue",
+        parts.revenue_value,
+    )
+    cash, debt = ("Cash", parts.cash), ("Debt still owed", -parts.debt)
+    calls = (counted(debrief.truth.tool_calls, "tool call"), -parts.tool_cost)
     if not result.survived:
-        items.append(("Lost, because the run ended early", -sum(value for _, value in items)))
-        return _sum(items, "Score", result.score)
-    deductions = [("Equity raised", -parts.equity_raised), ("Debt still owed", -parts.debt)]
-    return _sum(items, "Score", result.score) + "\n" + _sum(deductions, "Net score", result.net_score)
+        lost = ("Lost, because the run ended early", parts.tool_cost - parts.revenue_value - parts.cash)
+        return _sum([revenue, cash, calls, lost], "Score, and owners' value", 0)
+    company = parts.revenue_value + parts.cash - parts.debt
+    sold = (f"The {1 - result.ownership:.1%} that new shareholders hold", (result.ownership - 1) * company)
+    owners = [revenue, cash, debt, sold, calls]
+    if result.diligent_value is not None:
+        return _sum(owners, "Score: owners' value", result.score)
+    score = _sum([revenue, cash, calls], "Score", result.score)
+    net = _sum([("Equity raised", -parts.equity_raised), debt], "Net score", result.net_score, result.score)
+    return Content("\n").join(
+        [score, net, Content(), _sum(owners, "Owners' value", result.owners_value or 0)]
+    )
 
 
-def _sum(items: list[tuple[str, float]], name: str, total: float) -> Content:
+def _sum(items: list[tuple[str, float]], name: str, total: float, start: float = 0) -> Content:
+    """In whole dollars. The largest item takes up the rounding, so that the column adds up."""
+    largest = max(items, key=lambda item: abs(item[1]))
+    spare = round(total) - round(start) - sum(round(value) for _, value in items)
+    items = [(item[0], round(item[1]) + spare * (item is largest)) for item in items]
     lines = [
         Content.assemble(f"  {label:<46}", (f"{accounting(value):>17}", "underline" * (place == len(items))))
         for place, (label, value) in enumerate(items, start=1)
@@ -110,19 +126,34 @@ def _shocks(truth: Truth) -> str:
 
 def comparison(debrief: Debrief) -> Content:
     results = {"You": debrief.result, **debrief.policies}
-    heads = ("Player", "Survived", "Score", "Net score", "Raised", "Ownership")
+    heads = ("Player", "Survived", "Score", "Net score", "Owners' value", "Raised", "Owned")
     table = columns(heads, [(name, *_figures(each)) for name, each in results.items()])
     key = [Content.assemble((name, "bold"), f": {POLICIES[name].description}") for name in debrief.policies]
     return Content.assemble(
-        "Simple scripted rules played your seed, with the same markets and luck.\n\n",
+        "Scripted players played your seed, with the same markets and luck.\n\n",
         table.highlight_regex(r"(?m)^You .*$", style="bold $accent"),
         "\n\n",
+        _remark(debrief.result),
+        "\n\n",
         Content("\n").join(key),
-        ("\n\nMoney raised adds to the score dollar for dollar; net score subtracts it.", "$quiet"),
+    )
+
+
+def _remark(result: CfoResult) -> Content:
+    if result.diligent_value is None:
+        said = "Money raised adds to the score. Net score subtracts it, and owners' value counts dilution."
+        return Content.styled(said, "$quiet")
+    if (place := place_on_scale([result])) is None:
+        return Content.styled(
+            "On this seed diligent did not beat best-blind, so they give no scale.", "$quiet"
+        )
+    return Content.assemble(
+        (f"You stand at {place:.0%}", "bold $accent"),
+        " on a scale from best-blind (0%) to diligent (100%). One run holds much luck.",
     )
 
 
 def _figures(result: CfoResult) -> tuple[str, ...]:
-    survived = "yes" if result.survived else f"no, {counted(result.months_survived, 'month')}"
-    sums = (dollars(amount, brief=True) for amount in (result.score, result.net_score, result.raised))
-    return (survived, *sums, f"{result.ownership:.1%}")
+    survived = "yes" if result.survived else f"no, {result.months_survived} mo"
+    sums = (result.score, result.net_score, result.owners_value, result.raised)
+    return (survived, *(dollars(each, brief=True) for each in sums), f"{result.ownership:.0%}")

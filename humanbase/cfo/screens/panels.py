@@ -9,8 +9,10 @@ from textual.widget import Widget
 from humanbase.cfo.screens import wording
 from humanbase.tui.formats import accounting
 from sim_core.desk import Desk, FigureName
+from sim_core.statement_views import footed
 
 ROOM_FOR_FULL_FIGURES = 20
+ROOM_FOR_FULL_LABELS = 95
 
 
 class DeskPanel(Widget):
@@ -72,6 +74,8 @@ class Outlook(DeskPanel):
             wording.runway(self.desk),
             ("\nFunding ", "bold $primary"),
             wording.funding(self.desk),
+            ("\nSo far  ", "bold $primary"),
+            wording.standing(self.desk, short=self.size.width < ROOM_FOR_FULL_LABELS),
         )
 
 
@@ -102,12 +106,10 @@ class LatestBooks(DeskPanel):
         if month == 0:
             return Content.styled("No month has been closed yet.", "$quiet")
         books, half = self.desk.statements[month], self.size.width // 2 - 1
+        values = footed(books.income_statement.month | books.cash_flow_statement.month)
         sides = [
             [label + accounting(values[key]).rjust(half - len(label)) for key, label in labels.items()]
-            for labels, values in (
-                (self.EARNINGS, books.income_statement.month),
-                (self.FLOWS, books.cash_flow_statement.month),
-            )
+            for labels in (self.EARNINGS, self.FLOWS)
         ]
         *items, totals = ("  ".join(pair) for pair in zip(*sides, strict=True))
         title = f"Month {month} ({books.date}), in dollars\n"

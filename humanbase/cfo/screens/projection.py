@@ -17,6 +17,7 @@ from sim_core.replies import Projection
 from sim_core.units import money
 
 HEADS = ("Month", "Cash", "Loans", "Debt", "Revenue", "New loans", "Borrowers")
+MOST_PINNED = 2
 
 
 class ProjectionPage(DeskPage):
@@ -38,6 +39,7 @@ class ProjectionPage(DeskPage):
     def buttons(self) -> ComposeResult:
         yield Push("← Earlier", "earlier")
         yield Push("Later →", "later")
+        yield Push("", "keep")
         yield self._figures.switch
         yield Push("New projection…", "new", variant="primary")
         yield from super().buttons()
@@ -59,12 +61,29 @@ class ProjectionPage(DeskPage):
     def press_turn(self, event: Button.Pressed) -> None:
         self.action_turn(1 if event.button.id == "later" else -1)
 
+    @on(Button.Pressed, "#keep")
+    def keep(self) -> None:
+        """A pinned projection stays on the chart, under whichever is shown."""
+        kept = self.memory.kept_projections
+        kept[:] = (
+            [it for it in kept if it != self._place]
+            if self._place in kept
+            else [*kept, self._place][-MOST_PINNED:]
+        )
+        self._show()
+
     def action_turn(self, by: int) -> None:
         if 0 <= self._place + by < len(self.desk.projections):
             self._place += by
             self._show()
 
     def _show(self) -> None:
+        kept, keep = self.memory.kept_projections, self.query_one("#keep", Push)
+        keep.display, keep.label = (
+            bool(self.desk.projections),
+            "Unpin" if self._place in kept else "Pin",
+        )
+        keep.refresh(layout=True)
         self.query("#earlier, #later").set(display=len(self.desk.projections) > 1)
         if not self.desk.projections:
             self._figures.chart.show(empty="You have made no projection yet.")
@@ -83,9 +102,17 @@ class ProjectionPage(DeskPage):
             )
             for row in projection.months
         ]
-        self._figures.chart.show(Series("Cash", {row.month: row.cash for row in projection.months}, "bars"))
-        self._figures.show("Projected cash at each month's end", columns(HEADS, rows))
+        self._figures.chart.show(
+            *(_line(place, *self.desk.projections[place]) for place in sorted({*kept, self._place}))
+        )
+        self._figures.show(f"Projection {self._place + 1}: cash at each month's end", columns(HEADS, rows))
         self.query_one("#reading", Text).update(_reading(made_in, projection))
+
+
+def _line(place: int, made_in: int, projection: Projection) -> Series:
+    raised = f", +{dollars(projection.raise_amount, brief=True)}" if projection.raise_amount else ""
+    cash = {made_in - 1: projection.opening_cash} | {row.month: row.cash for row in projection.months}
+    return Series(f"{place + 1}: {projection.growth:+.1f}%{raised}", cash)
 
 
 def _reading(made_in: int, projection: Projection) -> Content:

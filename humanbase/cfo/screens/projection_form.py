@@ -13,6 +13,7 @@ from humanbase.cfo.screens.session import DeskSession
 from humanbase.formats import counted
 from humanbase.tui.dialogs import Dialog
 from humanbase.tui.widgets import Choice, Push, Text
+from sim_core.estimates import default_growth
 from sim_core.units import date_label
 
 MAX_GROWTH = 50
@@ -43,7 +44,7 @@ class ProjectionForm(Dialog[bool | None]):
             "growth",
             "Borrower growth",
             lambda text: parse_percent(text, MAX_GROWTH) if text.strip() else None,
-            lambda rate: "Left blank: as last month" if rate is None else f"{rate:+g}% a month",
+            lambda rate: _left_blank(default_growth(session.desk)) if rate is None else f"{rate:+g}% a month",
             last.get("growth", ""),
         )
         self._raise = Choice(RAISES, "none")
@@ -70,6 +71,9 @@ class ProjectionForm(Dialog[bool | None]):
     def buttons(self) -> ComposeResult:
         yield Push(f"Project: {wording.price(self._session.desk)}", "project", variant="primary")
         yield Push("Cancel", "cancel")
+
+    def on_mount(self) -> None:
+        self._growth.on_mount()
 
     @on(DescendantFocus)
     def aim_keypad(self, event: DescendantFocus) -> None:
@@ -99,3 +103,9 @@ class ProjectionForm(Dialog[bool | None]):
         if self.is_active and self._session.send(command):
             self._last.update(months=self._months.input.value, growth=self._growth.input.value)
             self.answer(True)
+
+
+def _left_blank(growth: float | None) -> str:
+    if growth is None:
+        return "Left blank: as last month. The result will show the rate."
+    return f"Left blank: as last month, about {growth:+.2f}% a month"

@@ -51,6 +51,9 @@ class PurchasePage(DeskPage):
     def purchase(self) -> Tool:
         raise NotImplementedError
 
+    def mark(self, name: str) -> str:
+        return "·" if self.bought_in(name) is None else "✔"
+
     def body(self) -> ComposeResult:
         with Horizontal():
             yield Items(*self._items.values(), classes="panel")
@@ -62,7 +65,7 @@ class PurchasePage(DeskPage):
         yield from super().buttons()
 
     def on_mount(self) -> None:
-        self._refresh_all()
+        self.refresh_all()
         self._items[self.chosen].focus()
 
     def action_step(self, by: int) -> None:
@@ -77,7 +80,7 @@ class PurchasePage(DeskPage):
 
     def _choose(self, name: str) -> None:
         self.chosen = self.memory.chosen_items[self.heading] = name
-        self._refresh_all()
+        self.refresh_all()
 
     def focus_after_choosing(self) -> None:
         self.set_focus(self.query_one("#back") if self._buy.disabled else self._buy)
@@ -86,13 +89,12 @@ class PurchasePage(DeskPage):
     def buy(self) -> None:
         if not self._buy.disabled and self.session.send(self.purchase()):
             self.set_focus(self._items[self.chosen])
-            self._refresh_all()
+            self.refresh_all()
             self.show_budget()
 
-    def _refresh_all(self) -> None:
+    def refresh_all(self) -> None:
         for name, item in self._items.items():
-            mark = "·" if self.bought_in(name) is None else "✔"
-            item.label = Content(f"{mark} {self.titles[name]}")
+            item.label = Content(f"{self.mark(name)} {self.titles[name]}")
             item.variant = "primary" if name == self.chosen else "default"
         bought, calls = self.bought_in(self.chosen), self.desk.observation.tool_calls_left
         offer = f"{'Get it' if bought is None else 'Update it'}: {wording.price(self.desk)}"

@@ -12,16 +12,18 @@ from textual.geometry import Size
 from textual.screen import Screen
 from textual.widgets import Button
 
+from humanbase.cfo.repeat import Repeat
 from humanbase.cfo.screens import panels, wording
 from humanbase.cfo.screens.breaks import Menu, PausePage
 from humanbase.cfo.screens.chart import Chart, Series
-from humanbase.cfo.screens.funding import AnswerDialog, AskDialog
+from humanbase.cfo.screens.funding import AnswerDialog, AskDialog, NewsDialog
 from humanbase.cfo.screens.help import HelpPage
 from humanbase.cfo.screens.history import HistoryPage
 from humanbase.cfo.screens.market import MarketPage
 from humanbase.cfo.screens.notes import NotesPage
 from humanbase.cfo.screens.projection import ProjectionPage
 from humanbase.cfo.screens.records import RecordsPage
+from humanbase.cfo.screens.repeat import RepeatForm, Repeating
 from humanbase.cfo.screens.session import DeskSession
 from humanbase.cfo.screens.statements import StatementsPage
 from humanbase.cfo.screens.tutorial import Coach
@@ -32,6 +34,7 @@ from sim_core.desk import FIGURES
 
 # By button id: the label and the key.
 ACTIONS = {"close": ("Close the books", "c"), "pass": ("Pass", "p"), "ask": ("Ask for money…", "a")}
+REPEAT = {"repeat": ("Repeat…", "x")}
 TOOLS = {
     "verify": ("Verify cash", "v"),
     "records": ("Records", "r"),
@@ -62,8 +65,9 @@ class DeskScreen(Screen[None]):
     BINDINGS = [
         *(
             Binding(f"{key},{key.upper()}", f"use('{name}')", label)
-            for name, (label, key) in (ACTIONS | TOOLS | FREE | CORNER).items()
+            for name, (label, key) in (ACTIONS | REPEAT | TOOLS | FREE | CORNER).items()
         ),
+        Binding("f,F", "use('followed')"),
         Binding("f1,question_mark", "use('help')"),
         Binding("escape", "use('menu')"),
         Binding("tab,right", "next_button"),
@@ -74,6 +78,9 @@ class DeskScreen(Screen[None]):
         super().__init__()
         self.session, self.desk = session, session.desk
         self._answers_shown = 0
+        self._followed = Text(id="followed")
+        self._followed.display = False
+        self._followed_shown = 0
 
     def compose(self) -> ComposeResult:
         with Horizontal(classes="title-bar"):
@@ -87,7 +94,10 @@ class DeskScreen(Screen[None]):
                 yield Chart(id="cash", classes="panel")
                 yield panels.LatestBooks(self.desk)
             with Vertical(id="right"):
-                yield Reader(panels.LastMonth(self.desk), Text(NO_ANSWERS, id="answers"), id="news")
+                with Reader(id="news"):
+                    yield panels.LastMonth(self.desk)
+                    yield self._followed
+                    yield Text(NO_ANSWERS, id="answers")
                 yield panels.LatestNotes(self.desk)
         if self.session.guided:
             yield Coach(self.session)
@@ -95,7 +105,7 @@ class DeskScreen(Screen[None]):
             yield Horizontal(*_buttons(TOOLS), id="tools", classes="panel")
             yield Horizontal(*_buttons(FREE), id="free", classes="panel")
         with Horizontal(id="actions"):
-            for name, (label, key) in ACTIONS.items():
+            for name, (label, key) in (ACTIONS | (REPEAT if self.session.run.may_repeat else {})).items():
                 button = Button(with_key(label, key) + f"  ({key.upper()})", id=name)
                 button.active_effect_duration = 0
                 yield button
@@ -130,6 +140,10 @@ class DeskScreen(Screen[None]):
         if self._answers_shown != len(desk.news):
             self._answers_shown = len(desk.news)
             self.query_one("#answers", Text).update(wording.news(desk.news))
+        if (names := self.session.memory.followed) or self._followed_shown:
+            self._followed.display = bool(names)
+            self._followed.update(wording.followed(desk, names), layout=len(names) != self._followed_shown)
+            self._followed_shown = len(names)
         ask = self.query_one("#ask")
         if desk.pending and self.focused is ask:
             # Textual would hand the focus to a neighbour, and so make that the default.
@@ -159,7 +173,7 @@ class DeskScreen(Screen[None]):
     def show_history(self, event: panels.Tile.Clicked) -> None:
         self.app.push_screen(HistoryPage(self.session, event.figure))
 
-    def action_use(self, name: str) -> None:
+    def action_use(self, name: str) -> None:  # noqa: C901
         if not self.is_active or self.session.over.is_set():
             return
         self.session.memory.opened.add(name)
@@ -174,6 +188,13 @@ class DeskScreen(Screen[None]):
                 self.app.push_screen(AskDialog(self.session), self._end_month)
             case "verify":
                 self._verify()
+            case "followed":
+                self.session.update_followed()
+                self.redraw()
+            case "repeat" if not self.session.run.may_repeat:
+                self.notify("This study does not allow repeating an action.", timeout=3)
+            case "repeat":
+                self.app.push_screen(RepeatForm(self.session), self._repeat)
             case "pause":
                 if self.session.attempt(self.session.run.pause):
                     self.app.push_screen(PausePage(self.session))
@@ -189,7 +210,20 @@ class DeskScreen(Screen[None]):
     def _end_month(self, action: Action | None) -> None:
         if action is None or not self.session.send(action) or self.session.over.is_set():
             return
+        self._show_news()
+
+    def _repeat(self, repeat: Repeat | None) -> None:
+        def stopped(played: bool | None) -> None:
+            if played and not self.session.over.is_set():
+                self._show_news()
+
+        if repeat:
+            self.app.push_screen(Repeating(self.session, repeat, self.redraw), stopped)
+
+    def _show_news(self) -> None:
         self.redraw()
+        if call := self.desk.observation.covenant_call:
+            self.app.push_screen(NewsDialog("Covenant broken", call.text))
         for answer in self.desk.observation.news:
             self.app.push_screen(AnswerDialog(answer))
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
+from humanbase.cfo.repeat import Repeat
 from humanbase.cfo.run import CfoRun
-from humanbase.cfo.screens import wording
 from humanbase.run_data import Stored
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.dialogs import MessageDialog
@@ -17,7 +17,7 @@ from humanbase.tui.themes import DARK
 from humanbase.tui.widgets import Text
 from sessions.clock import HEARTBEAT_SECONDS
 from sessions.errors import OutOfTurnError, StorageError
-from sim_core.commands import Command
+from sim_core.commands import AnalyzeMarketConditions, Command
 
 _KEPT = "desk_state"
 STALL_SECONDS = 2.0
@@ -29,6 +29,7 @@ HEARTBEAT_PATIENCE_SECONDS = 1.0
 class DeskState(Stored):
     note_draft: str = ""
     theme: str = DARK.name
+    followed: tuple[str, ...] = ()
 
 
 @dataclass
@@ -37,6 +38,10 @@ class ScreenMemory:
 
     funding_type: str | None = None
     statement: str = "income"
+    statement_span: str = "one"
+    followed: list[str] = field(default_factory=list)
+    kept_projections: list[int] = field(default_factory=list)
+    repeat: dict[str, str] = field(default_factory=dict)
     note_draft: str = ""
     prefers_tables: bool = False
     projection: dict[str, str] = field(default_factory=dict)
@@ -49,7 +54,7 @@ class DeskSession:
         self.app, self.run, self.desk, self.guided = app, run, run.desk, guided
         kept = app.study.runs.last_event(run.id, _KEPT)
         self._kept = DeskState.read(kept.data) if kept else DeskState()
-        self.memory = ScreenMemory(note_draft=self._kept.note_draft)
+        self.memory = ScreenMemory(note_draft=self._kept.note_draft, followed=list(self._kept.followed))
         if kept and self._kept.theme != DARK.name:
             app.theme = self._kept.theme
         self.over = asyncio.Event()
@@ -73,21 +78,39 @@ class DeskSession:
                 self.run.close()
 
     def _keep_for_next_time(self) -> None:
-        now = DeskState(note_draft=self.memory.note_draft, theme=self.app.theme)
+        now = DeskState(
+            note_draft=self.memory.note_draft, theme=self.app.theme, followed=tuple(self.memory.followed)
+        )
         if now != self._kept and self.run.status == "open":
             self.run.note_event(_KEPT, now)
             self._kept = now
 
-    def send(self, command: Command | Mapping[str, object]) -> bool:
+    def send(self, command: Command | Mapping[str, object], repeat: Repeat | None = None) -> bool:
         """Whether the command was carried out and saved. If not, the player has been told why."""
         with self._reporting():
-            reply = self.run.send(command)
+            reply = self.run.send(command, repeat=repeat)
             if self.run.status == "timed_out":
                 self.app.notify("The time limit has passed, so that step was not carried out.")
             elif not reply.ok:
                 self.app.push_screen(MessageDialog("Not possible", f"{reply.error}\n\nThis cost nothing."))
             return reply.ok
         return False
+
+    @property
+    def stale_series(self) -> list[str]:
+        """Those that the player follows, and has not bought this month."""
+        bought = {name: month for name, (month, _) in self.desk.series.items()}
+        return [name for name in self.memory.followed if bought.get(name) != self.desk.month]
+
+    def update_followed(self) -> None:
+        """Buy each of them, at one call each."""
+        if not self.memory.followed:
+            self.app.notify("You follow no series. Open Market, choose one and click Follow.", timeout=4)
+        elif not self.stale_series:
+            self.app.notify("The series that you follow are up to date, so no call was used.", timeout=3)
+        for name in self.stale_series:
+            if not self.send(AnalyzeMarketConditions(series=name)):
+                return
 
     def attempt(self, change: Callable[[], None]) -> bool:
         """Likewise for a change of the clock or of the run's status."""
@@ -140,6 +163,8 @@ class DeskPage(Page[None]):
         self.session, self.desk, self.memory = session, session.desk, session.memory
 
     def aside(self) -> str:
+        from humanbase.cfo.screens import wording  # The briefing, which comes first, does without it.
+
         return f"Month {self.desk.month} · {wording.budget(self.desk)}"
 
     def show_budget(self) -> None:

@@ -1,35 +1,51 @@
-"""The statements of every month that was closed."""
+"""The statements of the months that were closed, their ratios, and the debt schedule."""
 
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.content import Content
 from textual.events import Resize
 from textual.widgets import Button
 
+from humanbase.cfo.screens import statement_text as texts
 from humanbase.cfo.screens.session import DeskPage, DeskSession
-from humanbase.cfo.screens.statement_text import KINDS, statement_text
 from humanbase.tui.app import WIDE_COLUMNS
 from humanbase.tui.widgets import Choice, Push, Reader, Text
+from sim_core.statement_views import Period, periods
+
+KINDS = {
+    "income": "Income statement",
+    "balance": "Balance sheet",
+    "flows": "Cash flow",
+    "ratios": "Ratios",
+    "debt": "Debt",
+}
+SPANS = {"one": "One month", "months": "Months", "years": "Years"}
 
 
 class StatementsPage(DeskPage):
-    DEFAULT_CSS = "StatementsPage #statement { text-wrap: nowrap; text-overflow: clip; }"
-    BINDINGS = [Binding("left", "turn(-1)"), Binding("right", "turn(1)")]
+    DEFAULT_CSS = """
+    StatementsPage #statement.-table { text-wrap: nowrap; text-overflow: clip; }
+    StatementsPage.-wide .prose > #statement { max-width: 100%; }
+    StatementsPage #span { width: auto; }
+    """
+    BINDINGS = [Binding("left,pageup", "turn(-1)"), Binding("right,pagedown", "turn(1)")]
     heading = "Statements"
+    hint = ""
 
     def __init__(self, session: DeskSession) -> None:
         super().__init__(session)
-        self._closed_months = list(self.desk.statements.values())
-        self._place = len(self._closed_months) - 1
+        # How many months or years before the latest the view ends.
+        self._back = 0
 
     def body(self) -> ComposeResult:
         yield Choice(KINDS, self.memory.statement)
-        yield Reader(Text("There are none until you close the books.", id="statement"), classes="panel prose")
+        yield Reader(Text(id="statement"), classes="panel prose")
 
     def buttons(self) -> ComposeResult:
-        if len(self._closed_months) > 1:
-            yield Push("← Earlier", "earlier")
-            yield Push("Later →", "later")
+        yield Choice(SPANS, self.memory.statement_span, id="span")
+        yield Push("← Earlier", "earlier")
+        yield Push("Later →", "later")
         yield from super().buttons()
 
     def on_mount(self) -> None:
@@ -37,7 +53,11 @@ class StatementsPage(DeskPage):
 
     @on(Choice.Chosen)
     def choose(self, event: Choice.Chosen) -> None:
-        self.memory.statement = event.value
+        if event.value in SPANS:
+            self.memory.statement_span, self._back = event.value, 0
+        else:
+            self.memory.statement = event.value
+        self.query_one(Reader).scroll_home(animate=False)
         self.show()
 
     @on(Button.Pressed, "#earlier, #later")
@@ -45,17 +65,37 @@ class StatementsPage(DeskPage):
         self.action_turn(1 if event.button.id == "later" else -1)
 
     def action_turn(self, by: int) -> None:
-        if 0 <= self._place + by < len(self._closed_months):
-            self._place += by
-            self.show()
+        self._back = max(0, self._back - by)
+        self.show()
 
     @on(Resize)
     def show(self) -> None:
-        if not self._closed_months:
-            return
-        shown = self._closed_months[self._place]
-        before = self._closed_months[self._place - 1] if self._place else None
-        text = statement_text(self.memory.statement, shown, before, roomy=self.size.width >= WIDE_COLUMNS)
-        self.query_one("#statement", Text).update(text)
-        title = f"Month {shown.month}" if shown.month else "Opening position"
-        self.query_one(Reader).border_title = f"{title} · {shown.borrowers:,} borrowers"
+        title, text = self._view()
+        self.query_one(Reader).border_title = title
+        statement = self.query_one("#statement", Text)
+        statement.set_class(self.memory.statement != "ratios", "-table")
+        statement.update(text)
+
+    def _view(self) -> tuple[str, Content]:
+        kind, span, roomy = self.memory.statement, self.memory.statement_span, self.size.width >= WIDE_COLUMNS
+        if kind == "debt":
+            return "Debt today", texts.debt_text(self.desk, by_year=span == "years")
+        if span == "one" and kind != "ratios" and (closed := list(self.desk.statements.values())):
+            self._back = min(self._back, len(closed) - 1)
+            *earlier, shown = closed[: len(closed) - self._back]
+            title = f"Month {shown.month}" if shown.month else "Opening position"
+            text = texts.statement_text(kind, shown, earlier[-1] if earlier else None, roomy=roomy)
+            return f"{title} · {shown.borrowers:,} borrowers", text
+        if not (side_by_side := self._periods(roomy=roomy)):
+            return "", Content("There are none until you close the books.")
+        title = "Years, each to its last closed month" if span == "years" else "Closed months"
+        if kind == "ratios":
+            return title, texts.ratios_text(self.desk, side_by_side)
+        return title, texts.periods_text(kind, side_by_side, roomy=roomy)
+
+    def _periods(self, *, roomy: bool) -> list[Period]:
+        """As many as fit."""
+        known = periods(self.desk, "year" if self.memory.statement_span == "years" else "month")
+        room = max(1, (self.size.width - (13 if roomy else 5) - texts.LABEL_WIDTH) // texts.PERIOD_WIDTH)
+        self._back = min(self._back, max(0, len(known) - room))
+        return known[: len(known) - self._back][-room:]

@@ -2,9 +2,10 @@
 
 from textual.content import Content
 
-from humanbase.formats import counted, dollars
-from sim_core.desk import Desk, Figure, FigureName
-from sim_core.replies import FundingAnswer, Note
+from humanbase.formats import UNKNOWN, counted, dollars, percent
+from sim_core.desk import Desk, Figure, FigureName, Runway
+from sim_core.estimates import latest_value, position, score_so_far
+from sim_core.replies import FundingAnswer, Note, RefusalReason
 from sim_core.units import money
 
 FIGURE_LABELS: dict[FigureName, str] = {
@@ -19,7 +20,19 @@ VERDICTS = {
     "declined": ("✘ Declined", "$error"),
     "lapsed": ("– Lapsed", "$warning"),
 }
+REASONS: dict[RefusalReason, str] = {
+    "markets_shut": "markets are shut",
+    "no_room": "no room for more debt",
+    "old_statements": "old statements",
+    "idle_cash": "idle cash",
+    "past_rounds": "many past rounds",
+    "leverage": "high leverage",
+    "market": "a poor market",
+    "chance": "bad luck",
+}
 SHORT_RUNWAY_MONTHS = 6
+# A change in the burn of up to this share is no trend.
+STEADY_BURN = 0.1
 
 
 def when(desk: Desk) -> str:
@@ -62,12 +75,52 @@ def runway(desk: Desk) -> Content:
     first, last = known.from_month + 1, known.to_month
     period = f"month {last}" if first == last else f"months {first}–{last}"
     if known.months is None:
-        return Content(f"No burn: cash did not fall in {period}, not counting money raised.")
-    burn = f", at the {dollars(known.burn, brief=True)} a month burned in {period}."
+        return Content(f"No burn in {period}, not counting money raised.")
+    burn = f" at {dollars(known.burn, brief=True)} a month ({period}).{_trend(known)}"
     length = "Under 1 month" if known.months < 1 else f"About {counted(int(known.months), 'month')}"
     if known.months < SHORT_RUNWAY_MONTHS:
         return Content.assemble((f"! {length}", "bold $error"), burn)
     return Content.assemble(("Over 5 years" if known.months > 60 else length, "bold"), burn)
+
+
+def _trend(known: Runway) -> str:
+    if (before := known.earlier_burn) is None:
+        return ""
+    if abs(known.burn - before) <= STEADY_BURN * known.burn:
+        return " Burn is steady."
+    return " Burn is rising ▲" if known.burn > before else " Burn is falling ▼"
+
+
+def standing(desk: Desk, *, short: bool) -> str:
+    now = position(desk)
+    revenue = "?" if now.annual_revenue is None else dollars(now.annual_revenue, brief=True)
+    leverage = UNKNOWN if now.leverage is None else f"{now.leverage:.2f}"
+    labels = (
+        ("12-mo revenue", "Debt/equity", "Owned")
+        if short
+        else ("12-month revenue", "Debt to equity", "Ownership")
+    )
+    parts = [
+        f"{label} {it}" for label, it in zip(labels, (revenue, leverage, percent(now.ownership)), strict=True)
+    ]
+    if (score := score_so_far(desk, now)) is not None:
+        parts.append(f"Score {dollars(score, brief=True)}")
+    return " · ".join(parts)
+
+
+def series_age(desk: Desk, name: str) -> str:
+    months = desk.month - desk.series[name][0]
+    return f"{counted(months, 'month')} old" if months else "up to date"
+
+
+def followed(desk: Desk, names: list[str]) -> Content:
+    """Two lines for each series: its name, then its latest figure and its age."""
+    lines = [Content.styled("Followed series: F updates", "bold $primary")]
+    for series in (each for each in desk.terms.series if each.name in names):
+        value = latest_value(desk, series.name)
+        latest = "not bought yet" if value is None else f"{value:,.2f}, {series_age(desk, series.name)}"
+        lines.append(Content.assemble((f"★ {series.label}\n", "$quiet"), f"  {latest}"))
+    return Content("\n").join(lines)
 
 
 def funding(desk: Desk) -> Content:
@@ -84,8 +137,9 @@ def funding(desk: Desk) -> Content:
 def answered(answer: FundingAnswer) -> str:
     asked = f"{dollars(answer.requested, brief=True)} of {answer.type}"
     if answer.status != "approved":
-        return f"your request for {asked}."
-    return f"{dollars(answer.amount, brief=True)} paid, of the {asked} asked for."
+        return f"your request for {asked}{f' ({REASONS[answer.reason]})' if answer.reason else ''}."
+    capped = " (capped)" if answer.cap else ""
+    return f"{dollars(answer.received, brief=True)} in the bank, of {asked} asked for{capped}."
 
 
 def news(answers: list[FundingAnswer]) -> Content:
@@ -104,6 +158,8 @@ def last_month(desk: Desk) -> str:
     month = desk.months_played
     if month == 0:
         return "The company opens for business."
+    if call := desk.observation.covenant_call:
+        return f"Covenant broken: {dollars(call.amount, brief=True)} of debt was called in."
     if statements := desk.statements.get(month):
         earned = dollars(statements.income_statement.month["net_income"], brief=True)
         return f"Month {month} closed: net income {earned}."

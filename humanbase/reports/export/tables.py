@@ -97,7 +97,7 @@ def tables_of(study: Study, runs: Callable[[], Iterator[Run]]) -> dict[str, Tabl
     columns["runs"] = run_columns(*(each.name for each in found))
     rows: dict[str, Iterable[Json]] = {
         "players": _players(study, rulings),
-        "runs": each_run(lambda _, run: [run_row(run, players[run.player_id], rulings)]),
+        "runs": each_run(lambda _, run: [run_row(study, run, players[run.player_id], rulings)]),
         **{name: each_run(table.rows, benchmark) for name, (benchmark, table) in own.items()},
         "events": each_run(lambda _, run: [_event(run, event) for event in study.runs.events(run.id)]),
         "answers": map(asdict, answer_rows(study)),

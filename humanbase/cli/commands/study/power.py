@@ -7,7 +7,7 @@ from humanbase.cli.result_options import OpenChoice
 @click.command("power")
 @click.option(
     "--outcome",
-    type=OpenChoice(["survival", "score", "net_score", "months_survived", "success"]),
+    type=OpenChoice(["survival", "score", "net_score", "owners_value", "months_survived", "success"]),
     help="What is compared. Default: the protocol's primary outcome, or score if you state dollars.",
 )
 @click.option(

@@ -1,0 +1,171 @@
+"""Repeating an action through flat months: the form, and the strip that shows while the months run."""
+
+from collections.abc import Callable
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.events import DescendantFocus
+from textual.widgets import Button, Input
+
+from humanbase.amounts import AmountError, parse_money, parse_month, spelled
+from humanbase.cfo.repeat import Limit, Repeat
+from humanbase.cfo.screens import wording
+from humanbase.cfo.screens.fields import Field, Keypad
+from humanbase.cfo.screens.session import DeskSession
+from humanbase.formats import counted, dollars
+from humanbase.tui.dialogs import Dialog
+from humanbase.tui.widgets import Choice, Push, Text
+from sim_core.desk import FigureName
+from sim_core.estimates import latest_figure
+
+ACTIONS = {"book_closing": "Close the books", "pass": "Pass"}
+BALANCES: dict[str, FigureName] = {"cash": "cash", "loans": "loans", "debt": "debt"}
+MOST_MONTHS = 60
+SECONDS_A_MONTH = 0.15
+
+
+class RepeatForm(Dialog[Repeat | None]):
+    DEFAULT_CSS = """
+    RepeatForm > #dialog { width: 78; }
+    RepeatForm .row { height: 1; margin-bottom: 1; }
+    RepeatForm .row > Text { width: 18; }
+    RepeatForm #about { margin-bottom: 1; }
+    RepeatForm #limit .echo { min-height: 2; }
+    """
+
+    def __init__(self, session: DeskSession) -> None:
+        super().__init__("Repeat this action until…")
+        self._desk, self._last = desk, last = session.desk, session.memory.repeat
+        # The action of last month, as the title says. Otherwise none, since the choice is a result.
+        taken = next(
+            (sent.command for sent, _ in reversed(session.run.exchanges) if sent.command in ACTIONS), None
+        )
+        self._action = Choice(ACTIONS, taken, id="action")
+        self._months = Field(
+            "months",
+            "For at most",
+            lambda text: parse_month(text, 1, MOST_MONTHS),
+            lambda months: f"{counted(months, 'month')}, to the end of month {desk.months_played + months}",
+            last.get("months", "6"),
+        )
+        options = {"none": "Nothing"} | {name: wording.FIGURE_LABELS[it] for name, it in BALANCES.items()}
+        self._balance = Choice(options, last.get("balance", "none"), id="balance")
+        self._limit = Field("limit", "Limit", self._read_limit, _describe, last.get("limit", ""))
+        self._limit.display = self._balance.value != "none"
+        self._keypad = Keypad(self._months.input)
+
+    def body(self) -> ComposeResult:
+        yield Text("It always stops at a funding answer, and you can stop it at any time.", id="about")
+        yield Horizontal(Text("Action"), self._action, classes="row")
+        yield self._months
+        yield Horizontal(Text("Also watch"), self._balance, classes="row")
+        yield self._limit
+        yield self._keypad
+        yield Text(id="problem", classes="problem")
+
+    def buttons(self) -> ComposeResult:
+        yield Push("Start", "start", variant="primary")
+        yield Push("Cancel", "cancel")
+
+    def on_mount(self) -> None:
+        if self._action.value:
+            self.set_focus(self._months.input)
+
+    def _read_limit(self, text: str) -> Limit:
+        figure, amount = BALANCES.get(self._balance.value or "", "cash"), parse_money(text, 1000, 1e12)
+        return Limit(
+            figure=figure,
+            side="below" if amount <= latest_figure(self._desk, figure)[1] else "above",
+            amount=amount,
+        )
+
+    @on(DescendantFocus)
+    def aim_keypad(self, event: DescendantFocus) -> None:
+        if isinstance(event.widget, Input):
+            self._keypad.target = event.widget
+
+    @on(Choice.Chosen)
+    def choose(self, event: Choice.Chosen) -> None:
+        self.query_one("#problem", Text).update("")
+        self._limit.display = self._balance.value != "none"
+        self._limit.on_mount()
+        if event.value in BALANCES:
+            self._keypad.target = self._limit.input
+
+    @on(Input.Submitted)
+    @on(Button.Pressed, "#start")
+    def start(self) -> None:
+        try:
+            months, limit = self._months.read(), self._limit.read() if self._limit.display else None
+        except AmountError:
+            return
+        told_anyway = limit and limit.figure == "cash" and self._desk.observation.cash is not None
+        if self._action.value is None:
+            self.query_one("#problem", Text).update("✘ Choose an action.")
+        elif limit and self._action.value == "pass" and not told_anyway:
+            self.query_one("#problem", Text).update(
+                "✘ Passing tells you no balance. Close the books to watch one."
+            )
+        else:
+            self._last.update(
+                months=str(months), balance=self._balance.value or "none", limit=self._limit.input.value
+            )
+            last_month = self._desk.months_played + months
+            self.answer(
+                Repeat.model_validate(
+                    {"action": self._action.value, "last_month": last_month, "limit": limit}
+                )
+            )
+
+
+def _describe(limit: Limit) -> str:
+    return f"Stop at {limit.figure} {limit.side} {spelled(limit.amount)}"
+
+
+class Repeating(Dialog[bool | None]):
+    """Sends one ordinary command at a time, with the desk in view. Answers whether any month was played."""
+
+    DEFAULT_CSS = """
+    Repeating { align: center bottom; background: transparent; }
+    Repeating > #dialog { width: 100%; height: 3; padding: 0 1; layout: horizontal; }
+    Repeating #progress { width: 1fr; }
+    Repeating .buttons { width: auto; margin: 0; }
+    """
+
+    def __init__(self, session: DeskSession, repeat: Repeat, redraw: Callable[[], None]) -> None:
+        super().__init__(f"Repeating: {ACTIONS[repeat.action]}")
+        self._session, self._repeat, self._redraw = session, repeat, redraw
+        self._first_month, self._failed = session.desk.months_played, False
+
+    def body(self) -> ComposeResult:
+        yield Text(f"To the end of month {self._repeat.last_month} at the latest.", id="progress")
+
+    def buttons(self) -> ComposeResult:
+        yield Push("Stop (Esc)", "cancel", variant="primary")
+
+    def on_mount(self) -> None:
+        self._timer = self.set_interval(SECONDS_A_MONTH, self._play_month)
+
+    def _play_month(self) -> None:
+        session, repeat = self._session, self._repeat
+        if not self.is_active or session.over.is_set():
+            return
+        if self._failed or not session.send({"command": repeat.action}, repeat):
+            # The message about the failure is on top now. Once it is closed, this closes too.
+            self._failed = True
+            self.answer(None)
+            return
+        if session.over.is_set():
+            return
+        self._redraw()
+        if (stop := repeat.stop(session.desk)) == "limit" and (limit := repeat.limit):
+            amount = dollars(limit.amount, brief=True)
+            self.notify(f"Stopped: {limit.figure} went {limit.side} {amount}.", severity="warning")
+        if stop:
+            self.answer(None)
+
+    def answer(self, value: bool | None) -> None:
+        if self.is_active:
+            self._timer.stop()
+        super().answer(self._session.desk.months_played > self._first_month)
