@@ -19,6 +19,8 @@ BEAT_SECONDS = 0.5
 STALL_SECONDS = 2.0
 GRACE_SECONDS = 60.0
 _BETWEEN_PAGES_SECONDS = 10.0
+# That page has no socket, and its buttons mean nothing to a new visit.
+_READING_A_PROBLEM_SECONDS = 3600.0
 
 
 class Attendee:
@@ -64,10 +66,16 @@ class Attendee:
     def _silence(self) -> float:
         return time.monotonic() - self._heard_at
 
+    @property
+    def _grace(self) -> float:
+        if self.visit.page.name == "problem":
+            return _READING_A_PROBLEM_SECONDS
+        return self.pane.grace_seconds if self.pane else GRACE_SECONDS
+
     async def page(self) -> Page:
         """A page that has been shown before may be out of date, so it is read from the record again."""
         async with self._turn:
-            if not self._terminal:
+            if not (self._terminal or self.is_leaving):
                 self._hear()
                 if not self._page_is_new:
                     await asyncio.to_thread(self.visit.refresh)
@@ -117,7 +125,7 @@ class Attendee:
                 await asyncio.to_thread(self.visit.study.close)
 
     async def _beat(self) -> None:
-        while self._silence < (self.pane.grace_seconds if self.pane else GRACE_SECONDS):
+        while self._silence < self._grace:
             if self._tab and self._tab.number is None:
                 self._hear()
             elif self._tab:
