@@ -69,7 +69,9 @@ class Desk:
 async def sit_down(client: aiohttp.ClientSession, link: str, starting: asyncio.Semaphore) -> Desk:
     async with starting:
         reply = await client.get(link)
-        while "live" not in (page := dict(re.findall(r'data-(page|tab)="([^"]*)"', await reply.text())))["page"]:
+        while (
+            "live" not in (page := dict(re.findall(r'data-(page|tab)="([^"]*)"', await reply.text())))["page"]
+        ):
             reply = await client.post(link, data={"page": page["page"], "button": "next"})
         desk = Desk(await client.ws_connect(f"{link}/ws", params={**page, "width": 151, "height": 32}))
         await desk.shows("Start month 1")
