@@ -71,6 +71,11 @@ class Result(ModelCounts):
         """Whether the run succeeded, before any ruling. None if it was not graded."""
         return None
 
+    @property
+    def flags(self) -> list[str]:
+        """What `study status` points out about the run. A flag changes no result."""
+        return []
+
 
 class Provenance(Stored):
     """How a run was made. Unlike its conditions, none of this splits a comparison."""

@@ -144,9 +144,9 @@ def suggested_columns(intent: str) -> list[str]:
 def read_answer(edition: Edition, data: object) -> Answer:
     """An answer from JSON: as stored by `model_dump`, as `submitted`, or as an agent would write it."""
     try:
-        return _text_answer(data) if edition is Edition.ORIGINAL else _structured_answer(data)
+        return _structured_answer(data) if edition is Edition.VERIFIED else _text_answer(data)
     except (ValueError, KeyError, RecursionError):
-        if edition is Edition.ORIGINAL:
+        if edition is not Edition.VERIFIED:
             raise WebTaskError("The answer must be text in this suite.") from None
         raise WebTaskError(
             f"The answer must be an object with task_type ({', '.join(Kind)}), "

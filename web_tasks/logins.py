@@ -1,9 +1,10 @@
 """Logging in to a task's sites, before the clock and the recording start."""
 
+import asyncio
 import contextlib
 import json
 from dataclasses import dataclass
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 from playwright.async_api import Error as BrowserError
 from playwright.async_api import Page, expect
@@ -12,7 +13,9 @@ from web_tasks.site_health import MOST_REDIRECTS
 from web_tasks.sites import Site, SiteDownError, origin
 
 LOGIN_MILLISECONDS = 60_000
+_TRIES = 3
 _PASSWORD_BOX = "input[type=password]:visible"
+_ADMIN_NAME_BOX = 'input[name="login[username]"]'
 _NAME_BOX = "input:is([type=text], [type=email], :not([type])):visible"
 
 
@@ -35,12 +38,49 @@ def needs_login(site: Site) -> bool:
     return site.login != "none" and site.username is not None
 
 
+class _BusyError(SiteDownError):
+    """The site failed, which says nothing about the password."""
+
+
+def _require_working(site: Site, status: int) -> None:
+    if status >= 500 or status == 429:
+        raise _BusyError(
+            f"The site {site.name} at {site.url} answers a login with error {status}; "
+            "wait for it to finish starting, or restart it."
+        )
+
+
+async def shows_login(page: Page, site: Site) -> bool:
+    """Whether the page is the site's login form. Magento's admin shows that at any address."""
+    if origin(page.url) != origin(site.url) or not await page.locator(_PASSWORD_BOX).count():
+        return False
+    form = urlsplit(site.url + _form_path(site)).path.rstrip("/")
+    at_form = bool(_form_path(site)) and urlsplit(page.url).path.startswith(form)
+    return at_form or (site.name == "shopping_admin" and bool(await page.locator(_ADMIN_NAME_BOX).count()))
+
+
+def _form_path(site: Site) -> str:
+    return _entrance(site).form if site.login_path is None else "/" + site.login_path.lstrip("/")
+
+
+def _entrance(site: Site) -> _Entrance:
+    return _ENTRANCES.get(site.name, _Entrance("/login"))
+
+
 async def log_in(page: Page, site: Site) -> str:
     """Leave the page's context logged in to the site, and say how: "header" or "form".
 
     The login header goes to the site alone, to get a session. The player's own requests never carry it.
     """
-    entrance = _ENTRANCES.get(site.name, _Entrance("/login"))
+    for _ in range(_TRIES - 1):
+        with contextlib.suppress(_BusyError):
+            return await _log_in(page, site)
+        await asyncio.sleep(1)
+    return await _log_in(page, site)
+
+
+async def _log_in(page: Page, site: Site) -> str:
+    entrance = _entrance(site)
     if not site.password:
         raise SiteDownError(f"The site {site.name} has a username but no password; set its password_env.")
     try:
@@ -63,15 +103,16 @@ async def _by_header(page: Page, site: Site, entrance: _Entrance) -> bool:
     if entrance.header is None or entrance.members_only is None:
         return False
     url = site.url + entrance.members_only
-    await _admits(page, url, {entrance.header: f"{site.username}:{site.password}"})
-    return await _admits(page, url, {})
+    await _admits(page, site, url, {entrance.header: f"{site.username}:{site.password}"})
+    return await _admits(page, site, url, {})
 
 
-async def _admits(page: Page, url: str, headers: dict[str, str]) -> bool:
+async def _admits(page: Page, site: Site, url: str, headers: dict[str, str]) -> bool:
     """Whether a members' page shows itself, and not a login form. No redirect leaves the site."""
     home = origin(url)
     for _ in range(MOST_REDIRECTS):
         response = await page.request.get(url, headers=headers, max_redirects=0, timeout=LOGIN_MILLISECONDS)
+        _require_working(site, response.status)
         if "location" not in response.headers:
             at_login = any(word in url.removeprefix(home) for word in ("/login", "/sign_in"))
             return response.ok and not at_login and b'name="login[username]"' not in await response.body()
@@ -82,8 +123,9 @@ async def _admits(page: Page, url: str, headers: dict[str, str]) -> bool:
 
 
 async def _by_form(page: Page, site: Site, entrance: _Entrance) -> bool:
-    path = entrance.form if site.login_path is None else "/" + site.login_path.lstrip("/")
-    await page.goto(site.url + path, timeout=LOGIN_MILLISECONDS)
+    path = _form_path(site)
+    if form_page := await page.goto(site.url + path, timeout=LOGIN_MILLISECONDS):
+        _require_working(site, form_page.status)
     password = page.locator(_PASSWORD_BOX).first
     with contextlib.suppress(AssertionError):
         await expect(password).to_be_visible(timeout=5_000)
@@ -100,11 +142,14 @@ async def _by_form(page: Page, site: Site, entrance: _Entrance) -> bool:
         same_form = scope.filter(has=page.locator(f"input[name={json.dumps(field, ensure_ascii=False)}]"))
         password = same_form.locator(_PASSWORD_BOX).first
     await password.fill(site.password or "")
-    async with page.expect_response(lambda reply: reply.request.method == "POST", timeout=LOGIN_MILLISECONDS):
+    async with page.expect_response(
+        lambda reply: reply.request.method == "POST", timeout=LOGIN_MILLISECONDS
+    ) as sent:
         await password.press("Enter")
+    _require_working(site, (await sent.value).status)
     with contextlib.suppress(AssertionError):
         await expect(password).to_be_hidden(timeout=10_000)
     await page.wait_for_load_state("domcontentloaded")
     if entrance.members_only:
-        return await _admits(page, site.url + entrance.members_only, {})
+        return await _admits(page, site, site.url + entrance.members_only, {})
     return not await password.count()

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import os
 import subprocess
+import sysconfig
 import tempfile
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
@@ -43,6 +44,8 @@ async def _answers(site: Site) -> bool:
 
 
 async def _run_command(site: Site, command: str | tuple[str, ...], folder: Path) -> None:
+    # The programs that were installed with humanbase are found even where its environment is not active.
+    path = os.pathsep.join([os.environ.get("PATH", os.defpath), sysconfig.get_path("scripts")])
     # A file, not a pipe: a server that the command leaves running would hold a pipe open for ever.
     with tempfile.TemporaryFile() as output:
         try:
@@ -50,6 +53,7 @@ async def _run_command(site: Site, command: str | tuple[str, ...], folder: Path)
                 command,
                 shell=isinstance(command, str),
                 cwd=folder,
+                env={**os.environ, "PATH": path},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

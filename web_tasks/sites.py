@@ -22,6 +22,8 @@ PUBLIC_ACCOUNTS = {
 }
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+# Where the original map asks for routes by car, by bicycle and on foot.
+_ROUTING_PORTS = (5000, 5001, 5002)
 _HOST = re.compile(r"[\w.-]+|[0-9a-f:.]+")
 
 
@@ -47,12 +49,19 @@ class Site:
 
     @property
     def can_change(self) -> bool:
-        return self.name not in ("wikipedia", "map", "homepage")
+        return self.name not in ("wikipedia", "map", "homepage", "miniwob")
+
+    @property
+    def has_one_login(self) -> bool:
+        """Magento ends an admin's earlier login when a new one begins."""
+        return self.name == "shopping_admin" and self.login != "none"
 
     @property
     def origins(self) -> set[str]:
         """Every origin that the site's pages need."""
-        return {origin(address) for address in (self.url, *self.extra_hosts)}
+        host = origin(self.url).rpartition(":")[0]
+        routing = {f"{host}:{port}" for port in _ROUTING_PORTS if self.name == "map"}
+        return routing | {origin(address) for address in (self.url, *self.extra_hosts)}
 
 
 def origin(url: str) -> str:
@@ -137,3 +146,9 @@ def require_sites(
             f"{' and '.join(variables(name)[0] for name in missing)}."
         )
     return {name: site for name, site in found.items() if site}
+
+
+def shop_admin_of(sites: Mapping[str, Site]) -> tuple[str, str]:
+    """The account with which graders ask the shop's API."""
+    admin = sites.get("shopping_admin")
+    return (admin.username or "", admin.password or "") if admin else PUBLIC_ACCOUNTS["shopping_admin"]

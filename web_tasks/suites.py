@@ -1,4 +1,4 @@
-"""Named sets of tasks: WebArena's two editions, the practice tasks, or a coordinator's file."""
+"""Named sets of tasks: WebArena's two editions, MiniWoB++, the practice tasks, or a coordinator's file."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,11 +12,13 @@ from pydantic import JsonValue
 
 from web_tasks.errors import WebTaskError
 from web_tasks.faults import known_fault
+from web_tasks.miniwob.suite import MINIWOB, miniwob_task, task_entries
+from web_tasks.practice.answers import with_key
 from web_tasks.practice.files import PRACTICE_SITE, ledger_text, task_data
 from web_tasks.task_files import parse_tasks
 from web_tasks.tasks import Edition, Kind, Task
 
-SUITE_NAMES = ("practice", "webarena", "webarena-verified", "webarena-verified-hard")
+SUITE_NAMES = ("practice", "webarena", "webarena-verified", "webarena-verified-hard", MINIWOB)
 _OWN_TASKS = "own-tasks"
 
 
@@ -75,6 +77,8 @@ def load_suite(name: str) -> Suite:
     match name:
         case "practice":
             return _build(name, task_data())
+        case "miniwob":
+            return _build(name, task_entries())
         case "webarena":
             return _build(name, _published("test.raw.json"))
         case "webarena-verified":
@@ -102,7 +106,11 @@ def suite_from_conditions(conditions: Mapping[str, Any]) -> Suite:
 def _build(name: str, entries: Any) -> Suite:
     if name == "webarena-verified":
         return Suite(name, Edition.VERIFIED, tuple(_verified_task(entry) for entry in entries))
+    if name == MINIWOB:
+        return Suite(name, Edition.MINIWOB, tuple(map(miniwob_task, entries)))
     tasks = parse_tasks(entries, name)
+    if name == "practice":
+        tasks = tuple(map(with_key, tasks))
     if name == "webarena":
         # The original file does not say which tasks write; its verified counterpart does.
         verified = load_suite("webarena-verified")

@@ -30,6 +30,8 @@ class GradedRun(NamedTuple):
     provenance: Provenance
     passed: bool
     cluster: str
+    # In the interrupted attempts that this one follows.
+    earlier_seconds: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,11 @@ class Cohort:
 
     @cached_property
     def median_seconds(self) -> float | None:
-        timed = [each.run.times.active for each in self.runs if each.run.times.wall and each.provenance.timed]
+        timed = [
+            each.run.times.active + each.earlier_seconds
+            for each in self.runs
+            if each.run.times.wall and each.provenance.timed
+        ]
         return median(timed) if timed and self.kind != "policy" else None
 
     def results(self, model: type[_Result]) -> list[_Result]:
@@ -143,7 +149,11 @@ def gather(
     players = {player.id: player for player in study.players.all()}
     cohorts: dict[tuple[str, str], Cohort] = {}
     scripted: set[tuple[str, str, str]] = set()
+    spent: dict[str | None, float] = {}
     for run in study.runs.stream():
+        earlier = spent.get(run.retry_of, 0.0)
+        if run.status == "technical_fault":
+            spent[run.id] = earlier + run.times.active
         player, benchmark = players[run.player_id], find_benchmark(run.benchmark)
         if isinstance(benchmark, MissingBenchmark):
             continue
@@ -158,7 +168,7 @@ def gather(
                 continue
             scripted.add((player.id, run.conditions, run.item))
         if standing == "counted":
-            cohort.runs.append(_graded(study, run, benchmark, rulings))
+            cohort.runs.append(_graded(study, run, benchmark, rulings)._replace(earlier_seconds=earlier))
             continue
         cohort.left_out[standing] += 1
         if standing == "repeat" and rulings.ending(run) == "counted":

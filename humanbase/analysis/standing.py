@@ -80,8 +80,11 @@ class Rulings:
         """The grade that holds. Giving up, running out of time and a rejected fault all fail."""
         if ruling := self.grades.get(run.id):
             return ruling.grade
-        if run.status in ("gave_up", "timed_out") or self.fault_rejected(run):
+        if self.fault_rejected(run):
             return "fail"
+        if run.status in ("gave_up", "timed_out"):
+            # Unless the benchmark doubts that the player had a fair chance.
+            return "needs_review" if run.result.get("grade") == "needs_review" else "fail"
         return find_benchmark(run.benchmark).verdict(run)
 
     def exclusion(self, run: Run) -> Exclusion | None:

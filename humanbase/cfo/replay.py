@@ -8,9 +8,9 @@ from humanbase.cfo.record import REFUSED, Refusal, stored_desk, stored_truth
 from humanbase.cfo.repeat import REPEAT
 from humanbase.cfo.result import CfoResult
 from humanbase.cfo.scenarios import scenario_of_run
-from humanbase.formats import counted, dollars
+from humanbase.formats import counted, dollars, duration
 from humanbase.models.events import MODEL_CALL, MODEL_FAULT, ModelFault, thoughts
-from humanbase.reports.replay import Replay, replay_of, who
+from humanbase.reports.replay import Film, Frame, Replay, replay_of, who
 from sessions import Event, Player, Run, Study
 from sessions.recorder import COMMAND
 from sim_core import Reply, commands, replies
@@ -91,6 +91,22 @@ class CfoReplay(Replay):
             for entry in month.entries:
                 mark = "  | " if entry.kind == "reasoning" else "  "
                 yield from (mark + line for line in entry.text.splitlines())
+
+    def film(self, study: Study, run: Run) -> Film:
+        story = read_story(study, run)
+        cash, label = story.cash, "true cash" if story.truth else "known cash"
+        frames, seconds = [], 0.0
+        for number, month in enumerate(story.months, start=1):
+            balance = f": {label} {money(cash[number])}" if number in cash else ""
+            surge = ", in a surge" if story.in_surge(number) else ""
+            seconds += month.seconds
+            lines: list[tuple[str, str]] = [(entry.kind, entry.text) for entry in month.entries]
+            frames.append(Frame(f"Month {number} ({date_label(number)}){balance}{surge}", seconds, lines))
+        facts = {"Conditions": story.setting, "Active time": duration(run.times.active, clock=True)}
+        curve = list(story.truth.cash) if story.truth else []
+        return Film(
+            frames, facts, curve, f"True cash by month. Its highest is {money(max(curve, default=0))}."
+        )
 
 
 def read_story(study: Study, run: Run) -> Story:

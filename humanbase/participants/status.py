@@ -94,7 +94,8 @@ class Flags:
             "implausibly fast": _is_too_fast(self._study, run),
             "long idle": run.times.idle >= LONG_IDLE_SECONDS,
         }
-        return [flag for flag, holds in raised.items() if holds]
+        own = find_benchmark(run.benchmark).result.of(run).flags if run.result else []
+        return [flag for flag, holds in raised.items() if holds] + own
 
 
 def _is_too_fast(study: Study, run: Run) -> bool:

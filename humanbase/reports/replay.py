@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from humanbase.analysis.standing import Rulings
 from humanbase.benchmark import Benchmark, find_benchmark
@@ -19,6 +19,33 @@ _STATUSES = {
     "abandoned": "abandoned",
     "technical_fault": "technical fault",
 }
+
+
+@dataclass
+class Frame:
+    """One step or month in the replay page. `lines` pairs a kind, such as "reasoning", with its text.
+
+    `box`, `point` and `target` are drawn on the JPEG `picture`, in hundredths of its width and height.
+    """
+
+    title: str
+    seconds: float | None = None
+    lines: list[tuple[str, str]] = field(default_factory=list)
+    picture: bytes | None = None
+    box: tuple[float, float, float, float] | None = None
+    point: tuple[float, float] | None = None
+    target: tuple[float, float] | None = None
+    details: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Film:
+    """A run in the replay page. `curve` is drawn above its frames, under the name `curve_title`."""
+
+    frames: list[Frame]
+    facts: dict[str, str] = field(default_factory=dict)
+    curve: Sequence[float] = ()
+    curve_title: str = ""
 
 
 class Replay:
@@ -38,6 +65,9 @@ class Replay:
         for event in study.runs.events(run.id):
             facts = (json.dumps(part, ensure_ascii=False) for part in (event.data, event.reply) if part)
             yield f"{event.times.on_task:7.1f} s  {event.kind:<10}  {' '.join(facts)}".rstrip()
+
+    def film(self, study: Study, run: Run) -> Film:
+        return Film([Frame("Events", lines=[("event", line) for line in self.lines(study, run)])])
 
 
 def replay_of(run: Run) -> Replay:

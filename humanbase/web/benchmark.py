@@ -52,6 +52,15 @@ class WebBenchmark(Benchmark):
     def cluster(self, run: Run) -> str:
         return WebResult.of(run).template or super().cluster(run)
 
+    def fastest_plausible(self, study: Study, run: Run) -> float:
+        # A MiniWoB++ task may be one click.
+        result = WebResult.of(run)
+        return (
+            0
+            if result.sites == ["miniwob"]
+            else super().fastest_plausible(study, run) - (result.earlier_seconds or 0)
+        )
+
     def files(self, study: Study) -> list[Path]:
         from humanbase.web.items import own_task_files
 

@@ -1,5 +1,6 @@
 """Checks that this machine and this study are ready, and says how to fix what is not."""
 
+import contextlib
 import os
 import shutil
 from collections.abc import AsyncIterator, Callable
@@ -8,10 +9,12 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from humanbase.errors import UserError, explain
+from humanbase.web.attempt.steps import CONSENT_MARK, covers_steps
 from humanbase.web.items import task_pool
 from humanbase.web.settings import WebSettings
 from humanbase.web.sites import known_sites, require_addresses, site_settings
 from sessions import Study
+from sessions.consent import consent_text
 from sessions.errors import StudyError
 from sessions.leases import Leases
 from web_tasks.browser.linked import LinkedBrowser
@@ -22,7 +25,9 @@ from web_tasks.hosting.seat import Seat
 from web_tasks.logins import log_in, needs_login
 from web_tasks.practice.site import practice_site
 from web_tasks.site_health import check_site
-from web_tasks.sites import Site, origin
+from web_tasks.site_trials import try_site
+from web_tasks.sites import Site, origin, shop_admin_of
+from web_tasks.tasks import Task
 
 LEAST_FREE_BYTES = 500_000_000
 _EXPLAINED = (UserError, StudyError, WebTaskError, OSError)
@@ -78,6 +83,8 @@ async def _check_web(study: Study | None) -> AsyncIterator[Finding]:
         yield await _check_practice_site()
         if study:
             yield _check_suite(study)
+            if finding := _check_consent(study):
+                yield finding
             async for finding in _check_sites(study, browser if works else None):
                 yield finding
     finally:
@@ -130,6 +137,18 @@ def _check_suite(study: Study) -> Finding:
     return Finding("ok", "tasks", f"{len(tasks)} of the suite {WebSettings.of(study).suite}")
 
 
+def _check_consent(study: Study) -> Finding | None:
+    with contextlib.suppress(StudyError):
+        if "web" in study.protocol.benchmarks and not covers_steps(consent_text(study).text):
+            return Finding(
+                "note",
+                "consent",
+                f"Participants' steps are not recorded. To record them, say so in {study.protocol.consent}, "
+                f"and add the line {CONSENT_MARK}",
+            )
+    return None
+
+
 async def _check_sites(study: Study, browser: LinkedBrowser | None) -> AsyncIterator[Finding]:
     seen: set[Site] = set()
     for owner in (None, *study.protocol.participant_sites):
@@ -146,7 +165,7 @@ async def _check_sites(study: Study, browser: LinkedBrowser | None) -> AsyncIter
         for site in [site for site in sites.values() if site not in seen]:
             seen.add(site)
             async for finding in _check_site(
-                study, site, f"{site.name} of {owner}" if owner else site.name, browser
+                study, site, f"{site.name} of {owner}" if owner else site.name, browser, shop_admin_of(sites)
             ):
                 yield finding
 
@@ -157,7 +176,7 @@ def _share_a_cookie(sites: dict[str, Site]) -> bool:
 
 
 async def _check_site(
-    study: Study, site: Site, name: str, browser: LinkedBrowser | None
+    study: Study, site: Site, name: str, browser: LinkedBrowser | None, shop_admin: tuple[str, str]
 ) -> AsyncIterator[Finding]:
     subject = name
     try:
@@ -168,10 +187,23 @@ async def _check_site(
             async with await browser.new_context() as context:
                 how = await log_in(await context.new_page(), site)
             yield Finding("ok", subject, f"Logged in as {site.username}, by {how}.")
+        subject = f"{name} tasks"
+        if browser and (tasks := _tasks_on(study, site)):
+            async with await browser.new_context(confine_to=site.origins) as context:
+                problems = await try_site(context, site, tasks, shop_admin)
+            yield Finding(
+                "FAIL" if problems else "ok", subject, " ".join(problems[:3]) or "What they need works."
+            )
     except WebTaskError as error:
         yield Finding("FAIL", subject, str(error))
     if site.can_change and not site.can_reset:
         yield Finding("note", f"{name} reset", _without_reset(study, site))
+
+
+def _tasks_on(study: Study, site: Site) -> list[Task]:
+    with contextlib.suppress(*_EXPLAINED):  # It is reported under "tasks".
+        return [task for task in task_pool(study) if site.name in task.sites]
+    return []
 
 
 def _without_reset(study: Study, site: Site) -> str:

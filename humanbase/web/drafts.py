@@ -72,7 +72,7 @@ Draft = TextDraft | StructuredDraft
 
 def starting_draft(edition: Edition, intent: str, saved: Json | None = None) -> Draft:
     """The saved draft, or one made from the wording alone: all else about a task may give its answer away."""
-    if edition is Edition.ORIGINAL:
+    if edition is not Edition.VERIFIED:
         return TextDraft.model_validate(saved or {})
     columns = suggested_columns(intent)
     return StructuredDraft.model_validate(saved or {"in_rows": bool(columns), "columns": ", ".join(columns)})

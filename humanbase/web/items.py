@@ -49,6 +49,13 @@ def practice_tasks(study: Study, suite: Suite | None = None) -> list[Task]:
     return [task for task in suite if str(task.id) not in scored]
 
 
+def tutorial_tasks(study: Study) -> tuple[Suite, list[Task]]:
+    """One task that is not scored, on pages like the study's own."""
+    suite = load_suite("miniwob" if WebSettings.of(study).suite == "miniwob" else "practice")
+    tasks = practice_tasks(study, suite)
+    return suite, sorted(tasks, key=lambda task: task.template != "click-button")[:1]
+
+
 def _family(suite_name: str) -> str:
     # WebArena's editions number the same tasks alike, so a task met in one is known in all.
     is_webarena = suite_name in SUITE_NAMES and suite_name.startswith("webarena")

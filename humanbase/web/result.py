@@ -6,6 +6,8 @@ from pydantic import Field, JsonValue
 
 from humanbase.run_data import Grade, Provenance, Result, Stored
 
+LONG_UNFOCUSED_SECONDS = 60
+
 Ending = Literal["submitted", "gave_up", "timed_out", "interrupted", "problem", "fault"]
 
 
@@ -41,14 +43,36 @@ class WebResult(Result):
     disconnected_seconds: float | None = _column("by link: the time without a connection. No clock ran.")
     possibly_affected: bool | None = _column("an earlier attempt changed the site, with no reset since.")
     judged_by: str | None = _column("the grader, or the model that judged a fuzzy answer.")
+    reward: float | None = _column("the reward that a MiniWoB++ page gave, or that was imported.")
+    earlier_seconds: float | None = _column(
+        "active time in the task's earlier tries, which its time includes."
+    )
+    viewport: str | None = _column("the size of the page's window at the end, such as 1280x720.")
+    site_faults: list[str] | None = _column("what a site did wrong during the attempt.")
+    refused_hosts: list[str] | None = _column("hosts that a confined browser was refused.")
+    other_sites: list[str] | None = _column("hosts visited that are not the task's.")
+    unfocused_seconds: float | None = _column(
+        "time in which neither the browser nor the terminal had the focus."
+    )
+    long_pastes: int | None = _column("pastes of 200 characters or more.")
     already_satisfied: bool = False
     checks: list[Check] | None = None
-    reward: float | None = None
     reused_steps: int | None = None
 
     @property
     def verdict(self) -> Grade | None:
         return self.grade
+
+    @property
+    def flags(self) -> list[str]:
+        raised = {
+            "other sites": self.other_sites,
+            "refused hosts": self.refused_hosts,
+            "out of focus": (self.unfocused_seconds or 0) >= LONG_UNFOCUSED_SECONDS,
+            "long paste": self.long_pastes,
+            "site fault": self.site_faults,
+        }
+        return [flag for flag, holds in raised.items() if holds]
 
 
 class WebProvenance(Provenance):

@@ -17,7 +17,7 @@ from web_tasks.suites import Suite, suite_from_conditions
 
 NEEDS_REVIEW = "needs_review"
 
-Ruling = Literal["pass", "fail"]
+Ruling = Literal["pass", "fail", "error"]
 
 
 def graded_runs(study: Study) -> list[Run]:

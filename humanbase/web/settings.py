@@ -13,12 +13,13 @@ from sessions.settings import (
     Name,
     Numbers,
     Settings,
+    added,
 )
 from sessions.values import Json
 
 _STARTER = """\
 [web]
-suite = "practice"            # or webarena, webarena-verified, webarena-verified-hard, or a file
+suite = "practice"            # or miniwob, webarena, webarena-verified, webarena-verified-hard, or a file
 sample = 12                   # a seeded, stratified sample; or name them: tasks = [3, 7, 12]
 tasks_per_person = 6
 people_per_task = 2
@@ -48,7 +49,7 @@ class WebSettings(BenchmarkSettings):
         "suite": "Those already invited keep the old one, and runs pool only within one edition's tasks",
         **dict.fromkeys(("tasks", "sample", "sample_seed", "only_sites", "only_kinds"), KEEPS_ITEMS),
         **dict.fromkeys(("one_per_template", "tasks_per_person"), KEEPS_ITEMS),
-        **dict.fromkeys(("show_grades", "judge"), WORTH_REPORTING),
+        **dict.fromkeys(("show_grades", "judge", "record_screenshots", "record_typed_text"), WORTH_REPORTING),
     }
 
     suite: Name = "practice"
@@ -64,6 +65,8 @@ class WebSettings(BenchmarkSettings):
     tutorial: bool = True
     show_grades: bool = False
     judge: JudgeSettings | None = None
+    record_screenshots: bool = added(True)
+    record_typed_text: bool = added(True)
 
     @model_validator(mode="after")
     def _enough_tasks(self) -> Self:

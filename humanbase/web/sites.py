@@ -4,10 +4,13 @@ from collections.abc import Iterable
 
 from sessions import Study
 from sessions.values import Json
+from web_tasks.miniwob.suite import MINIWOB
 from web_tasks.placeholders import sites_named_in
 from web_tasks.practice.files import PRACTICE_SITE
 from web_tasks.sites import WEBARENA_SITES, Site, find_site, origin, require_sites
 from web_tasks.tasks import Task
+
+BUILT_IN_SITES = (PRACTICE_SITE, MINIWOB)
 
 
 def site_settings(study: Study, player_name: str | None = None) -> dict[str, Json]:
@@ -30,10 +33,10 @@ def known_sites(settings: dict[str, Json]) -> dict[str, Site]:
 
 
 def sites_of(task: Task, settings: dict[str, Json]) -> dict[str, Site]:
-    """The task's sites, apart from the practice site, which has no address until it is started."""
+    """The task's sites, apart from the built-in ones, which have no address until they are started."""
     named = [name for url in task.start_urls for name in sites_named_in(url)]
     spelled_out = [url for url in task.start_urls if origin(url)]
-    names = [name for name in dict.fromkeys([*task.sites, *named]) if name != PRACTICE_SITE]
+    names = [name for name in dict.fromkeys([*task.sites, *named]) if name not in BUILT_IN_SITES]
     # A coordinator's task may spell its address out. Its site then needs no table, but may have one.
     needed = [
         name for name in names if name in named or not spelled_out or find_site(name, settings.get(name, {}))
@@ -48,4 +51,4 @@ def sites_of(task: Task, settings: dict[str, Json]) -> dict[str, Site]:
 def require_addresses(tasks: Iterable[Task], settings: dict[str, Json]) -> None:
     """Raise one error that names every site without an address."""
     names = [name for task in tasks if not any(map(origin, task.start_urls)) for name in task.sites]
-    require_sites([name for name in dict.fromkeys(names) if name != PRACTICE_SITE], settings)
+    require_sites([name for name in dict.fromkeys(names) if name not in BUILT_IN_SITES], settings)

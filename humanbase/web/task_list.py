@@ -30,7 +30,7 @@ class TaskList:
         self, session: WebSession, player: Player, suite: Suite, purpose: Purpose, limit: float | None = None
     ) -> None:
         self.session, self.player, self.suite, self.purpose = session, player, suite, purpose
-        self.limits = limits_for(session.study, player, purpose, Limits(limit))
+        self.limits = limits_for(session.study, player, purpose, Limits(limit), next(iter(suite), None))
 
     async def load(self, tasks: Sequence[Task], again: bool = False) -> None:
         """Conclude what a dead process left open, find the tasks left, and check that they can be played."""

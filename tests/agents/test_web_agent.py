@@ -11,10 +11,12 @@ import pytest
 from humanbase.cfo.run import open_cfo_run
 from humanbase.cfo.scenarios import cfo_conditions
 from humanbase.web.attempt import artifacts
+from humanbase.web.attempt.steps import read_steps
 from humanbase.web.suites import find_suite, suite_conditions
 from sessions.recorder import Recorder
 from tests.agents.model_server import Raw, command, in_turn
 from tests.browser.stand_in import StandIn
+from web_tasks import load_suite
 
 pytestmark = pytest.mark.usefixtures("browser_program")
 
@@ -250,3 +252,78 @@ def test_a_verified_task_gets_the_login_and_the_official_grader(study, server, r
     assert (run.result["grade"], run.result["malformed_replies"]) == ("pass", 1)
     assert "To-do list" in page_of(server.requests[0])
     assert "Lumaflex" not in json.dumps(server.requests)
+
+
+def wanted(request, number=0):
+    """The words that a MiniWoB++ task quotes."""
+    return request["messages"][1]["content"].split('"')[1::2][number]
+
+
+def typing(pattern, number=0):
+    return lambda request: on("type", pattern, text=wanted(request, number))(request)
+
+
+MINIWOB = {
+    "click-button": follow(lambda request: on("click", f'button "{wanted(request)}"')(request)),
+    "click-dialog": follow(on("click", 'button "Close"')),
+    "click-test": follow(on("click", 'button "Click Me!"')),
+    "enter-text": follow(typing("textbox"), on("click", 'button "Submit"')),
+    "login-user": follow(typing("textbox"), typing(r"textbox(?!.*: )", 1), on("click", 'button "Login"')),
+}
+
+
+def test_five_miniwob_tasks_are_solved_and_shown_apart_from_the_published_figure(
+    study, server, run_web, invoke
+):
+    ids = [task.id for task in load_suite("miniwob") if task.template in MINIWOB and task.data["seed"] == 2]
+    server.script = lambda request: MINIWOB[re.search(r"/miniwob/(.*?)\.html", page_of(request))[1]](request)
+    run_web("--suite", "miniwob", "--tasks", ",".join(map(str, ids)), "--max-steps", 3, "--jobs", 2)
+    runs = sorted(study.runs.find(), key=lambda run: int(run.item))
+    assert [(run.result["grade"], run.result["model_calls"]) for run in runs] == [
+        ("pass", n) for n in (1, 1, 1, 2, 3)
+    ]
+    steps = read_steps(study, runs[-1].id)
+    assert [(each.step.action, each.step.element and each.step.element.selector) for each in steps] == [
+        ("type", "#username"),
+        ("type", "#password"),
+        ("click", "#subbtn"),
+        ("end", None),
+    ]
+    assert steps[1].step.text == "MASKED"
+    assert all(each.screenshot and each.page_text for each in steps)
+    assert "93.5%" in invoke("compare").stdout
+
+
+def test_a_model_that_sees_screenshots_points_by_position_and_is_another_player(
+    study, server, run_web, own_site, invoke, tmp_path
+):
+    place = "position: absolute; left: 0; width: 200px; height: 40px; top"
+    site = own_site(
+        index=f"""<form action=second.html>
+            <select name=size aria-label=Size style="{place}: 0"><option>S<option>L</select>
+            <input name=q value=old aria-label=Words style="{place}: 100px"></form>""",
+        second="<p>The number is 42.",
+    )
+    server.script = follow(
+        command("select", x=20, y=20, option="L"),
+        command("type", x=20, y=120, text="new", press_enter=True),
+        command("answer", text="42"),
+    )
+    run_web("--suite", site.tasks, "--tasks", 1, "--observe", "screenshot")
+    assert "/second.html?size=L&q=new" in site.paths
+    last = json.dumps(server.requests[-1]["messages"])
+    assert (last.count("data:image/jpeg;base64,"), "The number is" in last) == (1, False)
+    server.script = follow(command("click_at", x=20, y=120), command("answer", text="42"))
+    run_web("--suite", site.tasks, "--tasks", 1, "--observe", "both")
+    assert all(part in json.dumps(server.requests[-1]["messages"]) for part in ("image/jpeg", "combobox"))
+
+    runs = sorted(study.runs.find(), key=lambda run: run.started_at)
+    assert [study.players.get(run.player_id).name for run in runs] == [
+        "stand-in (observes screenshot)",
+        "stand-in (observes both)",
+    ]
+    assert {run.result["viewport"] for run in runs} == {"1280x720"}
+    invoke("replay", *(run.id for run in runs), "--html", tmp_path / "page.html")
+    html = (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert (html.count("<section"), html.count("<img"), html.count("<circle")) == (2, 5, 3)
+    assert "type &#34;new&#34; in textbox &#34;Words&#34;, then press Enter" in html

@@ -69,6 +69,9 @@ class StandIn(ThreadingHTTPServer):
         self.seen = []
         self.down = False
         self.redirects = {}
+        # By path: answers to give in turn, as (status, text), before the usual one.
+        self.troubles = {}
+        self.pages = {}
         self.may_finish_reset = threading.Event()
         self.may_finish_reset.set()
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -92,6 +95,10 @@ class Handler(BaseHTTPRequestHandler):
         self.cookies = []
         if site.down:
             self.reply(503)
+        elif site.troubles.get(path):
+            self.reply(*site.troubles[path].pop(0))
+        elif path in site.pages:
+            self.reply(200, site.pages[path])
         elif path in site.redirects:
             self.reply(302, Location=site.redirects[path])
         elif path == "/reset":

@@ -59,3 +59,21 @@ async def test_no_browser_is_one_plain_sentence(study, tmp_path, monkeypatch):
     monkeypatch.setattr("web_tasks.browser.launch._system_browsers", list)
     with pytest.raises(WebTaskError, match=r"^No browser was found; .*playwright install chromium$"):
         await WebSession(study, headless=True).start()
+
+
+def test_what_the_tasks_need_is_tried_beyond_the_front_page(cli, study, monkeypatch):
+    monkeypatch.delenv("DISPLAY", raising=False)
+    site, shop = StandIn("map"), StandIn("shopping")
+    site.pages["/directions"] = "<script>fetch('/route/v1')</script>"
+    site.troubles["/route/v1"] = [(502, "")]
+    shop.troubles["/rest/default/V1/integration/admin/token"] = [(401, "")]
+    protocol = '[web]\nsuite = "webarena"\ntasks = [7, 585]\ntasks_per_person = 1'
+    (study.folder / "study.toml").write_text(protocol, encoding="utf-8")
+    (study.folder / "consent.md").write_text("Our own words.", encoding="utf-8")
+    found = findings(cli("doctor", expect=1, env={"WA_MAP": site.url, "WA_SHOPPING": shop.url}))
+    for each in (site, shop):
+        each.stop()
+    assert found["map"][0] == "ok"
+    assert found["map tasks"] == ("FAIL", f"GET {site.url}/route/v1 was answered with error 502.")
+    assert "API answered 401" in found["shopping tasks"][1]
+    assert "[records]: web-steps" in found["consent"][1]

@@ -75,6 +75,9 @@ def test_nothing_that_a_verified_task_checks_is_masked():
 def test_graphql_queries_are_no_writes():
     assert not is_write("POST", "http://lab/api/graphql", b'[{"query":"query issues { id }"}]')
     assert is_write("POST", "http://lab/api/graphql", b'{"query":"mutation star { id }"}')
+    assert not is_write(
+        "POST", "http://shop/admin/mui/bookmark/save/?isAjax=true", b"namespace=sales_order_grid"
+    )
     assert is_write("DELETE", "http://lab/api/v4/x", None)
 
 

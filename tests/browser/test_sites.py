@@ -95,5 +95,7 @@ async def test_a_reset_that_fails_says_why(gitlab, tmp_path, command, seconds, c
 
 def test_the_windows_fit_a_laptop_without_overlapping():
     screen = Bounds(0, 25, 1366, 743)
-    assert arrange(screen, "companion") == (Bounds(86, 175, 1280, 593), Bounds(86, 25, 1280, 150))
-    assert arrange(screen, "beside") == (Bounds(546, 25, 820, 743), None)
+    assert arrange(screen, "companion") == (Bounds(86, 145, 1280, 623), Bounds(86, 25, 1280, 120))
+    # That leaves too little for an ordinary terminal, so the strip shows the task.
+    assert arrange(screen, "beside") == (Bounds(546, 145, 820, 623), Bounds(546, 25, 820, 120))
+    assert arrange(Bounds(0, 0, 1920, 1080), "beside") == (Bounds(768, 0, 1152, 1080), None)

@@ -9,6 +9,7 @@ from playwright.async_api import async_playwright
 
 from humanbase.participants.status import study_status
 from humanbase.web.attempt import WebSession, artifacts
+from humanbase.web.attempt.steps import read_steps
 from humanbase.web.hosted import host
 from humanbase.web.result import WebResult
 from tests.browser.person import until
@@ -116,3 +117,22 @@ async def test_a_task_that_writes_through_a_stall_with_others_waiting(study, mon
         assert mine.browser.display is None
         assert (await unseen.ended()).reason == "The connection was lost for too long."
         assert study.runs.get(unseen.run_id).status == "technical_fault"
+
+
+async def test_a_miniwob_task_is_solved_by_link_and_its_steps_are_recorded(study):
+    suite, name = load_suite("miniwob"), secrets.token_hex(8)
+    async with contextlib.AsyncExitStack() as held:
+        address = await held.enter_async_context(serving(shell(name)))
+        second, _ = await launch(await held.enter_async_context(async_playwright()), headless=True)
+        held.push_async_callback(second.close)
+        person = RemotePerson(await second.new_page(viewport={"width": 1366, "height": 650}))
+        session = await held.enter_async_context(
+            WebSession(study, host=host.RemoteHost(study, name, seats=1))
+        )
+        attempt = await session.open(study.players.guest(), suite, suite.task(141))
+        await person.page.goto(f"{address}/p/code")
+        label = attempt.task.intent.split('"')[1]
+        await person.click(attempt.page, f'button:text-is("{label}") >> nth=0')
+        assert (await attempt.ended()).grade == "pass"
+    click = read_steps(study, attempt.run_id)[-2]
+    assert (click.step.describe(), click.screenshot is not None) == (f'click button "{label}"', True)

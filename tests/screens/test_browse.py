@@ -154,6 +154,10 @@ async def test_every_way_to_end_a_task(study, desktop, gitlab, by):
         await driver.use("#next")
 
         await driver.reach(TaskScreen, "Question 4")
+        await driver.use("#submit")
+        await driver.reach(ConfirmDialog, "Submit an empty answer?")
+        await driver.use("#cancel")
+        await driver.reach(TaskScreen)
         await driver.use("#impossible")
         await driver.use("#submit")
         await rate(driver, "#cancel", "#cancel")

@@ -171,3 +171,14 @@ def test_with_no_terminal_it_prints_plain_text(study, cli):
     assert "\x1b" not in printed
     assert "no run" in cli("replay", "zzz", expect=1).stderr
     cli("replay", "a", "b", "c", expect=2)
+
+
+def test_cfo_runs_are_written_side_by_side_as_one_page(study, cli, tmp_path):
+    runs, page = [persons_run(study), persons_run(study, finish=False)], tmp_path / "two runs.html"
+    cli("replay", *(run.id for run in runs), "--html", page)
+    html = page.read_text(encoding="utf-8")
+    assert (html.count("<section"), html.count("<polyline"), html.count("Note: rev [USD] up")) == (2, 1, 2)
+    assert "Month 3 " in html
+    assert "http" not in html.replace("http-equiv", "")
+    assert "end it in .html" in cli("replay", runs[0].id, "--html", tmp_path / "a.db", expect=1).stderr
+    assert "needs one or two runs" in cli("replay", "--html", page, expect=2).stderr

@@ -32,6 +32,25 @@ def answered(study, player, task_id, answer, suite_name="webarena"):
     return study.runs.get(run.id)
 
 
+async def test_a_reviewer_watches_an_attempt_blind_and_blames_the_site(study, monkeypatch):
+    person, opened = study.players.add_person(), []
+    run = answered(study, person, FUZZY, TextAnswer(text="none near"))
+    monkeypatch.setattr("humanbase.web.screens.review.open_page", opened.append)
+    async with driving(study, review) as driver:
+        await driver.reach(ReviewScreen, "Awaiting review: 1 of 1")
+        await driver.use("#watch")
+        page = opened[0].read_text(encoding="utf-8")
+        assert "An attempt" in page
+        assert person.name not in page
+        assert run.id not in page
+        await driver.use("#error")
+        await driver.reads("without a grade")
+        await driver.use("#confirm")
+        await driver.reads("No answer awaits review")
+    assert not opened[0].exists()
+    assert study.records.latest("grade", run.id).data["grade"] == "error"
+
+
 @pytest.mark.parametrize("by", ["keys", "mouse"])
 async def test_the_coordinator_rules_blind_and_overrules_with_a_reason(study, by):
     person, model = study.players.add_person(), study.players.ensure("model", "stand-in")

@@ -84,6 +84,14 @@ async def show(report, box, text, page):
     return await narrow(page, box, text)
 
 
+async def show_twice_filtered(page):
+    await show("Journal", "Filter by tag", "#trade-fair", page)
+    await page.get_by_placeholder("Time").fill("2024 - 2025")
+    await page.keyboard.press("Enter")
+    await page.wait_for_url(re.compile("time="))
+    return DONE
+
+
 async def press(page, button):
     async with page.expect_response(lambda response: response.request.method != "GET") as saved:
         await page.get_by_role("dialog").get_by_role("button", name=button, exact=True).click()
@@ -96,11 +104,11 @@ async def type_into(field, text):
     await field.blur()
 
 
-async def add_note(account, page):
+async def add_note(account, page, date="2025-07-01"):
     await page.get_by_role("link", name="+", exact=True).click()
     form = page.get_by_role("dialog")
     await form.get_by_role("button", name="Note").click()
-    await form.locator("input[type=date]").fill("2025-07-01")
+    await form.locator("input[type=date]").fill(date)
     await type_into(form.get_by_placeholder("Account"), account)
     await form.locator("textarea").fill("Roaster serviced")
     return await press(page, "Save")

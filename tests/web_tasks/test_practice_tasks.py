@@ -23,6 +23,13 @@ NEAR_MISSES = {
     19: partial(steps.correct, "Fridge repair", "318.90", "381.09"),
     20: partial(steps.delete, "Holiday flyers"),
 }
+MORE_NEAR_MISSES = [
+    (3, partial(steps.add_note, "Assets:Equipment", date="2024-07-01")),
+    (16, steps.show_twice_filtered),
+    (17, partial(steps.add_payment, "2025-07-03", "Valley Radio", "Expenses:Marketing", "2500.00")),
+    (18, partial(steps.add_payment, "2025-07-02", "", "Assets:Bank:Savings", "5000")),
+    (21, partial(steps.correct, "Roaster, 15 kg", "Drumline Machinery", "Burr Brothers")),
+]
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
@@ -70,6 +77,6 @@ async def test_a_task_that_changes_the_books(task, page):
 
 async def test_near_misses_fail(page):
     async with practice_site() as address:
-        for task_id, actions in NEAR_MISSES.items():
+        for task_id, actions in [*NEAR_MISSES.items(), *MORE_NEAR_MISSES]:
             result = await attempt(SUITE.task(task_id), actions, page, {"practice": address})
             assert result.verdict is Verdict.FAIL, task_id

@@ -12,6 +12,7 @@ from web_tasks.answers import parse_rows, parse_values, suggested_columns
 from web_tasks.grading.grades import Reading
 from web_tasks.grading.verified import expected_response
 from web_tasks.placeholders import render_text
+from web_tasks.sampling import sample_tasks
 from web_tasks.suites import SUITE_NAMES, suite_from_conditions
 
 SITES = ("shopping", "reddit", "gitlab", "map", "wikipedia")
@@ -141,3 +142,29 @@ def test_every_verified_reference_passes_as_typed_or_is_listed_as_faulty():
     failing = {task_id for task_id, check in answer_checks.items() if check.verdict is not Verdict.PASS}
     assert failing == {203, 237, 319}
     assert all(suite.task(task_id).fault for task_id in failing)
+
+
+@pytest.mark.slow
+def test_no_task_that_can_be_sampled_passes_or_errs_on_an_empty_attempt(tmp_path):
+    """The player opens the start pages, does nothing, and says that it is done."""
+    suite, trace, unfair = load_suite("webarena-verified"), tmp_path / "network.har", {}
+    loading = {"accept": "text/html", "sec-fetch-dest": "document", "sec-fetch-mode": "navigate"}
+    headers = [{"name": name, "value": value} for name, value in loading.items()]
+    for task in suite:
+        addresses = {name: f"http://127.0.0.1:{port}" for port, name in enumerate(task.sites, start=1)}
+        loads = [
+            {
+                "request": {"method": "GET", "url": url, "headers": headers},
+                "response": {"status": 200, "headers": [], "content": {}},
+            }
+            for url in reversed(task.start_addresses(addresses))
+        ]
+        trace.write_text(json.dumps({"log": {"entries": loads}}), encoding="utf-8")
+        if (
+            verdict := grade(task, StructuredAnswer(kind=task.kind), None, trace, addresses).verdict
+        ) != "fail":
+            unfair[task.id] = verdict
+    assert {699: "error", 811: "error", 356: "pass"}.items() <= unfair.items()
+    assert [task.id for task in sample_tasks(suite, None, 0) if task.id in unfair] == []
+    assert all("reported" in suite.task(number).fault for number in (339, 475, 600, 625))
+    assert "reported" in load_suite("webarena").task(679).fault

@@ -10,7 +10,21 @@ BINDING = "__humanbaseActivity"
 SCRIPT = files(__package__).joinpath("activity.js").read_text(encoding="utf-8")
 TYPING_BURST_SECONDS = 1.0
 
-Kind = Literal["navigation", "click", "typing", "tab", "dialog", "download", "write", "notice"]
+Kind = Literal[
+    "navigation",
+    "click",
+    "typing",
+    "tab",
+    "dialog",
+    "download",
+    "write",
+    "notice",
+    "paste",
+    "site_fault",
+    "refused",
+    "viewport",
+    "unfocused",
+]
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from playwright.async_api import Error as BrowserError
 
 from web_tasks.browser.companion import Companion
 from web_tasks.browser.confinement import RefusingProxy
+from web_tasks.browser.desktop import keep_downloads_in
 from web_tasks.browser.launch import launch
 from web_tasks.browser.windows import PAGE_WIDTH, Bounds, Layout, arrange, bounds_of, place, screen_of
 
@@ -26,12 +27,15 @@ HEADLESS_HEIGHT = 720
 
 
 class LinkedBrowser:
+    shows_strip = True
+
     def __init__(self, *, headless: bool, layout: Layout = "companion") -> None:
         self.headless = headless
         self.program: Path | None = None
         self.companion: Companion | None = None
         self.layout = layout
         self._left_at: dict[Layout, Bounds | None] = {}
+        self._has_room: Layout | None = None
         self._starting = asyncio.Lock()
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
@@ -64,7 +68,7 @@ class LinkedBrowser:
         async with self._starting:
             if confine_to is not None and self._proxy is None:
                 self._proxy = await RefusingProxy.start()
-            if not self.headless and self.layout == "companion":
+            if self.shows_strip and not self.headless and self._has_room != self.layout:
                 await self._keep_companion(browser)
         return await browser.new_context(
             storage_state=logins,
@@ -90,6 +94,10 @@ class LinkedBrowser:
             await place(
                 page, self._left_at.get(self.layout) or arrange(await screen_of(page), self.layout)[0]
             )
+
+    async def keep_downloads_in(self, folder: Path, page: Page) -> None:
+        if self._devtools:
+            await keep_downloads_in(folder, page, self._devtools)
 
     async def remember_place(self, page: Page) -> None:
         """The next task's window opens where the player put this one."""
@@ -136,4 +144,5 @@ class LinkedBrowser:
         if self.companion:
             with contextlib.suppress(BrowserError):
                 await self.companion.page.context.close()
-        self.companion = await Companion.open(browser)
+        self.companion = await Companion.open(browser, self.layout)
+        self._has_room = None if self.companion else self.layout

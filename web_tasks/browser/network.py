@@ -24,7 +24,9 @@ _KEPT_BODIES = re.compile(r"json|x-www-form-urlencoded")
 
 
 def is_write(method: str, url: str, body: bytes | None) -> bool:
-    """Whether a request may change a site. GitLab reads through POST, so GraphQL queries do not count."""
+    """Whether a request may change a site. GitLab reads through POST, and Magento posts a grid's view."""
+    if "/mui/bookmark/save" in urlsplit(url).path:
+        return False
     if urlsplit(url).path.endswith("/graphql") and body:
         return re.search(rb'(?:"|\\n|\s)mutation\b', body) is not None
     return method not in _READS

@@ -15,8 +15,10 @@ from web_tasks.browser.background import Background
 from web_tasks.browser.journal import Journal
 from web_tasks.browser.masking import Masker
 from web_tasks.browser.network import NetworkRecorder
+from web_tasks.browser.steps import StepRecorder
 from web_tasks.browser.tabs import Tabs
 from web_tasks.sites import SiteDownError
+from web_tasks.steps import Detail, Step
 
 LOAD_MILLISECONDS = 60_000
 SETTLE_SECONDS = 10
@@ -32,17 +34,34 @@ class Watcher(Protocol):
     def wrote(self, url: str) -> None:
         """A request that may change a site was sent, whether or not the player caused it."""
 
+    def stepped(self, step: Step) -> None:
+        """The player took a step."""
+
     def lost(self, reason: str) -> None:
         """The attempt cannot go on."""
 
 
 class RecordedContext:
-    """With `unattended`, nobody is at the window: dialogs are accepted and new tabs become active."""
+    """With `unattended`, nobody is at the window: dialogs are accepted and new tabs become active.
+
+    A player that `reports_steps` adds them itself. Anyone else's are taken from their input.
+    """
 
     def __init__(
-        self, context: BrowserContext, folder: Path, masker: Masker, watcher: Watcher, *, unattended: bool
+        self,
+        context: BrowserContext,
+        folder: Path,
+        masker: Masker,
+        watcher: Watcher,
+        detail: Detail,
+        *,
+        unattended: bool,
+        reports_steps: bool,
     ) -> None:
         self.tabs = Tabs()
+        self.steps = StepRecorder(folder, masker, detail, self.tabs.number, watcher.stepped, self._failed)
+        self._detail = detail
+        self._hears_steps = detail.steps and not reports_steps
         self.network = NetworkRecorder(Journal(folder), masker, self._wrote, self._failed)
         self._context = context
         self._masker = masker
@@ -65,6 +84,8 @@ class RecordedContext:
         await context.route("unused://", lambda route: route.fallback())
         await context.expose_binding(BINDING, self._input)
         await context.add_init_script(SCRIPT)
+        if self._hears_steps:
+            await self.steps.listen(context, lambda length: self._note("paste", "", None, length))
         self.network.listen(context)
         context.on("dialog", self._dialog)
         pages = [first] + [await context.new_page() for _ in urls[1:]]
@@ -83,10 +104,16 @@ class RecordedContext:
         self.tabs.use(first)
         await self.read_titles()
         context.on("page", self._opened)
-        self._watching = True
+        if self._hears_steps:
+            await self.steps.settle()
+            self.steps.refresh(first)
+        self._watching, self.steps.recording = True, self._detail.steps
 
     def use(self, page: Page) -> None:
+        left = self.tabs.active
         if self.tabs.use(page):
+            if left and self._hears_steps and self._watching:
+                self.steps.add(Step(action="switch_tab", address=page.url), left)
             self._note("tab", "switched to", page)
 
     def follow(self, front_addresses: Collection[str]) -> None:
@@ -101,7 +128,7 @@ class RecordedContext:
             with contextlib.suppress(BrowserError, TimeoutError):
                 self.tabs.titles[page] = await asyncio.wait_for(page.title(), 0.5)
 
-    async def hold_still(self) -> None:
+    async def hold_still(self, last_step: Step | None = None) -> None:
         """The player is done: let their last requests land, and record no more of their activity."""
         self._unattended = True
         while self._dialogs:
@@ -109,7 +136,11 @@ class RecordedContext:
                 await self._dialogs.pop().dismiss()
         await self._work.finish(SETTLE_SECONDS)
         await self.network.settle(SETTLE_SECONDS)
-        self._watching = False
+        if self._hears_steps and (page := self.tabs.active):
+            await self.steps.end_open_step(page)
+        if last_step and self.steps.recording and (page := self.tabs.active):
+            self.steps.add(last_step, page, self.steps.fresh_view(page))
+        self._watching = self.steps.recording = False
         self._log.flush()
 
     async def load_final_page(self, page: Page) -> None:
@@ -128,13 +159,14 @@ class RecordedContext:
     async def stop(self) -> None:
         self._watching = False
         self._work.cancel()
+        await self.steps.stop()
         await self.network.stop()
         self._log.flush()
 
-    def _note(self, kind: Kind, text: str, page: Page | None) -> None:
+    def _note(self, kind: Kind, text: str, page: Page | None, count: int = 1) -> None:
         if self._watching:
             number = self.tabs.number(page) if page else None
-            self._log.add(Activity(kind, self._masker.text(text)[:2000], number))
+            self._log.add(Activity(kind, self._masker.text(text)[:2000], number, count))
 
     def _adopt(self, page: Page) -> None:
         self.tabs.add(page)
@@ -167,6 +199,8 @@ class RecordedContext:
     def _navigated(self, frame: Frame) -> None:
         if frame.parent_frame or frame.url in ("about:blank", self._addresses.get(frame.page)):
             return
+        if self._hears_steps:
+            self.steps.navigated(frame.page, self._addresses.get(frame.page, "about:blank"))
         self._addresses[frame.page] = frame.url
         self._note("navigation", self._masker.url(frame.url), frame.page)
 

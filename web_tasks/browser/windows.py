@@ -9,7 +9,9 @@ Layout = Literal["companion", "beside"]
 
 # The width that WebArena's agents see. Wider screens keep the rest for the terminal.
 PAGE_WIDTH = 1280
-COMPANION_HEIGHT = 150
+COMPANION_HEIGHT = 120
+# An ordinary terminal, 80 columns wide, with its frame.
+TERMINAL_WIDTH = 760
 TERMINAL_SHARE = 0.4
 
 
@@ -22,16 +24,14 @@ class Bounds:
 
 
 def arrange(screen: Bounds, layout: Layout) -> tuple[Bounds, Bounds | None]:
-    """The task's window against the right edge and, above it, the companion's if there is one."""
+    """The task's window against the right edge and, where it may cover the terminal, the strip above it."""
     room = screen.width if layout == "companion" else round(screen.width * (1 - TERMINAL_SHARE))
     width = min(room, PAGE_WIDTH)
     left = screen.left + screen.width - width
-    strip = COMPANION_HEIGHT
-    if layout == "beside":
+    if layout == "beside" and screen.width - width >= TERMINAL_WIDTH:
         return Bounds(left, screen.top, width, screen.height), None
-    return Bounds(left, screen.top + strip, width, screen.height - strip), Bounds(
-        left, screen.top, width, strip
-    )
+    strip = Bounds(left, screen.top, width, COMPANION_HEIGHT)
+    return Bounds(left, strip.top + strip.height, width, screen.height - strip.height), strip
 
 
 async def screen_of(page: Page) -> Bounds:
@@ -44,6 +44,15 @@ async def place(page: Page, bounds: Bounds) -> None:
     window = (await session.send("Browser.getWindowForTarget"))["windowId"]
     await session.send("Browser.setWindowBounds", {"windowId": window, "bounds": {"windowState": "normal"}})
     await session.send("Browser.setWindowBounds", {"windowId": window, "bounds": asdict(bounds)})
+    await session.detach()
+
+
+async def minimise(page: Page) -> None:
+    session = await page.context.new_cdp_session(page)
+    window = (await session.send("Browser.getWindowForTarget"))["windowId"]
+    await session.send(
+        "Browser.setWindowBounds", {"windowId": window, "bounds": {"windowState": "minimized"}}
+    )
     await session.detach()
 
 

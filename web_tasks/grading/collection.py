@@ -2,7 +2,9 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from playwright.async_api import Dialog, Page, Response
 from playwright.async_api import Error as PlaywrightError
@@ -26,18 +28,31 @@ _POLL_SECONDS = 0.25
 
 
 async def collect_evidence(
-    task: Task, page: Page, addresses: Addresses, shop_admin: tuple[str, str] = PUBLIC_SHOP_ADMIN
+    task: Task,
+    page: Page,
+    addresses: Addresses,
+    shop_admin: tuple[str, str] = PUBLIC_SHOP_ADMIN,
+    renew_login: Callable[[Page], Awaitable[bool]] | None = None,
 ) -> Evidence:
     """Read the final address and every target. This moves the page, so take the screenshot first.
 
-    A site or browser that fails is reported in `Evidence.fault`, not raised.
+    A site or browser that fails is reported in `Evidence.fault`, not raised. `renew_login` logs in again
+    if the page is a login form, and says whether it was one.
     """
     final_url = page.url
     helpers = Helpers(page, addresses, shop_admin)
     readings: list[Reading] = []
     try:
         for target in task.checks.targets if task.checks else ():
-            readings.append(await _examine(target, helpers))
+            reading = await _examine(target, helpers)
+            if renew_login and target.url != LAST_PAGE and await renew_login(page):
+                # Without this, the login form would be graded as if the player had done nothing.
+                reading = await _examine(target, replace(helpers, last_url=final_url))
+                if await renew_login(page):
+                    raise WebTaskError(
+                        "The site keeps asking for a login, so its pages could not be checked."
+                    )
+            readings.append(reading)
     except WebTaskError as error:
         return Evidence(final_url=final_url, readings=tuple(readings), fault=str(error))
     return Evidence(final_url=final_url, readings=tuple(readings))
@@ -107,7 +122,7 @@ async def _open(target: PageTarget, helpers: Helpers) -> float:
     call = helper_call(target.url)
     url = await helpers.call(call) if call else render_url(target.url, helpers.addresses)
     response = await _go(helpers.page, url)
-    if response and response.status >= 500:
+    if response and (response.status >= 500 or response.status == 429):
         raise WebTaskError(f"The site answered {response.status} for {url}.")
     if response and "json" in response.headers.get("content-type", ""):
         return 0.0

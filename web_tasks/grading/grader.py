@@ -6,12 +6,15 @@ from pathlib import Path
 
 from web_tasks.answers import Answer, StructuredAnswer, TextAnswer
 from web_tasks.errors import WebTaskError
-from web_tasks.grading.grades import Evidence, Grade, Verdict, ungraded
+from web_tasks.grading.grades import Evidence, Grade, Verdict, check_result, ungraded
 from web_tasks.grading.judging import Judge
 from web_tasks.grading.original import GRADER, grade_original
+from web_tasks.grading.practice import PRACTICE_GRADER, grade_practice
 from web_tasks.grading.verified import expected_response, grade_verified, grader_name, load_official_grader
 from web_tasks.placeholders import Addresses, render_text
 from web_tasks.tasks import Edition, Task
+
+_REWARD_GRADER = "humanbase-miniwob 1"
 
 
 def grade(
@@ -27,6 +30,12 @@ def grade(
     try:
         if evidence.fault:
             raise WebTaskError(evidence.fault)
+        if task.episode:
+            return _grade_reward(evidence)
+        if task.key and task.checks and isinstance(answer, TextAnswer):
+            return grade_practice(
+                task.intent, task.checks, task.key, answer.submitted(), evidence, addresses, judge
+            )
         if task.checks and isinstance(answer, TextAnswer):
             intent = render_text(task.intent, addresses)
             return grade_original(intent, task.checks, answer.submitted(), evidence, addresses, judge)
@@ -35,23 +44,47 @@ def grade(
         raise WebTaskError(f"The answer does not have the form of the {task.edition} edition.")
     except (WebTaskError, ValueError) as error:
         checks = (ungraded("grader", str(error)),)
-        return Grade(verdict=Verdict.ERROR, checks=checks, grader=grader_version(task.edition))
+        return Grade(verdict=Verdict.ERROR, checks=checks, grader=grader_of(task))
 
 
 def grader_version(edition: Edition) -> str:
+    if edition is Edition.MINIWOB:
+        return _REWARD_GRADER
     return GRADER if edition is Edition.ORIGINAL else grader_name()
+
+
+def grader_of(task: Task) -> str:
+    return PRACTICE_GRADER if task.key else grader_version(task.edition)
+
+
+def _grade_reward(evidence: Evidence) -> Grade:
+    if evidence.final_url is None:
+        raise WebTaskError("This task is scored by its page, which needs the browser.")
+    reward = evidence.reward
+    said = "The page did not end the task." if reward is None else f"The page gave a reward of {reward:.3g}."
+    # Some pages add up fractions, whose sum may miss 1 in the last place.
+    check = check_result("reward", reward is not None and reward > 1 - 1e-9, said, said)
+    return Grade(verdict=check.verdict, checks=(check,), grader=_REWARD_GRADER)
 
 
 def warm_up(task: Task) -> None:
     """Do the slow imports that grading this task needs. Call it in a thread while the player reads."""
-    if task.checks is None:
+    if task.edition is Edition.VERIFIED:
         load_official_grader()
-    elif any(len(phrase) == 1 for phrase in task.checks.answers.must_include or ()):
+    elif (
+        task.checks
+        and not task.key
+        and any(len(phrase) == 1 for phrase in task.checks.answers.must_include or ())
+    ):
         import_module("nltk.tokenize")
 
 
 def describe_reference(task: Task) -> list[str]:
     """What a right attempt comes to, in lines for a reviewer."""
+    if task.episode:
+        return ["The page gives a reward of 1."]
+    if task.key and (described := task.key.describe()):
+        return described
     if task.checks is None:
         return [json.dumps(expected_response(task), ensure_ascii=False)]
     checks, answers = task.checks, task.checks.answers

@@ -25,6 +25,8 @@ class Evidence(BaseModel):
     """In the order of the task's targets."""
     fault: str | None = None
     """Why the site's state could not be read. The attempt then has no grade."""
+    reward: float | None = None
+    """What a page that scores itself gave, before any discount for time."""
 
 
 class Verdict(StrEnum):

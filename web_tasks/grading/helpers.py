@@ -28,9 +28,12 @@ class Helpers:
     page: Page
     addresses: Addresses
     shop_admin: tuple[str, str]
+    last_url: str | None = None
 
     async def call(self, call: HelperCall) -> str:
-        arguments = [argument.replace("__last_url__", self.page.url) for argument in call.arguments]
+        arguments = [
+            argument.replace("__last_url__", self.last_url or self.page.url) for argument in call.arguments
+        ]
         try:
             return await self._dispatch(call.name, arguments)
         except httpx.HTTPStatusError as error:
@@ -40,6 +43,10 @@ class Helpers:
         except (LookupError, TypeError, ValueError):
             problem = "gave a reply of an unexpected form"
         raise WebTaskError(f"The shop's API {problem}. Check the shop and its admin's login.")
+
+    async def try_shop(self) -> None:
+        """Raise unless the shop's API takes its admin's login and answers."""
+        await self.call(HelperCall("shopping_get_latest_order_url", ()))
 
     async def _dispatch(self, name: str, arguments: list[str]) -> str:
         match name:
@@ -69,7 +76,7 @@ class Helpers:
     async def _ask_shop(self, resource: str, query: dict[str, str]) -> Any:
         user, password = self.shop_admin
         # Outside the browser, so that the admin's password and token never reach the trace.
-        async with httpx.AsyncClient(base_url=f"{self._shop}/rest/", timeout=30) as shop:
+        async with httpx.AsyncClient(base_url=f"{self._shop}/rest/", timeout=30, trust_env=False) as shop:
             login = {"username": user, "password": password}
             token = (await shop.post("default/V1/integration/admin/token", json=login)).raise_for_status()
             bearer = {"Authorization": f"Bearer {token.json()}"}

@@ -73,6 +73,8 @@ _OPENERS = [Path(folder, name) for folder in ("/usr/bin", "/bin") for name in ("
 
 
 class Seat(LinkedBrowser):
+    shows_strip = False
+
     def __init__(self) -> None:
         super().__init__(headless=False, layout="beside")
         self.display: Display | None = None

@@ -1,6 +1,7 @@
 """`humanbase replay`"""
 
 import sys
+from pathlib import Path
 
 import click
 
@@ -9,8 +10,15 @@ from humanbase.cli.options import open_study, study_option
 
 @click.command()
 @click.argument("run_ids", nargs=-1, metavar="[RUN [RUN]]")
+@click.option(
+    "--html",
+    "page",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Write the runs as one web page, with a picture of each step of a web attempt.",
+)
 @study_option
-def command(run_ids: tuple[str, ...]) -> None:
+def command(run_ids: tuple[str, ...], page: Path | None) -> None:
     """Step through a run, or two side by side.
 
     A CFO run goes month by month, with its commands, notes, reasoning and true cash; a web attempt is a
@@ -19,11 +27,17 @@ def command(run_ids: tuple[str, ...]) -> None:
     """
     if len(run_ids) > 2:
         raise click.UsageError("At most two runs fit side by side; name one or two.")
+    if page and not run_ids:
+        raise click.UsageError("--html needs one or two runs; `humanbase replay` lists them.")
     from humanbase.reports.replay import list_runs, listing_text, named_runs, run_text
 
     study = open_study()
     runs, listed = (named_runs(study, run_ids), []) if run_ids else ([], list_runs(study))
-    if not (runs or listed):
+    if page:
+        from humanbase.reports.replay_page import write_replay_page
+
+        click.echo(f"Wrote {write_replay_page(study, runs, page)}")
+    elif not (runs or listed):
         click.echo("This study has no runs yet. `humanbase play` and `humanbase browse` make one.", err=True)
     elif sys.stdin.isatty() and sys.stdout.isatty():
         from humanbase.tui.app import run_app

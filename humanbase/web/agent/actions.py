@@ -1,19 +1,24 @@
 """What a model can do in the browser. Each class is an action's validation, tool schema and effect."""
 
 import asyncio
+import contextlib
 from abc import abstractmethod
 from typing import Annotated, Literal
 from urllib.parse import urljoin
 
+from playwright.async_api import Error as BrowserError
 from playwright.async_api import Locator
 from pydantic import BaseModel, ConfigDict, Field
 
 from humanbase.web.agent.page_text import SCREEN
 from humanbase.web.attempt import Attempt
+from web_tasks.browser.steps import describe, describe_at
 from web_tasks.errors import WebTaskError
+from web_tasks.steps import Element, Step
 
 PATIENCE_MILLISECONDS = 10_000
-_SCROLL_SHARE = 0.85
+SCROLL_SHARE = 0.85
+_AS_GIVEN = ("x", "y", "to_x", "to_y", "text", "option", "key", "direction")
 
 # The pattern also keeps a reference from carrying a selector of its own.
 Reference = Annotated[
@@ -28,6 +33,34 @@ class Action(BaseModel):
     @abstractmethod
     async def perform(self, attempt: Attempt) -> None:
         """Raises Playwright's error or a `WebTaskError` where it cannot be done."""
+
+    async def as_step(self, name: str, attempt: Attempt) -> Step:
+        """The action as the record holds any step. Call it before `perform`, while the element is there."""
+        given = self.model_dump()
+        step = Step(
+            action=name.removesuffix("_at"),
+            address=given.get("url"),
+            **{key: given[key] for key in _AS_GIVEN if key in given},
+        )
+        step.key = "Enter" if given.get("press_enter") else step.key
+        if "number" in given:
+            step.address = next((tab.url for tab in attempt.tabs if tab.number == given["number"]), None)
+        # If the element cannot be found, `perform` says so.
+        with contextlib.suppress(BrowserError, WebTaskError):
+            if given.get("ref"):
+                step.element = await describe(await _find(attempt, given["ref"]))
+                step.x, step.y = (
+                    _middle(step.element) if step.action in ("click", "hover", "drag") else (None, None)
+                )
+            elif step.x is not None and step.y is not None:
+                step.element = await describe_at(attempt.page, step.x, step.y)
+            if given.get("to_ref"):
+                step.to_x, step.to_y = _middle(await describe(await _find(attempt, given["to_ref"])))
+        return step
+
+
+def _middle(element: Element) -> tuple[int, int]:
+    return element.x + element.width // 2, element.y + element.height // 2
 
 
 async def _find(attempt: Attempt, reference: str) -> Locator:
@@ -104,7 +137,7 @@ class Scroll(Action):
             await Hover(ref=self.ref).perform(attempt)
         else:
             await page.mouse.move(width / 2, height / 2)
-        await page.mouse.wheel(0, height * _SCROLL_SHARE * (1 if self.direction == "down" else -1))
+        await page.mouse.wheel(0, height * SCROLL_SHARE * (1 if self.direction == "down" else -1))
 
 
 class GoBack(Action):
@@ -148,6 +181,17 @@ class Wait(Action):
 
     async def perform(self, attempt: Attempt) -> None:
         await asyncio.sleep(3)
+
+
+class Drag(Action):
+    """Drag an element and drop it on another."""
+
+    ref: Reference
+    to_ref: Reference
+
+    async def perform(self, attempt: Attempt) -> None:
+        source, target = await _find(attempt, self.ref), await _find(attempt, self.to_ref)
+        await source.drag_to(target, steps=10, force=True, timeout=PATIENCE_MILLISECONDS)
 
 
 BROWSING: dict[str, type[Action]] = {

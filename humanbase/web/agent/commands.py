@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from pydantic import Field, JsonValue, ValidationError, WithJsonSchema
 
 from humanbase.models.modes import Unreadable
-from humanbase.web.agent.actions import BROWSING, Action
+from humanbase.web.agent.actions import BROWSING, Action, Drag
+from humanbase.web.agent.pointing import POINTING, ClickAt, DragAt
 from humanbase.web.attempt import Attempt
 from sessions.values import Json
 from web_tasks.answers import KIND_LABELS, STATUS_LABELS, Status, StructuredAnswer, TextAnswer
@@ -42,18 +43,35 @@ class AnswerInForm(Action):
         await attempt.submit(StructuredAnswer(kind=Kind(self.task_type), status=self.status, values=values))
 
 
-def web_commands(edition: Edition) -> dict[str, type[Action]]:
-    return {**BROWSING, "answer": AnswerInForm if edition is Edition.VERIFIED else AnswerInText}
+class GiveUp(Action):
+    """End the task without solving it."""
+
+    async def perform(self, attempt: Attempt) -> None:
+        await attempt.give_up()
 
 
-def web_schemas(edition: Edition) -> dict[str, Json]:
-    return {name: _schema(action) for name, action in web_commands(edition).items()}
+ENDINGS = (AnswerInText, AnswerInForm, GiveUp)
 
 
-def parse_action(command: Json | Unreadable, edition: Edition) -> Action | Unreadable:
+def web_commands(edition: Edition, observe: str = "text") -> dict[str, type[Action]]:
+    commands = dict(BROWSING)
+    if edition is Edition.MINIWOB:
+        commands["drag"] = Drag
+    if observe != "text":
+        commands |= POINTING if observe == "screenshot" else {"click_at": ClickAt, "drag_at": DragAt}
+    if edition is Edition.MINIWOB:
+        return {**commands, "give_up": GiveUp}
+    return {**commands, "answer": AnswerInForm if edition is Edition.VERIFIED else AnswerInText}
+
+
+def web_schemas(edition: Edition, observe: str = "text") -> dict[str, Json]:
+    return {name: _schema(action) for name, action in web_commands(edition, observe).items()}
+
+
+def parse_action(command: Json | Unreadable, edition: Edition, observe: str = "text") -> Action | Unreadable:
     if isinstance(command, Unreadable):
         return command
-    known, name = web_commands(edition), command.get("command")
+    known, name = web_commands(edition, observe), command.get("command")
     if not isinstance(name, str) or name not in known:
         return Unreadable(str(command), f"That is no command; use one of {', '.join(known)}.")
     try:

@@ -31,11 +31,14 @@ from humanbase.web.result import Ending
 from sessions.clock import Times
 from sessions.errors import StudyError
 from sessions.values import Json
-from web_tasks.answers import Answer
+from web_tasks.answers import Answer, TextAnswer
 from web_tasks.browser.confinement import require_on_site
+from web_tasks.browser.steps import StepRecorder
 from web_tasks.browser.tabs import Tab
 from web_tasks.errors import WebTaskError
 from web_tasks.grading import Evidence, Judge
+from web_tasks.steps import Step
+from web_tasks.tasks import Kind
 
 
 class Attempt:
@@ -72,7 +75,8 @@ class Attempt:
             self.save_draft(draft.data)
 
     async def begin(self, on_progress: Callable[[str], None]) -> None:
-        await self._browser.set_up(self._watch, on_progress)
+        await self._browser.set_up(self._watch, on_progress, self._page_ended)
+        self.task = self._browser.view
         satisfied = self._browser.already_satisfied
         affected = self._use.possibly_affected or satisfied
         start = StartEvent(**asdict(self.task), possibly_affected=affected, already_satisfied=satisfied)
@@ -90,7 +94,28 @@ class Attempt:
 
     @property
     def times(self) -> Times:
-        return self._recorder.clock.read()
+        """Over all the task's tries."""
+        return self._watch.times
+
+    @property
+    def wording(self) -> str:
+        return self._browser.wording
+
+    @property
+    def step_recorder(self) -> StepRecorder:
+        return self._browser.recorded.steps
+
+    @property
+    def is_over(self) -> bool:
+        """True from the moment that it ends, while `outcome` waits for the grade."""
+        return self._ending is not None
+
+    def lacks_answer(self, answer: Answer) -> bool:
+        """Whether the task asks a question and this leaves it unanswered, which is worth confirming."""
+        return self._conclusion.task.kind is Kind.RETRIEVE and answer == TextAnswer()
+
+    def note_terminal_focus(self, has_focus: bool) -> None:
+        self._watch.focus.terminal(has_focus)
 
     @property
     def seconds_left(self) -> float | None:
@@ -106,6 +131,7 @@ class Attempt:
 
     def touch(self) -> None:
         self._recorder.clock.touch()
+        self._watch.focus.typed()
 
     def pause(self) -> None:
         self._watch.set_paused(True)
@@ -150,6 +176,7 @@ class Attempt:
     async def settle(self, seconds: float) -> None:
         """Wait until the pages have stopped sending requests, but no longer than `seconds`."""
         await self._browser.recorded.network.settle(seconds, everything=True)
+        await self._browser.logins.settle()
 
     def save_draft(self, data: Json) -> None:
         if data != self.draft and not self._ending:
@@ -165,11 +192,20 @@ class Attempt:
 
     async def submit(self, answer: Answer) -> AttemptOutcome:
         """If the answer cannot be committed, this raises and the attempt stays open."""
+        self._commit(answer)
+        return await self.ended()
+
+    def _page_ended(self) -> None:
+        try:
+            self._commit(TextAnswer())
+        except StudyError as error:
+            self._end_soon("interrupted", explain(error))
+
+    def _commit(self, answer: Answer) -> None:
         if not self._ending:
             given = AnswerEvent(answer=answer.model_dump(mode="json"), submitted=answer.submitted())
             self._recorder.add(ANSWER, given.stored())
             self._start_ending(lambda: self._with_answer(answer))
-        return await self.ended()
 
     async def give_up(self, reason: str = "") -> AttemptOutcome:
         return await self._end("gave_up", reason)
@@ -217,7 +253,8 @@ class Attempt:
         return self.outcome
 
     async def _with_answer(self, answer: Answer) -> AttemptOutcome:
-        _, site_down = await asyncio.gather(self._browser.freeze(), self._browser.site_down())
+        last = Step(action="end" if self._conclusion.task.episode else "answer")
+        _, site_down = await asyncio.gather(self._browser.freeze(last), self._browser.site_down())
         with contextlib.suppress(WebTaskError):  # With the browser gone, the answer may still be graded.
             evidence = (await self._browser.evidence(answer)).model_dump(mode="json")
             masked = Evidence.model_validate(self._browser.masker.data(evidence))
@@ -230,7 +267,7 @@ class Attempt:
 
     async def _without_answer(self, ending: Ending, reason: str) -> AttemptOutcome:
         if ending != "interrupted":
-            await self._browser.freeze()
+            await self._browser.freeze(Step(action="give_up" if ending == "gave_up" else "end"))
         if ending in ("gave_up", "timed_out") and (site_down := await self._browser.site_down()):
             ending, reason = "fault", site_down
         await self._browser.recorded.stop()

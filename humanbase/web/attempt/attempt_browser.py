@@ -2,43 +2,64 @@
 
 import asyncio
 import contextlib
+import math
 from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 from playwright.async_api import BrowserContext, Page, StorageState
 from playwright.async_api import Error as BrowserError
 
 from humanbase.web.attempt.events import Artifacts
 from humanbase.web.hosts import BrowserHost
+from humanbase.web.sites import BUILT_IN_SITES
+from sessions import Player
 from sessions.files import write_whole
 from web_tasks.answers import Answer, StructuredAnswer
+from web_tasks.browser.activity import Activity
+from web_tasks.browser.activity import Kind as ActivityKind
+from web_tasks.browser.desktop import has_focus
+from web_tasks.browser.logins import LoginKeeper
 from web_tasks.browser.masking import Masker
 from web_tasks.browser.recorded import RecordedContext, Watcher
+from web_tasks.browser.site_faults import SiteFaults
 from web_tasks.errors import WebTaskError
 from web_tasks.grading import Evidence
-from web_tasks.grading.collection import PUBLIC_SHOP_ADMIN, already_satisfied, collect_evidence
+from web_tasks.grading.collection import already_satisfied, collect_evidence
 from web_tasks.logins import log_in, needs_login
 from web_tasks.practice.files import PRACTICE_SITE
 from web_tasks.site_health import check_site
-from web_tasks.sites import Site, SiteDownError
+from web_tasks.sites import Site, SiteDownError, origin, shop_admin_of
+from web_tasks.steps import Detail, Step
 from web_tasks.tasks import Kind, Task
 
 
 class AttemptBrowser:
     recorded: RecordedContext
 
-    def __init__(self, host: BrowserHost, task: Task, sites: dict[str, Site], files: Artifacts) -> None:
+    def __init__(
+        self,
+        host: BrowserHost,
+        task: Task,
+        sites: dict[str, Site],
+        files: Artifacts,
+        detail: Detail,
+        player: Player,
+    ) -> None:
         self.host = host
         self.addresses = {name: site.url for name, site in sites.items()}
         self.view = task.view(self.addresses)
         self.confined_to = set().union(*(site.origins for site in sites.values())) if host.confined else None
+        self.detail = detail
         self.already_satisfied = False
+        self.reward: float | None = None
+        self._player = player
         self.masker = Masker()
         self._task = task
         self._sites = sites
         self._files = files
         self._cleanup = contextlib.AsyncExitStack()
-        admin = sites.get("shopping_admin")
-        self._shop_admin = (admin.username or "", admin.password or "") if admin else PUBLIC_SHOP_ADMIN
+        self._shop_admin = shop_admin_of(sites)
         for site in sites.values():
             self.masker.learn_secret(site.name, site.password or "")
 
@@ -48,7 +69,33 @@ class AttemptBrowser:
             return page
         raise WebTaskError("The browser was closed; start the task again.")
 
-    async def set_up(self, watcher: Watcher, on_progress: Callable[[str], None]) -> None:
+    @property
+    def wording(self) -> str:
+        """The task for a person, with the addresses that a model is told wherever there are several."""
+        sites = ", ".join(url if name == url else f"{name} at {url}" for name, url in self.addresses.items())
+        return self.view.intent + (f"\nSites: {sites}" if len(self.addresses) > 1 else "")
+
+    @property
+    def on_own_desktop(self) -> bool:
+        return self.host.attended and not self.host.confined
+
+    async def set_up(
+        self, watcher: Watcher, on_progress: Callable[[str], None], on_end: Callable[[], None]
+    ) -> None:
+        """`on_end` is called if the task's own page ends it."""
+
+        def note(kind: ActivityKind) -> Callable[[str], None]:
+            return lambda text: watcher.acted(Activity(kind, self.masker.text(text)[:2000]))
+
+        def rewarded(reward: float) -> None:
+            if self.reward is None and math.isfinite(reward):
+                self.reward = reward
+                on_end()
+
+        self._watcher = watcher
+        self.logins = LoginKeeper(self._logged_in_sites(), self._log_in_again, note("site_fault"))
+        hosted = [site for name, site in self._sites.items() if name not in BUILT_IN_SITES]
+        self._faults = SiteFaults(hosted, self.confined_to, note("site_fault"), note("refused"))
         if down := await self.site_down():
             raise SiteDownError(down)
         try:
@@ -60,10 +107,25 @@ class AttemptBrowser:
             await self.host.browser.place(first)
             folder = self._files.folder
             self.recorded = RecordedContext(
-                context, folder, self.masker, watcher, unattended=not self.host.attended
+                context,
+                folder,
+                self.masker,
+                watcher,
+                self.detail,
+                unattended=not self.host.attended,
+                reports_steps=self._player.kind == "model",
             )
             self._cleanup.push_async_callback(self.recorded.stop)
-            await self.recorded.open(first, self.view.start_urls)
+            self._cleanup.push_async_callback(self.logins.stop, wait=False)
+            self._faults.listen(context)
+            if self.on_own_desktop:
+                await self.host.browser.keep_downloads_in(self._files.downloads, first)
+            if episode := self._task.episode:
+                await episode.set_up(context, self.view.start_urls[0], rewarded)
+            await self.recorded.open(first, self._first_pages())
+            if episode:
+                self.view = replace(self.view, intent=await episode.wording(first))
+            self.logins.watch(context, self.recorded.network.document)
         except BrowserError as error:
             raise SiteDownError(
                 f"The task's first page could not be opened ({error.message.splitlines()[0]}); "
@@ -82,16 +144,33 @@ class AttemptBrowser:
         if self.host.attended:
             self.recorded.follow(await self.host.browser.shown_addresses())
 
-    async def freeze(self) -> None:
+    async def has_focus(self) -> bool:
+        """A page that does not answer, as behind a dialog, is taken to have it."""
+        with contextlib.suppress(BrowserError, WebTaskError, TimeoutError):
+            async with asyncio.timeout(1):
+                return await has_focus(self.page, await self.recorded.steps.devtools(self.page))
+        return True
+
+    async def freeze(self, last_step: Step) -> None:
         """Let the player's last requests land, and keep a picture of where they ended."""
         with contextlib.suppress(BrowserError):
             await self.follow_front_tab()
-        await self.recorded.hold_still()
+        await self.logins.stop()
+        await self.recorded.hold_still(last_step)
+        await self._faults.stop()
         with contextlib.suppress(BrowserError, WebTaskError):
-            write_whole(self._files.screenshot, await self.page.screenshot(caret="initial", timeout=15_000))
+            if self.detail.screenshots:
+                write_whole(
+                    self._files.screenshot, await self.page.screenshot(caret="initial", timeout=15_000)
+                )
+            with contextlib.suppress(TimeoutError):
+                size = await asyncio.wait_for(self.page.evaluate("`${innerWidth}x${innerHeight}`"), 5)
+                self._watcher.acted(Activity("viewport", str(size)[:20]))
             await self.host.browser.remember_place(self.page)
 
     async def evidence(self, answer: Answer) -> Evidence:
+        if self._task.episode:
+            return Evidence(final_url=self.view.start_urls[0], reward=self.reward)
         page = self.page
         # Only there does the last page load decide. A reload would wipe the forms that the original reads.
         if isinstance(answer, StructuredAnswer) and answer.kind is Kind.NAVIGATE:
@@ -99,14 +178,39 @@ class AttemptBrowser:
         await self.recorded.stop()
         if page.is_closed():
             raise WebTaskError("The browser was closed; start the task again.")
-        return await collect_evidence(self._task, page, self.addresses, self._shop_admin)
+        return await collect_evidence(self._task, page, self.addresses, self._shop_admin, self.logins.renew)
 
     async def close(self) -> None:
         await self._cleanup.aclose()
 
+    def _first_pages(self) -> list[str]:
+        """A person also gets a tab for each site that the task needs and does not open."""
+        urls = list(self.view.start_urls)
+        opened = set(map(origin, urls))
+        return urls + [
+            url
+            for url in self.addresses.values()
+            if self._player.kind == "human" and origin(url) not in opened
+        ]
+
+    def _logged_in_sites(self) -> list[Site]:
+        return [site for site in self._sites.values() if self._task.require_login and needs_login(site)]
+
+    async def _log_in_again(self, site: Site) -> None:
+        hidden = await self.host.browser.hidden_context(confine_to=self.confined_to)
+        try:
+            await log_in(await hidden.new_page(), site)
+            cookies: list[Any] = await hidden.cookies()
+        finally:
+            await _close(hidden)
+        for cookie in cookies:
+            if cookie.get("httpOnly"):
+                self.masker.learn_login_cookie(cookie["name"], cookie["value"])
+        await self.page.context.add_cookies(cookies)
+
     async def _log_in(self, on_progress: Callable[[str], None]) -> StorageState | None:
         """Log in and read the starting state out of sight: the pages checked would give the task away."""
-        to_enter = [site for site in self._sites.values() if self._task.require_login and needs_login(site)]
+        to_enter = self._logged_in_sites()
         to_check = self._task.writes and self._task.checks and PRACTICE_SITE not in self._sites
         if not (to_enter or to_check):
             return None

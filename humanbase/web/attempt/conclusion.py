@@ -17,7 +17,7 @@ from humanbase.web.attempt.events import (
     StartEvent,
     artifacts,
 )
-from humanbase.web.attempt.history import count_activity
+from humanbase.web.attempt.history import count_activity, count_conduct, earlier_tries
 from humanbase.web.result import Check, Ending, WebProvenance, WebResult
 from humanbase.web.suites import find_task
 from sessions import Run, Study
@@ -27,7 +27,7 @@ from sessions.recorder import Recorder
 from sessions.values import Json, fingerprint, new_id
 from web_tasks.answers import StructuredAnswer, read_answer
 from web_tasks.browser.journal import seal
-from web_tasks.grading import CheckResult, Grade, Judge, Verdict, grade, grader_version
+from web_tasks.grading import CheckResult, Grade, Judge, Verdict, grade, grader_of
 from web_tasks.suites import suite_from_conditions
 from web_tasks.tasks import Kind, Task
 
@@ -88,6 +88,21 @@ class Conclusion:
         details: Json | None = None,
     ) -> AttemptOutcome:
         start, observed = self._last(START, StartEvent), self._last(EVIDENCE, EvidenceEvent)
+        run = self.study.runs.get(self.recorder.run_id)
+        events = self.study.runs.events(run.id)
+        conduct = count_conduct(events, WebProvenance.of(run).sites.values())
+        if verdict is Verdict.FAIL and conduct.site_faults:
+            verdict = Verdict.NEEDS_REVIEW
+            doubts = [
+                Check(check="site", verdict="needs_review", reason=text) for text in conduct.site_faults
+            ]
+            graded = graded or WebResult()
+            graded = graded.model_copy(update={"checks": [*(graded.checks or ()), *doubts]})
+        more = conduct.stored()
+        if run.retry_of:
+            more |= WebResult(earlier_seconds=round(earlier_tries(self.study, run.id).active, 3)).stored()
+        if observed.evidence and observed.evidence.reward is not None:
+            more |= WebResult(reward=observed.evidence.reward).stored()
         result = WebResult(
             grade=verdict.value if verdict else None,
             ending=ending,
@@ -95,8 +110,8 @@ class Conclusion:
             possibly_affected=start.possibly_affected or observed.possibly_affected,
             already_satisfied=start.already_satisfied,
         )
-        counts = count_activity(self.study.runs.events(self.recorder.run_id))
-        stored = self.extra_result | task_facts(self.task).stored() | counts.stored() | result.stored()
+        counts = count_activity(events)
+        stored = self.extra_result | task_facts(self.task).stored() | counts.stored() | more | result.stored()
         self.recorder.finish(STATUSES[ending], stored | (graded.stored() if graded else {}), details)
         return AttemptOutcome(self.recorder.run_id, ending, result.grade, reason)
 
@@ -112,7 +127,7 @@ def grade_from_record(study: Study, run_id: str, task: Task, judge: Judge | None
         found = grade(task, answer, evidence, trace, WebProvenance.of(study.runs.get(run_id)).sites, judge)
     except Exception as error:
         crash = CheckResult(check="grader", verdict=Verdict.ERROR, reason=explain(error))
-        return Grade(verdict=Verdict.ERROR, checks=(crash,), grader=grader_version(task.edition))
+        return Grade(verdict=Verdict.ERROR, checks=(crash,), grader=grader_of(task))
     if found.verdict is Verdict.PASS and _last(study, run_id, START, StartEvent).already_satisfied:
         return found.model_copy(update={"verdict": _NO_CREDIT.verdict, "checks": (*found.checks, _NO_CREDIT)})
     return found

@@ -25,7 +25,8 @@ STATUSES: dict[Ending, Status] = {
 # Kinds of event, beside the clock's and the browser's activities.
 START = "start"
 FIRST_ACTION = "first_action"
-STEP = "step"
+STEP = "step"  # A model's reply.
+ACTION = "action"  # A step of any player, as a `web_tasks.steps.Step`.
 DRAFT = "draft"
 ANSWER = "answer"
 EVIDENCE = "evidence"
@@ -101,6 +102,10 @@ class Artifacts:
     @property
     def screenshot(self) -> Path:
         return self.folder / "final.png"
+
+    @property
+    def downloads(self) -> Path:
+        return self.folder / "downloads"
 
     @property
     def response(self) -> Path:

@@ -2,8 +2,8 @@
 
 import itertools
 import json
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from humanbase.formats import counted
@@ -20,11 +20,15 @@ from humanbase.web.attempt.events import (
 )
 from humanbase.web.result import WebResult
 from sessions import Study
+from sessions.clock import Times
 from sessions.recorder import END
 from sessions.rulings import GRADE, PROBLEM, RATING
 from sessions.runs import Event
+from web_tasks.sites import origin
 
-_ACTIVITIES = ("navigation", "click", "typing", "tab", "dialog", "write", "download", "notice")
+_ACTIVITIES = ("navigation", "click", "typing", "tab", "dialog", "write", "download", "notice", "site_fault")
+_MEASURES = ("paste", "refused", "viewport", "unfocused")
+LONG_PASTE = 200
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,14 @@ def _describe(event: Event) -> tuple[str, str] | None:
             event.kind,
             f"{counted(done.count, 'edit')} in {done.text}" if event.kind == "typing" else done.text,
         )
+    if event.kind in _MEASURES:
+        done = ActivityEvent.read(event.data)
+        told = {
+            "paste": counted(done.count, "character"),
+            "refused": done.text,
+            "unfocused": f"{done.count} s",
+        }
+        return (event.kind, told[event.kind]) if event.kind in told else None
     if event.kind == START:
         return START, StartEvent.read(event.data).intent
     if event.kind == STEP:
@@ -107,3 +119,30 @@ def count_activity(events: Sequence[Event]) -> WebResult:
         write_requests=counts["write"],
         seconds_to_first_action=None if first is None else round(first, 3),
     )
+
+
+def count_conduct(events: Sequence[Event], addresses: Iterable[str]) -> WebResult:
+    """What is flagged for the coordinator. Nothing is stored for what did not happen, or was not recorded."""
+    done: defaultdict[str, list[ActivityEvent]] = defaultdict(list)
+    for event in events:
+        if event.kind in (*_MEASURES, "navigation", "site_fault"):
+            done[event.kind].append(ActivityEvent.read(event.data))
+    visited = {origin(load.text) for load in done["navigation"]} - {"", *map(origin, addresses)}
+    found = {
+        "viewport": done["viewport"][-1].text if done["viewport"] else None,
+        "site_faults": [fault.text for fault in done["site_fault"]],
+        "refused_hosts": [refused.text for refused in done["refused"]],
+        "other_sites": sorted(visited),
+        "unfocused_seconds": sum(stretch.count for stretch in done["unfocused"]),
+        "long_pastes": sum(paste.count >= LONG_PASTE for paste in done["paste"]),
+    }
+    return WebResult.read({name: value for name, value in found.items() if value})
+
+
+def earlier_tries(study: Study, run_id: str) -> Times:
+    """The time spent on the task in the interrupted attempts that this one follows."""
+    total, run = Times(), study.runs.get(run_id)
+    while run.retry_of:
+        run = study.runs.get(run.retry_of)
+        total = Times(total.active + run.times.active, total.idle + run.times.idle)
+    return total

@@ -21,10 +21,12 @@ def _counts(player: Player, purpose: Purpose) -> bool:
     return player.kind == "human" and purpose in ("scored", "pilot")
 
 
-def limits_for(study: Study, player: Player, purpose: Purpose, asked: Limits) -> Limits:
-    """Where a person's attempt counts, a client may shorten the protocol's time limit but not extend it."""
-    limit = WebSettings.of(study).time_limit_seconds if _counts(player, purpose) else None
-    return replace(asked, seconds=min(limit, asked.seconds or limit)) if limit else asked
+def limits_for(study: Study, player: Player, purpose: Purpose, asked: Limits, task: Task | None) -> Limits:
+    """A client may shorten the protocol's time limit, or the task's own, but not extend it."""
+    of_protocol = WebSettings.of(study).time_limit_seconds if _counts(player, purpose) else None
+    of_task = task.episode.time_limit if task and task.episode else None
+    limits = [limit for limit in (asked.seconds, of_protocol, of_task) if limit is not None]
+    return replace(asked, seconds=min(limits, default=None))
 
 
 def require_allowed(study: Study, player: Player, task: Task, purpose: Purpose, earlier: list[Run]) -> None:

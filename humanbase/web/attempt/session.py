@@ -11,6 +11,7 @@ from humanbase.web.attempt.conclusion import Conclusion, attempt_lease, recover
 from humanbase.web.attempt.events import AttemptOutcome, Limits, artifacts
 from humanbase.web.attempt.rules import limits_for, require_allowed
 from humanbase.web.attempt.site_use import SiteUse
+from humanbase.web.attempt.steps import detail_for
 from humanbase.web.hosts import BrowserHost
 from humanbase.web.result import WebProvenance
 from humanbase.web.settings import WebSettings
@@ -25,7 +26,9 @@ from sessions.values import Json
 from web_tasks.browser.linked import LinkedBrowser
 from web_tasks.browser.windows import Layout
 from web_tasks.errors import WebTaskError
-from web_tasks.grading import Judge, grader_version, warm_up
+from web_tasks.grading import Judge, grader_of, warm_up
+from web_tasks.miniwob.site import miniwob_site
+from web_tasks.miniwob.suite import MINIWOB
 from web_tasks.practice.files import PRACTICE_SITE
 from web_tasks.sites import Site, SiteDownError
 from web_tasks.suites import Suite
@@ -117,7 +120,7 @@ class WebSession:
         on_progress: Callable[[str], None] = lambda _: None,
     ) -> Attempt:
         """An attempt whose clock has just started. `SiteDownError` means that a fault was recorded."""
-        limits = limits_for(self.study, player, purpose, limits or Limits())
+        limits = limits_for(self.study, player, purpose, limits or Limits(), task)
         sites = sites_of(task, site_settings(self.study, player.name))
         conditions = await asyncio.to_thread(suite_conditions, suite)
         await self.recover(player)
@@ -136,10 +139,12 @@ class WebSession:
                 sites[PRACTICE_SITE] = Site(
                     PRACTICE_SITE, await held.enter_async_context(self.host.practice.fresh())
                 )
-            about = self._provenance(suite, sites, limits) | (provenance or {})
+            if MINIWOB in task.sites:
+                sites[MINIWOB] = Site(MINIWOB, held.enter_context(miniwob_site()))
+            about = self._provenance(suite, task, sites, limits) | (provenance or {})
             conclusion = self._start_run(player, task, conditions, purpose, about)
             files = artifacts(self.study, conclusion.recorder.run_id)
-            browser = AttemptBrowser(self.host, task, sites, files)
+            browser = AttemptBrowser(self.host, task, sites, files, detail_for(self.study, player), player)
             held.push_async_callback(browser.close)
             attempt = Attempt(conclusion, browser, use, limits, self._judge)
             try:
@@ -170,11 +175,11 @@ class WebSession:
             await browser.close()
             await use.reset_what_changed()
 
-    def _provenance(self, suite: Suite, sites: dict[str, Site], limits: Limits) -> Json:
+    def _provenance(self, suite: Suite, task: Task, sites: dict[str, Site], limits: Limits) -> Json:
         return WebProvenance(
             suite=suite.name,
             sites={name: site.url for name, site in sites.items()},
-            grader=grader_version(suite.edition),
+            grader=grader_of(task),
             judge=self._judge.name if self._judge else None,
             browser=self.browser.version,
             headless=self.browser.headless,

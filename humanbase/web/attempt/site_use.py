@@ -25,7 +25,10 @@ def _reset_lease(site: Site) -> str:
 
 
 class SiteUse:
-    """Tasks that only read share a site. A task that writes, and a reset, have it alone."""
+    """Tasks that only read share a site, unless it allows one login at a time.
+
+    A task that writes, and a reset, have it alone.
+    """
 
     def __init__(self, leases: Leases, folder: Path, sites: Iterable[Site], *, writes: bool) -> None:
         self._holder = new_id()
@@ -113,7 +116,9 @@ class SiteUse:
         return self._leases.take_in_turn(self._holder, alone=alone, shared=shared)
 
     def _wanted(self, to_reset: list[Site]) -> tuple[list[str], list[str]]:
-        alone = [origin(site.url) for site in (self._sites if self._writes else to_reset)]
+        alone = [
+            origin(site.url) for site in self._sites if self._writes or site.has_one_login or site in to_reset
+        ]
         shared = [origin(site.url) for site in self._sites]
         alone += [_reset_lease(site) for site in to_reset]
         shared += [_reset_lease(site) for site in self._sites if site.can_reset]

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -12,15 +13,43 @@ from humanbase.errors import explain
 from humanbase.formats import duration
 from humanbase.web.attempt.attempt_browser import AttemptBrowser
 from humanbase.web.attempt.conclusion import Conclusion
-from humanbase.web.attempt.events import FIRST_ACTION, ActivityEvent, Limits
+from humanbase.web.attempt.events import ACTION, FIRST_ACTION, ActivityEvent, Limits
+from humanbase.web.attempt.history import earlier_tries
 from humanbase.web.attempt.site_use import SiteUse
 from humanbase.web.result import Ending
-from sessions.clock import HEARTBEAT_SECONDS
+from sessions.clock import HEARTBEAT_SECONDS, Times
 from sessions.errors import StudyError
 from web_tasks.browser.activity import Activity
+from web_tasks.steps import Step
 
 TICK_SECONDS = 0.5
 STRAY_WINDOW = "That new window is not recorded and does not count. Close it, and use a new tab."
+
+
+class Focus:
+    """Reports each stretch of the task's time in which neither the browser nor the terminal has the focus."""
+
+    def __init__(self, on_stretch: Callable[[int], None]) -> None:
+        self._on_stretch = on_stretch
+        self._since: float | None = None
+        self._terminal_has_it = self._terminal_reports = False
+        self._typed_at = -math.inf
+
+    def terminal(self, has_focus: bool) -> None:
+        # A terminal that reports no focus always seems to have it, so only its keys count until it loses it.
+        self._terminal_reports |= not has_focus
+        self._terminal_has_it = has_focus and self._terminal_reports
+
+    def typed(self) -> None:
+        self._typed_at = time.monotonic()
+
+    def note(self, browser_has_it: bool, on_task: float) -> None:
+        if not (browser_has_it or self._terminal_has_it or time.monotonic() - self._typed_at < 10):
+            self._since = on_task if self._since is None else self._since
+        elif self._since is not None:
+            seconds, self._since = round(on_task - self._since), None
+            if seconds >= 2:
+                self._on_stretch(seconds)
 
 
 class Watch:
@@ -39,6 +68,8 @@ class Watch:
         self._use = use
         self._limit = limits.seconds
         self._end = end
+        self.earlier = earlier_tries(conclusion.study, self._recorder.run_id)
+        self.focus = Focus(lambda seconds: self.acted(Activity("unfocused", "", count=seconds)))
         self._has_acted = False
         self.paused = False
         self.away = False
@@ -46,7 +77,13 @@ class Watch:
 
     @property
     def seconds_left(self) -> float | None:
-        return None if self._limit is None else max(0.0, self._limit - self._recorder.clock.read().on_task)
+        return None if self._limit is None else max(0.0, self._limit - self.times.on_task)
+
+    @property
+    def times(self) -> Times:
+        """Over all the task's tries."""
+        now = self._recorder.clock.read()
+        return Times(now.active + self.earlier.active, now.idle + self.earlier.idle, now.paused)
 
     def start(self) -> None:
         self._recorder.switch_clock("running")
@@ -58,6 +95,7 @@ class Watch:
         self.paused = False
         for loop in loops:
             loop.cancel()
+        self.focus.note(True, self.times.on_task)
         with contextlib.suppress(StudyError):  # Concluding meets the same trouble, and reports it.
             self._recorder.switch_clock("stopped")
 
@@ -81,6 +119,10 @@ class Watch:
         with self._or_interrupt():
             done = ActivityEvent(text=activity.text, tab=activity.tab, count=activity.count)
             self._recorder.add(activity.kind, done.stored())
+
+    def stepped(self, step: Step) -> None:
+        with self._or_interrupt():
+            self._recorder.add(ACTION, step.model_dump(mode="json", exclude_none=True))
 
     def on_activity(self, deliberate: bool) -> None:
         self._recorder.clock.touch()
@@ -134,9 +176,11 @@ class Watch:
             self._set_notice(STRAY_WINDOW if await browser.has_stray_window() else None)
         if browser.companion:
             # Thinking about the task is work, so a pause hides it.
-            wording = "" if self.paused else self._browser.view.intent
+            wording = "" if self.paused else self._browser.wording
             await browser.companion.show(wording, self._clock_text(), self.notice or "")
         await self._browser.follow_front_tab()
+        if self._browser.on_own_desktop and self._browser.detail.steps:
+            self.focus.note(await self._browser.has_focus(), self.times.on_task)
         await self._browser.recorded.read_titles()
 
     def _set_notice(self, notice: str | None) -> None:
@@ -149,5 +193,5 @@ class Watch:
         if self.paused:
             return "Paused"
         left = self.seconds_left
-        face = duration(self._recorder.clock.read().on_task if left is None else left, clock=True)
+        face = duration(self.times.on_task if left is None else left, clock=True)
         return face if left is None else f"{face} left"

@@ -1,5 +1,6 @@
 """The web tasks' figures, tables and sentences in results."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean, median
 from typing import TYPE_CHECKING
@@ -20,6 +21,13 @@ if TYPE_CHECKING:
     from humanbase.reports.charts import Chart, Pen
 
 _GROUPS_ACROSS = 4
+_MINIWOB_PUBLISHED = ResultTable(
+    "Published for MiniWoB++, and not comparable",
+    ("Published", "Success"),
+    [Row(["People", "93.5%"])],
+    "Source: Humphreys et al., arXiv 2202.08137, at second hand. It is of other people, pages and limits. "
+    "Here, success is a reward of 1 before any discount for time, within 1,000 s or the protocol's limit.",
+)
 
 
 class WebFigures:
@@ -72,7 +80,8 @@ class WebReport(BenchmarkReport):
         "edition alone. They say nothing of the verified edition, the practice site or a study's own tasks."
     )
     same_instructions = (
-        "On the web the wording is the same; people see the page, and our agent reads its text."
+        "On the web the wording is the same; people see the page, and our agent reads its text "
+        "unless its name says that it observes a screenshot."
     )
     provenance_names: Mapping[str, str] = {"browser": "The browser", "headless": "Running without a window"}
     condition_names: Mapping[str, str] = {"tasks": "the task data", "ledger": "the practice site's ledger"}
@@ -90,6 +99,8 @@ class WebReport(BenchmarkReport):
         yield _conduct(groups)
         for start in range(0, len(groups), _GROUPS_ACROSS):
             yield _breakdown(groups[start : start + _GROUPS_ACROSS])
+        if section.conditions.data.get("suite") == "miniwob":
+            yield _MINIWOB_PUBLISHED
 
     def charts(self, study: Study, section: Section, pens: Mapping[str, "Pen"]) -> Iterator["Chart"]:
         from humanbase.reports.charts import rates_chart
@@ -102,6 +113,7 @@ class WebReport(BenchmarkReport):
             if affected := sum(bool(each.possibly_affected) for each in cohort.results(WebResult)):
                 runs = counted(affected, "run")
                 yield f"An earlier attempt may have changed the site for {runs} by {cohort.label}."
+        yield from _fairness(section)
         if section.humans and (faulty := _faulty_tasks(section.conditions.data, section.humans.items)):
             yield f"People's results include tasks whose checks are known to be faulty: {listed(faulty)}."
 
@@ -119,6 +131,20 @@ class WebReport(BenchmarkReport):
             )
         if judges := sorted({each.judge for each in made if each.judge}):
             yield f"Fuzzy answers were judged by the model {listed(judges)}."
+
+
+def _fairness(section: Section) -> Iterator[str]:
+    sizes = {
+        one.label: Counter(each.viewport for each in one.results(WebResult) if each.viewport)
+        for one in section.cohorts
+    }
+    usual = {label: found.most_common(1)[0][0] for label, found in sizes.items() if found}
+    if sum(map(bool, sizes.values())) > 1 and len({size for found in sizes.values() for size in found}) > 1:
+        had = [f"{'mostly ' * (len(sizes[label]) > 1)}{size} for {label}" for label, size in usual.items()]
+        yield f"The page's window was not the same size for everyone: {listed(had)}."
+    for cohort in section.cohorts:
+        if hosts := sorted({host for each in cohort.results(WebResult) for host in each.refused_hosts or ()}):
+            yield f"The browser of {cohort.label} was refused {listed(hosts)}; see extra_hosts in the manual."
 
 
 def _faulty_tasks(conditions: Json, items: set[str]) -> list[str]:

@@ -10,7 +10,7 @@ from humanbase.web.assigned import open_assigned_tasks
 from humanbase.web.attempt import WebSession
 from humanbase.web.drill import needs_drill
 from humanbase.web.hosts import BrowserHost
-from humanbase.web.items import practice_tasks, scored_task_ids, tasks_to_practise
+from humanbase.web.items import scored_task_ids, tasks_to_practise, tutorial_tasks
 from humanbase.web.judge import configured_judge
 from humanbase.web.result import WebProvenance
 from humanbase.web.screens.between import Backdrop
@@ -24,7 +24,7 @@ from sessions.assignment import Part
 from sessions.people import assigned_purpose
 from sessions.runs import Purpose
 from web_tasks.browser.windows import Layout
-from web_tasks.suites import Suite, load_suite
+from web_tasks.suites import Suite
 from web_tasks.tasks import Task
 
 
@@ -35,8 +35,8 @@ class WebScreens(Screens):
         return await do_tasks(app, player, assigned.suite, assigned.tasks, purpose, show_grades)
 
     async def tutorial(self, app: HumanbaseApp, player: Player) -> bool:
-        tasks = practice_tasks(app.study)[:1]
-        return not tasks or await do_tasks(app, player, load_suite("practice"), tasks)
+        suite, tasks = tutorial_tasks(app.study)
+        return not tasks or await do_tasks(app, player, suite, tasks)
 
     async def replay(self, app: HumanbaseApp, runs: Sequence[Run]) -> None:
         from humanbase.web.replay import read_web_story

@@ -41,6 +41,12 @@ _WHERE_BY_LINK = (
 
 
 def rules(edition: Edition, *, remote: bool = False) -> list[str]:
+    if edition is Edition.MINIWOB:
+        return [
+            "Each task is a small page in the browser window. The yellow box says what to do.",
+            "The task ends when you press the page's own button, or make your choice. You have one try.",
+            "If the page is too small to read, press Ctrl and + in the browser.",
+        ]
     return [
         _WHERE_BY_LINK if remote else _WHERE,
         "Leave the browser on the page where you finished.",

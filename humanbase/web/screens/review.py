@@ -1,5 +1,10 @@
 """One answer at a time: first those that await review, or else every graded one."""
 
+import webbrowser
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import get_args
+
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -15,6 +20,7 @@ from humanbase.tui.widgets import Push, Reader, Text, with_key
 from humanbase.web.review import Case, ReviewCases, Ruling, awaiting_review, graded_runs, rule
 from sessions import Study, StudyError
 from sessions.reviews import COORDINATOR, Reviewer, unsettled
+from web_tasks.errors import WebTaskError
 
 _NOTHING_WAITS = "No answer awaits review. To overrule a grade, choose Show all grades."
 
@@ -24,14 +30,17 @@ class ReviewScreen(Screen[None]):
     ReviewScreen {
         #page { height: 1fr; }
         #case { max-width: 110; }
-        #actions { height: 1; padding: 0 1; }
-        #actions Button { margin-right: 1; min-width: 6 !important; }
+        #actions, #moves { height: 1; padding: 0 1; }
+        #moves { margin-top: 1; }
+        Horizontal Button { margin-right: 1; min-width: 6 !important; }
     }
     """
     AUTO_FOCUS = "#page"
     BINDINGS = [
         Binding("p", "rule('pass')", "Pass"),
         Binding("f", "rule('fail')", "Fail"),
+        Binding("i", "rule('error')", "Site's fault"),
+        Binding("w", "watch", "Watch"),
         Binding("left,b", "move(-1)", "Back", priority=True),
         Binding("right,n", "move(1)", "Next", priority=True),
         Binding("t", "find", "Go to task"),
@@ -47,6 +56,7 @@ class ReviewScreen(Screen[None]):
         self._runs = awaiting_review(study, self._reviewer)
         self._showing_all = False
         self._place = 0
+        self._pages: TemporaryDirectory[str] | None = None
 
     def compose(self) -> ComposeResult:
         yield Text(id="position", classes="title-bar")
@@ -54,6 +64,9 @@ class ReviewScreen(Screen[None]):
         with Horizontal(id="actions"):
             yield Push("Pass", "pass", key="p", variant="primary")
             yield Push("Fail", "fail", key="f", variant="primary")
+            yield Push("Site's fault", "error", key="i")
+            yield Push("Watch", "watch", key="w")
+        with Horizontal(id="moves"):
             yield Push("Back", "back", key="b")
             yield Push("Next", "next", key="n")
             yield Push("Go to task", "find", key="t")
@@ -75,7 +88,7 @@ class ReviewScreen(Screen[None]):
         who = "" if self._reviewer.name == COORDINATOR else f" · reviewer: {self._reviewer.name}"
         count = f": {self._place + 1:,} of {len(self._runs):,}" if self._runs else ""
         self.query_one("#position", Text).update(title + count + who)
-        for button in self.query("#pass, #fail, #back, #next, #find"):
+        for button in self.query("#pass, #fail, #error, #watch, #back, #next, #find"):
             button.disabled = not self._runs
         switch = self.query_one("#switch", Push)
         switch.label = with_key("Show waiting" if self._showing_all else "Show all grades", "s")
@@ -96,13 +109,36 @@ class ReviewScreen(Screen[None]):
 
     @on(Button.Pressed)
     async def _press(self, event: Button.Pressed) -> None:
-        moves = {"pass": "rule('pass')", "fail": "rule('fail')", "back": "move(-1)", "next": "move(1)"}
+        moves = {grade: f"rule('{grade}')" for grade in get_args(Ruling)} | {
+            "back": "move(-1)",
+            "next": "move(1)",
+        }
         name = str(event.button.id)
         await self.run_action(moves.get(name, name))
 
     def action_move(self, by: int) -> None:
         self._place += by
         self._show()
+
+    def action_watch(self) -> None:
+        if not self._runs:
+            return
+        from humanbase.reports.replay_page import replay_page
+
+        # The page is deleted when the review ends, so that no copy of it outlives a withdrawal.
+        self._pages = self._pages or TemporaryDirectory(prefix="humanbase-review-")
+        path = Path(self._pages.name, "attempt.html")
+        path.write_text(replay_page(self._study, [self._runs[self._place]], blind=True), encoding="utf-8")
+        if not open_page(path):
+            self.notify(
+                f"Open {path} in a browser. It is there until you leave this screen.",
+                markup=False,
+                timeout=30,
+            )
+
+    def on_unmount(self) -> None:
+        if self._pages:
+            self._pages.cleanup()
 
     def action_switch(self) -> None:
         self._showing_all = not self._showing_all
@@ -134,9 +170,9 @@ class ReviewScreen(Screen[None]):
         run = self._runs[self._place]
         required = self._cases.case(run).needs_reason
         dialog = PromptDialog(
-            f"Mark this answer {grade}",
+            "Leave this attempt without a grade" if grade == "error" else f"Mark this answer {grade}",
             "Why? Earlier grades and opinions stay on record." if required else "Why? (optional)",
-            ok=f"Mark {grade}",
+            ok="Mark as the site's fault" if grade == "error" else f"Mark {grade}",
             check=lambda reason: "Overruling needs a reason." if required and not reason else None,
         )
         if (reason := await self.app.push_screen_wait(dialog)) is None:
@@ -154,6 +190,17 @@ class ReviewScreen(Screen[None]):
     def action_leave(self) -> None:
         if self.is_active:
             self.dismiss()
+
+
+def open_page(path: Path) -> bool:
+    """Without a display, the system's browser may be a text one that would take over the terminal."""
+    from web_tasks.browser.launch import require_display
+
+    try:
+        require_display()
+    except WebTaskError:
+        return False
+    return webbrowser.open(path.as_uri())
 
 
 async def review(app: HumanbaseApp, reviewer: Reviewer | None = None) -> None:

@@ -92,7 +92,7 @@ class TaskFlow:
     async def _retry_or_report(self, outcome: AttemptOutcome) -> AttemptOutcome | None:
         message = (
             f"{outcome.reason}\n\nThis is not counted as your failure. If you try again, the task starts "
-            "from its first page, with a new clock and the answer that you had typed."
+            "from its first page, with your time so far and the answer that you had typed."
         )
         choices: dict[Next, str] = {"retry": "Try again", "report": "Report a problem"}
         while await self._ask("The task was cut short", message, choices) == "report":

@@ -20,6 +20,7 @@ from humanbase.web.screens.instructions import HelpDialog
 from sessions import StudyError
 from web_tasks.answers import Answer
 from web_tasks.browser.tabs import Tab
+from web_tasks.tasks import Edition
 
 TICK_SECONDS = 0.25
 
@@ -33,6 +34,8 @@ class TaskScreen(AnswerScreen[None]):
         #paused Horizontal { height: 1; margin-top: 1; align-horizontal: center; }
         #paused Button { margin: 0 1; }
         &.-slim #position { width: 1fr; text-wrap: nowrap; text-overflow: clip; }
+        &.-no-answer AnswerForm { visibility: hidden; }
+        &.-no-answer #submission, &.-no-answer #submit { display: none; }
     }
     """
     BINDINGS = [Binding("escape", "toggle_pause", "Pause"), Binding("f1", "help", "Help")]
@@ -40,7 +43,8 @@ class TaskScreen(AnswerScreen[None]):
     def __init__(self, attempt: Attempt, position: Content) -> None:
         task = attempt.task
         draft = starting_draft(task.edition, task.intent, attempt.draft)
-        super().__init__(position, task.intent, draft)
+        super().__init__(position, attempt.wording, draft)
+        self.set_class(task.edition is Edition.MINIWOB, "-no-answer")
         self.attempt = attempt
         self._saved = draft
 
@@ -65,6 +69,7 @@ class TaskScreen(AnswerScreen[None]):
 
     def _follow(self) -> None:
         attempt = self.attempt
+        attempt.note_terminal_focus(self.app.app_focus)
         left = "" if attempt.seconds_left is None else f" ({duration(attempt.seconds_left, clock=True)} left)"
         self.query_one("#clock", Text).update(duration(attempt.times.on_task, clock=True) + left)
         self.query_one("#context", Text).update(_tab_line(attempt.tabs, self.size.width - 2), layout=False)
@@ -83,7 +88,15 @@ class TaskScreen(AnswerScreen[None]):
                 self.complain(str(error))
 
     def hand_in(self, answer: Answer) -> None:
-        self.run_worker(self._end(self.attempt.submit(answer)))
+        self.run_worker(self._submit_answer(answer))
+
+    async def _submit_answer(self, answer: Answer) -> None:
+        if self.attempt.lacks_answer(answer):
+            message = "This task asks for information, and your answer is empty. You cannot change it later."
+            asked = ConfirmDialog("Submit an empty answer?", message, yes="Submit it empty", no="Go back")
+            if not await self.app.push_screen_wait(asked):
+                return
+        await self._end(self.attempt.submit(answer))
 
     async def _end(self, ending: Awaitable[AttemptOutcome]) -> None:
         work = self.query_one("#work")
@@ -124,7 +137,7 @@ class TaskScreen(AnswerScreen[None]):
     @on(Button.Pressed, "#stop")
     @work
     async def _stop(self) -> None:
-        message = "The browser's page cannot be kept, so this task will start again when you come back."
+        message = "The browser's page cannot be kept. This task will start again, with your time so far."
         if await self.app.push_screen_wait(ConfirmDialog("Stop for now?", message, yes="Stop", no="Stay")):
             await self.attempt.stop()
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Literal, Unpack
 
 import click
 
@@ -32,6 +32,13 @@ if TYPE_CHECKING:
     metavar="N",
     help="A task without an answer after this many replies has failed.",
 )
+@click.option(
+    "--observe",
+    type=click.Choice(["text", "screenshot", "both"]),
+    default="text",
+    show_default=True,
+    help="What the model sees: the page's accessibility text, a screenshot, or both. Each is another player.",
+)
 @click.option("--headed", is_flag=True, help="Show the browser.")
 @model_options
 @study_option
@@ -44,6 +51,7 @@ def command(
     jobs: int,
     as_json: bool,
     max_steps: int,
+    observe: Literal["text", "screenshot", "both"],
     headed: bool,
     **options: Unpack[ModelOptions],
 ) -> None:
@@ -58,7 +66,7 @@ def command(
     from humanbase.models.batch import run_model
     from humanbase.web.agent.batch import WebLoop
 
-    chosen, study = chosen_model(model, options), open_study()
+    chosen, study = chosen_model(model, options, observe=observe), open_study()
     loop = WebLoop(find_benchmark("web"), max_steps, headed=headed)
     if matching_people:
         to_do = loop.jobs_matching_people(study, suite, purpose)

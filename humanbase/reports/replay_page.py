@@ -1,0 +1,58 @@
+"""One or two runs as a web page that needs nothing else."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from humanbase.errors import UserError
+from humanbase.formats import duration
+from humanbase.reports.replay import Film, describe_runs, replay_of
+from sessions import Run, Study
+from sessions.copies import note_copy
+from sessions.files import write_whole
+
+
+def write_replay_page(study: Study, runs: Sequence[Run], path: Path) -> Path:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise UserError(f"{path} is not the name of a web page; end it in .html.")
+    written = write_whole(path, replay_page(study, runs))
+    note_copy(study, "replay page", path, [run.player_id for run in runs])
+    return written
+
+
+def replay_page(study: Study, runs: Sequence[Run], *, blind: bool = False) -> str:
+    """A `blind` page is for a reviewer: it has no name, time or reasoning to tell who played."""
+    pages = Environment(
+        loader=PackageLoader("humanbase.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters.update(
+        clock=lambda seconds: duration(seconds, clock=True),
+        base64=lambda data: base64.b64encode(data).decode(),
+    )
+    films = [replay_of(run).film(study, run) for run in runs]
+    values = [0.0, *(value for film in films for value in film.curve)]
+    page = pages.get_template("replay.html").render(
+        runs=list(zip(describe_runs(study, runs), map(_blinded, films) if blind else films, strict=True)),
+        blind=blind,
+        alike=len({(run.conditions, run.item) for run in runs}) == 1,
+        # Two curves share their scales, so that they can be compared by eye.
+        scale=(min(values), max(values) - min(values) or 1, max(2, *(len(film.curve) for film in films)) - 1),
+    )
+    return page.encode(errors="replace").decode()
+
+
+def _blinded(film: Film) -> Film:
+    frames = [
+        replace(
+            frame, seconds=None, details={}, lines=[line for line in frame.lines if line[0] == "site fault"]
+        )
+        for frame in film.frames
+    ]
+    return Film(frames, {name: fact for name, fact in film.facts.items() if name in ("Task", "Site faults")})

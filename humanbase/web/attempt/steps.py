@@ -1,0 +1,49 @@
+"""How much of an attempt may be recorded, and reading its steps back."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from humanbase.web.attempt.events import ACTION
+from humanbase.web.settings import WebSettings
+from sessions import Player, Study
+from sessions.consent import CONSENT_TEXT, agreed_version
+from web_tasks.steps import Detail, Step, step_files
+
+# Markdown takes this line for a link's definition, and so does not show it.
+CONSENT_MARK = "[records]: web-steps"
+
+
+@dataclass(frozen=True)
+class RecordedStep:
+    """`seq` is its event's place in the run."""
+
+    seq: int
+    seconds: float
+    step: Step
+    screenshot: Path | None
+    page_text: Path | None
+
+
+def covers_steps(consent_text: str) -> bool:
+    return re.search(rf"^\s*{re.escape(CONSENT_MARK)}\s*$", consent_text, re.MULTILINE) is not None
+
+
+def detail_for(study: Study, player: Player) -> Detail:
+    """A participant's steps are recorded only if the text that they agreed to says so."""
+    settings, allowed = WebSettings.of(study), player.kind != "human" or player.is_guest
+    if not allowed and (version := agreed_version(study, player)):
+        agreed = study.records.latest(CONSENT_TEXT, version)
+        allowed = agreed is not None and covers_steps(agreed.data["text"])
+    return Detail(allowed, settings.record_screenshots, settings.record_typed_text)
+
+
+def read_steps(study: Study, run_id: str) -> list[RecordedStep]:
+    found = []
+    for event in study.runs.events(run_id, ACTION):
+        step = Step.model_validate(event.data)
+        picture, text = (
+            path if path.is_file() else None for path in step_files(study.artifacts(run_id), step.number)
+        )
+        found.append(RecordedStep(event.seq, event.times.wall, step, picture, text))
+    return found

@@ -1,0 +1,105 @@
+"""A web attempt for the replay page: a picture of each step, with what was done drawn on it."""
+
+import json
+from collections.abc import Sequence
+
+from humanbase.formats import counted, duration
+from humanbase.reports.replay import Film, Frame
+from humanbase.web.attempt import Moment, artifacts
+from humanbase.web.attempt.events import START, STEP
+from humanbase.web.attempt.history import earlier_tries
+from humanbase.web.attempt.steps import RecordedStep, read_steps
+from humanbase.web.result import WebProvenance, WebResult
+from sessions import Run, Study
+from web_tasks.steps import shrunk
+
+# What is said under the step that it followed.
+_AFTER_A_STEP = {
+    "navigation": "Went to {}",
+    "dialog": "Dialog, {}",
+    "write": "Sent {}",
+    "download": "Downloaded {}",
+    "notice": "{}",
+    "site_fault": "Site fault: {}",
+    "refused": "Refused the host {}",
+    "paste": "Pasted {}",
+    "unfocused": "Out of focus for {}",
+    "pause": "{}",
+    "resume": "{}",
+}
+_WITHOUT_STEPS = {"click": "Clicked {}", "typing": "{}", STEP: "{}"}
+
+
+def filmstrip(study: Study, run: Run, moments: Sequence[Moment]) -> Film:
+    steps = read_steps(study, run.id)
+    frames = [_frame(step) for step in steps]
+    final = artifacts(study, run.id).screenshot
+    if not steps:
+        frames = [Frame("This attempt has no pictures of its steps")]
+        frames += (
+            [Frame("The last page", run.times.wall, picture=shrunk(final.read_bytes()))]
+            if final.is_file()
+            else []
+        )
+    told = _AFTER_A_STEP if steps else _AFTER_A_STEP | _WITHOUT_STEPS
+    for moment in moments:
+        earlier = [frame for frame in frames if (frame.seconds or 0) < moment.seconds]
+        if moment.kind == "reasoning":
+            # A model reasons before its step.
+            frames[min(len(earlier), len(frames) - 1) if steps else 0].lines.append(
+                ("reasoning", moment.text)
+            )
+        elif moment.kind in told and not _is_a_step(moment, steps):
+            line = moment.kind.replace("_", " "), told[moment.kind].format(moment.text)
+            (earlier or frames)[-1 if earlier and steps else 0].lines.append(line)
+    return Film(frames, _facts(study, run, moments, len(steps)))
+
+
+def _is_a_step(moment: Moment, steps: Sequence[RecordedStep]) -> bool:
+    """Going back or to an address is a step, which names the page itself."""
+    return any(one.step.address == moment.text and abs(one.seconds - moment.seconds) < 5 for one in steps)
+
+
+def _frame(recorded: RecordedStep) -> Frame:
+    step = recorded.step
+    frame = Frame(f"{step.number}. {step.describe()}", recorded.seconds)
+    frame.picture = recorded.screenshot.read_bytes() if recorded.screenshot else None
+    where = [f"Tab {step.tab}: {step.url}"]
+    if (element := step.element) and element.window_width and element.window_height:
+
+        def share(x: int, y: int) -> tuple[float, float]:
+            return round(100 * x / element.window_width, 2), round(100 * y / element.window_height, 2)
+
+        where.append(f"{element.selector}, at {element.x}, {element.y}, {element.width} by {element.height}")
+        if step.action != "scroll":
+            frame.box = (*share(element.x, element.y), *share(element.width, element.height))
+        frame.point = None if step.x is None or step.y is None else share(step.x, step.y)
+        frame.target = None if step.to_x is None or step.to_y is None else share(step.to_x, step.to_y)
+    text = [recorded.page_text.read_text(encoding="utf-8", errors="replace")] if recorded.page_text else []
+    frame.details[f"{step.url}"[:150]] = "\n\n".join(["\n".join(where), *text])
+    return frame
+
+
+def _facts(study: Study, run: Run, moments: Sequence[Moment], steps: int) -> dict[str, str]:
+    result, earlier = WebResult.of(run), earlier_tries(study, run.id).active
+    answer = (
+        result.answer
+        if isinstance(result.answer, str | None)
+        else json.dumps(result.answer, ensure_ascii=False)
+    )
+    time = f"{duration(run.times.active + earlier, clock=True)} active"
+    time += f", of which {duration(earlier, clock=True)} in earlier tries" if earlier else ""
+    facts = {
+        "Task": next((moment.text for moment in moments if moment.kind == START), ""),
+        "Answer": answer or "",
+        "Grade": "; then ".join(
+            moment.text.replace("_", " ") for moment in moments if moment.kind == "grade"
+        ),
+        "Why": "\n".join([*(check.reason for check in result.checks or ()), *filter(None, [result.reason])]),
+        "Site faults": "\n".join(result.site_faults or ()),
+        "Time": time + (f", {counted(steps, 'step')}" if steps else "")
+        if WebProvenance.of(run).timed
+        else "",
+        "Window": result.viewport or "",
+    }
+    return {name: fact for name, fact in facts.items() if fact}
