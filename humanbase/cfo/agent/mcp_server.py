@@ -49,10 +49,11 @@ def make_server(program: ExternalPlayer) -> Server[object]:
             if call.name == _BRIEFING.name:
                 return _result(opening(program.run()), failed=False)
             reply = send(program.run(), {**(call.arguments or {}), "command": call.name})
+        except OutOfTurnError:
+            program.leave()
+            said = "Another copy of this server has opened the run since; call show_desk to take it back."
+            return _result({"ok": False, "error": said}, failed=True)
         except (StudyError, UserError) as error:
-            if isinstance(error, OutOfTurnError):
-                # Another copy has played since. The harness is told once, and its next command takes over.
-                program.leave()
             return _result({"ok": False, "error": explain(error)}, failed=True)
         return _result(reply.model_dump(mode="json"), failed=not reply.ok)
 
