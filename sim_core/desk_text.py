@@ -11,7 +11,8 @@ from sim_core.statements import Statements
 from sim_core.units import clip, counted, money
 
 _RECENT = 12
-_PROJECTIONS = 3
+_FEW = 3
+_EXAMPLE_AMOUNT = 10e6
 _KEY_LINES = {"revenue": "revenue", "net_income": "net income", "net_change_in_cash": "change in cash"}
 _LABELS = {
     "cash": "Cash",
@@ -22,20 +23,23 @@ _LABELS = {
 }
 
 
-def desk_text(desk: Desk) -> str:
-    """Every part of the desk, with long histories cut to their latest entries."""
+def desk_text(desk: Desk, *, full: bool = False, amount: float | None = None) -> str:
+    """Every part of the desk. Long lists are cut unless it is `full`. Terms are estimated for `amount`."""
+    recent, few = (slice(None), slice(None)) if full else (slice(-_RECENT, None), slice(-_FEW, None))
     sections = {
         "Known figures": [*(_figure(desk, name) for name in FIGURES), _runway(desk)],
         "Worked out from those figures": _position(desk),
-        "Known history, as month: value": _history(desk),
-        "Funding": _funding(desk),
-        "Estimated terms if you ask now": [] if desk.pending or desk.observation.outcome else _quotes(desk),
-        "Debt schedule": _debt(desk),
+        "Known history, as month: value": _history(desk, recent),
+        "Funding": _funding(desk, recent),
+        "Estimated terms if you ask now": []
+        if desk.pending or desk.observation.outcome
+        else _quotes(desk, amount),
+        "Debt schedule": _debt(desk, full=full),
         "Latest statements": _statements(desk.statements[max(desk.statements)]) if desk.statements else [],
-        "Latest closed months, with ratios in percent a year": _periods(desk, periods(desk, "month")[-3:]),
+        "Latest closed months, with ratios in percent a year": _periods(desk, periods(desk, "month")[few]),
         "Years, with ratios in percent a year": _periods(desk, periods(desk, "year")),
-        "Market series bought, as month: value": _series(desk),
-        "Latest projections": [_projection(*each) for each in desk.projections[-_PROJECTIONS:]],
+        "Market series bought, as month: value": _series(desk, recent),
+        "Latest projections": [_projection(*each) for each in desk.projections[few]],
         "Documents read": [
             f"{document.title} (month {month}): {' '.join(document.text.split())}"
             for month, document in desk.documents.values()
@@ -43,7 +47,7 @@ def desk_text(desk: Desk) -> str:
         ],
         f"Notes (the latest of {len(desk.notes)})": [
             f"Month {note.month}{''.join(f' #{tag}' for tag in note.tags)}: {note.text}"
-            for note in desk.notes[-_RECENT:]
+            for note in desk.notes[recent]
         ],
     }
     parts = [
@@ -106,17 +110,17 @@ def _runway(desk: Desk) -> str:
     return f"Runway: about {runway.months:.1f} months, at the {money(runway.burn)} a month used {period}"
 
 
-def _history(desk: Desk) -> list[str]:
+def _history(desk: Desk, recent: slice) -> list[str]:
     lines = []
     for name in FIGURES:
         known = list(desk.known(name).items())
         if len(known) > 1:
-            values = "; ".join(f"{month}: {_amount(name, value)}" for month, value in known[-_RECENT:])
+            values = "; ".join(f"{month}: {_amount(name, value)}" for month, value in known[recent])
             lines.append(f"{_LABELS[name]}: {values}")
     return lines
 
 
-def _funding(desk: Desk) -> list[str]:
+def _funding(desk: Desk, recent: slice) -> list[str]:
     status = "No request is pending."
     if pending := desk.pending:
         status = (
@@ -127,7 +131,7 @@ def _funding(desk: Desk) -> list[str]:
     for answer in desk.news:
         banked = f" {money(answer.received)} reached the bank." if answer.amount else ""
         told.append((answer.month, answer.text.replace(banked, "") + banked))
-    return [status, *(f"Month {month}: {text}" for month, text in sorted(told)[-_RECENT:])]
+    return [status, *(f"Month {month}: {text}" for month, text in sorted(told)[recent])]
 
 
 def _position(desk: Desk) -> list[str]:
@@ -142,9 +146,9 @@ def _position(desk: Desk) -> list[str]:
     return lines
 
 
-def _quotes(desk: Desk) -> list[str]:
+def _quotes(desk: Desk, wanted: float | None) -> list[str]:
     """For one amount, as an example; a person sees the same for the amount that they type."""
-    amount = clip(10e6, desk.terms.min_amount, desk.terms.max_amount)
+    amount = clip(wanted or _EXAMPLE_AMOUNT, desk.terms.min_amount, desk.terms.max_amount)
 
     def between(limits: tuple[float, float], written: Callable[[float], str] = money) -> str:
         return " to ".join(dict.fromkeys(map(written, limits)))
@@ -165,11 +169,17 @@ def _quotes(desk: Desk) -> list[str]:
     return [line("equity"), line("debt")]
 
 
-def _debt(desk: Desk) -> list[str]:
+def _debt(desk: Desk, *, full: bool) -> list[str]:
     owed = [
         f"{money(each.balance / 100)} at {each.rate:.2f}%, {counted(each.months_left, 'month')} left"
         for each in estimates.borrowings(desk)
     ]
+    if owed and full:
+        return owed + [
+            f"Month {row.month}: interest {money(row.interest)}; principal {money(row.principal)}; "
+            f"payment {money(row.interest + row.principal)}; still owed {money(row.left)}"
+            for row in estimates.repayments(desk)
+        ]
     due = (
         f"{row.month}: {money(row.interest + row.principal)}" for row in estimates.repayments(desk)[:_RECENT]
     )
@@ -183,6 +193,9 @@ def _periods(desk: Desk, shown: list[Period]) -> list[str]:
         parts += [
             f"{RATIOS[key].lower()} {it:.1f}" for key, it in ratios(desk, period).items() if it is not None
         ]
+        sheet = period.books.balance_sheet
+        if sheet["total_equity"] > 0:
+            parts.append(f"debt to equity {sheet['debt'] / sheet['total_equity']:.2f}")
         return f"{period.title}: {'; '.join(parts)}"
 
     return list(map(line, shown))
@@ -202,11 +215,11 @@ def _statements(statements: Statements) -> list[str]:
     return lines
 
 
-def _series(desk: Desk) -> list[str]:
+def _series(desk: Desk, recent: slice) -> list[str]:
     return [
         f"{series.series} "
         f"({', '.join(filter(None, (series.unit, series.source, _age(desk.month - month))))}): "
-        + "; ".join(f"{month}: {value:g}" for month, value in list(series.values.items())[-_RECENT:])
+        + "; ".join(f"{month}: {value:g}" for month, value in list(series.values.items())[recent])
         for month, series in desk.series.values()
     ]
 

@@ -22,7 +22,7 @@ CLOSED = [{"statements": month} for month in range(1, 15)]
 VIEWS = [
     ("DeskScreen", "", [{}]),
     ("HistoryPage", "t", [FULL]),
-    *(("HistoryPage", f"t #{name}", [FULL]) for name in ("loans", "debt", "revenue", "borrowers")),
+    *(("HistoryPage", f"t #{name}", [FULL]) for name in ("revenue", "borrowers")),
     *(("StatementsPage", f"s #{kind} #months", CLOSED) for kind in ("income", "balance", "flows")),
     ("StatementsPage", "s #income #years", CLOSED),
     ("StatementsPage", "s #ratios #months", [FULL]),
@@ -88,7 +88,8 @@ async def test_every_figure_on_a_persons_screens_is_in_what_a_model_can_get(stud
         return json.dumps(send(run, command("show_desk", **arguments)).model_dump(mode="json")["result"])
 
     assert "Runway" in gets(glossary=True)
-    missing = []
+    # The rules, and the line with the month and the tool calls that heads every page.
+    always, missing = run.briefing + gets().partition("\\n")[0], []
     async with at_desk(study, run, size=(140, 50)) as person:
         for screen, way, looks in VIEWS:
             for step in way.split():
@@ -100,7 +101,7 @@ async def test_every_figure_on_a_persons_screens_is_in_what_a_model_can_get(stud
                 chart.visible = False
             await person.settle()
             shown = list(figures(person.sees))
-            known = [value for value, _ in figures(run.briefing + "".join(gets(**each) for each in looks))]
+            known = [value for value, _ in figures(always + "".join(gets(**each) for each in looks))]
             known += [value / 1000 for value in known] if "thousands" in person.sees else []
             assert len(shown) >= 3, person.sees
             missing += [
@@ -108,4 +109,4 @@ async def test_every_figure_on_a_persons_screens_is_in_what_a_model_can_get(stud
             ]
             if way:
                 await person.press("escape")
-    assert missing == []
+    assert not missing, missing

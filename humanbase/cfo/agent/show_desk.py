@@ -31,6 +31,8 @@ class ShowDesk(BaseModel):
     series: str | None = Field(default=None, description="A series that you bought, in full.")
     statements: int | None = Field(default=None, description="A month that you closed.")
     projection: int | None = Field(default=None, description="A projection that you made; 1 is the first.")
+    amount: float | None = Field(default=None, description="The desk, with estimated terms for this amount.")
+    full: bool | None = Field(default=None, description="The desk, with no list cut short.")
     glossary: bool | None = Field(default=None, description="What the financial terms mean.")
 
 
@@ -105,7 +107,10 @@ def look(desk: Desk, wanted: ShowDesk) -> Json:
     elif wanted.glossary:
         return {"text": (files("humanbase.cfo") / "screens" / "glossary.md").read_text(encoding="utf-8")}
     else:
-        return {"text": desk_text(desk)}
+        least, most = desk.terms.min_amount, desk.terms.max_amount
+        if wanted.amount is not None and not least <= wanted.amount <= most:
+            raise RefusalError(f"The amount must be from {least:,.0f} to {most:,.0f} dollars.")
+        return {"text": desk_text(desk, full=bool(wanted.full), amount=wanted.amount)}
     return {**bought.model_dump(mode="json"), "bought_in_month": month}
 
 

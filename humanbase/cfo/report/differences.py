@@ -13,8 +13,8 @@ def differences(study: Study, section: Section) -> Iterator[str]:
         return
     yield (
         "These differences between people and machines remain. People had charts, statements side by side "
-        "and keys that repeat commands; machines had figures as text. Only people were subject to a time limit, "
-        "where the protocol set one."
+        "and keys that repeat commands; machines had figures as text. Only people were subject to a time "
+        "limit, where the protocol set one."
     )
     models = {
         each.name: study.players.get(each.runs[0].run.player_id).settings
