@@ -19,17 +19,25 @@ class DeskPanel(Widget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self.desk = desk
-        self._shown: object = None
+        self._shown: tuple[int, Content] | None = None
+
+    def words(self) -> Content:
+        raise NotImplementedError
+
+    def render(self) -> Content:
+        if self._shown is None or self._shown[0] != self.size.width:
+            self._shown = self.size.width, self.words()
+        return self._shown[1]
 
     def redraw(self) -> None:
         """Only if its words have changed, and never its border: this is most of a month's delay."""
-        if (words := self.render()) != self._shown:
-            self._shown = words
+        if (now := (self.size.width, self.words())) != self._shown:
+            self._shown = now
             self.refresh(self.size.region)
 
 
 class Progress(DeskPanel):
-    def render(self) -> Content:
+    def words(self) -> Content:
         title, horizon = wording.when(self.desk), self.desk.terms.horizon
         if horizon is None:
             return Content(title)
@@ -52,7 +60,7 @@ class Tile(DeskPanel):
         self.figure = figure
         self.border_title = wording.FIGURE_LABELS[figure]
 
-    def render(self) -> Content:
+    def words(self) -> Content:
         known, short = self.desk.figure(self.figure), self.size.width < ROOM_FOR_FULL_FIGURES
         if known is None:
             return Content.styled("not known\nuntil books\nare closed", "$quiet")
@@ -68,7 +76,7 @@ class Tile(DeskPanel):
 
 
 class Outlook(DeskPanel):
-    def render(self) -> Content:
+    def words(self) -> Content:
         return Content.assemble(
             ("Runway  ", "bold $primary"),
             wording.runway(self.desk),
@@ -80,7 +88,7 @@ class Outlook(DeskPanel):
 
 
 class LastMonth(DeskPanel):
-    def render(self) -> Content:
+    def words(self) -> Content:
         return Content(wording.last_month(self.desk))
 
 
@@ -101,7 +109,7 @@ class LatestBooks(DeskPanel):
         "net_change_in_cash": "Change in cash",
     }
 
-    def render(self) -> Content:
+    def words(self) -> Content:
         month = max(self.desk.statements, default=0)
         if month == 0:
             return Content.styled("No month has been closed yet.", "$quiet")
@@ -119,6 +127,6 @@ class LatestBooks(DeskPanel):
 class LatestNotes(DeskPanel):
     DEFAULT_CLASSES = "panel"
 
-    def render(self) -> Content:
+    def words(self) -> Content:
         notes = [wording.note(note).split("\n")[0] for note in reversed(self.desk.observation.notes)]
         return Content("\n").join(notes) if notes else Content.styled("No notes yet.", "$quiet")

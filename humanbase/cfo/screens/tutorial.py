@@ -125,7 +125,7 @@ class Coach(DeskPanel):
         self._lesson = next(each for each in LESSONS if not each.done(self._session))
         super().redraw()
 
-    def render(self) -> Content:
+    def words(self) -> Content:
         lesson = self._lesson
         number = f"{LESSONS.index(lesson) + 1}/{len(LESSONS)} "
         return Content.assemble((number, "$quiet"), lesson.point, (f"\n→ {lesson.task}", "bold $accent"))
