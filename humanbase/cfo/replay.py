@@ -1,6 +1,6 @@
 """A CFO run month by month: what the player did, wrote and thought, and what was true."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -47,6 +47,7 @@ class Story:
     months: list[Month]
     known_cash: dict[int, float]
     truth: Truth | None
+    answers: Sequence[replies.FundingAnswer] = ()
 
     @property
     def ending(self) -> str:
@@ -127,9 +128,8 @@ def read_story(study: Study, run: Run) -> Story:
     if len(months) > 1 and not months[-1].entries:
         months.pop()
     player, setting = study.players.get(run.player_id), study.runs.conditions(run.conditions).label
-    return Story(
-        run, player, setting, months, stored_desk(study, run).known("cash"), stored_truth(study, run)
-    )
+    desk = stored_desk(study, run)
+    return Story(run, player, setting, months, desk.known("cash"), stored_truth(study, run), desk.news)
 
 
 def _other_entries(event: Event) -> Iterator[Entry]:

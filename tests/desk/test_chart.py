@@ -87,7 +87,7 @@ async def test_a_figure_is_drawn_level_with_its_label(draw):
 async def test_no_line_or_mark_takes_a_dot_from_another_line(draw):
     # The same lowest and highest figures keep the axes the same in all the charts.
     rising = Series("up", {month: month * 1e6 for month in range(41)})
-    falling = Series("down", {month: (40 - month) * 1e6 for month in range(41)})
+    falling = Series("down", {month: (40 - month) * 1e6 for month in range(41)}, number=7)
     spots = Series("seen", {month: month * 1e6 for month in range(0, 41, 4)}, behind=True)
     marked = Series("up", rising.points, raises=range(0, 41, 5))
     up, down, both, spotted, with_marks = await draw(
@@ -98,16 +98,18 @@ async def test_no_line_or_mark_takes_a_dot_from_another_line(draw):
     assert dots_in(with_marks) == dots_in(up)
     assert with_marks.count("▲") == 9 + 1
     legend, *plot, _ = both.splitlines()
-    assert legend.split() == ["1", "up", "2", "down"]
-    assert [mark for line in plot for mark in line[-2:] if mark.isdigit()] == ["1", "2"]
+    assert legend.split() == ["1:", "up", "7:", "down"]
+    assert [mark for line in plot for mark in line[-2:] if mark.isdigit()] == ["1", "7"]
 
 
 async def test_raises_are_marked_at_once_and_surges_only_after_the_run(study):
     run = new_run(study, "standard")
     run.send({"command": "fund_raising_request", "type": "equity", "amount": 10e6})
-    while run.desk.month < 30:
+    while run.desk.month < 25:
         run.send({"command": "book_closing"})
     async with at_desk(study, run, debrief=False) as person:
+        chart = person.app.screen.query_one(Chart)
+        assert any("▲" in chart.render_line(row).text for row in range(chart.size.height))
         await person.press("t")
         await person.reads("▲ raise")
         assert (person.sees.count("▲"), person.sees.count("≈")) == (2, 0)
@@ -116,7 +118,7 @@ async def test_raises_are_marked_at_once_and_surges_only_after_the_run(study):
         run.send({"command": "pass"})
     async with driving(study, lambda app: show_debrief(app, run.id)) as person:
         await person.use("#cash")
-        await person.reads("2 Your old figure")
+        await person.reads("2: Your old figure")
         await person.reads("▲ raise ≈ surge")
         assert stretches(person.sees) == 1
     async with driving(study, lambda app: CfoScreens(None).replay(app, [study.runs.get(run.id)])) as person:

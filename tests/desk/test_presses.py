@@ -92,6 +92,11 @@ async def test_arrows_move_within_a_set_and_tab_leaves_it(study):
         assert not isinstance(person.app.focused.parent, Choice)
         await person.press("shift+tab")
         assert person.app.focused.id == "cash"
+        await person.press("escape", "s", "right")
+        await person.reads("● Balance sheet")
+        await person.press("escape", "m", "down", "down", "tab")
+        assert person.app.focused.parent is not person.app.screen.query_one("Items")
+        assert person.app.screen.chosen == person.app.screen.desk.terms.series[2].name
         await person.press("escape", "a", "right", "right", "right")
         kind = person.app.screen.query_one(Choice)
         assert (person.app.focused.id, kind.value) == ("debt", None)

@@ -36,9 +36,10 @@ class Series:
 
     label: str
     points: Mapping[int, float]
-    kind: str = "line"
     raises: Collection[int] = ()
     behind: bool = False
+    # What it is called among several lines, if not by its place among them.
+    number: int | None = None
 
 
 class Chart(Widget):
@@ -91,7 +92,7 @@ class Chart(Widget):
         width, height = self.size
         known = [month for series in self._series for month in series.points]
         first, last = self._months or (min(known, default=0), max(known, default=0))
-        shown = [_between(series, first, last) for series in self._series]
+        shown = [_as_shown(series, place, first, last) for place, series in enumerate(self._series, 1)]
         surges = [month for month in self._surges if first <= month <= last]
         legend = _legend(shown, bool(surges), width) if len(shown) > 1 or height >= ROWS_FOR_A_KEY else []
         rows = height - 1 - len(legend)
@@ -106,7 +107,7 @@ class Chart(Widget):
         labels = {row: self._label(tick) for row, tick in ticks.items()}
         margin = max(5, *map(len, labels.values()))
         room = width - margin - 1
-        along = MonthAxis(first, last, room - (len(shown) if len(shown) > 1 else 0))
+        along = MonthAxis(first, last, room - _room_for_numbers(shown))
         cells = _plot(shown, along, up)
         shaded = {column for month in surges for column in along.span(month)}
         yield from legend
@@ -121,14 +122,19 @@ class Chart(Widget):
         yield [(f"{'month':>{margin}} {along.labels()}", "label")]
 
 
-def _between(series: Series, first: int, last: int) -> Series:
+def _as_shown(series: Series, place: int, first: int, last: int) -> Series:
     points = {month: value for month, value in series.points.items() if first <= month <= last}
-    return replace(series, points=points, raises=[month for month in series.raises if first <= month <= last])
+    raises = [month for month in series.raises if first <= month <= last]
+    return replace(series, points=points, raises=raises, number=series.number or place)
+
+
+def _room_for_numbers(shown: Sequence[Series]) -> int:
+    return sum(len(str(series.number)) for series in shown) if len(shown) > 1 else 0
 
 
 def _legend(shown: Sequence[Series], surged: bool, width: int) -> list[list[Run]]:
     """Several lines are numbered, so that colour is not all that tells them apart."""
-    entries = [(f"  {n + 1} {each.label}", _colour(n)) for n, each in enumerate(shown) if len(shown) > 1]
+    entries = [(f"  {it.number}: {it.label}", _colour(n)) for n, it in enumerate(shown) if len(shown) > 1]
     entries += [(f"  {RAISE} raise", "label")] * any(each.raises for each in shown)
     entries += [(f"  {SURGE} surge", "label")] * surged
     lines: list[list[Run]] = []
@@ -155,8 +161,11 @@ def _plot(shown: Sequence[Series], along: MonthAxis, up: ValueAxis) -> dict[Plac
                 cells[place] = (dots, _colour(index))
 
     def mark(text: str, index: int, places: list[Place]) -> None:
-        if free := next((place for place in places if place not in cells), None):
-            cells[free] = (text, _colour(index))
+        for x, y in places:
+            letters = {(x + n, y): (letter, _colour(index)) for n, letter in enumerate(text)}
+            if cells.keys().isdisjoint(letters):
+                cells.update(letters)
+                return
 
     for index, series in enumerate(shown):
         for month in series.raises:
@@ -169,7 +178,8 @@ def _plot(shown: Sequence[Series], along: MonthAxis, up: ValueAxis) -> dict[Plac
             month = max(series.points)
             column, row = int(along.x(month)), int(up.y(series.points[month]))
             near = [y for y in (row, row - 1, row + 1) if 0 <= y < up.rows]
-            mark(str(index + 1)[-1], index, [(column + 1 + x, y) for x in range(len(shown)) for y in near])
+            right = range(column + 1, column + 2 + _room_for_numbers(shown) - len(str(series.number)))
+            mark(str(series.number), index, [(x, y) for x in right for y in near])
     return cells
 
 

@@ -74,7 +74,7 @@ class DebriefPage(Page[None]):
         truth = self._debrief.truth
         lines = [Series("True cash", dict(enumerate(truth.cash)), raises=raise_months(truth.requests))]
         if stale := stale_cash(self._debrief.known_cash, truth.months_played):
-            lines.append(Series("Your old figure, where you had no new one", stale, behind=True))
+            lines.append(Series("Your old figure, until updated", stale, behind=True))
         self.query_one(Chart).show(*lines, surges=surge_months(truth))
 
     def action_continue(self) -> None:

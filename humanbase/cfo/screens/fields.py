@@ -43,8 +43,11 @@ class Field(VerticalGroup, Generic[Value]):
         yield Horizontal(Text(self._label, classes="label"), self.input)
         yield self._echo
 
-    @on(Input.Changed)
     def on_mount(self) -> None:
+        self.show_echo()
+
+    @on(Input.Changed)
+    def show_echo(self) -> None:
         try:
             self._echo.update(Content.styled(self._describe(self._parse(self.input.value)), "$success"))
         except AmountError as error:

@@ -37,8 +37,8 @@ class ProjectionPage(DeskPage):
         yield Text(id="reading")
 
     def buttons(self) -> ComposeResult:
-        yield Push("← Earlier", "earlier")
-        yield Push("Later →", "later")
+        yield Push("← Earlier", "earlier", repeats=True)
+        yield Push("Later →", "later", repeats=True)
         yield Push("", "keep")
         yield self._figures.switch
         yield Push("New projection…", "new", variant="primary")
@@ -112,7 +112,7 @@ class ProjectionPage(DeskPage):
 def _line(place: int, made_in: int, projection: Projection) -> Series:
     raised = f", +{dollars(projection.raise_amount, brief=True)}" if projection.raise_amount else ""
     cash = {made_in - 1: projection.opening_cash} | {row.month: row.cash for row in projection.months}
-    return Series(f"{place + 1}: {projection.growth:+.1f}%{raised}", cash)
+    return Series(f"{projection.growth:+.1f}%{raised}", cash, number=place + 1)
 
 
 def _reading(made_in: int, projection: Projection) -> Content:

@@ -72,9 +72,6 @@ class ProjectionForm(Dialog[bool | None]):
         yield Push(f"Project: {wording.price(self._session.desk)}", "project", variant="primary")
         yield Push("Cancel", "cancel")
 
-    def on_mount(self) -> None:
-        self._growth.on_mount()
-
     @on(DescendantFocus)
     def aim_keypad(self, event: DescendantFocus) -> None:
         if isinstance(event.widget, Input):

@@ -2,19 +2,32 @@
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import Horizontal, Vertical
 from textual.content import Content
+from textual.widget import Widget
 from textual.widgets import Button
 
 from humanbase.cfo.screens import wording
 from humanbase.cfo.screens.session import DeskPage, DeskSession
+from humanbase.tui.focus import OptionSet
 from humanbase.tui.widgets import Push
 from sim_core.commands import Tool
 
 
-class Items(VerticalScroll, can_focus=False):
-    BINDINGS = [Binding("up", "screen.step(-1)"), Binding("down", "screen.step(1)")]
+class Items(OptionSet):
+    """An arrow shows its item at once."""
+
+    DEFAULT_CSS = "Items { height: 1fr; overflow: hidden auto; }"
+
+    @property
+    def chosen(self) -> Widget | None:
+        return next((item for item in self.query(Push) if item.variant == "primary"), None)
+
+    def stepped_to(self, option: Widget) -> None:
+        self.query_ancestor(PurchasePage).choose(option)
+
+    def go_on(self) -> None:
+        self.query_ancestor(PurchasePage).focus_after_choosing()
 
 
 class PurchasePage(DeskPage):
@@ -25,6 +38,12 @@ class PurchasePage(DeskPage):
     PurchasePage Items > Push.-style-default.-textual-compact {
         width: 100%; padding: 0; background: transparent; text-align: left; content-align: left middle;
         text-wrap: nowrap; text-overflow: ellipsis;
+    }
+    PurchasePage Items > Push.-style-default.-textual-compact:focus {
+        color: $foreground; text-style: underline;
+    }
+    PurchasePage Items > Push.-style-default.-textual-compact.-primary:focus {
+        color: $primary; text-style: bold reverse;
     }
     PurchasePage #viewer { width: 1fr; }
     """
@@ -68,18 +87,15 @@ class PurchasePage(DeskPage):
         self.refresh_all()
         self._items[self.chosen].focus()
 
-    def action_step(self, by: int) -> None:
-        names = list(self._items)
-        self._choose(names[(names.index(self.chosen) + by) % len(names)])
-        self.set_focus(self._items[self.chosen])
-
     @on(Button.Pressed, "Items > Push")
     def offer(self, event: Button.Pressed) -> None:
-        self._choose(next(name for name, item in self._items.items() if item is event.button))
+        self.choose(event.button)
         self.focus_after_choosing()
 
-    def _choose(self, name: str) -> None:
-        self.chosen = self.memory.chosen_items[self.heading] = name
+    def choose(self, item: Widget) -> None:
+        self.chosen = next(name for name, each in self._items.items() if each is item)
+        self.memory.chosen_items[self.heading] = self.chosen
+        self.query_one(Items).mark_used()
         self.refresh_all()
 
     def focus_after_choosing(self) -> None:

@@ -89,7 +89,7 @@ class RepeatForm(Dialog[Repeat | None]):
     def choose(self, event: Choice.Chosen) -> None:
         self.query_one("#problem", Text).update("")
         self._limit.display = self._balance.value != "none"
-        self._limit.on_mount()
+        self._limit.show_echo()
         if event.value in BALANCES:
             self._keypad.target = self._limit.input
 

@@ -116,7 +116,7 @@ class ReplayPage(Page[None]):
     def _cash(self, story: Story, label: str) -> Series:
         # A bankruptcy's small overdraft would cost the chart a whole step of its axis.
         cash = {month: max(0.0, value) for month, value in story.cash.items() if month <= self.month}
-        raises = raise_months(story.truth.requests if story.truth else ())
+        raises = raise_months(story.answers)
         return Series(label, cash, raises=[month for month in raises if month <= self.month])
 
     def _surges(self) -> list[int]:

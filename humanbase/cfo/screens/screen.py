@@ -15,6 +15,7 @@ from textual.widgets import Button
 from humanbase.cfo.repeat import Repeat
 from humanbase.cfo.screens import panels, wording
 from humanbase.cfo.screens.breaks import Menu, PausePage
+from humanbase.cfo.screens.cash_lines import raise_months
 from humanbase.cfo.screens.chart import Chart, Series
 from humanbase.cfo.screens.funding import AnswerDialog, AskDialog, NewsDialog
 from humanbase.cfo.screens.help import HelpPage
@@ -133,7 +134,8 @@ class DeskScreen(Screen[None]):
             panel.redraw()
         first = max(0, desk.months_played - CHARTED_MONTHS)
         last = min(first + CHARTED_MONTHS, desk.terms.horizon or first + CHARTED_MONTHS)
-        self.query_one(Chart).show(Series("Cash", desk.known("cash"), "bars"), months=(first, last))
+        cash = Series("Cash", desk.known("cash"), raises=raise_months(desk.news))
+        self.query_one(Chart).show(cash, months=(first, last))
         tools = self.query_one("#tools")
         if tools.border_subtitle != wording.budget(desk):
             tools.border_subtitle = wording.budget(desk)

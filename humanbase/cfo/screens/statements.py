@@ -10,7 +10,7 @@ from textual.widgets import Button
 from humanbase.cfo.screens import statement_text as texts
 from humanbase.cfo.screens.session import DeskPage, DeskSession
 from humanbase.tui.app import WIDE_COLUMNS
-from humanbase.tui.widgets import Choice, Push, Reader, Text
+from humanbase.tui.widgets import Choice, Push, Reader, Tabs, Text
 from sim_core.statement_views import Period, periods
 
 KINDS = {
@@ -29,7 +29,7 @@ class StatementsPage(DeskPage):
     StatementsPage.-wide .prose > #statement { max-width: 100%; }
     StatementsPage #span { width: auto; }
     """
-    BINDINGS = [Binding("left,pageup", "turn(-1)"), Binding("right,pagedown", "turn(1)")]
+    BINDINGS = [Binding("e,E,pageup", "turn(-1)"), Binding("l,L,pagedown", "turn(1)")]
     heading = "Statements"
     hint = ""
 
@@ -39,13 +39,13 @@ class StatementsPage(DeskPage):
         self._back = 0
 
     def body(self) -> ComposeResult:
-        yield Choice(KINDS, self.memory.statement)
+        yield Tabs(KINDS, self.memory.statement)
         yield Reader(Text(id="statement"), classes="panel prose")
 
     def buttons(self) -> ComposeResult:
-        yield Choice(SPANS, self.memory.statement_span, id="span")
-        yield Push("← Earlier", "earlier")
-        yield Push("Later →", "later")
+        yield Tabs(SPANS, self.memory.statement_span, id="span")
+        yield Push("Earlier", "earlier", key="e", repeats=True)
+        yield Push("Later", "later", key="l", repeats=True)
         yield from super().buttons()
 
     def on_mount(self) -> None:
