@@ -177,6 +177,17 @@ class Benchmark(ABC):
         """Play the run again, and say whether that is possible. Raises if it differs from the record."""
         return False
 
+    def pack_warnings(self, study: Study, player: Player, part: Part) -> list[str]:
+        """What may keep this person from playing their part on another computer."""
+        return []
+
+    def grade_again(self, home: Study, pack: Study, run: Run) -> Grade | None:
+        """The grade that `home` gives to the evidence of a run in a returned `pack`, if it has any."""
+        return None
+
+    def add_reference_runs(self, study: Study, run: Run) -> None:  # noqa: B027
+        """Play any scripts that are missing beside a person's run, which has come from a pack."""
+
 
 class MissingBenchmark(Benchmark):
     """Stands in for one that the study has used but that is not installed, so that the study still opens."""

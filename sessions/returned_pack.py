@@ -63,6 +63,8 @@ RunCheck = Callable[[Study, Run], list[RunFinding]]
 class PackFindings:
     left_out: Counter[str] = field(default_factory=Counter)
     other_players: list[str] = field(default_factory=list)
+    scripted_runs: int = 0
+    may_be_full_copy: bool = False
     remarks: list[str] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
 
@@ -107,7 +109,16 @@ def keep_only_own_play(
     for player in pack.players.all():
         if player.id != owner:
             runs = len(pack.runs.find(player_id=player.id))
-            found.other_players.append(f"{player.name} (runs: {runs})")
+            if player.kind == "policy":
+                found.scripted_runs += runs
+            else:
+                found.other_players.append(f"{player.name} (runs: {runs})")
+            found.may_be_full_copy |= (
+                not is_pack(pack)
+                and player.kind == "human"
+                and _knows(home, player.id)
+                and not player.is_guest
+            )
             pack.database.rows("DELETE FROM players WHERE id = ?", (player.id,))
     additions = []
     for run in pack.runs.find():

@@ -100,6 +100,14 @@ class CfoBenchmark(Benchmark):
         result = CfoResult.of(run)
         return CfoSettings.of(study).fast_below_seconds * (result.months_played - result.repeated_months)
 
+    def add_reference_runs(self, study: Study, run: Run) -> None:
+        from humanbase.cfo.policies import play_references
+        from humanbase.cfo.record import Setting
+
+        play_references(
+            study, int(run.item), Setting.of(study.runs.conditions(run.conditions).data), run.purpose
+        )
+
     def verify(self, study: Study, run: Run, events: list[Event]) -> bool:
         from humanbase.cfo.record import check_against_rules
 

@@ -3,7 +3,7 @@
 import tomllib
 from pathlib import Path
 
-from humanbase.benchmark import installed_benchmarks
+from humanbase.benchmark import find_benchmark, installed_benchmarks
 from humanbase.participants.journey import Journey
 from sessions import Player, Study, StudyError
 from sessions.assignment import assignment_of
@@ -29,6 +29,16 @@ def still_playing(study: Study) -> list[Player]:
         if assignment_of(study, player)
         and not has_declined(study, player)
         and Journey(study, player).next_step().stage not in ("complete", "released", "screened_out")
+    ]
+
+
+def pack_warnings(study: Study, player: Player) -> list[str]:
+    assignment = assignment_of(study, player)
+    parts = assignment.parts if assignment else []
+    return [
+        warning
+        for part in parts
+        for warning in find_benchmark(part.benchmark).pack_warnings(study, player, part)
     ]
 
 

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from humanbase.benchmark import Benchmark, Metric, Practice, Training
 from humanbase.formats import counted
+from humanbase.run_data import Grade
 from humanbase.web.result import WebProvenance, WebResult
 from humanbase.web.settings import WebSettings
-from sessions import Run, Study
-from sessions.assignment import Pool
+from sessions import Player, Run, Study
+from sessions.assignment import Part, Pool
 from sessions.runs import Conditions
 from sessions.values import Json
 
@@ -65,6 +66,16 @@ class WebBenchmark(Benchmark):
         from humanbase.web.items import own_task_files
 
         return own_task_files(study)
+
+    def pack_warnings(self, study: Study, player: Player, part: Part) -> list[str]:
+        from humanbase.web.packs import pack_warnings
+
+        return list(pack_warnings(study, player, part))
+
+    def grade_again(self, home: Study, pack: Study, run: Run) -> Grade | None:
+        from humanbase.web.grading_again import grade_again
+
+        return grade_again(home, pack, run).value if run.status == "finished" else None
 
     def describe_draw(self, table: Json) -> str:
         then = WebSettings.model_validate(table)

@@ -71,7 +71,8 @@ def pack(participant: str | None, everyone: bool, out: Path | None) -> None:
         raise click.UsageError("Give either a PARTICIPANT or --all.")
     if everyone and out and out.suffix.lower() == ".zip":
         raise click.UsageError("With --all, each person gets a zip file of their own; give --out a folder.")
-    from humanbase.participants.files import packed_protocol, protocol_files, still_playing
+    from humanbase.formats import printable
+    from humanbase.participants.files import pack_warnings, packed_protocol, protocol_files, still_playing
     from sessions.codes import find_participant
     from sessions.pack import INSTRUCTIONS_FILE, pack
     from sessions.people import require_pseudonym
@@ -86,16 +87,19 @@ def pack(participant: str | None, everyone: bool, out: Path | None) -> None:
         raise click.ClickException(
             "Nobody has anything left to do; invite people with `humanbase study invite`."
         )
-    files = protocol_files(study)
+    files, warnings = protocol_files(study), []
     for player, target in targets:
         if everyone and target.exists():
             click.echo(f"Kept {target}, which was there already.")
             continue
         pack(study, player, target, packed_protocol(study, player), files)
+        warnings += pack_warnings(study, player)
         click.echo(f"Packed {player.name} into {target}.")
     click.echo(
         f"Send each person their own pack and their code. {INSTRUCTIONS_FILE} in it tells them what to do."
     )
+    for warning in dict.fromkeys(warnings):
+        click.echo(printable(f"Warning: {warning}"), err=True)
 
 
 @click.command()
@@ -110,13 +114,13 @@ def merge(paths: tuple[Path, ...], other_study: bool, trust: bool) -> None:
     own play is taken. Repeating a merge is harmless, and a conflict is reported, never overwritten.
     """
 
+    from humanbase.analysis.packed_runs import merge_with_checks
     from humanbase.formats import printable
-    from sessions.merge import merge
 
     study = open_study()
     problems = []
     for path in paths:
-        for report in merge(study, path, other_study=other_study, trust=trust):
+        for report in merge_with_checks(study, path, other_study=other_study, trust=trust):
             for line in _merge_lines(report) if report.merged else ():
                 click.echo(printable(line))
             problems += report.problems
@@ -147,6 +151,8 @@ def _merge_lines(report: "MergeReport") -> Iterator[str]:
         left_out += [f"the player {player}" for player in report.pack.other_players]
         if left_out:
             yield f"  Left out, because it is not their own play: {listed(left_out, most=20)}."
-        if report.pack.other_players:
+        if report.pack.scripted_runs:
+            yield f"  Its scripted runs ({report.pack.scripted_runs}) are left out and played again here."
+        if report.pack.may_be_full_copy:
             yield "  If this is a full copy of your own, merge it again with --trust."
         yield from (f"  {remark}" for remark in report.pack.remarks)
