@@ -198,8 +198,8 @@ async def test_only_the_tasks_sites_can_be_opened(rig, tmp_path):
         await until(new_windows)
         await person.go_to(other_port)
         await until(lambda: new_windows(other_port))
-        await person.click_at(255, 20)  # The cross on its tab
-        await person.point_at(page, "#field")
+        page = await rig.begin_task()
+        assert await new_windows(other_port) == []
         assert visits == []
 
     for address in (canary.as_uri(), "chrome://version", f"view-source:{rig.site}", "data:text/html,hello"):

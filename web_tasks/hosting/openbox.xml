@@ -17,5 +17,7 @@
   </mouse>
   <applications>
     <application role="browser"><decor>no</decor><maximized>yes</maximized></application>
+    <!-- With no task bar, a pop-up that went behind the browser could not be found again. -->
+    <application role="pop-up"><layer>above</layer></application>
   </applications>
 </openbox_config>

@@ -66,8 +66,12 @@ _POLICIES = {
     ),
 }
 _POLICY_FOLDERS = ("/etc/chromium", "/etc/opt/chrome", "/etc/opt/chrome_for_testing", "/etc/opt/edge")
-# Without a frame of its own the window has no button that would minimise it for good.
-_PREFERENCES = {"browser": {"custom_chrome_frame": False}}
+_PREFERENCES = {
+    # Without a frame of its own the window has no button that would minimise it for good.
+    "browser": {"custom_chrome_frame": False},
+    # The bubble would show a download under a random name, as if it stayed on this machine.
+    "download_bubble": {"partial_view_enabled": False},
+}
 # The browser would run these for "Show in folder", and they would open whatever programs the system has.
 _OPENERS = [Path(folder, name) for folder in ("/usr/bin", "/bin") for name in ("xdg-open", "xdg-email")]
 
@@ -87,6 +91,7 @@ class Seat(LinkedBrowser):
         """The whole seat now reaches `confine_to`, and without it nothing."""
         browser = await self.start()
         self._bridge.allow(confine_to or ())
+        await self._close_stray_windows()
         return await browser.new_context(storage_state=logins, no_viewport=True, service_workers="block")
 
     async def hidden_context(self, confine_to: Collection[str] | None = None) -> BrowserContext:
@@ -104,6 +109,15 @@ class Seat(LinkedBrowser):
             await super().close()
         finally:
             self._release()
+
+    async def _close_stray_windows(self) -> None:
+        """One that is left from the last task would lie under the new window, where nobody can close it."""
+        assert self._devtools
+        ours = (await self._devtools.send("Target.getBrowserContexts"))["browserContextIds"]
+        for page in await self._targets("page"):
+            if page.get("browserContextId") not in ours:
+                with contextlib.suppress(BrowserError):
+                    await self._devtools.send("Target.closeTarget", {"targetId": page["targetId"]})
 
     def _release(self) -> None:
         self.display = None
