@@ -1,6 +1,7 @@
 """A person elsewhere: a second browser's mouse and keys, on the page that shows the hosted browser."""
 
 import asyncio
+import re
 
 from tests.browser.person import until
 
@@ -64,3 +65,43 @@ class RemotePerson:
             return await condition()
 
         await until(pressed)
+
+    async def reads(self, text):
+        """Wait for a text on the task's screen, and give the screen's lines."""
+
+        async def shown():
+            lines = (await self.page.locator("#screen-text").text_content()).split("\n")
+            return any(text in line for line in lines) and lines
+
+        return await until(shown)
+
+    async def point_at_text(self, text, cells=0.5):
+        """At its last place on the task's screen, and so many cells into it."""
+        lines = await self.reads(text)
+        row = max(number for number, line in enumerate(lines) if text in line)
+        box = await self.page.locator(".xterm-screen").bounding_box()
+        across = (lines[row].index(text) + cells) / max(map(len, lines))
+        await self.page.mouse.move(
+            box["x"] + across * box["width"], box["y"] + (row + 0.5) / len(lines) * box["height"]
+        )
+
+    async def press(self, label):
+        await self.point_at_text(label)
+        await self.page.mouse.down()
+        await self.page.mouse.up()
+
+    async def enter(self, link):
+        """From the link to the instructions, in a study with no questions and no tutorial."""
+        await self.page.goto(link)
+        while not await self.page.locator("#screen-text").count():
+            async with self.page.expect_navigation():
+                await self.page.get_by_role("button", name=re.compile("^(I agree|Continue)")).click()
+        await self.reads("Not now")
+
+    async def submit(self):
+        """Up to the page between two tasks."""
+        await self.press("Submit")
+        for question in ("How sure", "How hard"):
+            await self.reads(question)
+            await self.press("Skip")
+        await self.reads(" done ")
