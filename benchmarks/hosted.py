@@ -52,7 +52,7 @@ SHOWS_THE_SITE = """() => {
     return blue > red + 60;
 }"""
 # Balance Sheet, Trial Balance, Journal and Income Statement, in the site's menu.
-MENU = [(70, 181), (70, 206), (50, 231), (70, 156)]
+MENU = [(70, 188), (70, 216), (50, 244), (70, 160)]
 
 
 @contextlib.asynccontextmanager

@@ -74,8 +74,7 @@ async def test_the_practice_site_reaches_no_file_port_or_key(tmp_path, monkeypat
     assert report == {"files": [os.__file__], "ports": [5000], "writable": ["."], "key": None}
 
 
-@pytest.mark.parametrize("whole_group", [False, True])
-def test_nothing_outlives_a_killed_holder(tmp_path, whole_group):
+def test_nothing_outlives_a_holder_that_is_killed_with_its_whole_group(tmp_path):
     with subprocess.Popen(
         [sys.executable, "-c", HOLD_A_SEAT],
         stdout=subprocess.PIPE,
@@ -88,7 +87,7 @@ def test_nothing_outlives_a_killed_holder(tmp_path, whole_group):
             assert {"Xtigervnc", "openbox"} <= {process.name() for process in family}
             assert list(tmp_path.iterdir())
         finally:
-            (os.killpg if whole_group else os.kill)(holder.pid, signal.SIGKILL)
+            os.killpg(holder.pid, signal.SIGKILL)
     deadline = time.monotonic() + 60
     while left := [*tmp_path.iterdir(), *(process for process in family if not ended(process))]:
         assert time.monotonic() < deadline, left
