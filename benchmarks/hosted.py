@@ -15,15 +15,13 @@ from pathlib import Path
 
 import psutil
 from aiohttp import web
-from playwright.async_api import async_playwright
 
 from humanbase.participants.invite import invite
 from humanbase.web.result import WebResult
 from sessions import Study
 from tests.end_to_end.serving import served
-from tests.hosting.remote_person import RemotePerson
+from tests.hosting.remote_person import RemotePerson, own_browser
 from tests.hosting.rig import serving
-from web_tasks.browser.launch import launch
 
 CLICK_MILLISECONDS, NEXT_TASK_SECONDS, SEAT_MEGABYTES = 100, 1.5, 450
 CLICKS, CHANGES, PEOPLE, PAGES = 40, 8, 6, 12
@@ -31,7 +29,11 @@ SECONDS_ON_A_TASK, SECONDS_ON_A_PAGE = 5, 4
 PROTOCOL = """
 benchmarks = ["web"]
 questions = {{ background = [], check = [] }}
-web = {{ suite = "{suite}", tasks = {tasks}, tasks_per_person = {count}, people_per_task = 6, tutorial = false }}
+[web]
+suite = "{suite}"
+tasks = {tasks}
+tasks_per_person = {count}
+tutorial = false
 """
 FLIPPING_PAGE = """<!doctype html><title>Flip</title><body style="margin: 0; height: 100vh">
 <div style="width: 300px; height: 100px; background: black"
@@ -41,7 +43,8 @@ TIME_NEXT_CLICK = """() => {
     const isDark = () => pixels.getImageData(150, 140, 1, 1).data[0] < 128;
     const before = isDark();
     window.delay = new Promise(resolve => addEventListener("pointerdown", ({timeStamp}) => {
-        const look = () => isDark() === before ? requestAnimationFrame(look) : resolve(performance.now() - timeStamp);
+        const look = () =>
+            isDark() === before ? requestAnimationFrame(look) : resolve(performance.now() - timeStamp);
         look();
     }, {once: true, capture: true}));
 }"""
@@ -67,16 +70,12 @@ async def study_by_link(count, tasks, own_tasks=None):
         Path(scratch, "study.toml").write_text(protocol, encoding="utf-8")
         log = Path(scratch, "serve.log")
         with Study(scratch) as study, served(study, log, "--max-browsers", str(count)) as (server, address):
-            async with async_playwright() as playwright:
-                browser, _ = await launch(playwright, headless=True)
+            async with own_browser() as new_window:
                 people = []
                 for invited in invite(study, count=count).invited:
-                    people.append(
-                        RemotePerson(await browser.new_page(viewport={"width": 1366, "height": 650}))
-                    )
+                    people.append(await RemotePerson.at(new_window))
                     await people[-1].enter(f"{address}/p/{invited.code}")
                 yield study, psutil.Process(server.pid), people
-                await browser.close()
         assert "Error" not in log.read_text(encoding="utf-8"), log.read_text(encoding="utf-8")
 
 
@@ -120,7 +119,8 @@ async def next_task():
             await person.submit()
             await person.point_at_text("Next task")
             began = time.perf_counter()
-            await person.press("Next task")
+            await person.page.mouse.down()
+            await person.page.mouse.up()
             await person.page.wait_for_function(SHOWS_THE_SITE, polling=20)
             await person.reads("Give up")
             waits.append(time.perf_counter() - began)
@@ -132,7 +132,7 @@ async def next_task():
 
 
 def megabytes(process):
-    """Of a participant's process and all below it, and the practice site's part of that. Shared pages count once."""
+    """Of a participant's process and all below it, and the practice site's part. Shared pages count once."""
     whole = site = 0
     for one in (process, *process.children(recursive=True)):
         with contextlib.suppress(psutil.Error):
@@ -168,7 +168,7 @@ async def crowd():
         f"{PEOPLE} people opened {PAGES} pages each, and all are on record; "
         f"{sum(result.disconnections for result in results)} connections dropped; "
         f"round trip at most {max(result.round_trip_ms for result in results):.0f} ms at the median\n"
-        f"the largest seat: {whole:.0f} MB (target {SEAT_MEGABYTES}), of which {site:.0f} MB are practice sites"
+        f"the largest seat: {whole:.0f} MB (target {SEAT_MEGABYTES}), with {site:.0f} MB of practice sites"
     )
     return whole <= SEAT_MEGABYTES
 

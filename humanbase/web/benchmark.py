@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from humanbase.benchmark import Benchmark, Metric, Practice, Training
+from humanbase.benchmark import Benchmark, Metric, Pane, Practice, Training
 from humanbase.formats import counted
 from humanbase.run_data import Grade
 from humanbase.web.result import WebProvenance, WebResult
@@ -43,6 +43,11 @@ class WebBenchmark(Benchmark):
         from humanbase.web.assigned import TRAINING
 
         return TRAINING
+
+    def pane(self, study: Study, max_browsers: int) -> Pane:
+        from humanbase.web.hosted.pane import BrowserPane
+
+        return BrowserPane(max_browsers)
 
     def round_trip_ms(self, study: Study, run: Run) -> float | None:
         from humanbase.web.attempt.events import CONNECTION, ConnectionEvent

@@ -1,9 +1,15 @@
 """A person elsewhere: a second browser's mouse and keys, on the page that shows the hosted browser."""
 
 import asyncio
+import contextlib
 import re
+from functools import partial
+
+from playwright.async_api import async_playwright
 
 from tests.browser.person import until
+from web_tasks.browser.launch import QUIET_FLAGS
+from web_tasks.hosting.programs import browser_program
 
 _MIDDLE = """element => {
     element.scrollIntoView({block: "nearest"});
@@ -15,14 +21,40 @@ _FITS = """() => {
     return canvas && Math.abs(canvas.width - canvas.parentElement.clientWidth) <= 1;
 }"""
 
+# On a busy machine the person's own browser can stand still for seconds, which counts as a stall.
+_STEADY = """async () => {
+    for (let calm = 0; calm < 3; ) {
+        const began = performance.now();
+        await new Promise(done => setTimeout(() => requestAnimationFrame(done), 50));
+        const isUp = (document.body.dataset.connection ?? "up") === "up";
+        calm = performance.now() - began < 500 && isUp ? calm + 1 : 0;
+    }
+}"""
+
+
+@contextlib.asynccontextmanager
+async def own_browser():
+    """The participant's own browser, with the window of a small laptop."""
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(
+            executable_path=browser_program(), args=[*QUIET_FLAGS, "--disable-gpu"]
+        )
+        async with browser:
+            yield partial(browser.new_context, viewport={"width": 1366, "height": 650})
+
 
 class RemotePerson:
+    @classmethod
+    async def at(cls, new_window):
+        return cls(await (await new_window()).new_page())
+
     def __init__(self, page):
         self.page = page
         self.keyboard = page.keyboard
 
     async def sees_browser(self):
         await until(lambda: self.page.evaluate(_FITS))
+        await self.page.evaluate(_STEADY)
 
     async def click_at(self, x, y, **options):
         """At a point of the hosted screen."""
@@ -77,6 +109,8 @@ class RemotePerson:
 
     async def point_at_text(self, text, cells=0.5):
         """At its last place on the task's screen, and so many cells into it."""
+        await self.reads(text)
+        await self.page.evaluate(_STEADY)
         lines = await self.reads(text)
         row = max(number for number, line in enumerate(lines) if text in line)
         box = await self.page.locator(".xterm-screen").bounding_box()
@@ -99,9 +133,15 @@ class RemotePerson:
         await self.reads("Not now")
 
     async def submit(self):
-        """Up to the page between two tasks."""
-        await self.press("Submit")
-        for question in ("How sure", "How hard"):
-            await self.reads(question)
-            await self.press("Skip")
-        await self.reads(" done ")
+        """Up to the page between two tasks. A click that a stall has dropped is made again."""
+
+        async def pressed_on():
+            shown = "".join(await self.reads(""))
+            if " done " in shown:
+                return True
+            if "Saving." not in shown:
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self.press("Skip" if "Press a number" in shown else "Submit"), 5)
+            return await asyncio.sleep(0.4, False)
+
+        await until(pressed_on)

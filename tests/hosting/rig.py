@@ -5,10 +5,8 @@ import secrets
 from dataclasses import dataclass, field
 
 from aiohttp import web
-from playwright.async_api import async_playwright
 
-from tests.hosting.remote_person import RemotePerson
-from web_tasks.browser.launch import launch
+from tests.hosting.remote_person import RemotePerson, own_browser
 from web_tasks.hosting.channels import PAGE_FILES, relay
 from web_tasks.hosting.programs import novnc_folder
 from web_tasks.hosting.seat import Seat
@@ -97,10 +95,8 @@ class Rig:
             held.push_async_callback(rig.seat.close)
             held.push_async_callback(rig.viewer.close)
             await rig.viewer.open()
-            second, _ = await launch(await held.enter_async_context(async_playwright()), headless=True)
-            held.push_async_callback(second.close)
-            rig.home = await second.new_context(viewport={"width": 1366, "height": 650})
-            rig.person = RemotePerson(await rig.home.new_page())
+            rig.person = await RemotePerson.at(await held.enter_async_context(own_browser()))
+            rig.home = rig.person.page.context
             await rig.person.page.goto(rig.link)
             yield rig
 

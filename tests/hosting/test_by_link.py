@@ -3,15 +3,13 @@
 import httpx
 import psutil
 import pytest
-from playwright.async_api import async_playwright
 
 from humanbase.participants.invite import invite
 from humanbase.web.result import WebProvenance, WebResult
 from tests.browser.person import until
 from tests.end_to_end.serving import served
-from tests.hosting.remote_person import RemotePerson
+from tests.hosting.remote_person import RemotePerson, own_browser
 from tests.web_tasks.test_practice_site import ended
-from web_tasks.browser.launch import launch
 
 pytestmark = pytest.mark.subprocess
 
@@ -33,13 +31,10 @@ async def test_text_crosses_the_page_a_second_person_queues_and_a_kill_leaves_no
 ):
     codes, temporary = invited_to(study, PROTOCOL, 2), tmp_path / "temporary"
     temporary.mkdir()
-    async with async_playwright() as playwright:
-        browser, _ = await launch(playwright, headless=True)
+    async with own_browser() as new_window:
         monkeypatch.setenv("TMPDIR", str(temporary))
         with served(study, tmp_path / "serve.log", "--max-browsers", "1") as (server, address):
-            first, second = [
-                RemotePerson(await browser.new_page(viewport={"width": 1366, "height": 650})) for _ in codes
-            ]
+            first, second = [await RemotePerson.at(new_window) for _ in codes]
             await first.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
             await first.enter(f"{address}/p/{codes[0]}")
             await first.press("Start")
@@ -83,7 +78,6 @@ async def test_text_crosses_the_page_a_second_person_queues_and_a_kill_leaves_no
             assert list(temporary.iterdir())
             server.kill()
             await until(lambda: all(map(ended, family)) and not list(temporary.iterdir()))
-        await browser.close()
 
 
 def test_without_the_programs_the_desk_is_still_served(study, tmp_path, monkeypatch):

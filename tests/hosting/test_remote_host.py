@@ -5,7 +5,6 @@ import contextlib
 import secrets
 
 import pytest
-from playwright.async_api import async_playwright
 
 from humanbase.participants.status import study_status
 from humanbase.web.attempt import WebSession, artifacts
@@ -14,10 +13,9 @@ from humanbase.web.hosted import host
 from humanbase.web.result import WebResult
 from tests.browser.person import until
 from tests.browser.stand_in import StandIn
-from tests.hosting.remote_person import RemotePerson
+from tests.hosting.remote_person import RemotePerson, own_browser
 from tests.hosting.rig import serving, shell
 from web_tasks.answers import StructuredAnswer
-from web_tasks.browser.launch import launch
 from web_tasks.sites import PUBLIC_ACCOUNTS
 from web_tasks.suites import load_suite
 
@@ -57,9 +55,7 @@ async def test_a_task_that_writes_through_a_stall_with_others_waiting(study, mon
         line = Line(int((await held.enter_async_context(serving(shell(name)))).rpartition(":")[2]))
         entrance = await asyncio.start_server(line.carry, "127.0.0.1", 0)
         held.callback(entrance.close)
-        second, _ = await launch(await held.enter_async_context(async_playwright()), headless=True)
-        held.push_async_callback(second.close)
-        person = RemotePerson(await second.new_page(viewport={"width": 1366, "height": 650}))
+        person = await RemotePerson.at(await held.enter_async_context(own_browser()))
 
         def session(viewer):
             return held.enter_async_context(WebSession(study, host=host.RemoteHost(study, viewer, seats=1)))
