@@ -46,7 +46,9 @@ async def own_browser():
 class RemotePerson:
     @classmethod
     async def at(cls, new_window):
-        return cls(await (await new_window()).new_page())
+        window = await new_window()
+        window.set_default_timeout(90_000)
+        return cls(await window.new_page())
 
     def __init__(self, page):
         self.page = page
