@@ -119,9 +119,7 @@ async def test_a_miniwob_task_is_solved_by_link_and_its_steps_are_recorded(study
     suite, name = load_suite("miniwob"), secrets.token_hex(8)
     async with contextlib.AsyncExitStack() as held:
         address = await held.enter_async_context(serving(shell(name)))
-        second, _ = await launch(await held.enter_async_context(async_playwright()), headless=True)
-        held.push_async_callback(second.close)
-        person = RemotePerson(await second.new_page(viewport={"width": 1366, "height": 650}))
+        person = await RemotePerson.at(await held.enter_async_context(own_browser()))
         session = await held.enter_async_context(
             WebSession(study, host=host.RemoteHost(study, name, seats=1))
         )
