@@ -15,6 +15,8 @@ RATIOS = {
     "charge_off_ratio": "Charge-off ratio",
     "net_interest_margin": "Net interest margin",
 }
+# These lines also stand in another statement or on the desk, and must read the same there.
+_SHOWN_TWICE = ("cash", "opening_cash", "loans", "debt", "revenue", "revenue_received")
 
 
 class Period(NamedTuple):
@@ -66,8 +68,7 @@ def footed(amounts: Mapping[str, float], unit: int = 1) -> dict[str, int]:
     for total, parts in PARTS.items():
         if total not in shown:
             continue
-        # Cash is in two statements, and must read the same in both.
-        free = [part for part in parts if part not in ("cash", "opening_cash")]
+        free = [part for part in parts if part not in _SHOWN_TWICE]
         for _ in range(len(parts) + 1):
             if missing := shown[total] - sum(shown[part] for part in parts):
                 step = 1 if missing > 0 else -1

@@ -130,7 +130,7 @@ class Repeating(Dialog[bool | None]):
     Repeating { align: center bottom; background: transparent; }
     Repeating > #dialog { width: 100%; height: 3; padding: 0 1; layout: horizontal; }
     Repeating #progress { width: 1fr; }
-    Repeating .buttons { width: auto; margin: 0; }
+    Repeating .buttons { width: auto; }
     """
 
     def __init__(self, session: DeskSession, repeat: Repeat, redraw: Callable[[], None]) -> None:
@@ -145,6 +145,8 @@ class Repeating(Dialog[bool | None]):
         yield Push("Stop (Esc)", "cancel", variant="primary")
 
     def on_mount(self) -> None:
+        # Set here, since the app's own styles outrank those above.
+        self.query_one(".buttons").styles.margin = 0
         self._timer = self.set_interval(SECONDS_A_MONTH, self._play_month)
 
     def _play_month(self) -> None:

@@ -26,7 +26,6 @@ SPANS = {"one": "One month", "months": "Months", "years": "Years"}
 class StatementsPage(DeskPage):
     DEFAULT_CSS = """
     StatementsPage #statement.-table { text-wrap: nowrap; text-overflow: clip; }
-    StatementsPage.-wide .prose > #statement { max-width: 100%; }
     StatementsPage #span { width: auto; }
     """
     BINDINGS = [Binding("e,E,pageup", "turn(-1)"), Binding("l,L,pagedown", "turn(1)")]
@@ -74,6 +73,7 @@ class StatementsPage(DeskPage):
         self.query_one(Reader).border_title = title
         statement = self.query_one("#statement", Text)
         statement.set_class(self.memory.statement != "ratios", "-table")
+        statement.styles.max_width = "100%"
         statement.update(text)
 
     def _view(self) -> tuple[str, Content]:
