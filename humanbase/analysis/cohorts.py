@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from humanbase.analysis.intervals import Interval, Sample, rate_interval
 from humanbase.analysis.measures import Measure
-from humanbase.analysis.standing import UNFINISHED, Rulings, Standing
+from humanbase.analysis.standing import Rulings, Standing
 from humanbase.benchmark import Benchmark, MissingBenchmark, find_benchmark
 from humanbase.run_data import Provenance, Result
 from sessions import Run, Study
@@ -52,7 +52,8 @@ class Cohort:
     conditions: str
     runs: list[GradedRun] = field(default_factory=list)
     repeats: list[GradedRun] = field(default_factory=list)
-    left_out: Counter[Standing] = field(default_factory=Counter)
+    set_aside: list[tuple[Run, Standing]] = field(default_factory=list)
+    unfinished: int = 0
     _figures: dict[object, Any] = field(default_factory=dict)
 
     @property
@@ -87,8 +88,8 @@ class Cohort:
         return Rate(len(self.runs), int(sum(self.passes.values)), self.passes.mean, interval)
 
     @property
-    def unfinished(self) -> int:
-        return sum(self.left_out[standing] for standing in UNFINISHED)
+    def left_out(self) -> Counter[Standing]:
+        return Counter(standing for _, standing in self.set_aside)
 
     @property
     def worst_case_rate(self) -> float:
@@ -143,7 +144,12 @@ class Cohort:
 
 
 def gather(
-    study: Study, rulings: Rulings, purposes: Collection[Purpose], *, exclusions: bool
+    study: Study,
+    rulings: Rulings,
+    purposes: Collection[Purpose],
+    *,
+    exclusions: bool,
+    without: Collection[str],
 ) -> list[Cohort]:
     """People come first, then models, outside programs and scripts."""
     players = {player.id: player for player in study.players.all()}
@@ -155,7 +161,7 @@ def gather(
         if run.status == "technical_fault":
             spent[run.id] = earlier + run.times.active
         player, benchmark = players[run.player_id], find_benchmark(run.benchmark)
-        if isinstance(benchmark, MissingBenchmark):
+        if isinstance(benchmark, MissingBenchmark) or player.id in without:
             continue
         name = PEOPLE if player.kind == "human" else player.name
         if (name, run.conditions) not in cohorts:
@@ -170,7 +176,7 @@ def gather(
         if standing == "counted":
             cohort.runs.append(_graded(study, run, benchmark, rulings)._replace(earlier_seconds=earlier))
             continue
-        cohort.left_out[standing] += 1
+        cohort.set_aside.append((run, standing))
         if standing == "repeat" and rulings.ending(run) == "counted":
             cohort.repeats.append(_graded(study, run, benchmark, rulings))
     return sorted(cohorts.values(), key=lambda cohort: (list(KIND_LABELS).index(cohort.kind), cohort.name))

@@ -2,21 +2,36 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
 from humanbase.analysis.cohorts import Cohort, gather
 from humanbase.analysis.measures import PERCENT, Measure, primary_measure
 from humanbase.analysis.pairs import Pair, pair_up
 from humanbase.analysis.standing import Rulings
+from humanbase.analysis.unfinished import count_unfinished
 from humanbase.benchmark import Benchmark, missing_notices
 from humanbase.formats import counted, listed, people
-from sessions import Study
+from sessions import Run, Study
 from sessions.protocol import PROTOCOL
 from sessions.runs import Conditions, Purpose
+
+HeadlineRule = Literal["named", "strongest", "most_items", "script"]
+
+
+@dataclass(frozen=True)
+class AnalysisPlan:
+    """What the protocol says now, and whether it said so when people played."""
+
+    named: list[str]
+    named_beforehand: bool
+    margin_beforehand: bool
+    earlier_outcomes: list[str]
 
 
 @dataclass(frozen=True)
 class Section:
-    """Everything under one fingerprint. `earlier_outcomes` were primary when some of its people played."""
+    """Everything under one fingerprint."""
 
     benchmark: Benchmark
     conditions: Conditions
@@ -25,7 +40,7 @@ class Section:
     repeats: Cohort | None
     pairs: list[Pair]
     has_guests: bool
-    earlier_outcomes: list[str]
+    plan: AnalysisPlan
 
     @property
     def title(self) -> str:
@@ -37,11 +52,28 @@ class Section:
 
     @property
     def leading_pair(self) -> Pair | None:
-        """Against the machine that did best beside people, of those that played the most of their items."""
+        """The one that the headline is about."""
+        return self._leading[0]
+
+    @property
+    def rule(self) -> HeadlineRule:
+        return self._leading[1]
+
+    @cached_property
+    def _leading(self) -> tuple[Pair | None, HeadlineRule]:
+        def strength(pair: Pair) -> tuple[float, int]:
+            return pair.primary.machine, pair.items
+
+        by_name = {pair.machine.name: pair for pair in self.pairs}
+        if named := [by_name[name] for name in self.plan.named if name in by_name]:
+            return named[0], "named"
         rivals = [pair for pair in self.pairs if pair.machine.kind != "policy"]
-        baseline = [pair for pair in self.pairs if pair.machine.name == self.benchmark.baseline_script]
-        pairs = rivals or baseline or self.pairs
-        return max(pairs, key=lambda pair: (pair.items, -pair.primary.gap), default=None)
+        if qualified := [pair for pair in rivals if 2 * pair.items > len(self.cohorts[0].items)]:
+            return max(qualified, key=strength), "strongest"
+        if rivals:
+            return max(rivals, key=lambda pair: (pair.items, strength(pair))), "most_items"
+        usual = by_name.get(self.benchmark.baseline_script or "")
+        return usual or max(self.pairs, key=lambda pair: (pair.items, strength(pair)), default=None), "script"
 
     @property
     def headline(self) -> str:
@@ -62,7 +94,7 @@ class Section:
 
 @dataclass(frozen=True)
 class Comparison:
-    """`cohorts` holds every group, also those of which no run counts. `missing` holds notices."""
+    """`cohorts` holds every group, also those of which no run counts. `names` are by player id."""
 
     title: str
     purposes: tuple[Purpose, ...]
@@ -70,6 +102,7 @@ class Comparison:
     rulings: Rulings
     cohorts: list[Cohort]
     sections: list[Section]
+    names: dict[str, str]
     missing: list[str]
 
     @property
@@ -81,25 +114,26 @@ class Comparison:
         if not self.exclusions:
             found.append("Exclusions are ignored here: excluded players and runs count like any other.")
         if not self.sections:
-            found.append(
-                "No run counts yet, so nothing can be concluded. Invite people with "
-                "`humanbase study invite`, or record a machine with `humanbase run`."
-            )
+            found.append("No run counts yet, so nothing can be concluded.")
         return found
 
 
-def compare(study: Study, include: Collection[Purpose] = (), *, exclusions: bool = True) -> Comparison:
-    """Scored runs count, and so do those of the purposes in `include`."""
+def compare(
+    study: Study, include: Collection[Purpose] = (), *, exclusions: bool = True, without: Collection[str] = ()
+) -> Comparison:
+    """Scored runs count, and those of the purposes in `include`. `without` has ids of players to ignore."""
     purposes: tuple[Purpose, ...] = tuple(dict.fromkeys(["scored", *include]))
     with study.database.snapshot():
         rulings, missing = Rulings.of(study), missing_notices(study)
-        cohorts = gather(study, rulings, purposes, exclusions=exclusions)
+        cohorts = gather(study, rulings, purposes, exclusions=exclusions, without=without)
+        count_unfinished(study, cohorts)
+        names = {player.id: player.name for player in study.players.all()}
         by_conditions: dict[str, list[Cohort]] = {}
         for cohort in cohorts:
             if cohort.runs or cohort.repeats:
                 by_conditions.setdefault(cohort.conditions, []).append(cohort)
         sections = sorted((_section(study, members) for members in by_conditions.values()), key=_prominence)
-    return Comparison(study.protocol.title, purposes, exclusions, rulings, cohorts, sections, missing)
+    return Comparison(study.protocol.title, purposes, exclusions, rulings, cohorts, sections, names, missing)
 
 
 def _prominence(section: Section) -> tuple[str, int, int, str]:
@@ -113,14 +147,23 @@ def _section(study: Study, members: list[Cohort]) -> Section:
     outcome = primary_measure(benchmark, study.protocol.primary_outcome)
     cohorts = [cohort for cohort in members if cohort.runs]
     by_people = [each.run for each in first.runs] if first.kind == "human" else []
-    versions = {run.protocol_version for run in by_people if run.purpose == "scored"}
-    declared = {
-        primary_measure(benchmark, record.data["primary_outcome"]).title
-        for version, record in study.records.latest_by_key(PROTOCOL).items()
-        if version in versions
-    }
     guests = any(study.players.get(player).is_guest for player in {run.player_id for run in by_people})
     repeats = first.only(first.repeats) if first.repeats else None
-    pairs = pair_up(first, cohorts[1:], outcome) if by_people else []
-    conditions, earlier = study.runs.conditions(first.conditions), sorted(declared - {outcome.title})
-    return Section(benchmark, conditions, outcome, cohorts, repeats, pairs, guests, earlier)
+    margin = study.protocol.equivalence_margin.get(outcome.name)
+    margin = margin / 100 if margin and outcome.is_rate else margin
+    pairs = pair_up(first, cohorts[1:], outcome, margin) if by_people else []
+    conditions, plan = study.runs.conditions(first.conditions), _plan(study, benchmark, outcome, by_people)
+    return Section(benchmark, conditions, outcome, cohorts, repeats, pairs, guests, plan)
+
+
+def _plan(study: Study, benchmark: Benchmark, outcome: Measure, by_people: list[Run]) -> AnalysisPlan:
+    now, versions = study.protocol, {run.protocol_version for run in by_people if run.purpose == "scored"}
+    then = [record.data for key, record in study.records.latest_by_key(PROTOCOL).items() if key in versions]
+    margins = {data.get("equivalence_margin", {}).get(outcome.name) for data in then}
+    declared = {primary_measure(benchmark, data["primary_outcome"]).title for data in then}
+    return AnalysisPlan(
+        now.compare_with,
+        named_beforehand=bool(then) and all(data.get("compare_with") == now.compare_with for data in then),
+        margin_beforehand=margins == {now.equivalence_margin.get(outcome.name)},
+        earlier_outcomes=sorted(declared - {outcome.title}),
+    )

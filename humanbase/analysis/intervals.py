@@ -1,10 +1,11 @@
 """A mean over runs that are not independent, and 95% intervals for a rate and for a mean score."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from math import exp, fsum, hypot, isclose, sqrt
+from operator import itemgetter
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -32,10 +33,14 @@ class Sample:
 
     def with_values(self, values: Sequence[float]) -> "Sample":
         other = Sample(values, self.units, self.topics, self.by_unit)
-        # These follow from the labels alone, and working them out again would take most of the time.
-        shared = ("unit_count", "weights", "clusterings", "degrees_of_freedom", "least_size")
-        vars(other).update({name: getattr(self, name) for name in shared})
+        vars(other).update(self._layout, _layout=self._layout)
         return other
+
+    @cached_property
+    def _layout(self) -> dict[str, object]:
+        """What follows from the labels alone. Working it out again for new values would take most time."""
+        names = ("unit_count", "weights", "clusterings", "degrees_of_freedom", "least_size", "_sums")
+        return {name: getattr(self, name) for name in names}
 
     @cached_property
     def unit_count(self) -> int:
@@ -84,13 +89,19 @@ class Sample:
         """Of the mean: cluster-robust, two-way (Cameron, Gelbach and Miller), and at least each one-way."""
         if self.alike or not self.degrees_of_freedom:
             return 0.0
-        residuals = [w * (value - self.mean) for w, value in zip(self.weights, self.values, strict=True)]
-        one_way = [_robust(labels, residuals) for labels in self.clusterings or [self.units]]
-        if len(one_way) == 2:
-            cells = list(zip(*self.clusterings, strict=True))
-            one_way.append(sum(one_way) - _robust(cells, residuals))
+        mean = self.mean
+        residuals = [weight * (value - mean) for weight, value in zip(self.weights, self.values, strict=True)]
+        one_way = [_robust(sums(residuals)) for sums in self._sums]
+        if len(one_way) == 3:
+            one_way[2] = one_way[0] + one_way[1] - one_way[2]
         # Clusters with equal means leave only rounding error, which must not pass for a spread.
-        return max(one_way) if max(one_way) > 1e-20 * fsum(r * r for r in residuals) else 0.0
+        return max(one_way) if max(one_way) > 1e-20 * hypot(*residuals) ** 2 else 0.0
+
+    @cached_property
+    def _sums(self) -> list[Callable[[list[float]], list[float]]]:
+        """For each clustering, and for the cells where two cross: a function that sums values by cluster."""
+        ways = self.clusterings or [self.units]
+        return [_summing(labels) for labels in ([*ways, list(zip(*ways, strict=True))] if ways[1:] else ways)]
 
     def unit_means(self) -> list[float]:
         sizes = Counter(self.units)
@@ -104,9 +115,19 @@ def totals(labels: Labels, values: Sequence[float]) -> dict[Hashable, float]:
     return sums
 
 
-def _robust(labels: Labels, residuals: Sequence[float]) -> float:
-    sums = totals(labels, residuals).values()
-    return len(sums) / (len(sums) - 1) * fsum(total**2 for total in sums)
+def _summing(labels: Labels) -> Callable[[list[float]], list[float]]:
+    places = defaultdict(list)
+    for place, label in enumerate(labels):
+        places[label].append(place)
+    if len(places) == len(labels):
+        return list
+    alone = [each[0] for each in places.values() if len(each) == 1]
+    clusters = [itemgetter(*each) for each in places.values() if len(each) > 1]
+    return lambda values: [*map(values.__getitem__, alone), *(sum(pick(values)) for pick in clusters)]
+
+
+def _robust(sums: list[float]) -> float:
+    return len(sums) / (len(sums) - 1) * hypot(*sums) ** 2
 
 
 class Interval(NamedTuple):

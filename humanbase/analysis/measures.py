@@ -11,14 +11,19 @@ from humanbase.formats import dollars, hundredths, number
 
 @dataclass(frozen=True)
 class Notation:
-    """A figure, and the unit that follows it."""
+    """How a figure is written, the value that it then shows, and the unit that follows it."""
 
     figure: Callable[[float], str]
+    rounded: Callable[[float], float]
     unit: str = ""
     between: str = " to "
 
     def __call__(self, value: float) -> str:
         return self.figure(value) + self.unit
+
+    def seems_to_miscount(self, first: float, second: float) -> bool:
+        """Whether the two figures, as they are written, differ by something other than their written gap."""
+        return self.figure(self.rounded(first) - self.rounded(second)) != self.figure(first - second)
 
     def bounds(self, interval: Interval) -> str:
         return self.between.join(map(self.figure, interval))
@@ -27,7 +32,19 @@ class Notation:
         return self.bounds(interval) + self.unit
 
 
-PERCENT, POINTS, DOLLARS = Notation(hundredths, "%", "–"), Notation(hundredths, " points"), Notation(dollars)
+def _whole_percent(share: float) -> float:
+    return round(share, 3) if 0 < share < 0.01 or 0.99 < share < 1 else int(100 * share + 0.5 + 1e-9) / 100
+
+
+def _shown_dollars(amount: float) -> float:
+    return round(amount, next((-n for n, size in ((7, 1e9), (5, 1e6), (3, 1e3)) if abs(amount) >= size), 0))
+
+
+PERCENT, POINTS = (
+    Notation(hundredths, _whole_percent, "%", "–"),
+    Notation(hundredths, _whole_percent, " points"),
+)
+DOLLARS = Notation(dollars, _shown_dollars)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +66,7 @@ def measures_of(benchmark: Benchmark) -> list[Measure]:
 
 
 def _measure(metric: Metric) -> Measure:
-    amount = Notation(number, f" {metric.unit}".rstrip())
+    amount = Notation(number, lambda value: round(value, 1), f" {metric.unit}".rstrip())
     one, gap, interval, difference = {
         "rate": (PERCENT, POINTS, rate_interval, rate_difference),
         "score": (DOLLARS, DOLLARS, score_interval, score_difference),

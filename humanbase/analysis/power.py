@@ -1,147 +1,161 @@
-"""The chance that a planned study finds a gap, and from it the gap it can find or the people it needs."""
+"""The chance of finding a gap, from simulated studies that go through the same test as real ones."""
 
-from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from math import sqrt
-from statistics import stdev
+from math import exp, log, sqrt
+from statistics import fmean
 
-from humanbase.analysis.comparison import Section
-from humanbase.analysis.differences import mid_p
-from humanbase.analysis.intervals import ALPHA, t_critical
+import numpy
+from numpy.random import Generator, default_rng
+from numpy.typing import NDArray
+from scipy.special import gammaincinv, ndtr
+
+from humanbase.analysis.intervals import Sample
 from humanbase.analysis.measures import Measure
-from humanbase.analysis.pairs import aligned
-from humanbase.errors import UserError
-from humanbase.formats import counted, people, percent
 
-MOST_PEOPLE = 2000
-_TOO_FEW_TO_TRUST = 10
+_MOST_STUDIES, _FEWEST_STUDIES = 1600, 100
+# Time is counted in simulated runs, so that an answer is the same on any machine. A study adds this many.
+_RUNS_FOR_OVERHEAD = 30
 
-# Of the number of people and the true gap.
-Power = Callable[[int, float], float]
+Floats = NDArray[numpy.float64]
 
 
-def t_power(spread: float) -> Power:
-    """For the paired t test, where `spread` is the standard deviation of one person's gap."""
-    from scipy.special import nctdtr
+class Design:
+    """Who plays which item, and the item's cluster: one entry in each list for each run by a person."""
 
-    def power(people: int, gap: float) -> float:
-        shift, critical = abs(gap) / spread * sqrt(people), t_critical(people - 1)
-        if shift > 10 * critical:
-            # So far out the distribution function loses its precision.
-            return 1.0
-        return 1 - float(nctdtr(people - 1, shift, critical))
+    def __init__(self, people: Sequence[Hashable], items: Sequence[Hashable], clusters: Sequence[Hashable]):
+        self.person, self.item, self.cluster = (_numbered(labels) for labels in (people, items, clusters))
+        self.runs, self.people = len(people), len(set(people))
+        labels = self.person.tolist(), self.cluster.tolist()
+        self.layouts = {by_unit: Sample([0.0] * self.runs, *labels, by_unit) for by_unit in (False, True)}
 
-    return power
-
-
-def single_run_power(machine_rate: float) -> Power:
-    """Exact, for McNemar's mid-p test: one run a person, and the two sides' luck taken as unrelated."""
-    import numpy
-    from scipy.special import bdtr
-
-    def power(people: int, gap: float) -> float:
-        rate = min(1.0, machine_rate + gap)
-        ahead, behind = rate * (1 - machine_rate), (1 - rate) * machine_rate
-        if not ahead:
-            return 0.0
-        discordant = numpy.arange(people + 1)
-        chances = numpy.diff(bdtr(discordant, people, ahead + behind), prepend=0)
-        most = numpy.array([_most_behind(votes) for votes in range(people + 1)])
-        enough = most >= 0
-        return float(chances[enough] @ bdtr(most[enough], discordant[enough], behind / (ahead + behind)))
-
-    return power
+    @classmethod
+    def assigned(cls, people: int, per_person: int, clusters: Sequence[str]) -> "Design":
+        """Like `study invite`, it gives each person the items that have had the fewest people so far."""
+        random, times = default_rng(0), numpy.zeros(len(clusters))
+        items = []
+        for _ in range(people):
+            chosen = numpy.argpartition(times + random.random(len(times)), per_person - 1)[:per_person]
+            times[chosen] += 1
+            items += chosen.tolist()
+        return cls(
+            [run // per_person for run in range(len(items))], items, [clusters[item] for item in items]
+        )
 
 
-@cache
-def _most_behind(votes: int) -> int:
-    """In how many of so many discordant pairs people may be behind and still be found ahead; or -1."""
-    return bisect_left(range(votes // 2 + 1), ALPHA, key=lambda behind: mid_p(votes - behind, behind)) - 1
-
-
-def detectable_gap(power: Power, people: int, wanted: float, largest: float) -> float | None:
-    """The smallest gap found with the wanted chance, or None if not even the largest possible is."""
-    if power(people, largest) < wanted:
-        return None
-    low, high = 0.0, largest
-    for _ in range(50):
-        middle = (low + high) / 2
-        low, high = (low, middle) if power(people, middle) >= wanted else (middle, high)
-    return high
-
-
-def people_needed(power: Power, gap: float, wanted: float) -> int | None:
-    """None past `MOST_PEOPLE`. An exact test's power is ragged, so every size is tried in turn."""
-    return next((people for people in range(2, MOST_PEOPLE + 1) if power(people, gap) >= wanted), None)
+def _numbered(labels: Sequence[Hashable]) -> NDArray[numpy.int64]:
+    numbers: dict[Hashable, int] = {}
+    return numpy.array([numbers.setdefault(label, len(numbers)) for label in labels])
 
 
 @dataclass(frozen=True)
-class Assumption:
-    """`basis` says where the figure behind `power` comes from."""
+class Players:
+    """How people and the machine are assumed to play.
+
+    Each run has a hidden, normally distributed merit. `item_share` of its variance comes from the item's
+    cluster, which both sides meet, and `person_share` from the person. The merit then gives the outcome: a
+    success, one of the `recorded` values of people and of the machine, or a value with the SD `run_spread`.
+    """
 
     outcome: Measure
-    power: Power
-    largest_gap: float
-    basis: str
+    machine_mean: float
+    item_share: float = 0.0
+    person_share: float = 0.0
+    run_spread: float = 0.0
+    recorded: tuple[Sequence[float], Sequence[float]] | None = None
 
-    def detects(self, size: int, wanted: float = 0.8) -> float | None:
-        return detectable_gap(self.power, size, wanted, self.largest_gap)
+    def play(self, design: Design, gap: float, random: Generator) -> tuple[Floats, Floats]:
+        """The outcome of each run by a person, and beside it that of the machine's one run of the item."""
 
-    def what_it_detects(self, size: int, wanted: float = 0.8) -> str:
-        gap, title = self.detects(size, wanted), self.outcome.title
-        if gap is None:
-            return f"With {people(size)}, no gap in {title} is found with a chance of {percent(wanted)}."
-        return (
-            f"With {people(size)}, a gap in {title} of {self.outcome.gap_written(gap)} or more is found "
-            f"with a chance of {percent(wanted)}."
-        )
+        def draw(labels: NDArray[numpy.int64], share: float) -> Floats:
+            return random.normal(0, sqrt(share), int(labels.max()) + 1)[labels]
 
-    def what_it_takes(self, gap: float, size: int, wanted: float) -> str:
-        written = self.outcome.gap_written
-        if self.outcome.is_rate and gap > self.largest_gap + 1e-9:
-            raise UserError(f"A gap of {written(gap)} would put people above 100%; name a smaller one.")
-        needed = people_needed(self.power, gap, wanted)
-        return (
-            f"A gap of {written(gap)} needs {people(needed) if needed else f'over {MOST_PEOPLE:,} people'}. "
-            f"With {size:,} it is found with a chance of {percent(self.power(size, gap))}."
-        )
+        ease, luck = draw(design.cluster, self.item_share), 1 - self.item_share - self.person_share
+        ours = ease + draw(design.person, self.person_share) + random.normal(0, sqrt(luck), design.runs)
+        theirs = ease + draw(design.item, 1 - self.item_share)
+        return self._outcomes(ours, self.machine_mean + gap, 0), self._outcomes(theirs, self.machine_mean, 1)
+
+    def _outcomes(self, merits: Floats, mean: float, side: int) -> Floats:
+        if self.outcome.kind == "amount":
+            return mean + self.run_spread * merits
+        ranks: Floats = ndtr(merits)
+        if self.outcome.is_rate:
+            return (ranks > 1 - mean).astype(float)
+        if not mean:
+            return numpy.zeros(len(merits))
+        if self.recorded:
+            values = self.recorded[side]
+            return numpy.quantile(values, ranks, method="inverted_cdf") * (mean / fmean(values))
+        # Scores cannot be negative, so they take a gamma distribution.
+        shape = (mean / self.run_spread) ** 2
+        return numpy.asarray(gammaincinv(shape, ranks) * (mean / shape), dtype=float)
+
+    def found_ahead(self, design: Design, gap: float, random: Generator) -> bool:
+        ours, theirs = self.play(design, gap, random)
+        sample = design.layouts[not self.outcome.is_rate].with_values(ours.tolist())
+        return self.outcome.difference(sample, theirs.tolist()).verdict == "people_ahead"
+
+    def spread(self, per_person: int, gap: float) -> float:
+        """The standard deviation of one person's gap, over items of different clusters."""
+        runs = range(per_person * max(200, 12_000 // per_person))
+        ours, theirs = self.play(Design([run // per_person for run in runs], runs, runs), gap, default_rng(0))
+        return float((ours - theirs).reshape(-1, per_person).mean(axis=1).std())
 
 
-def of_rate(outcome: Measure, rate: float, source: str = "as stated") -> Assumption:
-    basis = f"The machine's {outcome.title} is {percent(rate)} ({source}), and each person plays once."
-    return Assumption(outcome, single_run_power(rate), 1 - rate, basis)
+def studies_within(design: Design, effort: int) -> int:
+    return max(_FEWEST_STUDIES, min(_MOST_STUDIES, effort // (design.runs + _RUNS_FOR_OVERHEAD)))
 
 
-def of_spread(outcome: Measure, spread: float, source: str = "as stated") -> Assumption:
-    basis = f"One person's gap has a standard deviation of {outcome.gap_written(spread)} ({source})."
-    return Assumption(outcome, t_power(spread), 1.0 if outcome.is_rate else 100 * spread, basis)
+def power(players: Players, design: Design, gap: float, studies: int) -> float:
+    random = default_rng(1)
+    return fmean(players.found_ahead(design, gap, random) for _ in range(studies))
 
 
-def from_section(section: Section, outcome: Measure, against: str | None = None) -> Assumption | None:
-    """Against the named machine, or else a model or outside program. None where the runs do not say."""
-    leading, humans = section.leading_pair, section.humans
-    name = against or (leading.machine.name if leading and leading.machine.kind != "policy" else None)
-    rivals = (
-        one for one in section.cohorts if (one.name == name if name else one.kind in ("model", "external"))
-    )
-    machine = next(rivals, None)
-    if outcome.is_rate and section.benchmark.items_are_seeds:
-        source = machine and f"{counted(len(machine.runs), 'run')} by {machine.label}"
-        return of_rate(outcome, machine.success.rate, source) if machine and source else None
-    if humans is None:
-        return None
-    if machine and machine.items & humans.items:
-        ours, theirs = aligned(humans.on(machine.items), machine, outcome)
-        gaps = ours.with_values([one - other for one, other in zip(ours.values, theirs, strict=True)])
-        other_side = f"against {machine.label}"
+def detectable_gap(players: Players, design: Design, wanted: float, effort: int) -> float | None:
+    """The gap that is found with the wanted chance, or None if not even the largest possible one is."""
+    studies, random = studies_within(design, effort), default_rng(2)
+    if players.outcome.is_rate:
+        largest = start = 1 - players.machine_mean
     else:
-        gaps, other_side = humans.measured(outcome), "against a machine that never varies"
-    means = gaps.unit_means()
-    if len(means) < 2 or stdev(means) < 1e-9:
+        scale = max(map(abs, players.recorded[0])) if players.recorded else players.run_spread
+        start = 4 * scale / sqrt(design.people)
+        largest = 100 * (scale + abs(players.machine_mean))
+    if not largest or power(players, design, largest, studies // 6) < wanted:
         return None
-    doubt = ", so few that it may be far off" if len(means) < _TOO_FEW_TO_TRUST else ""
-    # A few people may happen to agree more closely than their own runs do, which would promise too much.
-    by_chance = stdev(gaps.values) / sqrt(len(gaps.values) / len(means))
-    return of_spread(outcome, max(stdev(means), by_chance), f"{people(len(means))} {other_side}{doubt}")
+    return _threshold(lambda gap: players.found_ahead(design, gap, random), start, largest, wanted, studies)
+
+
+def people_needed(
+    players: Players, design_for: Callable[[int], Design], gap: float, wanted: float, effort: int, most: int
+) -> int | None:
+    """None if even `most` people are too few."""
+    design_for, random, size = cache(design_for), default_rng(3), 4
+    # A few studies at each size give a place to start, or show that more people do not help.
+    while size < most and power(players, design_for(size), gap, 20) < wanted:
+        size = min(most, 2 * size)
+    studies = studies_within(design_for(size), effort)
+    if size == most and power(players, design_for(most), gap, studies // 2) < wanted:
+        return None
+
+    def found(people: float) -> bool:
+        # Large designs take long to lay out, so only two digits of their size are tried.
+        tried = max(2, round(people) if people < 100 else int(round(people, -2 if people > 1000 else -1)))
+        return players.found_ahead(design_for(tried), gap, random)
+
+    needed = max(2, int(_threshold(found, 0.75 * size, most, wanted, studies) + 0.75))
+    # Where the chance levels off below the wanted one, the search only drifts upwards.
+    return (
+        needed if needed < 0.7 * most or power(players, design_for(needed), gap, studies) >= wanted else None
+    )
+
+
+def _threshold(
+    found: Callable[[float], bool], start: float, most: float, wanted: float, trials: int
+) -> float:
+    """Where `found` holds with the wanted chance: a Robbins-Monro search, averaged over its later trials."""
+    place, visited = log(start), []
+    for trial in range(trials):
+        visited.append(place)
+        place = min(log(most), place + (wanted - found(exp(place))) / (trial + 3) ** 0.6)
+    return exp(fmean(visited[trials // 5 :]))

@@ -20,6 +20,12 @@ include_option = click.option(
     multiple=True,
     help="Count these runs too, beside scored ones. Runs without a study code are practice. Repeatable.",
 )
+by_option = click.option(
+    "--by",
+    metavar="QUESTION",
+    multiple=True,
+    help="Split people by their answer to this question, or by a roster column that you kept. Repeatable.",
+)
 no_exclusions_option = click.option(
     "--no-exclusions", is_flag=True, help="Count excluded players and runs like any other."
 )

@@ -14,6 +14,7 @@ from humanbase.benchmark import Benchmark, find_benchmark
 from humanbase.formats import dollars, duration
 from humanbase.reports.tables import Cell, ResultTable, Row, estimate, players_table
 from sessions import Run, Study, benchmarks
+from sessions.recorder import END
 from sessions.values import Json
 
 if TYPE_CHECKING:
@@ -31,10 +32,24 @@ class Column(NamedTuple):
 
 
 class ExportTable(NamedTuple):
-    """`rows` gives those of one run."""
+    """`rows` gives those of one run. A data release leaves out the columns named in `free_text`."""
 
     columns: Sequence[Column]
     rows: Callable[[Study, Run], Iterable[Json]]
+    free_text: Sequence[str] = ()
+
+
+class RunStep(NamedTuple):
+    """One thing that a player did. Whatever they typed belongs in `text`, and never in `details`."""
+
+    seconds: float
+    action: str
+    details: Json | None = None
+    reply: Json | None = None
+    reply_holds: Literal["free-text", "market-series"] | None = None
+    text: Json | None = None
+    url: str | None = None
+    screenshot: Path | None = None
 
 
 class ExportFormat(NamedTuple):
@@ -61,16 +76,29 @@ class Publication:
     rows: tuple[PublishedRow, ...]
 
 
+class Term(NamedTuple):
+    """The report explains it where its text first matches `pattern`."""
+
+    name: str
+    meaning: str
+    pattern: str
+
+
 class BenchmarkReport:
     # Whether a run has a grade of its own, which the export gives with rulings and the player's ratings.
     has_grades = True
     # Each lists people first, and then the typical machine.
     publications: Sequence[Publication] = ()
     not_comparable = ""
-    same_instructions = ""
+    # For a newcomer: what the task is, and the verb for a run that went well.
+    about = ""
+    succeeded = "succeeded"
     # Words for fields of the provenance, and for parts of the conditions. An empty one is never mentioned.
     provenance_names: Mapping[str, str] = {}
     condition_names: Mapping[str, str] = {}
+    # A data release takes a result's other text fields for free text, and leaves them out.
+    plain_fields: Sequence[str] = ()
+    address_fields: Sequence[str] = ()
     export_tables: Mapping[str, ExportTable] = {}
     export_formats: Mapping[str, ExportFormat] = {}
 
@@ -116,6 +144,28 @@ class BenchmarkReport:
 
     def caveats(self, section: Section) -> Iterable[str]:
         return ()
+
+    def item_clusters(self, study: Study) -> dict[str, str]:
+        """For `study power`: the cluster of each item that could be scored. One not listed stands alone."""
+        return {}
+
+    def most_counted_runs(self, study: Study) -> int | None:
+        """For `study power`: how many of one person's runs can count, if the later ones are repeats."""
+        return None
+
+    def task_text(self, study: Study, run: Run) -> str:
+        return f"{self.benchmark.title}: {self.benchmark.item_name} {run.item}"
+
+    def steps(self, study: Study, run: Run) -> Iterable[RunStep]:
+        events = (event for event in study.runs.events(run.id) if event.data and event.kind != END)
+        return (RunStep(event.times.wall, event.kind, text=event.data) for event in events)
+
+    def terms(self) -> Iterable[Term]:
+        return ()
+
+    def same_instructions(self, section: Section) -> str:
+        """What people and the machines that played here were given."""
+        return ""
 
     def methods(self, section: Section) -> Iterable[str]:
         yield f"{section.title} (fingerprint {section.conditions.hash})."

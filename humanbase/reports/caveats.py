@@ -56,9 +56,11 @@ def _of_figures(cohort: Cohort) -> Iterator[str]:
     """What can and cannot be concluded from one row."""
     rate, success = cohort.benchmark.outcomes[0].title, cohort.success
     if cohort.unfinished:
+        unit = f"assigned {cohort.benchmark.item_name}" if cohort.people else "run"
         yield (
-            f"Worst case for {cohort.label}: counting {counted(cohort.unfinished, 'unfinished run')} as "
-            f"failed, {rate} is {percent(cohort.worst_case_rate)}."
+            f"Worst case for {cohort.label}: counting {counted(cohort.unfinished, f'unfinished {unit}')} as "
+            f"failed, {rate} is {percent(cohort.worst_case_rate)} "
+            f"({success.successes:,} of {success.runs + cohort.unfinished:,})."
         )
     if cohort.people == 1:
         yield "One person gives no interval: the figures describe that person, and not people in general."
@@ -125,12 +127,20 @@ def _of_design(section: Section, humans: Cohort) -> Iterator[str]:
     for machine in section.cohorts[1:]:
         if missing := humans.items - machine.items:
             extent = "none" if missing == humans.items else f"{len(humans.items) - len(missing):,}"
-            remedy = "; `--matching-people` runs them all" if machine.kind != "external" else ""
             wanted = counted(len(humans.items), section.benchmark.item_name)
-            yield f"{machine.label} has played {extent} of the people's {wanted}{remedy}."
+            yield f"{machine.label} has played {extent} of the people's {wanted}."
+    if section.plan.named and section.leading_pair and section.rule != "named":
+        yield (
+            f"The protocol names {listed(section.plan.named)} for the headline, but no such player has a "
+            f"counted run on the people's {section.benchmark.item_name}s, so another takes its place."
+        )
+    if section.rule == "named" and not section.plan.named_beforehand:
+        yield "The machine in the headline was named after people had begun to play."
+    if section.leading_pair and section.leading_pair.margin and not section.plan.margin_beforehand:
+        yield "The margin for a match was set after people had begun to play."
     if len(versions := {one.run.protocol_version for one in humans.runs}) > 1:
         yield f"People played under {len(versions)} versions of the protocol."
     if section.has_guests:
         yield "All runs made without a study code count as one person's, whether first runs or later ones."
-    if earlier := listed(section.earlier_outcomes):
+    if earlier := listed(section.plan.earlier_outcomes):
         yield f"The primary outcome is now {section.outcome.title}, but was {earlier} when people played."

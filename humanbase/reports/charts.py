@@ -120,6 +120,23 @@ def label_rows(axes: Axes, labels: Sequence[str], remarks: Sequence[str] = ()) -
         axes.text(0.99, row - 0.35, remark, transform=across, va="center", ha="right", size=8.5, color=_SOFT)
 
 
+def finding_chart(section: Section, humans: Cohort, pen: Mapping[str, Pen]) -> Chart:
+    """The figures of the finding, as plain bars."""
+    outcome, pair = section.outcome, section.leading_pair
+    bars = [(humans, pair.primary.people), (pair.machine, pair.primary.machine)] if pair else []
+    sides, values = zip(*bars or [(humans, humans.measured(outcome).mean)], strict=True)
+    with canvas(0.4 + 0.62 * len(sides)) as (figure, axes):
+        colours = [pen[side.name].colour for side in sides]
+        drawn = axes.barh([row + 0.08 for row in range(len(sides))], values, 0.42, color=colours)
+        axes.bar_label(drawn, list(map(outcome.written, values)), padding=4, weight="bold")
+        top = 1 if outcome.is_rate else max(0, *values) or 1
+        axes.set_xlim(1.3 * min(0, *values), top * (1.12 if outcome.is_rate else 1.25))
+        ticks(axes, "x", outcome.written)
+        label_rows(axes, [side.label for side in sides])
+        svg = as_svg(figure, f"{section.conditions.hash} finding")
+    return Chart(outcome.title.capitalize(), "A longer bar is a higher figure.", svg)
+
+
 def gaps_chart(section: Section, pen: Mapping[str, Pen]) -> Chart:
     outcome = section.outcome
     with canvas(0.7 + _ROW_INCHES * len(section.pairs)) as (figure, axes):
@@ -144,7 +161,7 @@ def rates_chart(
     section: Section, title: str, rates: Mapping[str, Mapping[str, Rate]], pen: Mapping[str, Pen]
 ) -> Chart:
     """`rates` holds each player's rate in each row of the chart."""
-    rows, step = sorted({row for by_row in rates.values() for row in by_row}), 0.55 / len(rates)
+    rows, step = list(dict.fromkeys(row for by_row in rates.values() for row in by_row)), 0.55 / len(rates)
     with canvas(0.5 + len(rows) * (0.3 + 0.13 * len(rates))) as (figure, axes):
         for place, (player, by_row) in enumerate(rates.items()):
             mark = pen[player]
@@ -158,4 +175,4 @@ def rates_chart(
         label_rows(axes, rows)
         svg = as_svg(figure, f"{section.conditions.hash} {title}")
     caption = "The share of each player's runs that succeeded, with its 95% interval."
-    return Chart(title, caption, svg, list(pen.values()), points=True)
+    return Chart(title, caption, svg, [pen[player] for player in rates], points=True)

@@ -6,14 +6,16 @@ The five topics are those of Wei et al. (arXiv 2506.13776). The questions are in
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from humanbase.analysis.assumptions import assume, from_section
 from humanbase.analysis.comparison import Comparison, Section
-from humanbase.analysis.power import from_section
-from humanbase.formats import counted, people
+from humanbase.analysis.power import Design, detectable_gap
+from humanbase.formats import counted, listed, people
 from humanbase.participants.design import describe_draw
 from humanbase.participants.exposure import exposure_rows
 from humanbase.participants.summary import Flow
 from humanbase.reports.benchmark_report import report_of
-from humanbase.reports.methods import played
+from humanbase.reports.methods import played, training
+from humanbase.reports.power_plan import what_it_detects
 from sessions import Study
 
 
@@ -54,16 +56,19 @@ def checklist(
             declared("Who could take part?", "criteria"),
             declared("How were they found?", "recruitment"),
             declared("How were they paid?", "compensation"),
+            Entry("Who did the tutorial?", _each(sections, (training(study, each) for each in sections))),
             given(
                 flow.consented,
-                "Who was trained, and who screened out?",
-                f"{people(flow.trained)} passed the training, and {flow.screened_out} were screened out.",
+                "How many were screened out?",
+                f"{flow.screened_out} of the {flow.consented} who consented.",
             ),
             given(sections, "Had anyone met an item before?", _exposure(study, sections)),
         ],
         "Execution": [
             Entry("Did people and machines have the same items?", _each(sections, map(_overlap, sections))),
-            given(sections, "Did they have the same instructions and tools?", _sameness(sections)),
+            Entry(
+                "Did they have the same instructions and tools?", _each(sections, map(_sameness, sections))
+            ),
             given(sections, "Was anyone excluded?", _exclusions(comparison)),
             declared("How did the interfaces differ?", "interface_differences"),
             declared("What aids were allowed?", "allowed_aids"),
@@ -73,7 +78,11 @@ def checklist(
             given(sections, "Was everyone scored alike?", _scoring(sections)),
         ],
         "Documentation": [
-            given(has_background, "Is the participants' background known?", "Yes: see Participants."),
+            given(
+                has_background,
+                "Is the participants' background known?",
+                "Yes: see the section on participants.",
+            ),
             given(sections, "Is their time known?", "Yes: active, idle and paused time, for every run."),
             given(flow.started, "How many finished?", f"{flow.completed} of the {flow.started} who began."),
             declared("Where is the data published?", "data_availability"),
@@ -89,8 +98,16 @@ def _each(sections: list[Section], answers: Iterable[str | None]) -> str:
 
 
 def _detectable(section: Section) -> str | None:
-    size, assumed = section.cohorts[0].people, from_section(section, section.outcome)
-    return f"{assumed.what_it_detects(size)} {assumed.basis}" if assumed and size > 1 else None
+    """By simulating the study as it was played."""
+    humans, known = section.cohorts[0], from_section(section, section.outcome)
+    if humans.people < 2 or not known.mean or not (known.spread or section.outcome.is_rate):
+        return None
+    players, assumed = assume(
+        section.benchmark, section.outcome, known, round(len(humans.runs) / humans.people)
+    )
+    design = Design(humans.players, [each.run.item for each in humans.runs], humans.clusters)
+    gap = detectable_gap(players, design, 0.8, effort=30_000)
+    return f"{what_it_detects(section.outcome, humans.people, gap, 0.8)} {assumed}"
 
 
 def _exposure(study: Study, sections: list[Section]) -> str:
@@ -99,8 +116,8 @@ def _exposure(study: Study, sections: list[Section]) -> str:
     rows = [row for row in exposure_rows(study) if (row.player, row.benchmark, row.item) in items]
     if not rows:
         return "No counted run has an earlier exposure on record."
-    ways = "; ".join(sorted({how for row in rows for how in row.how}))
-    return f"{counted(len(rows), 'counted run')}, by {people(len({row.player for row in rows}))} ({ways})."
+    who = people(len({row.player for row in rows}))
+    return f"{counted(len(rows), 'counted run')}, by {who}, going by their own answers and by earlier runs."
 
 
 def _overlap(section: Section) -> str | None:
@@ -111,8 +128,15 @@ def _overlap(section: Section) -> str | None:
     return f"Each gap uses only items that both played: {extent} of the people's {items:,}."
 
 
-def _sameness(sections: list[Section]) -> str:
-    return " ".join(dict.fromkeys(report_of(each.benchmark).same_instructions for each in sections)).strip()
+def _sameness(section: Section) -> str:
+    imported = [
+        one.name for one in section.cohorts if any(run.provenance.graded_elsewhere for run in one.runs)
+    ]
+    here = any(one.name not in imported for one in section.cohorts[1:])
+    unknown = f"The record does not say what was given to {listed(imported)}, whose runs were imported."
+    return (
+        f"{report_of(section.benchmark).same_instructions(section) * here} {unknown * bool(imported)}".strip()
+    )
 
 
 def _exclusions(comparison: Comparison) -> str:
@@ -120,7 +144,7 @@ def _exclusions(comparison: Comparison) -> str:
         return "No."
     if not comparison.exclusions:
         return "Yes, but this report counts them all the same."
-    return "Yes. Participants gives the reasons, and the result without exclusions."
+    return "Yes. The section on participants gives the reasons, and the result without exclusions."
 
 
 def _scoring(sections: list[Section]) -> str:

@@ -1,19 +1,22 @@
 """The object that `compare --json` prints. Outside scripts rely on its names."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from pydantic_core import to_jsonable_python
 
+from humanbase.analysis.background import Trait
 from humanbase.analysis.cohorts import Cohort
 from humanbase.analysis.comparison import Comparison
 from humanbase.analysis.intervals import effective_size
 from humanbase.analysis.pairs import Pair
 from humanbase.reports.benchmark_report import publishing, report_of
+from humanbase.reports.breakdowns import breakdowns_json, subgroups_json
 from humanbase.reports.caveats import caveats
 from sessions.values import Json
 
 
-def comparison_json(comparison: Comparison) -> Json:
+def comparison_json(comparison: Comparison, by: Sequence[Trait] = (), *, details: bool = False) -> Json:
     sections = comparison.sections
     return {
         "purposes": list(comparison.purposes),
@@ -26,6 +29,8 @@ def comparison_json(comparison: Comparison) -> Json:
                 "label": section.conditions.label,
                 "primary_outcome": section.outcome.name,
                 "headline": section.headline,
+                "headline_player": section.leading_pair and section.leading_pair.machine.name,
+                "headline_rule": section.leading_pair and section.rule,
                 "notes": caveats(comparison, section),
             }
             for section in sections
@@ -33,6 +38,10 @@ def comparison_json(comparison: Comparison) -> Json:
         "groups": [_group(cohort) for section in sections for cohort in section.cohorts],
         "repeats": [_group(section.repeats) for section in sections if section.repeats],
         "pairs": [_pair(pair) for section in sections for pair in section.pairs],
+        "by": [row for section in sections for trait in by for row in subgroups_json(section, trait)],
+        "details": [
+            breakdowns_json(comparison, one, one.humans) for one in sections if details and one.humans
+        ],
         "left_out": [
             {"group": cohort.name, **_place(cohort), "standing": standing, "runs": runs}
             for cohort in comparison.cohorts
@@ -88,5 +97,7 @@ def _pair(pair: Pair) -> Json:
         "gap_interval": pair.primary.interval,
         "p": pair.primary.p,
         "verdict": pair.primary.verdict,
+        "margin": pair.margin,
+        "equivalent": pair.equivalent,
         "sentence": pair.sentence,
     }

@@ -1,23 +1,33 @@
-"""The methods, written from the record. Nothing here is typed by hand but the coordinator's declarations."""
+"""The methods, written from the record. A sentence appears only where the record bears it out."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from humanbase.analysis.cohorts import Cohort
+from humanbase.analysis.agreement import agreement
+from humanbase.analysis.cohorts import Cohort, GradedRun
 from humanbase.analysis.comparison import Comparison, Section
-from humanbase.formats import counted, duration, listed, people
+from humanbase.analysis.standing import Rulings
+from humanbase.formats import counted, duration, listed, people, percent
 from humanbase.participants.design import describe_draw
 from humanbase.participants.summary import Flow
 from humanbase.reports.benchmark_report import report_of
 from sessions import Study
+from sessions.answers import answer_rows
 from sessions.protocol_changes import protocol_changes
+from sessions.reviews import opinions
 
 
 def methods(study: Study, comparison: Comparison, flow: Flow) -> list[str]:
-    paragraphs = [
-        _participants(study, flow),
-        *(_benchmark(study, section) for section in comparison.sections if section.cohorts),
-        _analysis(comparison),
-    ]
+    paragraphs = [_participants(study, flow)]
+    for section in (section for section in comparison.sections if section.cohorts):
+        paragraphs += [
+            _playing(study, section),
+            grading(study, comparison.rulings, section),
+            _analysis(section),
+        ]
+    runs = [run for section in comparison.sections for run in _runs(section)]
+    if versions := sorted({run.provenance.program for run in runs if run.provenance.program}):
+        paragraphs.append(iter([f"Runs were recorded by humanbase {listed(versions)}."]))
     return [paragraph for sentences in paragraphs if (paragraph := " ".join(sentences))]
 
 
@@ -30,6 +40,22 @@ def played(section: Section) -> str | None:
     return f"{people(humans.people)} gave {counted(len(humans.runs), 'counted run')} on {items}{time}."
 
 
+def training(study: Study, section: Section) -> str | None:
+    """What those whose runs count did with the tutorial, which is a practice run under their own code."""
+    players = [study.players.get(one) for one in set(section.cohorts[0].players)] if section.humans else []
+    ways = dict.fromkeys(("finished the tutorial", "skipped or gave up the tutorial", "had no tutorial"), 0)
+    finished, skipped, none = ways
+    for player in (player for player in players if not player.is_guest):
+        tried = study.runs.find(player_id=player.id, benchmark=section.benchmark.name, purpose="practice")
+        ways[finished if any(run.status == "finished" for run in tried) else skipped if tried else none] += 1
+    counts = [f"{count:,} {way}" for way, count in ways.items() if count]
+    return f"Of those with counted runs, {listed(counts)}." if counts else None
+
+
+def _runs(section: Section) -> list[GradedRun]:
+    return [run for cohort in section.cohorts for run in cohort.runs]
+
+
 def _participants(study: Study, flow: Flow) -> Iterator[str]:
     if flow.invited:
         yield (
@@ -37,57 +63,148 @@ def _participants(study: Study, flow: Flow) -> Iterator[str]:
             f"and {flow.completed} completed the study; {flow.screened_out} were screened out, "
             f"{flow.withdrawn} withdrew and the coordinator excluded {flow.excluded}."
         )
+    if checks := [row for row in answer_rows(study) if row.form == "check" and not row.pilot]:
+        wrong = counted(sum(row.tries - bool(row.accepted) for row in checks), "wrong answer")
+        yield f"{people(len({row.player for row in checks}))} answered questions on the rules, with {wrong}."
     yield from describe_draw(study)
-    if changes := protocol_changes(study):
-        yield f"The protocol changed during the study. {' '.join(changes)}"
+    if changes := protocol_changes(study, advice=False):
+        yield f"The protocol changed during the study: {' '.join(changes)}"
 
 
-def _benchmark(study: Study, section: Section) -> Iterator[str]:
+def _playing(study: Study, section: Section) -> Iterator[str]:
     yield from report_of(section.benchmark).methods(section)
-    if sentence := played(section):
-        yield sentence
+    yield from filter(None, (played(section), training(study, section)))
     yield from (_machine(study, each) for each in section.cohorts if each.kind in ("model", "external"))
     if scripts := [cohort.name for cohort in section.cohorts if cohort.kind == "policy"]:
         yield f"Scripted policies, which are neither people nor models, set the scale: {listed(scripts)}."
-    yield f"The primary outcome is {section.outcome.title}."
+    limits: dict[str, dict[str, None]] = defaultdict(dict)
+    for cohort in (cohort for cohort in section.cohorts if cohort.kind != "policy"):
+        for made in (run.provenance for run in cohort.runs):
+            both = [duration(made.time_limit_seconds)] if made.time_limit_seconds else []
+            both += [counted(made.step_limit, "step")] if made.step_limit else []
+            limits[" and ".join(both) or ("not on record" if made.graded_elsewhere else "none")][
+                cohort.label
+            ] = None
+    if list(limits) == ["none"]:
+        yield "Runs had no time limit."
+    elif limits:
+        sides = "; ".join(f"{limit} for {listed(list(who))}" for limit, who in limits.items())
+        yield f"The time limit for a run was {sides}."
 
 
 def _machine(study: Study, cohort: Cohort) -> str:
     runs = f"{counted(len(cohort.runs), 'run')} on {counted(len(cohort.items), cohort.benchmark.item_name)}"
     if cohort.kind == "external":
-        imported = any(each.provenance.graded_elsewhere for each in cohort.runs)
-        how = "unsupervised and graded elsewhere" if imported else "unsupervised"
-        return f"The outside program {cohort.name} gave {runs}, {how}."
+        return f"The outside program {cohort.name} gave {runs}, unsupervised."
     settings = study.players.get(cohort.runs[0].run.player_id).settings
     names = ("mode", "temperature", "memory")
     chosen = ", ".join(f"{name} {settings[name]}" for name in names if settings.get(name) is not None)
     return f"The model {cohort.name}{f' ({chosen})' if chosen else ''} gave {runs}."
 
 
-def _analysis(comparison: Comparison) -> Iterator[str]:
-    if not comparison.sections:
+def grading(study: Study, rulings: Rulings, section: Section) -> Iterator[str]:
+    if not report_of(section.benchmark).has_grades:
         return
-    yield (
-        "The unit of analysis is the person. Rates have 95% Wilson intervals, on an effective sample size "
-        "where runs cluster by person or by related items (Korn and Graubard)."
+    runs = _runs(section)
+    if here := [run.provenance for run in runs if not run.provenance.graded_elsewhere]:
+        graders = listed(sorted({made.grader for made in here if made.grader}))
+        yield f"{counted(len(here), 'run')} got a first grade here{f', from {graders}' if graders else ''}."
+    if judges := sorted({made.judge for made in here if made.judge}):
+        yield f"Answers that have no single right wording were judged by the model {listed(judges)}."
+    if imported := len(runs) - len(here):
+        yield f"{counted(imported, 'imported run')} came with a grade from elsewhere."
+    ruled = [run for run in runs if run.run.id in rulings.grades]
+    ways = Counter(
+        "decided"
+        if run.result.verdict not in ("pass", "fail")
+        else "upheld"
+        if run.passed == (run.result.verdict == "pass")
+        else "overruled"
+        for run in ruled
     )
-    if any(each.kind == "score" for section in comparison.sections for each in section.benchmark.outcomes):
+    words = {
+        "decided": "that the grader had left open",
+        "overruled": "of the grader's verdicts",
+        "upheld": "of its verdicts",
+    }
+    if done := [f"{way} {ways[way]:,} {what}" for way, what in words.items() if ways[way]]:
+        yield f"Review, which hides who answered, {listed(done)}."
+    else:
+        yield "No counted run has a ruling from review."
+    ids = {run.run.id for run in runs} | {run.id for cohort in section.cohorts for run, _ in cohort.set_aside}
+    given = {run: each for run, each in opinions(study).items() if run in ids and len(each) > 1}
+    if found := agreement((run, one.key, one.grade == "pass") for run, each in given.items() for one in each):
+        disputed = {run for run, each in given.items() if len({one.grade for one in each}) > 1}
+        share = percent(1 - len(disputed) / found.tasks)
+        alpha = "" if found.alpha is None else f"; Krippendorff's alpha {found.alpha:.2f}"
+        yield (
+            f"Two reviewers each graded {counted(found.tasks, 'answer')} without seeing the other's opinion, "
+            f"and agreed on {found.tasks - len(disputed):,} ({share}{alpha})."
+        )
+        if disputed:
+            settled = len(disputed & set(rulings.grades))
+            yield f"Of {counted(len(disputed), 'disagreement')}, {settled:,} had been settled."
+
+
+def _analysis(section: Section) -> Iterator[str]:
+    humans, item = section.humans, section.benchmark.item_name
+    yield f"The primary outcome is {section.outcome.title}. Rates have 95% Wilson intervals."
+    if humans and len(humans.runs) == humans.people:
+        yield "Each person has one counted run, so the unit of analysis is the person."
+    elif humans:
+        yield "People's rate pools their runs, so a person with more runs weighs more."
+    if any(cohort.passes.clusterings for cohort in section.cohorts):
+        yield (
+            f"Runs by one person, or of related {item}s, are not independent, so their interval uses an "
+            "effective sample size (Korn and Graubard)."
+        )
+    if any(each.kind == "score" for each in section.benchmark.outcomes):
         yield (
             "Mean scores are means of each person's mean, with failed runs as 0. Their Student t interval is "
             "widened for skew, and for failures that a small sample may lack."
         )
-    pairs = [pair for section in comparison.sections for pair in section.pairs]
-    if tests := sorted({pair.primary.test for pair in pairs if pair.primary.test}):
+    if stopped := sum(run.run.status in ("gave_up", "timed_out") for run in _runs(section)):
+        yield f"Giving up or reaching a limit counts as failure, which holds for {counted(stopped, 'run')}."
+    if humans and humans.unfinished:
         yield (
-            "Gaps are paired on the items that both sides played, with intervals recovered from those of the "
-            f"two sides (Newcombe; Zou and Donner), and tested two-sided at 5% by {listed(tests)}. A side is "
-            "called ahead only where interval and test agree. Of several machines, the headline takes the "
-            "one that did best beside people."
+            f"People who began have no result for {counted(humans.unfinished, f'assigned {item}')}. The rate "
+            "leaves those out, and the worst case counts each once as a failure."
         )
-    yield (
-        "Giving up and running out of time count as failures. Technical faults and unfinished or ungraded "
-        "runs are counted apart, and as failures in a worst-case rate."
-    )
-    runs = [run for section in comparison.sections for cohort in section.cohorts for run in cohort.runs]
-    if versions := sorted({run.provenance.program for run in runs if run.provenance.program}):
-        yield f"Runs were recorded by humanbase {listed(versions)}."
+    if section.leading_pair:
+        yield from _testing(section)
+
+
+def _testing(section: Section) -> Iterator[str]:
+    assert section.leading_pair is not None
+    leading, item = section.leading_pair, section.benchmark.item_name
+    yield f"Gaps are paired: each of the people's runs is set against the machine's mean on that {item}."
+    if tests := sorted({pair.primary.test for pair in section.pairs if pair.primary.test}):
+        way = (
+            "Student's t"
+            if section.outcome.kind == "amount"
+            else "those of the two sides (Newcombe; Zou and Donner)"
+        )
+        yield (
+            f"Their intervals come from {way}, and they are tested two-sided at 5% by {listed(tests)}. "
+            "A side is called ahead only where interval and test agree."
+        )
+    if corrected := sum(pair.holm_p is not None for pair in section.pairs):
+        yield (
+            f"Holm's correction covers the tests against {corrected} models and outside programs, and a "
+            "verdict says so if it does not survive that."
+        )
+    timing = {True: "before people played", False: "after people had begun to play"}
+    most = "more than half of them"
+    reason = {
+        "named": f"the protocol named it {timing[section.plan.named_beforehand]}",
+        "strongest": f"it did best on the people's {item}s, among the models that played {most}",
+        "most_items": f"it played the most of the people's {item}s, though no model played {most}",
+        "script": f"no model or outside program played the people's {item}s",
+    }[section.rule]
+    yield f"The headline compares people with {leading.machine.label}, because {reason}."
+    if leading.margin:
+        yield (
+            "People and a machine are said to match if the whole 95% interval of their gap lies within "
+            f"{section.outcome.gap_written(leading.margin)} of zero. That margin was set "
+            f"{timing[section.plan.margin_beforehand]}."
+        )

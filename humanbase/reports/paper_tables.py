@@ -29,9 +29,9 @@ _LATEX = str.maketrans(
 
 
 def markdown(comparison: Comparison) -> str:
-    blocks = [f"# {_plain_markdown(comparison.title)}"]
+    blocks = [f"# {plain_markdown(comparison.title)}"]
     for block in _blocks(comparison):
-        blocks += _markdown_table(block) if isinstance(block, ResultTable) else [_plain_markdown(block)]
+        blocks += markdown_table(block) if isinstance(block, ResultTable) else [plain_markdown(block)]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -54,21 +54,21 @@ def _blocks(comparison: Comparison) -> Iterator[ResultTable | str]:
         yield f"Left out. {' '.join(lines)}"
     for report in publishing(comparison):
         for table in report.published_tables():
-            caption = f"{table.caption} {report.not_comparable.replace('`', '')}"
+            caption = f"{table.caption} {report.not_comparable}"
             yield replace(table, title=f"Published, not comparable: {table.title}", caption=caption)
 
 
-def _plain_markdown(text: str) -> str:
+def plain_markdown(text: str) -> str:
     return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
 
 
-def _markdown_table(table: ResultTable) -> list[str]:
+def markdown_table(table: ResultTable) -> list[str]:
     def line(cells: Iterable[object]) -> str:
-        return "| " + " | ".join(_plain_markdown(str(cell)) for cell in cells) + " |"
+        return "| " + " | ".join(plain_markdown(str(cell)) for cell in cells) + " |"
 
     rule = line("---:" if side == "r" else "---" for side in _alignment(table))
     lines = [line(table.headings), rule, *(line(row.cells) for row in table.rows)]
-    return [f"## {_plain_markdown(table.title)}", "\n".join(lines), _plain_markdown(table.caption)]
+    return [f"## {plain_markdown(table.title)}", "\n".join(lines), plain_markdown(table.caption)]
 
 
 def _plain_latex(text: str) -> str:

@@ -1,7 +1,8 @@
 """The report: one HTML page that needs nothing else, and its tables for a paper."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from statistics import median
@@ -9,32 +10,35 @@ from statistics import median
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from humanbase.analysis.background import POOLED, Trait, named_traits, traits
+from humanbase.analysis.breakdowns import by_time
 from humanbase.analysis.comparison import Comparison, Section, compare
 from humanbase.errors import UserError
-from humanbase.formats import number
+from humanbase.formats import counted, number
 from humanbase.participants.summary import participant_flow
 from humanbase.reports import tables
 from humanbase.reports.benchmark_report import publishing, report_of
+from humanbase.reports.breakdowns import breakdown_tables, rivals, subgroup_table
 from humanbase.reports.caveats import caveats
-from humanbase.reports.charts import gaps_chart, pens
+from humanbase.reports.charts import finding_chart, gaps_chart, pens, rates_chart
 from humanbase.reports.checklist import checklist
 from humanbase.reports.methods import methods
 from humanbase.reports.paper_tables import latex, markdown
+from humanbase.reports.plain_words import TERMS, Glossary, finding
 from sessions import Study
-from sessions.answers import answer_rows
 from sessions.copies import note_copy
 from sessions.files import write_whole
 
 _TABLE_FORMATS = {".md": markdown, ".tex": latex}
 
 
-def write_report(study: Study, comparison: Comparison, path: Path) -> list[Path]:
+def write_report(study: Study, comparison: Comparison, path: Path, by: Sequence[str] = ()) -> list[Path]:
     """An .html file gets its tables beside it, as NAME-table.md and .tex. A .md or .tex is just those."""
     suffix = path.suffix.lower()
     if suffix in _TABLE_FORMATS:
         texts = {path: _TABLE_FORMATS[suffix](comparison)}
     elif suffix in (".html", ".htm"):
-        texts = {path: html(study, comparison)}
+        texts = {path: html(study, comparison, by)}
         for ending, written in _TABLE_FORMATS.items():
             texts[path.with_name(f"{path.stem}-table{ending}")] = written(comparison)
     else:
@@ -44,7 +48,7 @@ def write_report(study: Study, comparison: Comparison, path: Path) -> list[Path]
     return written_files
 
 
-def html(study: Study, comparison: Comparison) -> str:
+def html(study: Study, comparison: Comparison, by: Sequence[str] = ()) -> str:
     pages = Environment(
         loader=PackageLoader("humanbase.reports"),
         autoescape=True,
@@ -52,13 +56,15 @@ def html(study: Study, comparison: Comparison) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters.update(with_code=_with_code, unbroken=_unbroken)
+    own = [term for section in comparison.sections for term in report_of(section.benchmark).terms()]
+    pages.filters.update(unbroken=_unbroken, explained=Glossary({term.name: term for term in (*own, *TERMS)}))
     with study.database.snapshot():
         flow, background = participant_flow(study), _background(study, comparison)
+        named = named_traits(study, by) or named_traits(study, study.protocol.compare_by, required=False)
         return pages.get_template("report.html").render(
             comparison=comparison,
             written=datetime.now(UTC).date().isoformat(),
-            chapters=[_chapter(study, comparison, section) for section in comparison.sections],
+            chapters=[_chapter(study, comparison, section, named) for section in comparison.sections],
             flow=flow,
             background=background,
             left_out=tables.left_out(comparison),
@@ -70,33 +76,65 @@ def html(study: Study, comparison: Comparison) -> str:
         )
 
 
-def _chapter(study: Study, comparison: Comparison, section: Section) -> dict[str, object]:
+def _chapter(study: Study, comparison: Comparison, section: Section, named: list[Trait]) -> dict[str, object]:
     report, all_pens = report_of(section.benchmark), pens([each for each in comparison.cohorts if each.runs])
     pen = {cohort.name: all_pens[cohort.name] for cohort in section.cohorts}
     charts, details = [gaps_chart(section, pen)] if section.pairs else [], []
     if section.cohorts:
         charts += report.charts(study, section, pen)
         details = [*report.detail_tables(section), *report.event_tables(study, section)]
-    shown = {"main": report.main_table(section), "pairs": tables.pairs_table(section), "details": details}
-    return {"section": section, "notes": caveats(comparison, section), "charts": charts, **shown}
+    humans, smallest = section.humans, study.protocol.smallest_group
+    if humans and not section.benchmark.items_are_seeds and (bands := by_time(humans)):
+        rates = {
+            side.name: {band: side.on(items).success for band, items in bands.items() if side.items & items}
+            for side in (humans, *rivals(section))
+        }
+        charts.append(rates_chart(section, "Success by the time that people took", rates, pen))
+    # Unless questions are named, every one about people's background is shown that gives two groups.
+    shown = named or [trait for trait in traits(study) if trait.form != "exit"]
+    groups = [subgroup_table(section, trait, smallest) for trait in shown if humans]
+    return {
+        "section": section,
+        "about": report.about,
+        "finding": humans and finding(section, humans),
+        "picture": humans and finding_chart(section, humans, pen),
+        "main": report.main_table(section),
+        "pairs": tables.pairs_table(section),
+        "notes": caveats(comparison, section),
+        "charts": charts,
+        "details": [
+            *details,
+            *(table for table in groups if named or len(table.rows) > 1),
+            *breakdown_tables(comparison, section),
+        ],
+    }
 
 
 def _background(study: Study, comparison: Comparison) -> list[tuple[str, str]]:
     """Each background question, with the answers of the people whose runs count."""
-    ids = {one.run.player_id for each in comparison.sections if each.humans for one in each.humans.runs}
-    names = {study.players.get(player).name for player in ids}
-    answers: dict[str, list[str | float]] = defaultdict(list)
-    for row in answer_rows(study):
-        if row.form == "background" and row.player in names and row.answer is not None:
-            answers[row.text].append(row.answer)
-    return [(question, _summary(given)) for question, given in answers.items()]
+    ids = {person for each in comparison.sections if each.humans for person in each.humans.players}
+    found = [
+        trait
+        for trait in traits(study)
+        if trait.form != "exit" and ids & {*trait.values, *trait.out_of_bounds}
+    ]
+    return [(trait.title, _summary(trait, ids, study.protocol.smallest_group)) for trait in found]
 
 
-def _summary(answers: list[str | float]) -> str:
-    numbers = [answer for answer in answers if not isinstance(answer, str)]
-    if len(numbers) == len(answers):
-        return f"Median {number(median(numbers))}, from {number(min(numbers))} to {number(max(numbers))}"
-    return "; ".join(f"{answer} ({times})" for answer, times in Counter(answers).most_common())
+def _summary(trait: Trait, ids: set[str], smallest: int) -> str:
+    given = {person: value for person, value in trait.values.items() if person in ids}
+    numbers = [value for value in given.values() if not isinstance(value, str)]
+    groups = Counter(trait.labels(given, smallest).values())
+    if len(given) < smallest:
+        text = f"Not shown, since fewer than {smallest} people answered"
+    elif len(numbers) == len(given):
+        text = f"Median {number(median(numbers))}, from {number(min(numbers))} to {number(max(numbers))}"
+    elif list(groups) == [POOLED]:
+        text = f"Not shown, since some answers were given by fewer than {smallest} people"
+    else:
+        text = "; ".join(f"{answer} ({times})" for answer, times in groups.most_common())
+    wrong = len(trait.out_of_bounds & ids)
+    return f"{text}. Left out: {counted(wrong, 'answer')} outside the question's bounds." if wrong else text
 
 
 def _exclusions(study: Study, comparison: Comparison) -> list[tuple[str, str]]:
@@ -115,11 +153,6 @@ def _without_exclusions(study: Study, comparison: Comparison) -> list[Section]:
         return []
     sections = compare(study, comparison.purposes, exclusions=False).sections
     return [section for section in sections if section.conditions.hash in touched]
-
-
-def _with_code(text: str) -> Markup:
-    """For our own sentences, which name commands in backquotes."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _unbroken(text: str) -> Markup:

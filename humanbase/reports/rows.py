@@ -37,6 +37,7 @@ _GRADES = (
     Column("grade", "text", "the grade that holds: pass, fail, needs_review or error."),
     Column("first_grade", "text", "the grader's own verdict, before any ruling."),
     Column("ruling_reason", "text", "why the grade was ruled on or overruled."),
+    Column("ruled_by", "text", "who gave that ruling."),
     Column("confidence", "integer", "the player's rating of their confidence, 1 to 5."),
     Column("difficulty", "integer", "the player's rating of the difficulty, 1 to 5."),
 )
@@ -74,6 +75,18 @@ def _own_columns(benchmark: Benchmark) -> dict[str, Column]:
         for name, column in _described(benchmark.result).items()
         if name not in Result.model_fields
     }
+
+
+@cache
+def plain_columns(benchmark: Benchmark) -> set[str]:
+    """The columns of a run that hold no free text, although they are not numbers."""
+    own = [
+        column.name
+        for name, column in _own_columns(benchmark).items()
+        if name in report_of(benchmark).plain_fields
+    ]
+    common = {column.name for column in _OF_THE_RUN} - {"exclusion_reason"}
+    return {*common, "grade", "first_grade", "protocol_version", "provenance", *own}
 
 
 @cache
@@ -120,6 +133,7 @@ def run_row(study: Study, run: Run, player: Player, rulings: Rulings = _NO_RULIN
         "grade": rulings.grade(run) if graded else None,
         "first_grade": benchmark.verdict(run) if graded else None,
         "ruling_reason": ruling and ruling.reason,
+        "ruled_by": (ruling and ruling.by) or None,
         "confidence": rating and rating.confidence,
         "difficulty": rating and rating.difficulty,
         "played_on_pack": run.id in rulings.played_on_packs,

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from humanbase.analysis.cohorts import KIND_LABELS, Cohort
+from humanbase.analysis.cohorts import KIND_LABELS, Cohort, Rate
 from humanbase.analysis.comparison import Comparison, Section
 from humanbase.analysis.measures import Measure, measures_of
 from humanbase.analysis.pairs import Pair
 from humanbase.analysis.standing import MEANINGS, Standing
-from humanbase.formats import counted, listed, p_value, people
+from humanbase.formats import counted, listed, p_value, people, percent
 
 _VERDICTS = {"people_ahead": "people ahead", "machine_ahead": "people behind", "inconclusive": "inconclusive"}
 
@@ -55,6 +55,10 @@ def estimate(cohort: Cohort, measure: Measure) -> Cell:
     return Cell(measure.written(sample.mean), measure.written.span(interval) if interval else "")
 
 
+def successes(rate: Rate) -> Cell:
+    return Cell(percent(rate.rate), f"{rate.successes:,} of {rate.runs:,}")
+
+
 def players_table(
     section: Section, headings: Sequence[str], cells: Callable[[Cohort], list[Cell | str]], remark: str = ""
 ) -> ResultTable:
@@ -75,25 +79,33 @@ def pairs_table(section: Section) -> ResultTable | None:
     shown = [primary, *(each for each in measures_of(section.benchmark) if each.name != primary.name)][:2]
     headings = ("Against", f"{item.title()}s", *(f"Gap in {each.title}" for each in shown), "Verdict")
     rows = [
-        player_row(pair.machine, [f"{pair.items:,}", *(_gap(pair, each) for each in shown), _verdict(pair)])
+        player_row(
+            pair.machine, [f"{pair.items:,}", *(gap_cell(pair, each) for each in shown), _verdict(pair)]
+        )
         for pair in section.pairs
     ]
     tests = sorted({pair.primary.test for pair in section.pairs if pair.primary.test})
     caption = (
-        f"People minus the machine, on the {item}s that both played. The verdict is on {primary.title}, the "
-        f"primary outcome{f', by {listed(tests)}' if tests else ''}."
+        f"People minus the machine, on the {item}s that both played, each counted as often as people played "
+        "it. So a gap may differ from what the rounded figures above suggest. The verdict is on "
+        f"{primary.title}, the primary outcome{f', by {listed(tests)}' if tests else ''}."
     )
     return ResultTable("People against each machine", headings, rows, caption)
 
 
-def _gap(pair: Pair, measure: Measure) -> Cell:
+def gap_cell(pair: Pair, measure: Measure) -> Cell:
     difference, written = pair.differences[measure.name], measure.gap_written
     text = ("+" if difference.gap > 0 else "") + written(difference.gap)
     return Cell(text, written.bounds(difference.interval) if difference.interval else "no interval")
 
 
 def _verdict(pair: Pair) -> Cell:
-    return Cell(_VERDICTS[pair.primary.verdict], "" if pair.primary.p is None else p_value(pair.primary.p))
+    verdict = _VERDICTS[pair.primary.verdict]
+    if pair.equivalent:
+        verdict = "a match" if pair.primary.verdict == "inconclusive" else f"a match; {verdict}"
+    elif pair.fails_holm and pair.primary.verdict != "inconclusive" and pair.holm_p:
+        return Cell(verdict, f"Holm {p_value(pair.holm_p)}")
+    return Cell(verdict, "" if pair.primary.p is None else p_value(pair.primary.p))
 
 
 def left_out(comparison: Comparison) -> list[str]:

@@ -1,36 +1,48 @@
 """The comparison as a Rich renderable. Every name goes in as `Text`, so none is read as markup."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.padding import Padding
 from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
+from humanbase.analysis.background import Trait
 from humanbase.analysis.comparison import Comparison, Section
 from humanbase.reports.benchmark_report import publishing, report_of
+from humanbase.reports.breakdowns import breakdown_tables, subgroup_table
 from humanbase.reports.caveats import caveats
 from humanbase.reports.tables import Cell, ResultTable, left_out, pairs_table
 
 _WIDEST_PROSE = 110
 _GAP = 2
+_LONGEST_WORD = 28
 _BLANK = Text()
 
 
-def comparison_view(comparison: Comparison, *, brief: bool = False) -> RenderableType:
+def comparison_view(
+    comparison: Comparison, by: Sequence[Trait] = (), *, brief: bool = False, details: bool = False
+) -> RenderableType:
     """It fits the width that it is given. A brief view has only headlines, main tables and published rows."""
-    return Group(*_parts(comparison, brief))
+    return Group(*_parts(comparison, by, brief, details))
 
 
-def _parts(comparison: Comparison, brief: bool) -> Iterator[RenderableType]:
+def _parts(
+    comparison: Comparison, by: Sequence[Trait], brief: bool, details: bool
+) -> Iterator[RenderableType]:
     for warning in comparison.warnings:
         yield from (_Prose(warning, "bold"), _BLANK)
+    if not comparison.sections:
+        start = "Invite people with `humanbase study invite`, or record a machine with `humanbase run`."
+        yield from (_Prose(start), _BLANK)
     for section in comparison.sections:
-        yield from _section(comparison, section, brief)
+        more = [subgroup_table(section, trait, smallest=1) for trait in by if section.humans]
+        more += breakdown_tables(comparison, section) if details else ()
+        yield from _section(comparison, section, brief, more)
     if (lines := left_out(comparison)) and not brief:
         yield from (_heading("Left out"), _bullets([*lines, *_hints(comparison)]), _BLANK)
     if reports := publishing(comparison):
@@ -41,7 +53,9 @@ def _parts(comparison: Comparison, brief: bool) -> Iterator[RenderableType]:
             yield from (_Fitted(table), _BLANK)
 
 
-def _section(comparison: Comparison, section: Section, brief: bool) -> Iterator[RenderableType]:
+def _section(
+    comparison: Comparison, section: Section, brief: bool, more: list[ResultTable]
+) -> Iterator[RenderableType]:
     report = report_of(section.benchmark)
     yield _heading(f"{section.title} ({section.conditions.hash})")
     yield from (_Prose(section.headline, "bold"), _BLANK, _Fitted(report.main_table(section)), _BLANK)
@@ -51,9 +65,12 @@ def _section(comparison: Comparison, section: Section, brief: bool) -> Iterator[
         yield _Fitted(pairs)
         others = (pair for pair in section.pairs if pair is not section.leading_pair)
         yield from (_bullets(pair.sentence for pair in others if pair.machine.kind != "policy"), _BLANK)
-    for table in report.detail_tables(section) if section.cohorts else ():
+    for table in (*report.detail_tables(section), *more) if section.cohorts else ():
         yield from (_Fitted(table), _BLANK)
     if notes := caveats(comparison, section):
+        played_here = [one for one in section.cohorts if one.kind != "external"]
+        if section.humans and any(section.humans.items - one.items for one in played_here):
+            notes.append("`humanbase run` with `--matching-people` plays everything that people have played.")
         yield from (Text("Read with care", "bold"), _bullets(notes), _BLANK)
 
 
@@ -92,37 +109,54 @@ class _Prose:
 
 @dataclass(frozen=True)
 class _Fitted:
-    """Details stand after their figures where there is room, and beneath them where there is not."""
+    """Details stand after their figures where there is room, and beneath them where there is not.
+
+    No figure or heading is ever broken. Columns that do not fit go on in a second table.
+    """
 
     table: ResultTable
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        table, room = self.table, options.max_width
+        columns = list(zip(map(Cell, table.headings), *(row.as_cells() for row in table.rows), strict=True))
+        stacked = sum(max(cell_len(str(cell)) for cell in cells) + _GAP for cells in columns) - _GAP > room
+        widths = [max(cell_len(text) for cell in cells for text in cell) for cells in columns]
+        # Names and remarks may wrap between their words.
+        for index in (0, -1) if table.remarks else (0,):
+            words = [word for cell in columns[index] for text in cell for word in text.split()]
+            widths[index] = min(_LONGEST_WORD, max(cell_len(table.headings[index]), *map(cell_len, words)))
+        parts, used = [[0]], widths[0]
+        for index, width in enumerate(widths[1:], start=1):
+            if used + _GAP + width > room and len(parts[-1]) > 1:
+                parts.append([0])
+                used = widths[0]
+            parts[-1].append(index)
+            used += _GAP + width
+        yield Text(table.title, "bold")
+        for part in parts:
+            yield from [_BLANK] * (part is not parts[0])
+            yield self._drawn({index: widths[index] for index in part}, stacked, room)
+        if table.caption:
+            yield _Prose(table.caption, "dim")
+
+    def _drawn(self, widths: dict[int, int], stacked: bool, room: int) -> Table:
         table = self.table
-        rows = [row.as_cells() for row in table.rows]
-        columns = list(zip(*rows, strict=True))
-        wide = [
-            max(len(heading), *(len(str(cell)) for cell in cells))
-            for heading, cells in zip(table.headings, columns, strict=True)
-        ]
-        stacked = sum(wide) + _GAP * (len(wide) - 1) > options.max_width
         drawn = Table(
             box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), border_style="dim"
         )
-        for index, (heading, cells) in enumerate(zip(table.headings, columns, strict=True)):
-            if index == 0 or (table.remarks and index == len(columns) - 1):
-                drawn.add_column(Text(heading), overflow="fold")
+        for index, width in widths.items():
+            heading = Text(table.headings[index])
+            if index == 0 or (table.remarks and index == len(table.headings) - 1):
+                drawn.add_column(heading, overflow="fold")
             else:
-                # A figure is never wrapped or cut: names and headings give way.
-                words = [word[:14] for word in heading.split()]
-                width = max(map(len, chain(words, *cells))) if stacked else None
-                drawn.add_column(Text(heading), justify="right", width=width, overflow="fold")
-        for row, row_cells in zip(table.rows, rows, strict=True):
+                fixed = min(width, room - widths[0] - _GAP) if stacked else None
+                drawn.add_column(heading, justify="right", width=fixed, overflow="fold")
+        for row in table.rows:
+            cells = row.as_cells()
             drawn.add_row(
-                *(_text(cell, stacked) for cell in row_cells), style="bold" if row.is_people else None
+                *(_text(cells[index], stacked) for index in widths), style="bold" if row.is_people else None
             )
-        yield from (Text(table.title, "bold"), drawn)
-        if table.caption:
-            yield _Prose(table.caption, "dim")
+        return drawn
 
 
 def _text(cell: Cell, stacked: bool) -> Text:

@@ -7,7 +7,7 @@ from sessions.answers import record_answer
 from sessions.consent import consent_text, record_consent
 from sessions.questions import Question
 from sessions.rulings import set_excluded
-from tests.results.making import M, cfo_run, model, person, scenario, web_run
+from tests.results.making import M, cfo_run, filled_study, model, person, scenario, web_run
 
 PROTOCOL = """
 title = "Known answers"
@@ -51,6 +51,15 @@ def known(tmp_path_factory):
             record_answer(study, one, "background", years, str(10 + number))
         add_cfo_runs(study, *study.people)
         add_web_runs(study, *study.people[:3])
+        yield study
+
+
+@pytest.fixture(scope="session")
+def filled(tmp_path_factory):
+    """A made-up web study with dropouts, a ruling and an exclusion. Tests only read it."""
+    with Study.create(tmp_path_factory.mktemp("filled")) as study:
+        study.database.rows("PRAGMA synchronous = OFF")
+        study.counted = filled_study(study)
         yield study
 
 

@@ -1,10 +1,19 @@
 """Put made-up runs straight into the record, so that every figure is known beforehand."""
 
+from random import Random
 from types import SimpleNamespace
+
+import pandas
 
 from humanbase.analysis.comparison import compare
 from humanbase.reports.comparison_json import comparison_json
+from sessions.answers import record_answer
+from sessions.assignment import ASSIGNMENT
+from sessions.consent import consent_text, record_consent
+from sessions.people import KeptColumns
+from sessions.questions import Question
 from sessions.recorder import Recorder
+from sessions.rulings import GradeRuling, Rating, set_excluded
 from sessions.runs import Conditions
 from sim_core import conditions, load_scenario
 
@@ -125,6 +134,61 @@ def web_run(
     }
     recorder.finish(status, about | result)
     return study.runs.get(recorder.run_id)
+
+
+def filled_study(study):
+    """Twelve people with 10 of 20 tasks each, and a thirteenth who is excluded. Returns the counted runs.
+
+    Two quit after 3 tasks, one attempt is retried, and one grade is overruled: 69 of 106 runs pass. The
+    agent `strong` passes 10 of the 18 tasks on which it does not crash, and `weak` 2 of 20.
+    """
+    asked = {question.id: question for question in study.protocol.questions.background}
+    limit, rows = {"time_limit_seconds": 900, "grader": "ours 1"}, []
+    passing = set(Random(3).sample(range(1, 106), 68)) | {0}
+    for number in range(13):
+        one, tasks = person(study), [(5 * number + place) % 20 + 1 for place in range(10)]
+        parts = [{"benchmark": "web", "source": "made-up", "items": list(map(str, tasks))}]
+        study.records.add(ASSIGNMENT, one.id, {"protocol": "", "parts": parts}, player_id=one.id)
+        record_consent(study, one, consent_text(study), agreed=True)
+        record_answer(study, one, "background", asked["role"], f"Treasurer of Quillfeather {number}")
+        use = "Daily" if number < 6 else "Never" if number < 10 else "Weekly"
+        record_answer(study, one, "background", asked["ai_use"], use)
+        # Stored by a release that had no bounds.
+        years = Question(id="years", text=asked["years"].text, number=True, maximum=9999)
+        record_answer(study, one, "background", years, str(1990 if number == 0 else number))
+        KeptColumns({"team": "north" if number % 2 else "south"}).add(study, one.id, one.id)
+        if number < 11:
+            web_run(
+                study, one, 99, "pass", purpose="practice", status="finished" if number < 8 else "gave_up"
+            )
+        for place, task in enumerate(tasks[: 3 if number in (10, 11) else 10], start=1):
+            first, passed, seconds = not rows, len(rows) in passing, 10 * task + number
+            lost = first and web_run(study, one, task, None, status="technical_fault", seconds=0)
+            grade = "pass" if passed and not first else "fail"
+            more = {"retry_of": lost.id} if lost else {}
+            provenance = limit | {"sites": {"shop": "http://quillfeather.localhost:7770"}}
+            run = web_run(
+                study, one, task, grade, seconds=seconds, provenance=provenance, answer="Quillfeather", **more
+            )
+            if first:
+                GradeRuling("pass", "Quillfeather is right", "Ana Quillfeather").add(study, run.id, one.id)
+            confidence = 5 if passed and place % 2 else 2
+            Rating(confidence, 3).add(study, run.id, one.id)
+            if number < 12:
+                facts = {"place": place, "seconds": seconds, "confidence": confidence, "use": use}
+                rows.append({"person": one.name, "task": task, "passed": passed, **facts})
+    set_excluded(study, one.name, True, "Asked a friend")
+    imported = {"graded_elsewhere": True, "timed": False}
+    for name, passes, crashes in (("strong", range(1, 11), (15, 20)), ("weak", (1, 2), ())):
+        for task in range(1, 21):
+            grade, status = (
+                "pass" if task in passes else "fail",
+                "technical_fault" if task in crashes else "finished",
+            )
+            web_run(
+                study, study.players.ensure("external", name), task, grade, status=status, provenance=imported
+            )
+    return pandas.DataFrame(rows)
 
 
 def groups(study, *include):

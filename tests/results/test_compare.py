@@ -37,7 +37,7 @@ def test_the_table_keeps_every_figure_whole(known, width):
     text = "\n".join(lines)
     for figure in ("30–90%", "83/67%", "47/10/43%", "+50 points", "1 of 15", "10 of 12", "$152.2M", "78.24%"):
         assert figure in text
-    assert len(re.findall(r"^never\b", text, re.M)) == text.count("scripted") == 4
+    assert len(re.findall(r"^never\b", text, re.M)) == text.count("scripted") == (5 if width == 80 else 4)
     assert text.index("Excluded: 1 run by people") < text.index("not comparable") < text.index("$152.2M")
 
 

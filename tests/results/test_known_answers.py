@@ -109,7 +109,9 @@ def test_the_pair_in_the_simulation_uses_only_shared_seeds(found):
     assert pair["sentence"] == (
         "On the 6 seeds that both played, 6 people survived 67% of runs and model-a 17%: a gap of 50 points "
         f"(95% interval −{-low} to {high} points; p = 0.12). "
-        "The result is inconclusive, which does not mean that they are equal."
+        "The result is inconclusive, which does not mean that they are equal. "
+        "Over all runs the figure is 29% for model-a; here only shared seeds count, each as often as people "
+        "played it."
     )
     assert found["conditions"][0]["headline"] == pair["sentence"]
 
@@ -123,7 +125,7 @@ def test_people_on_the_web(found):
         items=6,
         rate=12 / 17,
         rate_interval=reference.clustered_wilson(PASSES, list(WHO), list(TEMPLATES)),
-        worst_case_rate=12 / 19,
+        worst_case_rate=12 / 18,
         retries=1,
         median_seconds=30,
         achievable=15,
@@ -170,7 +172,7 @@ def test_what_was_left_out_is_counted(found):
 
 def test_what_must_be_said_beside_the_result(found):
     tiny, stingy, web = (" ".join(section["notes"]) for section in found["conditions"])
-    assert "counting 1 unfinished run as failed, survival is 57%" in tiny
+    assert "counting 1 unfinished assigned seed as failed, survival is 57% (4 of 7)" in tiny
     assert "a score interval can be too narrow" in tiny
     assert "model-a gave 5 malformed replies, and skipped 1 turn" in tiny
     assert f"never pool with those under {CFO.hash}" in stingy

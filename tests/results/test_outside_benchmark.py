@@ -11,6 +11,7 @@ from humanbase.benchmark import Benchmark, Metric, find_benchmark
 from humanbase.reports.rows import run_columns
 from humanbase.run_data import Result
 from sessions import benchmarks
+from sessions.assignment import Pool
 from sessions.recorder import Recorder
 from sessions.runs import Conditions
 from tests.results import reference
@@ -36,7 +37,10 @@ class Riddles(Benchmark):
         Metric("solving", "solving", "solved {} of riddles"),
         Metric("hints", "hints", "used {}", "amount", "hints"),
     )
-    pool = conditions = training = None
+    conditions = training = None
+
+    def pool(self, study):
+        return Pool("riddles", "first set", list("abcdefgh"), 1, 1)
 
 
 def forget():

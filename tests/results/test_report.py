@@ -80,12 +80,15 @@ def test_the_charts_draw_every_run(page):
     assert len(scores.xpath(".//use[contains(@style, 'fill-opacity')]")) == 6 + 7 + 6
     assert "5 of 7 at $0" in words(scores)
     assert len(chart("Cash: people and model-a").xpath(".//path[contains(@style, 'opacity: 0.75')]")) == 12
-    assert "never (scripted)" in words(chart("Survival"))
+    assert "never (scripted)" in words(page.xpath('//div[@class="charts"]/figure[h3="Survival"]')[0])
     assert "several sites" in words(chart("Success by site"))
 
 
 def test_participants_methods_and_checklist_come_from_the_record(page):
-    assert words(page.find_class("headline")[0]).startswith("CFO simulation: tiny scenario On the 6 seeds")
+    assert words(page.find_class("headline")[0]).startswith(
+        "CFO simulation: tiny scenario 4 of 6 people survived. On the same seeds, the AI model “model-a” "
+        "survived in 1 of 6 tries (17%). This study cannot tell which of them is really better."
+    )
     assert [words(step) for step in page.xpath("//ol[@class='flow']//b")][:2] == ["8", "8"]
     participants, methods, checklist = (
         words(page.get_element_by_id(name)) for name in ("participants", "methods", "checklist")
@@ -96,7 +99,7 @@ def test_participants_methods_and_checklist_come_from_the_record(page):
     assert "6 people gave 6 counted runs on 6 seeds, in a median of 2.5 min a run" in methods
     assert "neither people nor models, set the scale: never" in methods
     assert "Made-up people <b>in a test</b> declared" in checklist
-    assert "Was there an ethics review? Unanswered Set declarations.ethics_review" in checklist
+    assert "Was there an ethics review? Unanswered The coordinator has not said" in checklist
     assert f"{len(page.find_class('open'))} unanswered" in checklist
 
 

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from humanbase.analysis.cohorts import KIND_LABELS
 from humanbase.analysis.comparison import Section
 from humanbase.cfo.record import Setting, replay
 from humanbase.cfo.result import CfoResult
-from humanbase.reports.benchmark_report import Column, ExportFormat, ExportTable
+from humanbase.reports.benchmark_report import Column, ExportFormat, ExportTable, RunStep
 from humanbase.reports.rows import PLAYER, RUN_ID
 from humanbase.reports.tables import Cell, ResultTable, Row
 from humanbase.run_data import ReplayError
@@ -73,6 +74,7 @@ def _last_month_with_a_tool(study: Study, run: Run) -> int:
     return last
 
 
+_command = lru_cache(maxsize=64)(unpack)
 _TRUE_FIGURES = ("cash", "loans", "debt", "revenue", "borrowers")
 _MONTH_COLUMNS = (
     RUN_ID,
@@ -97,26 +99,52 @@ def _months(study: Study, run: Run) -> Iterator[Json]:
     truth, player = truth_of(study, run), study.players.get(run.player_id).name
     month, began, tool_calls = 1, 0.0, 0
     notes: list[str] = []
-    for event in study.runs.events(run.id, COMMAND):
-        name = event.data["command"]
+    sql = "SELECT active_ms, data, reply FROM events WHERE run_id = ? AND kind = ? ORDER BY seq"
+    for active_ms, stored, reply in study.database.rows(sql, (run.id, COMMAND)):
+        data, active = _command(stored), active_ms / 1000
+        name = data["command"]
         tool_calls += name in TOOLS
         if name == "save_note":
-            notes.append(event.data["text"])
+            notes.append(data["text"])
         if name in ACTIONS:
+            # Most months bring no news, and reading every reply would take most of the export's time.
+            news = (
+                []
+                if isinstance(reply, str) and '"news":[]' in reply
+                else unpack(reply)["observation"]["news"]
+            )
             yield {
                 "run_id": run.id,
                 "player": player,
                 "month": month,
                 "action": name,
                 "tool_calls": tool_calls,
-                "requested_type": event.data.get("type"),
-                "requested": event.data.get("amount"),
-                "received": float(sum(answer["amount"] for answer in event.reply["observation"]["news"])),
+                "requested_type": data.get("type"),
+                "requested": data.get("amount"),
+                "received": float(sum(answer["amount"] for answer in news)),
                 **{figure: truth[figure][month] for figure in _TRUE_FIGURES if truth},
-                "active_seconds": round(event.times.active - began, 3),
+                "active_seconds": round(active - began, 3),
                 "notes": "\n\n".join(notes) or None,
             }
-            month, began, tool_calls, notes = month + 1, event.times.active, 0, []
+            month, began, tool_calls, notes = month + 1, active, 0, []
+
+
+def commands_as_steps(study: Study, run: Run) -> Iterator[RunStep]:
+    for event in study.runs.events(run.id, COMMAND):
+        details = dict(event.data)
+        name, result = details.pop("command"), event.reply.get("result") or {}
+        text: Json = {key: details.pop(key) for key in ("text", "tags", "query") if key in details}
+        news = event.reply["observation"]["news"] if name in ACTIONS else None
+        step = RunStep(
+            event.times.wall,
+            name,
+            details or None,
+            {"news": news} if news else result or None,
+            text=text or None,
+        )
+        if name in ("save_note", "recall_notes"):
+            step = step._replace(reply_holds="free-text")
+        yield step._replace(reply_holds="market-series") if result.get("source") == "real" else step
 
 
 def _write_ledgers(study: Study, runs: Iterable[Run], folder: Path, skipped: Counter[str]) -> Iterator[Path]:
@@ -139,5 +167,5 @@ def _truth(study: Study, run: Run) -> Truth:
     return episode.truth()
 
 
-MONTHS = {"months": ExportTable(_MONTH_COLUMNS, _months)}
+MONTHS = {"months": ExportTable(_MONTH_COLUMNS, _months, ["notes"])}
 LEDGERS = {"beancount": ExportFormat("CFO run", _write_ledgers)}

@@ -8,20 +8,45 @@ from humanbase.analysis.cohorts import Cohort
 from humanbase.analysis.comparison import Section
 from humanbase.analysis.intervals import score_interval
 from humanbase.analysis.measures import measures_of
-from humanbase.cfo.record import Setting
-from humanbase.cfo.report.events import LEDGERS, MONTHS, failure_table
+from humanbase.cfo.record import Setting, stored_setting
+from humanbase.cfo.report.events import LEDGERS, MONTHS, commands_as_steps, failure_table
 from humanbase.cfo.result import CfoResult, place_on_scale
+from humanbase.cfo.scenarios import study_scenario, surge_secret
 from humanbase.formats import UNKNOWN, counted, dollars, duration, hundredths, listed, number, percent
-from humanbase.reports.benchmark_report import BenchmarkReport, Publication, PublishedRow
+from humanbase.reports.benchmark_report import BenchmarkReport, Publication, PublishedRow, RunStep, Term
 from humanbase.reports.tables import Cell, ResultTable, Row, estimate, player_row, players_table
-from sessions import Study
+from sessions import Run, Study
 from sessions.values import Json
+from sim_core import POLICIES
 
 if TYPE_CHECKING:
     from humanbase.reports.charts import Chart, Pen
 
 # With fewer people, score intervals fall short of their coverage where scores are very skewed.
 _FEW_PEOPLE = 30
+_TERMS = (
+    Term("Survival", "Reaching the last month without running out of cash.", "surviv"),
+    Term("Seed", "One draw of the simulation's luck. Players on the same seed meet the same luck.", "seed"),
+    Term("Scenario", "One set of the simulation's rules and numbers.", "scenario"),
+    Term(
+        "Stylised market",
+        "Made-up interest rates and other market figures, in place of real ones.",
+        "stylised",
+    ),
+    Term("Score", "The company's value at the end, in dollars; 0 if it did not survive.", "score"),
+    Term(
+        "Net score", "The score minus the money raised from investors and still owed to lenders.", "net score"
+    ),
+    Term("Owned", "The share of the company that its first shareholders still hold.", r"\bowned\b"),
+    Term("Equity", "Money from investors, in return for a share of the company.", r"\bequity\b(?!-)"),
+    Term("Surge", "Months of fast growth, when new loans drain the company's cash.", "surge"),
+    Term("Tool call", "Looking something up, such as the cash balance, for a small fee.", r"\btools?\b"),
+    Term(
+        "Close, ask, pass",
+        "A month's one action: update the accounts, ask for money, or do neither.",
+        "close, ask|closing the books",
+    ),
+)
 
 
 class CfoFigures:
@@ -84,11 +109,16 @@ class CfoReport(BenchmarkReport):
         ),
     )
     not_comparable = (
-        "These come from the original simulator and from other people, and the paper's protocol (here "
-        "`--scenario blind --memory notes`) is not our default. On the original, a script that only asks "
-        "for $20M of equity every month always survives and scores about $156M."
+        "These come from the original simulator and from other people, and the paper's protocol (a "
+        "hidden score and horizon, and notes as a model's only memory) is not our default. "
+        "On the original, a script that only asks for $20M of equity every month always survives "
+        "and scores about $156M."
     )
-    same_instructions = "In the simulation, the briefing and commands are the same for all."
+    about = (
+        "Each player ran the finances of a simulated lending company, month by month, and had to raise money "
+        "in time to keep it from running out of cash."
+    )
+    succeeded = "survived"
     condition_names: Mapping[str, str] = {
         "market": "the market series",
         "briefing": "the briefing",
@@ -187,6 +217,24 @@ class CfoReport(BenchmarkReport):
                 "of the machine. A seed for each person would narrow its interval."
             )
 
+    def most_counted_runs(self, study: Study) -> int | None:
+        scenario = study_scenario(study, None)
+        return 1 if surge_secret(scenario, "1") == surge_secret(scenario, "2") else None
+
+    def task_text(self, study: Study, run: Run) -> str:
+        return f"{stored_setting(study, run.conditions).rules.briefing}\n\nSeed {run.item}."
+
+    def steps(self, study: Study, run: Run) -> Iterable[RunStep]:
+        return commands_as_steps(study, run)
+
+    def terms(self) -> Iterator[Term]:
+        yield from _TERMS
+        for name, description, *_ in POLICIES.values():
+            yield Term(name, f"A script. {description}", rf"“{name}”|(?<![\w-]){name} \(?scripted")
+
+    def same_instructions(self, section: Section) -> str:
+        return "In the simulation, the briefing and commands are the same for all."
+
     def methods(self, section: Section) -> Iterator[str]:
         conditions, setup = section.conditions, Setting.of(section.conditions.data).rules
         scenario = setup.scenario
@@ -194,9 +242,11 @@ class CfoReport(BenchmarkReport):
             f"The CFO simulation (rules version {setup.rules_version}; {conditions.label}; "
             f"fingerprint {conditions.hash}) ran for up to {counted(scenario.months, 'month')}, with "
             f"{counted(scenario.tools.calls_per_month, 'tool call')} a month. Every player had the "
-            "same briefing and commands, and the same luck on a given seed. Where the surges are fixed, only "
-            "a participant's first run counts."
+            "same briefing and commands, and the same luck on a given seed."
         )
+        surges = scenario.growth.surges
+        if section.humans and surges and not any(surge.centre_spread for surge in surges):
+            yield "The surges are the same on every seed, so only a participant's first run counts."
         if withheld := [name for name in ("horizon", "score") if not getattr(scenario.disclose, name)]:
             yield f"Players were not told the {' or the '.join(withheld)}."
 

@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -10,30 +11,56 @@ from humanbase.cli.result_options import OpenChoice
 @click.option(
     "--format",
     "form",
-    type=OpenChoice(["csv", "jsonl", "xlsx", "beancount", "webarena-verified"], case_sensitive=False),
+    type=OpenChoice(
+        ["csv", "jsonl", "xlsx", "dataset", "inspect", "beancount", "webarena-verified"], case_sensitive=False
+    ),
     default="csv",
     show_default=True,
-    help="Tidy tables (xlsx is the one for Excel), each CFO run's ledger, or the official grader's layout.",
+    help="Tables (xlsx for Excel), a data release, Inspect logs, ledgers, or the official grader's layout.",
 )
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="The folder to write to, created if needed. Default: `export` in the study folder.",
+    help="The folder to write to, created if needed. Default: `export` or `dataset` in the study folder.",
 )
+@click.option(
+    "--with",
+    "including",
+    type=click.Choice(["free-text", "site-addresses", "market-series"]),
+    multiple=True,
+    help="For a dataset: also release this. Repeatable.",
+)
+@click.option("--no-screenshots", is_flag=True, help="For a dataset: leave the screenshots out.")
+@click.option(
+    "--consent",
+    metavar="VERSION",
+    multiple=True,
+    help="For a dataset: this version of your own consent text allows publication. Repeatable.",
+)
+@click.option("--license", metavar="ID", help="For a dataset: its licence, such as cc-by-4.0.")
 @study_option
-def command(form: str, out: Path | None) -> None:
-    """Write the record as pseudonymous files for Excel, pandas, Beancount or the official web grader."""
+def command(
+    form: str, out: Path | None, including: tuple[Any, ...], no_screenshots: bool, **stated: Any
+) -> None:
+    """Write the record as pseudonymous files for other programs, or as a public data release."""
+    if form != "dataset" and (including or no_screenshots or any(stated.values())):
+        raise click.UsageError("--with, --no-screenshots, --consent and --license need `--format dataset`.")
     from rich.console import Console
     from rich.progress import Progress
 
     from humanbase.reports.export import UnknownFormatError, export
+    from humanbase.reports.export.privacy import ReleaseOptions
 
     study, console = open_study(), Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        bar, folder = progress.add_task("Exporting", total=None), out or study.folder / "export"
+        bar = progress.add_task("Exporting", total=None)
+        folder = out or study.folder / ("dataset" if form == "dataset" else "export")
+        release = ReleaseOptions(including if no_screenshots else (*including, "screenshots"), **stated)
         try:
-            exported = export(study, form, folder, lambda n, of: progress.update(bar, completed=n, total=of))
+            exported = export(
+                study, form, folder, lambda n, of: progress.update(bar, completed=n, total=of), release
+            )
         except UnknownFormatError as error:
             raise click.UsageError(str(error)) from None
     for path in exported.paths:

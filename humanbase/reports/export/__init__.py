@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from humanbase.analysis.comparison import compare
 from humanbase.benchmark import installed_benchmarks, missing_notices
 from humanbase.errors import UserError
 from humanbase.formats import counted
 from humanbase.reports.benchmark_report import report_of
+from humanbase.reports.export.inspect_logs import write_logs
+from humanbase.reports.export.privacy import ReleaseOptions
 from humanbase.reports.export.tables import tables_of
 from humanbase.reports.export.writers import CELL_CHARACTERS, Cells, write_csv, write_jsonl, write_xlsx
 from sessions import Run, Study
@@ -33,13 +36,18 @@ class Exported:
 
 
 def export(
-    study: Study, form: str, folder: Path, on_progress: Callable[[int, int], None] = lambda *_: None
+    study: Study,
+    form: str,
+    folder: Path,
+    on_progress: Callable[[int, int], None] = lambda *_: None,
+    release: ReleaseOptions | None = None,
 ) -> Exported:
-    """`on_progress` is given the steps done and their total."""
+    """`on_progress` is given the steps done and their total. `release` is for the format `dataset`."""
     reports = list(map(report_of, installed_benchmarks(study)))
     own = {name: (report, each) for report in reports for name, each in report.export_formats.items()}
-    if form not in _TABLE_WRITERS | own:
-        raise UnknownFormatError(f"There is no format {form!r}; choose {', '.join([*_TABLE_WRITERS, *own])}.")
+    if form not in (forms := [*_TABLE_WRITERS, "dataset", "inspect", *own]):
+        raise UnknownFormatError(f"There is no format {form!r}; choose {', '.join(forms)}.")
+    remarks = missing_notices(study)
     cells, skipped, done = Cells(), Counter[str](), count(1)
     # Noted first, so that a withdrawal names even an export that was cut short.
     note_copy(study, "export", folder)
@@ -57,10 +65,20 @@ def export(
             report, chosen = own[form]
             its_runs = (run for run in runs() if run.benchmark == report.benchmark.name)
             paths = list(chosen.write(study, its_runs, folder, skipped))
+        elif form == "dataset":
+            from humanbase.reports.export.dataset import write_dataset
+
+            remarks += write_dataset(study, runs, folder, release or ReleaseOptions())
+            paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+        elif form == "inspect":
+            comparison = compare(study)
+            paths = list(write_logs(study, comparison, folder))
+            skipped += Counter(
+                {"outside the results": sum(len(each.set_aside) for each in comparison.cohorts)}
+            )
         else:
             paths = list(_TABLE_WRITERS[form](tables_of(study, runs), folder, cells))
     note_copy(study, "export", folder, files=paths)
-    remarks = missing_notices(study)
     remarks += [f"Left out {counted(number, 'run')} {why}." for why, number in skipped.items()]
     if cells.cut:
         remarks.append(
@@ -68,5 +86,6 @@ def export(
             "`--format jsonl` keeps everything."
         )
     if not paths:
-        remarks.append(f"Nothing was written, since the study has no {own[form][1].subject} to export.")
+        subject = own[form][1].subject if form in own else "counted run"
+        remarks.append(f"Nothing was written, since the study has no {subject} to export.")
     return Exported(paths, remarks)

@@ -8,12 +8,13 @@ from humanbase.analysis.standing import Rulings
 from humanbase.benchmark import installed_benchmarks
 from humanbase.reports.benchmark_report import Column, report_of
 from humanbase.reports.rows import PLAYER, PLAYER_KIND, RUN_ID, run_columns, run_row
-from sessions import Event, Run, Study
+from sessions import Run, Study
 from sessions.answers import answer_rows
+from sessions.clock import Times
 from sessions.hours import hours_rows
 from sessions.people import is_pilot
 from sessions.recorder import END
-from sessions.values import Json
+from sessions.values import Json, unpack
 
 _PILOT = Column("pilot", "boolean", "The person took part in the pilot, and not in the main study.")
 
@@ -75,6 +76,12 @@ _COLUMNS: dict[str, tuple[Column, ...]] = {
 _LEDGER = ("journal", "movements", "closings")
 
 
+class StoredJson(str):
+    """Plain JSON as the record has it. Reading it only to write it again would take most of the time."""
+
+    __slots__ = ()
+
+
 class TableRows(NamedTuple):
     columns: Sequence[Column]
     rows: Iterable[Json]
@@ -99,7 +106,7 @@ def tables_of(study: Study, runs: Callable[[], Iterator[Run]]) -> dict[str, Tabl
         "players": _players(study, rulings),
         "runs": each_run(lambda _, run: [run_row(study, run, players[run.player_id], rulings)]),
         **{name: each_run(table.rows, benchmark) for name, (benchmark, table) in own.items()},
-        "events": each_run(lambda _, run: [_event(run, event) for event in study.runs.events(run.id)]),
+        "events": each_run(lambda _, run: _events(study, run)),
         "answers": map(asdict, answer_rows(study)),
         "hours": map(asdict, hours_rows(study)),
         "conditions": (
@@ -129,18 +136,27 @@ def _players(study: Study, rulings: Rulings) -> Iterator[Json]:
         }
 
 
-def _event(run: Run, event: Event) -> Json:
-    reply = event.reply
-    if event.kind == END:
-        reply = {key: value for key, value in reply.items() if key not in _LEDGER}
-    return {
-        "run_id": run.id,
-        "seq": event.seq,
-        "kind": event.kind,
-        "step": event.step,
-        "at": event.at,
-        "active_seconds": event.times.active,
-        "wall_seconds": event.times.wall,
-        "data": event.data or None,
-        "reply": reply or None,
-    }
+def _events(study: Study, run: Run) -> Iterator[Json]:
+    sql = """SELECT seq, kind, step, at, active_ms, idle_ms, paused_ms, data, reply
+        FROM events WHERE run_id = ? ORDER BY seq"""
+    for seq, kind, step, at, active, idle, paused, data, reply in study.database.rows(sql, (run.id,)):
+        times = Times.from_milliseconds(active, idle, paused)
+        if kind == END:
+            shown = {key: value for key, value in unpack(reply).items() if key not in _LEDGER} or None
+        yield {
+            "run_id": run.id,
+            "seq": seq,
+            "kind": kind,
+            "step": step,
+            "at": at,
+            "active_seconds": times.active,
+            "wall_seconds": times.wall,
+            "data": _stored(data),
+            "reply": shown if kind == END else _stored(reply),
+        }
+
+
+def _stored(stored: str | bytes | None) -> StoredJson | Json | None:
+    if isinstance(stored, str) and stored.isascii() and "\\u" not in stored and 2 < len(stored) < 1000:
+        return StoredJson(stored)
+    return unpack(stored) or None

@@ -1,6 +1,5 @@
 """Write tables a row at a time, as JSON Lines, CSV or one workbook."""
 
-import csv
 import json
 import re
 import tempfile
@@ -8,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from humanbase.reports.export.tables import TableRows
+from humanbase.reports.export.tables import StoredJson, TableRows
 from sessions.files import replacing
-from sessions.values import Json
+from sessions.values import Json, unpack
 
 # Excel's limits. It spills a longer CSV cell into the next row, where the rest could run as a formula.
 CELL_CHARACTERS = 32_767
@@ -23,7 +22,9 @@ Value = str | float | bool | None
 # Leading apostrophes are matched too, so that taking one off always gives the text back.
 _LIKE_A_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 _PLAIN_NUMBER = re.compile(r"[+-]?[0-9]+(?:\.[0-9]+)?")
+_NEEDS_QUOTES = re.compile('[",\r\n]')
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
+_READY = {int, float, type(None), StoredJson}
 _readable_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 _ascii_json = json.JSONEncoder(allow_nan=False).encode
 
@@ -37,7 +38,7 @@ class Cells:
     def of(self, table: TableRows) -> Iterator[list[Value]]:
         names = [column.name for column in table.columns]
         for row in table.rows:
-            yield [self._cell(row.get(name)) for name in names]
+            yield [value if type(value) in _READY else self._cell(value) for value in map(row.get, names)]
 
     def _cell(self, value: Value | Json | list[str]) -> Value:
         if isinstance(value, dict | list):
@@ -57,8 +58,14 @@ def write_jsonl(tables: Tables, folder: Path, _: Cells) -> Iterator[Path]:
     for table, (columns, rows) in tables.items():
         path, names = folder / f"{table}.jsonl", [column.name for column in columns]
         with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
-            file.writelines(_ascii_json({name: row.get(name) for name in names}) + "\n" for row in rows)
+            file.writelines(
+                _ascii_json({name: _read(row.get(name)) for name in names}) + "\n" for row in rows
+            )
         yield path
+
+
+def _read(value: object) -> object:
+    return unpack(value) if isinstance(value, StoredJson) else value
 
 
 def write_csv(tables: Tables, folder: Path, cells: Cells) -> Iterator[Path]:
@@ -66,18 +73,18 @@ def write_csv(tables: Tables, folder: Path, cells: Cells) -> Iterator[Path]:
         path = folder / f"{name}.csv"
         # Without the byte-order mark, Excel reads UTF-8 as the local code page.
         with replacing(path) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
-            writer = csv.writer(file)
-            writer.writerow(column.name for column in table.columns)
-            writer.writerows(map(_for_csv, row) for row in cells.of(table))
+            file.write(",".join(_for_csv(column.name) for column in table.columns) + "\r\n")
+            file.writelines(",".join(map(_for_csv, row)) + "\r\n" for row in cells.of(table))
         yield path
 
 
-def _for_csv(value: Value) -> Value:
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, str) and _LIKE_A_FORMULA.match(value) and not _PLAIN_NUMBER.fullmatch(value):
-        return f"'{value}"
-    return value
+def _for_csv(value: Value) -> str:
+    """The `csv` module looks at one character at a time, which is too slow for a large study's events."""
+    if not isinstance(value, str):
+        return "" if value is None else str(value).lower()
+    if _LIKE_A_FORMULA.match(value) and not _PLAIN_NUMBER.fullmatch(value):
+        value = f"'{value}"
+    return '"' + value.replace('"', '""') + '"' if _NEEDS_QUOTES.search(value) else value
 
 
 def write_xlsx(tables: Tables, folder: Path, cells: Cells) -> Iterator[Path]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from statistics import fmean, median
 from typing import TYPE_CHECKING
 
@@ -9,11 +10,11 @@ from humanbase.analysis.agreement import agreement
 from humanbase.analysis.cohorts import Cohort, Rate
 from humanbase.analysis.comparison import Section
 from humanbase.formats import UNKNOWN, counted, listed, number, percent
-from humanbase.reports.benchmark_report import BenchmarkReport, Publication, PublishedRow
-from humanbase.reports.tables import Cell, ResultTable, Row, player_row
+from humanbase.reports.benchmark_report import BenchmarkReport, Publication, PublishedRow, RunStep, Term
+from humanbase.reports.tables import Cell, ResultTable, Row, player_row, successes
 from humanbase.web.report.official import OFFICIAL
 from humanbase.web.result import WebResult
-from sessions import Study
+from sessions import Run, Study
 from sessions.runs import item_order
 from sessions.values import Json
 
@@ -27,6 +28,18 @@ _MINIWOB_PUBLISHED = ResultTable(
     [Row(["People", "93.5%"])],
     "Source: Humphreys et al., arXiv 2202.08137, at second hand. It is of other people, pages and limits. "
     "Here, success is a reward of 1 before any discount for time, within 1,000 s or the protocol's limit.",
+)
+_TERMS = (
+    Term("Suite", "A named collection of tasks.", r"\bsuite\b"),
+    Term("Template", "A pattern from which several similar tasks were made.", "template"),
+    Term("Grader", "The program that marks an answer as passed or failed.", "grader"),
+    Term("Failed on form", "The content was right, but it was not written in the required way.", "on form"),
+    Term("Writes", "Requests from the browser that could change the site.", r"\bwrites\b"),
+    Term(
+        "Retrieve, navigate, mutate",
+        "The kinds of task: find a fact, open a page, change something.",
+        "retrieve|navigate|mutate",
+    ),
 )
 
 
@@ -76,22 +89,21 @@ class WebReport(BenchmarkReport):
         ),
     )
     not_comparable = (
-        "These come from other people and another sample of tasks, and belong to the original `webarena` "
+        "These come from other people and another sample of tasks, and belong to the original WebArena "
         "edition alone. They say nothing of the verified edition, the practice site or a study's own tasks."
     )
-    same_instructions = (
-        "On the web the wording is the same; people see the page, and our agent reads its text "
-        "unless its name says that it observes a screenshot."
-    )
+    about = "Each player did short tasks on test web sites, such as finding a fact or changing a setting."
     provenance_names: Mapping[str, str] = {"browser": "The browser", "headless": "Running without a window"}
     condition_names: Mapping[str, str] = {"tasks": "the task data", "ledger": "the practice site's ledger"}
+    plain_fields = ("ending", "sites", "kind", "template", "judged_by", "viewport")
+    address_fields = ("other_sites",)
     export_formats = OFFICIAL
 
     def figures(self, cohort: Cohort) -> Json:
         return vars(cohort.figures(WebFigures))
 
     def time_note(self, cohort: Cohort) -> str:
-        delay = WebFigures(cohort).median_round_trip_ms
+        delay = cohort.figures(WebFigures).median_round_trip_ms
         return "" if delay is None else f"{delay:,.0f} ms round trip"
 
     def detail_tables(self, section: Section) -> Iterator[ResultTable]:
@@ -119,18 +131,55 @@ class WebReport(BenchmarkReport):
 
     def methods(self, section: Section) -> Iterator[str]:
         conditions = section.conditions
-        made = [each.provenance for cohort in section.cohorts for each in cohort.runs]
         yield f"Web tasks came from the {conditions.label} suite (fingerprint {conditions.hash})."
-        if graders := sorted({each.grader for each in made if each.grader}):
-            yield f"Each attempt was graded once, at submission, by {listed(graders)}."
-        if section.humans and (found := WebFigures(section.humans)).by_link:
-            yield (
-                f"People made {counted(found.by_link, 'attempt')} in a browser that was streamed to them. "
-                "Their times include the delay of the connection (median round trip "
-                f"{found.median_round_trip_ms:,.0f} ms), but not the time while it was lost."
+
+    def item_clusters(self, study: Study) -> dict[str, str]:
+        from humanbase.web.suites import find_suite
+
+        return {str(task.id): task.template for task in find_suite(study, None)}
+
+    def task_text(self, study: Study, run: Run) -> str:
+        return _intents(study, run.conditions).get(run.item) or super().task_text(study, run)
+
+    def steps(self, study: Study, run: Run) -> Iterator[RunStep]:
+        from humanbase.web.attempt.events import artifacts
+        from humanbase.web.attempt.steps import read_steps
+
+        recorded = read_steps(study, run.id)
+        for each in recorded:
+            step = each.step
+            details = step.model_dump(
+                include={"tab", "x", "y", "to_x", "to_y", "direction"}, exclude_none=True
             )
-        if judges := sorted({each.judge for each in made if each.judge}):
-            yield f"Fuzzy answers were judged by the model {listed(judges)}."
+            text = step.model_dump(include={"text", "option", "key", "address"}, exclude_none=True)
+            if step.element:
+                # An element's name may repeat what was typed, as the heading of a search result does.
+                details["element"] = step.element.model_dump(exclude={"name", "selector"})
+                text |= step.element.model_dump(include={"name", "selector"})
+            yield RunStep(
+                each.seconds, step.action, details, text=text, url=step.url, screenshot=each.screenshot
+            )
+        if not recorded:
+            yield from super().steps(study, run)
+        if (last_page := artifacts(study, run.id).screenshot).is_file():
+            yield RunStep(run.times.wall, "end", screenshot=last_page)
+
+    def terms(self) -> Iterable[Term]:
+        return _TERMS
+
+    def same_instructions(self, section: Section) -> str:
+        if not any(cohort.kind == "model" for cohort in section.cohorts):
+            return ""
+        return (
+            "On the web the wording is the same; people see the page, and our agent reads its text "
+            "unless its name says that it observes a screenshot."
+        )
+
+
+@lru_cache(maxsize=4)
+def _intents(study: Study, conditions: str) -> dict[str, str]:
+    tasks = study.runs.conditions(conditions).data.get("tasks", [])
+    return {str(task.get("task_id")): task.get("intent", "") for task in tasks}
 
 
 def _fairness(section: Section) -> Iterator[str]:
@@ -182,7 +231,7 @@ def _conduct(groups: Sequence[tuple[Cohort, WebFigures]]) -> ResultTable:
 
 def _breakdown(groups: Sequence[tuple[Cohort, WebFigures]]) -> ResultTable:
     def cell(rate: Rate | None) -> Cell:
-        return Cell(percent(rate.rate), f"{rate.successes:,} of {rate.runs:,}") if rate else Cell(UNKNOWN)
+        return successes(rate) if rate else Cell(UNKNOWN)
 
     ways = {"site": [found.by_site for _, found in groups], "kind": [found.by_kind for _, found in groups]}
     rows = [

@@ -1,3 +1,5 @@
+from typing import Any
+
 import click
 
 from humanbase.cli.options import open_study, study_option
@@ -19,7 +21,16 @@ from humanbase.cli.result_options import OpenChoice
     "--sd",
     help="The standard deviation of one person's gap, such as 30M or 15%. Default: from the pilot.",
 )
-@click.option("--rate", help="For survival: the machine's own rate, such as 25%. Default: from its runs.")
+@click.option("--rate", help="For a rate: the machine's own rate, such as 25%. Default: from its runs.")
+@click.option("--mean", help="For a score: the machine's own mean, such as 30M. Default: from its runs.")
+@click.option(
+    "--item-share",
+    type=click.IntRange(0, 80),
+    help="The percentage of variation that comes from the item. Default: 30 for tasks, else 0.",
+)
+@click.option(
+    "--cheapest", is_flag=True, help="Try other designs, and say which finds --gap in the least time."
+)
 @click.option("--against", metavar="PLAYER", help="The machine whose runs give the spread or rate.")
 @click.option(
     "--power",
@@ -30,7 +41,7 @@ from humanbase.cli.result_options import OpenChoice
     help="The chance of detecting the gap, in percent.",
 )
 @study_option
-def command(people: int | None, chance: int, **stated: str | None) -> None:
+def command(people: int | None, chance: int, **stated: Any) -> None:
     """Show what gap a planned study can detect, and how many people a given gap needs."""
     from humanbase.amounts import AmountError
     from humanbase.reports.power_plan import PowerQuestion, plan

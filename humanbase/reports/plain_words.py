@@ -1,0 +1,117 @@
+"""For a reader who has never met the tool: the finding in everyday words, and the meaning of each term."""
+
+import re
+from collections.abc import Mapping
+
+from markupsafe import Markup
+
+from humanbase.analysis.cohorts import Cohort
+from humanbase.analysis.comparison import Section
+from humanbase.analysis.pairs import Pair
+from humanbase.formats import counted, people, percent
+from humanbase.reports.benchmark_report import Term, report_of
+
+_MACHINES = {"model": "the AI model", "external": "the outside program", "policy": "the simple script"}
+TERMS = (
+    Term("Run", "One player's one go at one item, from start to end.", r"\bruns?\b"),
+    Term("Gap", "People's result minus the machine's, on the items that both played.", r"\bgaps?\b"),
+    Term("Points", "Percentage points: from 50% to 60% is 10 points.", r"\d points\b"),
+    Term(
+        "95% interval",
+        "The range that the true value probably lies in. A small study gives a wide range.",
+        "95% interval",
+    ),
+    Term(
+        "p",
+        "The chance of so large a gap by luck alone, if the sides were equal. Below 0.05 is small.",
+        r"\bp [=<]",
+    ),
+    Term("Holm's correction", "Makes up for the luck that comes with testing several machines.", r"\bHolm"),
+    Term(
+        "Machine", "Any player that is not a person: an AI model, an outside program or a script.", "machine"
+    ),
+    Term("Script", "A few fixed rules, with no AI, that show what a simple approach achieves.", r"\bscript"),
+    Term("Unsupervised", "Played outside our control, so the player may have had help.", "unsupervised"),
+    Term("Median", "The middle value: half of the values are lower, and half are higher.", "median"),
+    Term("Primary outcome", "The one measure that the study's verdict rests on.", "primary outcome"),
+    Term(
+        "Fingerprint", "A code for the exact rules. Only runs with the same code are compared.", "fingerprint"
+    ),
+    Term("Protocol", "The study's written plan: who plays what, and how it is judged.", "protocol"),
+    Term("Coordinator", "The person who ran the study.", "coordinator"),
+    Term("Released", "Let go by the coordinator before finishing.", r"\breleased\b"),
+    Term(
+        "Krippendorff's alpha",
+        "Agreement beyond chance: 1 is perfect, and 0 is no better than luck.",
+        "Krippendorff",
+    ),
+)
+
+
+class Glossary:
+    """Gives each term's meaning once, after the first part of the page that uses it."""
+
+    def __init__(self, terms: Mapping[str, Term]) -> None:
+        self._left = dict(terms)
+
+    def __call__(self, part: str) -> Markup:
+        text = Markup(re.sub(r"(?s)<style.*?</style>", "", part).replace("<", " <")).striptags()
+        used = {
+            term: found.start()
+            for term in self._left.values()
+            if (found := re.search(term.pattern, text, re.I))
+        }
+        entries = Markup()
+        for term in sorted(used, key=used.__getitem__):
+            del self._left[term.name]
+            entries += Markup("<div><dt>{}</dt> <dd>{}</dd></div>").format(term.name, term.meaning)
+        return Markup(part) + (Markup('<dl class="terms">{}</dl>').format(entries) if entries else "")
+
+
+def finding(section: Section, humans: Cohort) -> list[str]:
+    """What people achieved, what the headline's machine achieved, and what follows."""
+    if not (pair := section.leading_pair):
+        return [
+            _people_did(section, humans),
+            "No machine has played the same, so there is no comparison yet.",
+        ]
+    outcome, machine, item = section.outcome, pair.machine, section.benchmark.item_name
+    did = outcome.achieved.format(outcome.written(pair.primary.machine))
+    if outcome.is_rate and abs(machine.success.rate - pair.primary.machine) < 1e-9:
+        did = _succeeded(section, machine)
+    same = f"On the same {item}" + "s" * (pair.items > 1)
+    return [
+        _people_did(section, pair.humans),
+        f"{same}, {_MACHINES[machine.kind]} “{machine.name}” {did}.",
+        _what_follows(pair),
+    ]
+
+
+def _people_did(section: Section, humans: Cohort) -> str:
+    outcome, success = section.outcome, humans.success
+    if not outcome.is_rate:
+        mean = outcome.written(humans.measured(outcome).mean)
+        return f"{people(humans.people)} {outcome.achieved.format(mean)}."
+    if success.runs == humans.people:
+        return f"{success.successes:,} of {people(humans.people)} {report_of(section.benchmark).succeeded}."
+    return f"{people(humans.people)} {_succeeded(section, humans)}."
+
+
+def _succeeded(section: Section, cohort: Cohort) -> str:
+    success, verb = cohort.success, report_of(section.benchmark).succeeded
+    tries = counted(success.runs, "try", "tries")
+    return f"{verb} in {success.successes:,} of {tries} ({percent(success.rate)})"
+
+
+def _what_follows(pair: Pair) -> str:
+    verdict = pair.primary.verdict
+    if pair.humans.people == 1:
+        return "One person says nothing about people in general."
+    if pair.margin and pair.equivalent:
+        return f"The two match: they differ by less than {pair.outcome.gap_written(pair.margin)}."
+    if verdict == "inconclusive":
+        return "This study cannot tell which of them is really better."
+    side = "better" if verdict == "people_ahead" else "worse"
+    if pair.fails_holm:
+        return f"People did {side}, but with several machines compared, that could be luck."
+    return f"People did {side}{' on this one' * (pair.items == 1)}, by more than luck would explain."
