@@ -139,7 +139,7 @@ class RemotePerson:
 
         async def pressed_on():
             shown = "".join(await self.reads(""))
-            if " done " in shown:
+            if re.search(r"\d of \d+ done", shown):
                 return True
             if "Saving." not in shown:
                 with contextlib.suppress(TimeoutError):
