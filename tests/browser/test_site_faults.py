@@ -7,10 +7,11 @@ import pytest
 from humanbase.analysis.cohorts import gather
 from humanbase.analysis.standing import Rulings
 from humanbase.web.attempt import Limits
+from humanbase.web.attempt.conclusion import grade_from_record
 from humanbase.web.review import rule
 from tests.browser.bench import CHANGED
 from tests.browser.person import until
-from web_tasks import TextAnswer
+from web_tasks import TextAnswer, load_suite
 from web_tasks.sites import SiteDownError
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -54,6 +55,10 @@ async def test_a_failure_after_an_error_or_a_rate_limit_awaits_review(bench):
         attempt = await bench.open(SET_BIOGRAPHY)
         await save_biography(attempt, text)
         endings.append(((await attempt.submit(CHANGED)).grade, bench.run(attempt).result.get("site_faults")))
+        again = grade_from_record(
+            bench.study, attempt.run_id, load_suite("webarena-verified").task(SET_BIOGRAPHY), None
+        )
+        assert again.verdict == attempt.outcome.grade
     assert endings == [
         ("needs_review", [f"POST {site.url}{SAVE} was answered with error 500."]),
         ("needs_review", [f"POST {site.url}{SAVE} was refused by a rate limit."]),

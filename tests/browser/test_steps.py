@@ -9,6 +9,7 @@ from humanbase.web.attempt import artifacts
 from humanbase.web.attempt.steps import CONSENT_MARK, read_steps
 from humanbase.web.attempt.watch import Focus
 from sessions.consent import ConsentText, consent_text, record_consent
+from sessions.withdrawal import withdraw
 from tests.browser.person import click, press, type_into, until, xdotool
 from web_tasks import TextAnswer, load_suite
 
@@ -87,6 +88,9 @@ async def test_each_step_has_its_element_picture_and_text_and_can_be_watched(ben
     assert not [unwanted for unwanted in ("hush", "<script", "<i>", "<b>") if unwanted in html]
     assert "hush" not in repr(bench.study.runs.events(run.id))
     assert bench.player.name not in replay_page(bench.study, [run], blind=True)
+    await bench.session.tidied()
+    withdraw(bench.study, bench.player)
+    assert not bench.study.artifacts(run.id).exists()
 
 
 async def test_no_more_is_recorded_than_the_consent_and_the_protocol_allow(bench):

@@ -51,8 +51,8 @@ class Companion:
         await (minimise(opener) if on_top else opener.close())
         return cls(page)
 
-    async def show(self, task: str, clock: str = "", notice: str = "") -> None:
-        texts = {"task": task, "clock": clock, "notice": notice}
+    async def show(self, task: str, clock: str = "", notice: str = "", hint: str = "") -> None:
+        texts = {"task": task, "clock": clock, "notice": notice, "hint": hint}
         # Rewriting the task every second would drop the selection of someone copying from it.
         changed = {key: text for key, text in texts.items() if self._shown.get(key) != text}
         self._shown = texts

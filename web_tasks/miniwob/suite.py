@@ -64,7 +64,10 @@ def pages_folder() -> Path:
     # Found rather than imported, since the package imports Selenium and Gymnasium.
     package = find_spec(MINIWOB)
     if package is None or package.origin is None:
-        raise WebTaskError('The MiniWoB++ tasks are not installed; run: pip install "humanbase[miniwob]"')
+        raise WebTaskError(
+            'The MiniWoB++ tasks are not installed; run pip install "humanbase[miniwob]", or, in a checkout, '
+            "scripts/run tasks --suite miniwob"
+        )
     return Path(package.origin).parent / "html"
 
 

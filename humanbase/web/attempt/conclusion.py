@@ -11,6 +11,7 @@ from humanbase.web.attempt.events import (
     EVIDENCE,
     START,
     STATUSES,
+    ActivityEvent,
     AnswerEvent,
     AttemptOutcome,
     EvidenceEvent,
@@ -91,13 +92,11 @@ class Conclusion:
         run = self.study.runs.get(self.recorder.run_id)
         events = self.study.runs.events(run.id)
         conduct = count_conduct(events, WebProvenance.of(run).sites.values())
-        if verdict is Verdict.FAIL and conduct.site_faults:
+        if verdict is Verdict.FAIL and conduct.site_faults:  # They gave up, or ran out of time.
             verdict = Verdict.NEEDS_REVIEW
-            doubts = [
-                Check(check="site", verdict="needs_review", reason=text) for text in conduct.site_faults
-            ]
-            graded = graded or WebResult()
-            graded = graded.model_copy(update={"checks": [*(graded.checks or ()), *doubts]})
+            graded = WebResult(
+                checks=[Check.read(each.model_dump(mode="json")) for each in _doubts(self.study, run.id)]
+            )
         more = conduct.stored()
         if run.retry_of:
             more |= WebResult(earlier_seconds=round(earlier_tries(self.study, run.id).active, 3)).stored()
@@ -130,7 +129,15 @@ def grade_from_record(study: Study, run_id: str, task: Task, judge: Judge | None
         return Grade(verdict=Verdict.ERROR, checks=(crash,), grader=grader_of(task))
     if found.verdict is Verdict.PASS and _last(study, run_id, START, StartEvent).already_satisfied:
         return found.model_copy(update={"verdict": _NO_CREDIT.verdict, "checks": (*found.checks, _NO_CREDIT)})
+    if found.verdict is Verdict.FAIL and (doubts := _doubts(study, run_id)):
+        return found.model_copy(update={"verdict": Verdict.NEEDS_REVIEW, "checks": (*found.checks, *doubts)})
     return found
+
+
+def _doubts(study: Study, run_id: str) -> list[CheckResult]:
+    """A site's faults, any of which may be why the player failed."""
+    faults = (ActivityEvent.read(event.data) for event in study.runs.events(run_id, "site_fault"))
+    return [CheckResult(check="site", verdict=Verdict.NEEDS_REVIEW, reason=fault.text) for fault in faults]
 
 
 def _last(study: Study, run_id: str, kind: str, model: type[_Event]) -> _Event:

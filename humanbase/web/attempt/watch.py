@@ -21,6 +21,7 @@ from sessions.clock import HEARTBEAT_SECONDS, Times
 from sessions.errors import StudyError
 from web_tasks.browser.activity import Activity
 from web_tasks.steps import Step
+from web_tasks.tasks import Edition
 
 TICK_SECONDS = 0.5
 STRAY_WINDOW = "That new window is not recorded and does not count. Close it, and use a new tab."
@@ -177,7 +178,9 @@ class Watch:
         if browser.companion:
             # Thinking about the task is work, so a pause hides it.
             wording = "" if self.paused else self._browser.wording
-            await browser.companion.show(wording, self._clock_text(), self.notice or "")
+            ends_itself = self._browser.view.edition is Edition.MINIWOB
+            hint = "Pause in the terminal" if ends_itself else "Answer in the terminal"
+            await browser.companion.show(wording, self._clock_text(), self.notice or "", hint)
         await self._browser.follow_front_tab()
         if self._browser.on_own_desktop and self._browser.detail.steps:
             self.focus.note(await self._browser.has_focus(), self.times.on_task)
