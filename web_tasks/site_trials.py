@@ -9,7 +9,7 @@ from playwright.async_api import Error as BrowserError
 from web_tasks.browser.site_faults import SiteFaults
 from web_tasks.errors import WebTaskError
 from web_tasks.grading.helpers import Helpers
-from web_tasks.logins import log_in, needs_login, shows_login
+from web_tasks.logins import needs_login, shows_login
 from web_tasks.placeholders import placeholder, render_url
 from web_tasks.sites import Site
 from web_tasks.tasks import Task
@@ -33,12 +33,10 @@ def pages_to_try(site: Site, tasks: Sequence[Task]) -> list[str]:
 async def try_site(
     context: BrowserContext, site: Site, tasks: Sequence[Task], shop_admin: tuple[str, str]
 ) -> list[str]:
-    """`context` is confined to the site, as a model's is. Nothing on the site is changed."""
+    """`context` is logged in and confined to the site, as a model's is. Nothing on the site is changed."""
     problems: list[str] = []
     page, faults = await context.new_page(), SiteFaults([site], site.origins, problems.append)
     try:
-        if needs_login(site):
-            await log_in(page, site)
         faults.listen(context)
         for url in pages_to_try(site, tasks):
             response = await page.goto(url, timeout=60_000)

@@ -178,7 +178,7 @@ def _share_a_cookie(sites: dict[str, Site]) -> bool:
 async def _check_site(
     study: Study, site: Site, name: str, browser: LinkedBrowser | None, shop_admin: tuple[str, str]
 ) -> AsyncIterator[Finding]:
-    subject = name
+    subject, logins = name, None
     try:
         await check_site(site)
         yield Finding("ok", subject, f"It answers at {site.url}")
@@ -186,10 +186,11 @@ async def _check_site(
         if browser and needs_login(site):
             async with await browser.new_context() as context:
                 how = await log_in(await context.new_page(), site)
+                logins = await context.storage_state()
             yield Finding("ok", subject, f"Logged in as {site.username}, by {how}.")
         subject = f"{name} tasks"
         if browser and (tasks := _tasks_on(study, site)):
-            async with await browser.new_context(confine_to=site.origins) as context:
+            async with await browser.new_context(logins=logins, confine_to=site.origins) as context:
                 problems = await try_site(context, site, tasks, shop_admin)
             yield Finding(
                 "FAIL" if problems else "ok", subject, " ".join(problems[:3]) or "What they need works."
