@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from humanbase.cfo.policies import play_policy as record_policy
-from humanbase.cfo.record import Setting
+from humanbase.cfo.record import CfoConditions
 from humanbase.cfo.run import open_cfo_run
 from humanbase.cfo.scenarios import cfo_conditions
 from sessions import Study
@@ -27,7 +27,7 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def recorded_over_bare(study: Study, setting: Setting, name: str) -> float:
+def recorded_over_bare(study: Study, setting: CfoConditions, name: str) -> float:
     bare = recorded = 0.0
     for seed in SEEDS:
         bare += seconds(lambda seed=seed: play_policy(POLICIES[name], setting.rules.episode(seed)))
@@ -35,7 +35,7 @@ def recorded_over_bare(study: Study, setting: Setting, name: str) -> float:
     return recorded / bare
 
 
-def kilobytes_of_a_diligent_hour(study: Study, setting: Setting) -> float:
+def kilobytes_of_a_diligent_hour(study: Study, setting: CfoConditions) -> float:
     """A tool and a closing nearly every month, a note a year, and an hour of heartbeats."""
 
     def size() -> int:
@@ -66,7 +66,7 @@ def start_seconds(*command: str | Path) -> float:
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as folder, Study.create(folder) as study:
-        setting = Setting.of(cfo_conditions(study, "standard"))
+        setting = CfoConditions.of(cfo_conditions(study, "standard"))
         figures = [
             (f"recorded ÷ bare, {name}", recorded_over_bare(study, setting, name), 3.0)
             for name in ("never", "equity-greedy", "prudent")

@@ -14,7 +14,7 @@ from random import Random
 import psutil
 
 from humanbase.cfo.policies import play_policy
-from humanbase.cfo.record import Setting
+from humanbase.cfo.record import CfoConditions
 from humanbase.cfo.scenarios import cfo_conditions
 from sessions import Player, Run, Study
 from sessions.recorder import END, Recorder
@@ -31,7 +31,7 @@ def build(folder: Path, size: int, *, whole: bool) -> Path:
     random, suite = Random(size), load_suite("webarena-verified")
     tasks, web = list(suite), Conditions.of("web", suite.name, suite.conditions())
     with Study.create(folder) as study, study.database.write():
-        setting = Setting.of(cfo_conditions(study, "standard"))
+        setting = CfoConditions.of(cfo_conditions(study, "standard"))
         originals = [play_policy(study, "equity-floor", seed, setting) for seed in range(5)]
         models = [study.players.ensure("model", f"made-up-{number}") for number in range(3)]
         people = [study.players.add_person() for _ in range(max(2, size // 200))]

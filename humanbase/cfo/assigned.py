@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from humanbase.benchmark import Training
-from humanbase.cfo.record import Setting
+from humanbase.cfo.record import CfoConditions
 from humanbase.cfo.run import CfoRun
 from humanbase.cfo.scenarios import cfo_conditions, secret_of_run, surge_secret
 from humanbase.participants.exposure import note_exposure
@@ -71,7 +71,7 @@ def open_assigned_run(study: Study, player: Player, part: Part) -> CfoRun:
         source = (
             part.source if part.source in SCENARIOS else str(study.folder / Path(part.source).expanduser())
         )
-        prepared = Setting.of(cfo_conditions(study, source))
+        prepared = CfoConditions.of(cfo_conditions(study, source))
         conditions, secret = prepared.stored, surge_secret(prepared.rules.scenario, seed)
         guests = [one for one in study.players.all() if one.is_guest]
         guests_runs = (run for one in guests for run in study.runs.find(player_id=one.id, benchmark="cfo"))

@@ -50,10 +50,10 @@ class CfoBenchmark(Benchmark):
         return Pool(self.name, table.scenario, seeds, table.runs_per_person, table.people_per_seed)
 
     def conditions(self, study: Study) -> Conditions:
-        from humanbase.cfo.record import Setting
+        from humanbase.cfo.record import CfoConditions
         from humanbase.cfo.scenarios import cfo_conditions
 
-        return Setting.of(cfo_conditions(study, None)).stored
+        return CfoConditions.of(cfo_conditions(study, None)).stored
 
     def training(self) -> Training:
         from humanbase.cfo.assigned import TRAINING
@@ -102,10 +102,10 @@ class CfoBenchmark(Benchmark):
 
     def add_reference_runs(self, study: Study, run: Run) -> None:
         from humanbase.cfo.policies import play_references
-        from humanbase.cfo.record import Setting
+        from humanbase.cfo.record import CfoConditions
 
         play_references(
-            study, int(run.item), Setting.of(study.runs.conditions(run.conditions).data), run.purpose
+            study, int(run.item), CfoConditions.of(study.runs.conditions(run.conditions).data), run.purpose
         )
 
     def verify(self, study: Study, run: Run, events: list[Event]) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from humanbase.cfo.policies import references
-from humanbase.cfo.record import stored_desk, stored_setting, stored_truth
+from humanbase.cfo.record import stored_conditions, stored_desk, stored_truth
 from humanbase.cfo.result import CfoResult
 from sessions import Run, Study
 from sim_core.truth import Truth
@@ -43,5 +43,5 @@ def _policy_results(study: Study, run: Run) -> dict[str, CfoResult]:
     for other in study.runs.find(item=run.item, conditions=run.conditions, status="finished"):
         if (player := study.players.get(other.player_id)).kind == "policy":
             results[player.name] = CfoResult.in_full(study, other)
-    names = references(stored_setting(study, run.conditions))
+    names = references(stored_conditions(study, run.conditions))
     return {name: results[name] for name in names if name in results}

@@ -3,7 +3,7 @@
 import contextlib
 
 import sim_core
-from humanbase.cfo.record import Setting, as_stored, summary
+from humanbase.cfo.record import CfoConditions, as_stored, summary
 from sessions import Run, Study
 from sessions.recorder import Recorder
 from sessions.runs import Purpose
@@ -17,11 +17,11 @@ REFERENCE_POLICIES = ("never", "equity-greedy", "equity-max", "two-rounds", "pru
 JUDGMENT_POLICIES = ("never", "two-rounds", "best-blind", "diligent")
 
 
-def references(setting: Setting) -> tuple[str, ...]:
+def references(setting: CfoConditions) -> tuple[str, ...]:
     return JUDGMENT_POLICIES if setting.rules.scenario.score.owners_value else REFERENCE_POLICIES
 
 
-def final_result(setting: Setting, seed: int, truth: Truth) -> Json:
+def final_result(setting: CfoConditions, seed: int, truth: Truth) -> Json:
     """Where owners' value is the score, it also holds both ends of the scale on this seed."""
     result = summary(truth)
     if setting.rules.scenario.score.owners_value:
@@ -34,14 +34,14 @@ def final_result(setting: Setting, seed: int, truth: Truth) -> Json:
 
 
 def play_policy(
-    study: Study, name: str, seed: int, conditions: Setting | Json, purpose: Purpose = "scored"
+    study: Study, name: str, seed: int, conditions: CfoConditions | Json, purpose: Purpose = "scored"
 ) -> Run:
     """The policy's finished run on this seed, played now unless the record already has it.
 
     Nobody is shown its replies, so the whole run is one commit, and it takes no time on the clock.
     """
     policy = get_policy(name)
-    setting = Setting.of(conditions)
+    setting = CfoConditions.of(conditions)
     player = study.players.ensure("policy", name)
 
     def finished() -> list[Run]:
@@ -69,7 +69,7 @@ def play_policy(
         return study.runs.get(run.id)
 
 
-def play_references(study: Study, seed: int, setting: Setting, purpose: Purpose) -> None:
+def play_references(study: Study, seed: int, setting: CfoConditions, purpose: Purpose) -> None:
     """Put the scripted policies that set the scale beside a person's run."""
     for name in references(setting):
         # A study's own scenario may forbid what a policy does, which must not cost the person their run.

@@ -27,15 +27,15 @@ class Refusal(Stored):
 
 
 @dataclass(frozen=True)
-class Setting:
+class CfoConditions:
     """Conditions as the record keeps them and as the engine plays them, prepared once for many seeds."""
 
     stored: Conditions
     rules: GameSetup
 
     @classmethod
-    def of(cls, conditions: "Setting | Json") -> "Setting":
-        if isinstance(conditions, Setting):
+    def of(cls, conditions: "CfoConditions | Json") -> "CfoConditions":
+        if isinstance(conditions, CfoConditions):
             return conditions
         rules = GameSetup.read(conditions)
         label = f"{rules.scenario.name} scenario, {rules.market.source} market"
@@ -83,12 +83,12 @@ def summary(truth: Truth) -> CfoResult:
 
 
 @lru_cache(maxsize=32)
-def stored_setting(study: Study, conditions: str) -> Setting:
-    return Setting.of(study.runs.conditions(conditions).data)
+def stored_conditions(study: Study, conditions: str) -> CfoConditions:
+    return CfoConditions.of(study.runs.conditions(conditions).data)
 
 
 def check_against_rules(study: Study, run: Run, events: list[Event]) -> None:
-    episode = stored_setting(study, run.conditions).rules.episode(int(run.item))
+    episode = stored_conditions(study, run.conditions).rules.episode(int(run.item))
     replay(episode, (event for event in events if event.kind == COMMAND))
     if (episode.outcome is not None) != (run.status == "finished"):
         raise ReplayError(f"its status is stored as {run.status}, which its commands do not lead to")
@@ -110,6 +110,6 @@ def stored_truth(study: Study, run: Run) -> Truth | None:
 
 def stored_desk(study: Study, run: Run) -> Desk:
     """What the player had learned by their last command."""
-    episode = stored_setting(study, run.conditions).rules.episode(int(run.item))
+    episode = stored_conditions(study, run.conditions).rules.episode(int(run.item))
     steps = ((event.data, Reply.model_validate(event.reply)) for event in study.runs.events(run.id, COMMAND))
     return Desk(episode.terms, episode.observation, steps)

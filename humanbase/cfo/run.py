@@ -5,12 +5,12 @@ from contextlib import contextmanager
 
 from humanbase.cfo.record import (
     REFUSED,
+    CfoConditions,
     Exchange,
     Refusal,
-    Setting,
     as_stored,
     replay,
-    stored_setting,
+    stored_conditions,
 )
 from humanbase.cfo.repeat import REPEAT, Repeat
 from humanbase.cfo.result import CfoResult
@@ -33,7 +33,7 @@ def open_cfo_run(
     study: Study,
     player: Player,
     seed: int,
-    conditions: Setting | Json,
+    conditions: CfoConditions | Json,
     purpose: Purpose,
     time_limit_seconds: float | None = None,
     provenance: Provenance | None = None,
@@ -43,7 +43,7 @@ def open_cfo_run(
         provenance = (provenance or Provenance()).model_copy(
             update={"time_limit_seconds": time_limit_seconds}
         )
-    return CfoRun.open(study, player, str(seed), Setting.of(conditions).stored, purpose, provenance)
+    return CfoRun.open(study, player, str(seed), CfoConditions.of(conditions).stored, purpose, provenance)
 
 
 class CfoRun(LiveRun):
@@ -53,7 +53,7 @@ class CfoRun(LiveRun):
         self.result: CfoResult | None = None
         # What a client wants stored beside the result, such as a model's count of malformed replies.
         self.extra_result: Stored = Stored()
-        self._setting = stored_setting(study, run.conditions)
+        self._setting = stored_conditions(study, run.conditions)
         # Taking over comes first, so that no other window adds a command after these are read.
         super().__init__(study, run.id, monotonic=monotonic)
         self._episode = self._setting.rules.episode(self.seed)

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from pathlib import Path
 
 from humanbase.cfo.market.frozen import frozen_market
-from humanbase.cfo.record import stored_setting
+from humanbase.cfo.record import stored_conditions
 from humanbase.cfo.settings import CfoSettings
 from sessions import Run, Study, StudyError
 from sessions.assignment import parts_assigned
@@ -59,7 +59,7 @@ def own_scenario_files(study: Study) -> list[Path]:
 
 
 def scenario_of_run(study: Study, run: Run) -> Scenario:
-    return stored_setting(study, run.conditions).rules.scenario
+    return stored_conditions(study, run.conditions).rules.scenario
 
 
 def secret_of_run(study: Study, run: Run) -> Hashable:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from humanbase.cfo.policies import REFERENCE_POLICIES, play_policy
 from humanbase.cfo.practice import practice_seed
-from humanbase.cfo.record import Setting
+from humanbase.cfo.record import CfoConditions
 from humanbase.cfo.result import CfoResult
 from humanbase.cfo.run import CfoRun, open_cfo_run
 from sessions import Run, Study
@@ -27,7 +27,7 @@ class Game:
     def __init__(self, study: Study) -> None:
         self._study = study
         self.scenario = load_scenario("practice")
-        self._setting = Setting.of(conditions(self.scenario, None))
+        self._setting = CfoConditions.of(conditions(self.scenario, None))
         self._seed = practice_seed(study)
 
     def open(self) -> CfoRun:

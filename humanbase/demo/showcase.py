@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from humanbase.cfo.policies import play_policy
-from humanbase.cfo.record import Setting
+from humanbase.cfo.record import CfoConditions
 from humanbase.cfo.replay import Story, read_story
 from humanbase.formats import counted
 from sessions import Study
@@ -29,7 +29,7 @@ class Showcase:
 
 
 def make_showcase(study: Study) -> Showcase:
-    setting = Setting.of(conditions(load_scenario(SCENARIO), None))
+    setting = CfoConditions.of(conditions(load_scenario(SCENARIO), None))
 
     secret = [surge.centre for surge in load_scenario("standard").growth.surges]
 

@@ -7,6 +7,7 @@ import pytest
 
 from sim_core import POLICIES, Desk, Episode, Reply, SimulationError, conditions, load_scenario, play_policy
 from sim_core.blind_search import BlindSearch, Trial
+from sim_core.calibration import calibrate_judgment
 from sim_core.diligent import Diligent
 from sim_core.estimates import borrowings
 from sim_core.market import market_window
@@ -191,3 +192,12 @@ def test_diligent_is_well_ahead_of_the_best_blind_schedule_and_needs_its_sources
     assert fmean(diligent) >= 1.3 * fmean(values(POLICIES["best-blind"].decide))
     for handicapped in (Diligent(watches_industry=False), Diligent(closes_books=False)):
         assert fmean(values(handicapped)) < 0.9 * fmean(diligent)
+
+
+def test_calibration_fails_where_judgment_cannot_win():
+    flat = scenario('extends = "stewardship"', "months = 4", "growth.surges = []")
+    found = calibrate_judgment(flat, range(1, 4), None, search_size=10)
+    assert found.diligent.survival == 100
+    assert found.lead(found.diligent) < 5
+    assert not found.passed
+    assert "diligent, no industry series" in found.table()

@@ -7,7 +7,7 @@ from functools import cache
 from humanbase.cfo.agent.agent import CfoAgent
 from humanbase.cfo.agent.training import training_after_practice
 from humanbase.cfo.policies import play_policy
-from humanbase.cfo.record import Setting, stored_setting
+from humanbase.cfo.record import CfoConditions, stored_conditions
 from humanbase.cfo.result import CfoResult
 from humanbase.cfo.run import CfoRun
 from humanbase.cfo.scenarios import cfo_conditions, study_scenario
@@ -43,7 +43,7 @@ class CfoLoop(ModelLoop):
             async with self._practising:
                 training = await training_after_practice(batch)
         run = CfoRun.open(batch.study, batch.player, job.item, job.conditions, job.purpose, batch.provenance)
-        horizon = stored_setting(batch.study, run.conditions).rules.scenario.months
+        horizon = stored_conditions(batch.study, run.conditions).rules.scenario.months
         agent = CfoAgent(batch.study, run, batch.client, training)
         await agent.play(lambda months: batch.progress.advance(job, months / horizon))
         never_valid = run.result and run.result.malformed_replies == run.result.model_calls
@@ -58,17 +58,17 @@ def cfo_jobs(study: Study, scenario: str | None, seeds: Sequence[int] | None, pu
         name = study_scenario(study, scenario).name if scenario else None
 
         def wanted(had: Conditions) -> bool:
-            return name in (None, stored_setting(study, had.hash).rules.scenario.name)
+            return name in (None, stored_conditions(study, had.hash).rules.scenario.name)
 
         return jobs_of_people(study, "cfo", purpose, wanted)
-    conditions = Setting.of(cfo_conditions(study, scenario)).stored
+    conditions = CfoConditions.of(cfo_conditions(study, scenario)).stored
     return [Job(conditions, str(seed), purpose) for seed in seeds]
 
 
 def run_policy(study: Study, name: str, jobs: Sequence[Job], progress: BatchProgress) -> None:
     player = study.players.ensure("policy", get_policy(name).name)
     conditions = {job.conditions.hash: job.conditions.data for job in jobs}
-    setting = cache(lambda key: Setting.of(conditions[key]))
+    setting = cache(lambda key: CfoConditions.of(conditions[key]))
     try:
         for job in progress.begin(study, player, jobs):
             with interrupt_held():

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from humanbase.cfo.agent.agent import mode_for, system_message
-from humanbase.cfo.record import Setting
+from humanbase.cfo.record import CfoConditions
 from humanbase.errors import UserError
 from humanbase.formats import counted
 from humanbase.models.client import Model, ModelClient
@@ -18,7 +18,7 @@ _LIGHT_PLAY = (1, 0)
 _HEAVY_PLAY = (5, 8000)
 
 
-async def check_model(model: Model, setting: Setting, say: Callable[[str], None]) -> None:
+async def check_model(model: Model, setting: CfoConditions, say: Callable[[str], None]) -> None:
     """Nothing is recorded. Raises at the first thing that does not work."""
     episode, settings = setting.rules.episode(0), model.settings
     mode = mode_for(settings.mode, episode.terms, with_desk=settings.memory == "desk")
@@ -48,7 +48,7 @@ async def check_model(model: Model, setting: Setting, say: Callable[[str], None]
     say(_full_run(model, calls, setting))
 
 
-def _full_run(model: Model, calls: list[Completion], setting: Setting) -> str:
+def _full_run(model: Model, calls: list[Completion], setting: CfoConditions) -> str:
     """The follow-up shows how much of a prompt the provider caches."""
     scenario, last = setting.rules.scenario, calls[-1]
     written = sum(call.output_tokens for call in calls) // len(calls)

@@ -12,7 +12,7 @@ from mcp.server.stdio import stdio_server
 
 from humanbase.cfo.agent.external import ExternalPlayer, opening
 from humanbase.cfo.agent.show_desk import SHOW_DESK, desk_schema, send
-from humanbase.cfo.record import Setting
+from humanbase.cfo.record import CfoConditions
 from humanbase.errors import UserError, explain
 from humanbase.models.errors import INTERRUPTED
 from humanbase.models.modes import without_long_limits
@@ -30,7 +30,7 @@ _BRIEFING = types.Tool(
 
 def make_server(program: ExternalPlayer) -> Server[object]:
     """Arguments go to the engine unchecked, so that a mistake gets the reply that any player would get."""
-    episode = Setting.of(program.job.conditions.data).rules.episode(int(program.job.item))
+    episode = CfoConditions.of(program.job.conditions.data).rules.episode(int(program.job.item))
     schemas = tool_schemas(episode.terms) | {SHOW_DESK: desk_schema(as_tool=True)}
     tools = [
         types.Tool(name=name, description=schema["description"], input_schema=without_long_limits(schema))

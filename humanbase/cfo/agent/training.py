@@ -3,7 +3,7 @@
 from humanbase.benchmark import find_benchmark
 from humanbase.cfo.agent.agent import CfoAgent
 from humanbase.cfo.practice import tutorial_run
-from humanbase.cfo.record import replay, stored_setting
+from humanbase.cfo.record import replay, stored_conditions
 from humanbase.models.batch import Batch
 from humanbase.run_data import Provenance
 from sessions import Run, Study
@@ -40,7 +40,7 @@ def _training(study: Study) -> str:
 
 def _recollection(study: Study, run: Run, memory: str) -> str:
     """A model remembers nothing between conversations, so it is told how its practice went."""
-    episode = stored_setting(study, run.conditions).rules.episode(int(run.item))
+    episode = stored_conditions(study, run.conditions).rules.episode(int(run.item))
     opening = episode.observation
     exchanges = replay(episode, study.runs.events(run.id, COMMAND))
     desk = Desk(episode.terms, opening, exchanges)

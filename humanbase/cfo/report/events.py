@@ -7,7 +7,7 @@ from pathlib import Path
 
 from humanbase.analysis.cohorts import KIND_LABELS
 from humanbase.analysis.comparison import Section
-from humanbase.cfo.record import Setting, replay
+from humanbase.cfo.record import CfoConditions, replay
 from humanbase.cfo.result import CfoResult
 from humanbase.reports.benchmark_report import Column, ExportFormat, ExportTable, RunStep
 from humanbase.reports.rows import PLAYER, RUN_ID
@@ -162,7 +162,7 @@ def _truth(study: Study, run: Run) -> Truth:
     if stored := truth_of(study, run):
         return Truth.model_validate(stored)
     # Only a run that has ended has its books on record.
-    episode = Setting.of(study.runs.conditions(run.conditions).data).rules.episode(int(run.item))
+    episode = CfoConditions.of(study.runs.conditions(run.conditions).data).rules.episode(int(run.item))
     replay(episode, study.runs.events(run.id, COMMAND))
     return episode.truth()
 

@@ -8,7 +8,7 @@ from humanbase.analysis.cohorts import Cohort
 from humanbase.analysis.comparison import Section
 from humanbase.analysis.intervals import score_interval
 from humanbase.analysis.measures import measures_of
-from humanbase.cfo.record import Setting, stored_setting
+from humanbase.cfo.record import CfoConditions, stored_conditions
 from humanbase.cfo.report.events import LEDGERS, MONTHS, commands_as_steps, failure_table
 from humanbase.cfo.result import CfoResult, place_on_scale
 from humanbase.cfo.scenarios import study_scenario, surge_secret
@@ -222,7 +222,7 @@ class CfoReport(BenchmarkReport):
         return 1 if surge_secret(scenario, "1") == surge_secret(scenario, "2") else None
 
     def task_text(self, study: Study, run: Run) -> str:
-        return f"{stored_setting(study, run.conditions).rules.briefing}\n\nSeed {run.item}."
+        return f"{stored_conditions(study, run.conditions).rules.briefing}\n\nSeed {run.item}."
 
     def steps(self, study: Study, run: Run) -> Iterable[RunStep]:
         return commands_as_steps(study, run)
@@ -236,7 +236,7 @@ class CfoReport(BenchmarkReport):
         return "In the simulation, the briefing and commands are the same for all."
 
     def methods(self, section: Section) -> Iterator[str]:
-        conditions, setup = section.conditions, Setting.of(section.conditions.data).rules
+        conditions, setup = section.conditions, CfoConditions.of(section.conditions.data).rules
         scenario = setup.scenario
         yield (
             f"The CFO simulation (rules version {setup.rules_version}; {conditions.label}; "

@@ -4,7 +4,7 @@ from textual.content import Content
 
 from humanbase.cfo.debrief import Debrief
 from humanbase.cfo.result import CfoResult, place_on_scale
-from humanbase.formats import counted, dollars, duration
+from humanbase.formats import counted, dollars, duration, percent
 from humanbase.tui.formats import accounting, columns
 from sessions import Run
 from sim_core.policies import POLICIES
@@ -148,8 +148,8 @@ def _remark(result: CfoResult) -> Content:
             "On this seed diligent did not beat best-blind, so they give no scale.", "$quiet"
         )
     return Content.assemble(
-        (f"You stand at {place:.0%}", "bold $accent"),
-        " on a scale from best-blind (0%) to diligent (100%). One run holds much luck.",
+        (f"You stand at {percent(place)}", "bold $accent"),
+        " on a scale from best-blind (0%) to diligent (100%). In one run, luck plays a large part.",
     )
 
 

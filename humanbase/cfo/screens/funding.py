@@ -117,10 +117,11 @@ class AnswerDialog(NewsDialog):
     def __init__(self, answer: FundingAnswer) -> None:
         verdict, colour = wording.VERDICTS[answer.status]
         banked = f"{money(answer.received)} reached the bank" if answer.amount else ""
+        rest = answer.text.replace(f" {banked}.", "") if banked else answer.text
         message = Content.assemble(
             (f" {verdict} ", f"bold reverse {colour}"),
             (f"  {banked}, after the fee." if banked else "", "bold"),
-            "\n\n" + answer.text,
+            f"\n\n{rest}",
         )
         super().__init__("Funding answer", message)
 

@@ -28,10 +28,10 @@ def command(model: str, scenario: str | None, memory: str, **options: Unpack[Mod
     import asyncio
 
     from humanbase.cfo.agent.check import check_model
-    from humanbase.cfo.record import Setting
+    from humanbase.cfo.record import CfoConditions
     from humanbase.cfo.scenarios import cfo_conditions
     from humanbase.formats import printable
 
-    setting = Setting.of(cfo_conditions(open_study(), scenario))
+    setting = CfoConditions.of(cfo_conditions(open_study(), scenario))
     chosen = chosen_model(model, options, memory=memory)
     asyncio.run(check_model(chosen, setting, lambda line: click.echo(printable(line))))
