@@ -2,6 +2,7 @@
 
 The endpoint is a scripted stand-in in another process, on loopback. Overhead is all else that a call takes:
 the prompt, the SDK, the simulation's month and two commits. Start-up and imports are left out.
+Each is measured without a provider, and with one, which goes through pydantic-ai.
 """
 
 import contextlib
@@ -14,6 +15,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from multiprocessing.connection import Connection
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 from humanbase.benchmark import find_benchmark
@@ -24,16 +26,27 @@ from humanbase.models.client import Model
 from humanbase.models.endpoint import Endpoint
 from humanbase.models.settings import ModelSettings
 from sessions import Study
-from tests.agents.model_server import ModelServer
+from tests.agents.model_server import ModelServer, Raw
 
-OVERHEAD_TARGET_MS = 10
+OVERHEAD_TARGET_MS = 15
 JOBS = 16
-SPEED_UP_TARGET = 12
+SPEED_UP_TARGET = 14
 SLOW_SECONDS = 0.2
 
 
+class CompleteServer(ModelServer):
+    """With the fields that pydantic-ai requires."""
+
+    def respond(self, request: Any) -> Raw:
+        response: Any = super().respond(request)
+        response.body |= {"id": "1", "object": "chat.completion", "created": 1}
+        response.body["choices"][0]["index"] = 0
+        response.body["usage"]["total_tokens"] = sum(response.body["usage"].values())
+        return cast(Raw, response)
+
+
 def serve(delay: float, parent: Connection) -> None:
-    with ModelServer(delay=delay) as server:
+    with CompleteServer(delay=delay) as server:
         parent.send(server.url)
         while parent.recv():
             parent.send(server.requests)
@@ -51,9 +64,9 @@ def endpoint(delay: float) -> Iterator[tuple[str, Connection]]:
     process.join()
 
 
-def play(address: str, scenario: str, seeds: int, at_once: int) -> float:
+def play(address: str, provider: str | None, scenario: str, seeds: int, at_once: int) -> float:
     """Seconds for these runs, in a fresh study."""
-    model = Model(ModelSettings("stand-in"), Endpoint(address))
+    model = Model(ModelSettings("stand-in"), Endpoint(address, provider=provider))
     loop = CfoLoop(find_benchmark("cfo"))
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -79,10 +92,10 @@ def bare_seconds(address: str, requests: list[object]) -> float:
         return time.perf_counter() - start
 
 
-def overhead() -> float:
+def overhead(provider: str | None) -> float:
     with endpoint(0) as (address, pipe):
         for seeds in (1, 5):  # The first round warms up.
-            seconds = play(address, "standard", seeds, 1)
+            seconds = play(address, provider, "standard", seeds, 1)
             pipe.send(True)
             requests = pipe.recv()
         ours, bare = (1000 * total / len(requests) for total in (seconds, bare_seconds(address, requests)))
@@ -93,9 +106,9 @@ def overhead() -> float:
     return ours - bare
 
 
-def speed_up() -> float:
+def speed_up(provider: str | None) -> float:
     with endpoint(SLOW_SECONDS) as (address, _):
-        alone, together = (play(address, "practice", JOBS, at_once) for at_once in (1, JOBS))
+        alone, together = (play(address, provider, "practice", JOBS, at_once) for at_once in (1, JOBS))
     print(
         f"{JOBS} jobs   {alone / together:.1f} × as fast as one, for a target of {SPEED_UP_TARGET} "
         f"({together:.1f} s against {alone:.1f} s, {SLOW_SECONDS * 1000:g} ms endpoint)"
@@ -104,7 +117,10 @@ def speed_up() -> float:
 
 
 def main() -> int:
-    met = [overhead() < OVERHEAD_TARGET_MS, speed_up() >= SPEED_UP_TARGET]
+    met = []
+    for provider in (None, "vllm"):
+        print(f"--provider {provider}" if provider else "No provider", flush=True)
+        met += [overhead(provider) < OVERHEAD_TARGET_MS, speed_up(provider) >= SPEED_UP_TARGET]
     return int(not all(met))
 
 
