@@ -188,7 +188,8 @@ def _debt(desk: Desk, *, full: bool) -> list[str]:
 
 def _periods(desk: Desk, shown: list[Period]) -> list[str]:
     def line(period: Period) -> str:
-        amounts = footed(period.amounts)
+        # Only the latest period also stands in a statement, where its lines must add up to the dollar.
+        amounts = footed(period.amounts) if period is shown[-1] else period.amounts
         parts = [f"{label} {money(amounts[key])}" for key, label in _KEY_LINES.items()]
         parts += [
             f"{RATIOS[key].lower()} {it:.1f}" for key, it in ratios(desk, period).items() if it is not None

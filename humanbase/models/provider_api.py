@@ -70,11 +70,17 @@ class ProviderApi:
         self._settings = settings
         self._connection = connection
         warnings.simplefilter("ignore", exceptions.DeprecatedModelWarning)
+        self._tools: Sequence[Json] | None = None
+        self._parameters = ModelRequestParameters()
+
+        def http_client(library: ModuleType) -> Any:
+            return library.AsyncClient(transport=_Transport(connection, library))
+
         try:
+            # Fitting the tools' schemas to a provider takes milliseconds, so a second model does it, once.
+            self._fitting = make_model(settings.model, connection.endpoint, http_client)
             self._model = make_model(
-                settings.model,
-                connection.endpoint,
-                lambda library: library.AsyncClient(transport=_Transport(connection, library)),
+                settings.model, connection.endpoint, http_client, json_schema_transformer=None
             )
             _ = self._model.profile
         except exceptions.UserError as error:
@@ -136,27 +142,33 @@ class ProviderApi:
         dry: bool = False,
     ) -> tuple[_Exchange, ai.ModelResponse | Exception]:
         _exchange.set(exchange := _Exchange(dry))
-        definitions = [
-            # A strict schema would let the server repair what every other player must get right alone.
-            ToolDefinition(
-                name=tool["name"],
-                description=tool["description"],
-                parameters_json_schema=tool["parameters"],
-                strict=False,
-            )
-            for tool in (each["function"] for each in tools)
-        ]
         history = self._history(messages)
         try:
             return exchange, await model_request(
                 self._model,
                 history,
                 model_settings=_request_settings(settings),
-                model_request_parameters=ModelRequestParameters(function_tools=definitions),
+                model_request_parameters=self._fitted(tools),
                 instrument=False,
             )
         except Exception as error:  # Each SDK has its own errors, and the response says more than they do.
             return exchange, error
+
+    def _fitted(self, tools: Sequence[Json]) -> ModelRequestParameters:
+        if tools != self._tools:
+            definitions = [
+                # A strict schema would let the server repair what every other player must get right alone.
+                ToolDefinition(
+                    name=tool["name"],
+                    description=tool["description"],
+                    parameters_json_schema=tool["parameters"],
+                    strict=False,
+                )
+                for tool in (each["function"] for each in tools)
+            ]
+            parameters = ModelRequestParameters(function_tools=definitions)
+            self._tools, self._parameters = tools, self._fitting.customize_request_parameters(parameters)
+        return self._parameters
 
     def _history(self, messages: Sequence[Message]) -> list[ai.ModelMessage]:
         history: list[ai.ModelMessage] = []

@@ -32,14 +32,15 @@ _CLASSES = {
 }
 
 
-def make_model(name: str, endpoint: Endpoint, http_client: Callable[[ModuleType], Any]) -> Model[Any]:
+def make_model(
+    name: str, endpoint: Endpoint, http_client: Callable[[ModuleType], Any], **profile: Any
+) -> Model[Any]:
     """`http_client` makes a client of the HTTP library that the provider's SDK uses."""
     provider, key = str(endpoint.provider), endpoint.key or "none"
     client = http_client(httpx if provider == "groq" else httpx2)
     arguments: dict[str, Any] = {"base_url": endpoint.address, "api_key": key, "http_client": client}
     # Our own retries know an empty account from a rate limit, and stop with the batch.
     settings: dict[str, Any] = {"max_retries": 0}
-    profile: dict[str, Any] = {}
     match provider:
         case "openai" | "azure":
             # The provider keeps nothing, so the reasoning travels with the conversation and can be resumed.
@@ -53,11 +54,13 @@ def make_model(name: str, endpoint: Endpoint, http_client: Callable[[ModuleType]
             # pydantic-ai's own Google client does not install beside the official web grader.
             known = google_model_profile(name) or {}
             arguments["name"] = provider
-            profile = {key: known.get(key, False) for key in ("supports_thinking", "thinking_always_enabled")}
+            profile |= {
+                key: known.get(key, False) for key in ("supports_thinking", "thinking_always_enabled")
+            }
             profile |= {"openai_chat_completion_tokens_omit_reasoning": True}
         case "llama.cpp":
             arguments["name"] = provider
-            profile = {"supports_thinking": False, "openai_chat_supports_max_completion_tokens": False}
+            profile |= {"supports_thinking": False, "openai_chat_supports_max_completion_tokens": False}
         case "mistral":
             from mistralai.client import Mistral
 
