@@ -170,6 +170,10 @@ class BenchmarkReport:
     def methods(self, section: Section) -> Iterable[str]:
         yield f"{section.title} (fingerprint {section.conditions.hash})."
 
+    def differences(self, study: Study, section: Section) -> Iterable[str]:
+        """What people had that machines had not, for the methods."""
+        return ()
+
     def published_tables(self) -> Iterator[ResultTable]:
         for paper in self.publications:
             scores = ["Score"] if any(row.score is not None for row in paper.rows) else []

@@ -3,12 +3,15 @@ import json
 import pytest
 from mcp import Client
 
+from humanbase.analysis.comparison import compare
 from humanbase.cfo.agent import agent
 from humanbase.cfo.agent.external import ExternalPlayer
 from humanbase.cfo.agent.mcp_server import make_server
 from humanbase.cfo.assigned import TRAINING
 from humanbase.cfo.run import open_cfo_run
 from humanbase.cfo.scenarios import cfo_conditions
+from humanbase.participants.summary import participant_flow
+from humanbase.reports.methods import methods
 from sessions import Study
 from tests.agents.model_server import Raw, always_pass, command, in_turn, month_of, play_well
 
@@ -88,6 +91,26 @@ def test_practice_is_played_once_and_told_to_every_later_run(study, server, run_
     told = [request["messages"][0]["content"] for request in server.requests]
     assert all(TRAINING.introduction in each and TRAINING.questions[0].explanation in each for each in told)
     assert ["Ask early" in each for each in told] == [False] * 13 + [True] * 36
+
+
+def test_the_report_states_the_differences_that_remain(study, run_model):
+    person = open_cfo_run(study, study.players.add_person(), 1, cfo_conditions(study, "practice"), "scored")
+    while person.status == "open":
+        person.send(command("pass"))
+
+    def said():
+        return " ".join(methods(study, compare(study), participant_flow(study)))
+
+    assert "differences between people and machines" not in said()
+    run_model("--memory", "notes")
+    run_model("--practice-first")
+    for words in (
+        "People had charts",
+        "stand-in (notes memory) had only notes",
+        "stand-in (after practice) had the practice run",
+        "gave stand-in (notes memory) no practice run",
+    ):
+        assert words in said()
 
 
 async def test_an_idle_second_mcp_server_does_no_harm(study):

@@ -9,6 +9,7 @@ from humanbase.analysis.comparison import Section
 from humanbase.analysis.intervals import score_interval
 from humanbase.analysis.measures import measures_of
 from humanbase.cfo.record import CfoConditions, stored_conditions
+from humanbase.cfo.report.differences import differences
 from humanbase.cfo.report.events import LEDGERS, MONTHS, commands_as_steps, failure_table
 from humanbase.cfo.result import CfoResult, place_on_scale
 from humanbase.cfo.scenarios import study_scenario, surge_secret
@@ -234,6 +235,9 @@ class CfoReport(BenchmarkReport):
 
     def same_instructions(self, section: Section) -> str:
         return "In the simulation, the briefing and commands are the same for all."
+
+    def differences(self, study: Study, section: Section) -> Iterator[str]:
+        return differences(study, section)
 
     def methods(self, section: Section) -> Iterator[str]:
         conditions, setup = section.conditions, CfoConditions.of(section.conditions.data).rules
