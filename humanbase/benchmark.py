@@ -1,29 +1,43 @@
 """What humanbase needs to know of a benchmark, and finding one by its name."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Literal, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
 from humanbase.errors import UserError
 from humanbase.formats import counted
-from humanbase.run_data import Grade, Provenance, Result
 from sessions import Event, Player, Run, Study, benchmarks
 from sessions.assignment import Part, Pool
 from sessions.runs import Conditions
-from sessions.settings import BenchmarkSettings
 from sessions.values import Json
-
-if TYPE_CHECKING:
-    from sessions.questions import Question
 
 if TYPE_CHECKING:
     from aiohttp.web import WebSocketResponse
 
+    from humanbase.run_data import Grade, Provenance, Result
+    from sessions.questions import Question
+    from sessions.settings import BenchmarkSettings
+
 _Extension = TypeVar("_Extension")
+
+
+class _OnFirstUse:
+    def __init__(self, path: str) -> None:
+        self._load = cache(lambda: resolve_name(path))
+
+    def __get__(self, *_: object) -> object:
+        return self._load()
+
+
+def on_first_use(path: str) -> Any:
+    """A class attribute that imports "module:Class" when it is read. This keeps the start quick."""
+    return _OnFirstUse(path)
 
 
 @dataclass(frozen=True)
@@ -47,7 +61,7 @@ class Training:
 
     title: str
     introduction: str
-    questions: Sequence["Question"] = ()
+    questions: Sequence[Question] = ()
 
 
 @dataclass(frozen=True)
@@ -73,7 +87,7 @@ class Pane(Protocol):
     def environment(self, player_id: str) -> dict[str, str]:
         """Variables for the process that shows this person's screens."""
 
-    async def relay(self, player_id: str, channel: str, socket: "WebSocketResponse") -> None:
+    async def relay(self, player_id: str, channel: str, socket: WebSocketResponse) -> None:
         """Serve a socket that the script has opened at `LINK/pane/CHANNEL`, until it closes."""
 
 
@@ -95,9 +109,9 @@ class Benchmark(ABC):
     run_name = "item"
     by_link = True
     practice: Sequence[Practice] = ()
-    settings: type[BenchmarkSettings] = BenchmarkSettings
-    result: type[Result] = Result
-    provenance: type[Provenance] = Provenance
+    settings: type[BenchmarkSettings] = on_first_use("sessions.settings:BenchmarkSettings")
+    result: type[Result] = on_first_use("humanbase.run_data:Result")
+    provenance: type[Provenance] = on_first_use("humanbase.run_data:Provenance")
     outcomes: Sequence[Metric] = ()
     screens: str | None = None
     report: str | None = None
@@ -107,7 +121,7 @@ class Benchmark(ABC):
     def __init__(self, name: str) -> None:
         self.name = name
 
-    def extension(self, path: str | None, default: Callable[["Benchmark"], _Extension]) -> _Extension:
+    def extension(self, path: str | None, default: Callable[[Benchmark], _Extension]) -> _Extension:
         """The class at `path`, or else `default`, made for this benchmark."""
         return (resolve_name(path) if path else default)(self)
 

@@ -4,8 +4,6 @@ import os
 import re
 from pathlib import Path
 
-import platformdirs
-
 from sessions.study import DATABASE_FILE, PROTOCOL_FILE, Study
 
 STUDY_VARIABLE = "HUMANBASE_STUDY"
@@ -23,6 +21,8 @@ def find_study(named: Path | None = None) -> Study:
         return Study(chosen)
     if Path(PROTOCOL_FILE).is_file():
         return Study(Path.cwd())
+    import platformdirs
+
     default = platformdirs.user_data_path("humanbase", appauthor=False) / "study"
     return Study(default) if (default / DATABASE_FILE).exists() else Study.create(default, exist_ok=True)
 

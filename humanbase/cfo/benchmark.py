@@ -4,11 +4,8 @@ from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Literal
 
-from humanbase.benchmark import Benchmark, Metric, Practice, Training
-from humanbase.cfo.result import CfoResult
-from humanbase.cfo.settings import CfoSettings
+from humanbase.benchmark import Benchmark, Metric, Practice, Training, on_first_use
 from humanbase.formats import counted
-from humanbase.run_data import Provenance
 from sessions import Event, Player, Run, Study
 from sessions.assignment import Part, Pool
 from sessions.recorder import COMMAND
@@ -27,8 +24,8 @@ class CfoBenchmark(Benchmark):
         Practice("practice", "Try being a CFO", "A short run, with a guide."),
         Practice("shuffled", "Play a full CFO run", "Its surprises differ each time."),
     )
-    settings = CfoSettings
-    result = CfoResult
+    settings = on_first_use("humanbase.cfo.settings:CfoSettings")
+    result = on_first_use("humanbase.cfo.result:CfoResult")
     outcomes = (
         Metric("survival", "survival", "survived {} of runs"),
         Metric("score", "score", "scored {} on average", "score"),
@@ -43,6 +40,7 @@ class CfoBenchmark(Benchmark):
 
     def pool(self, study: Study) -> Pool:
         from humanbase.cfo.scenarios import check_scenario
+        from humanbase.cfo.settings import CfoSettings
 
         check_scenario(study)
         table = CfoSettings.of(study)
@@ -67,6 +65,8 @@ class CfoBenchmark(Benchmark):
 
     def gives_away(self, study: Study, run: Run, *, completed: bool) -> bool:
         # A study that scores the tutorial's own scenario has chosen to; that is reported as exposure.
+        from humanbase.run_data import Provenance
+
         if Provenance.of(run).tutorial:
             return False
         return completed or study.runs.last_event(run.id, COMMAND) is not None
@@ -76,6 +76,8 @@ class CfoBenchmark(Benchmark):
         return f"Next is your run{number} as CFO."
 
     def debrief(self, study: Study) -> Literal["at_end", "after_each", "never"]:
+        from humanbase.cfo.settings import CfoSettings
+
         return CfoSettings.of(study).debrief
 
     def files(self, study: Study) -> list[Path]:
@@ -84,6 +86,8 @@ class CfoBenchmark(Benchmark):
         return own_scenario_files(study)
 
     def describe_draw(self, table: Json) -> str:
+        from humanbase.cfo.settings import CfoSettings
+
         then = CfoSettings.model_validate(table)
         return (
             f"Each person was assigned {then.runs_per_person} of {counted(len(then.seeds), 'seed')} of the "
@@ -97,6 +101,9 @@ class CfoBenchmark(Benchmark):
         return f"{stage}, month {month}" if (month := month_reached(study, player)) else stage
 
     def fastest_plausible(self, study: Study, run: Run) -> float:
+        from humanbase.cfo.result import CfoResult
+        from humanbase.cfo.settings import CfoSettings
+
         result = CfoResult.of(run)
         return CfoSettings.of(study).fast_below_seconds * (result.months_played - result.repeated_months)
 

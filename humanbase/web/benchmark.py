@@ -1,16 +1,19 @@
 """Web tasks behind the benchmark interface. The tasks are imported only where they are needed."""
 
-from pathlib import Path
+from __future__ import annotations
 
-from humanbase.benchmark import Benchmark, Metric, Pane, Practice, Training
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from humanbase.benchmark import Benchmark, Metric, Pane, Practice, Training, on_first_use
 from humanbase.formats import counted
-from humanbase.run_data import Grade
-from humanbase.web.result import WebProvenance, WebResult
-from humanbase.web.settings import WebSettings
 from sessions import Player, Run, Study
 from sessions.assignment import Part, Pool
 from sessions.runs import Conditions
 from sessions.values import Json
+
+if TYPE_CHECKING:
+    from humanbase.run_data import Grade
 
 
 class WebBenchmark(Benchmark):
@@ -19,9 +22,9 @@ class WebBenchmark(Benchmark):
     item_name = run_name = "task"
     by_link = False
     practice = (Practice("web", "Try some web tasks", "Opens a browser window."),)
-    settings = WebSettings
-    result = WebResult
-    provenance = WebProvenance
+    settings = on_first_use("humanbase.web.settings:WebSettings")
+    result = on_first_use("humanbase.web.result:WebResult")
+    provenance = on_first_use("humanbase.web.result:WebProvenance")
     outcomes = (Metric("success", "success", "passed {} of attempts"),)
     screens = "humanbase.web.screens.flow:WebScreens"
     report = "humanbase.web.report.sections:WebReport"
@@ -30,6 +33,7 @@ class WebBenchmark(Benchmark):
 
     def pool(self, study: Study) -> Pool:
         from humanbase.web.items import task_pool
+        from humanbase.web.settings import WebSettings
 
         table, tasks = WebSettings.of(study), [str(task.id) for task in task_pool(study)]
         return Pool(self.name, table.suite, tasks, table.tasks_per_person, table.people_per_task)
@@ -56,10 +60,14 @@ class WebBenchmark(Benchmark):
         return ConnectionEvent.read(event.data).round_trip_ms if event else None
 
     def cluster(self, run: Run) -> str:
+        from humanbase.web.result import WebResult
+
         return WebResult.of(run).template or super().cluster(run)
 
     def fastest_plausible(self, study: Study, run: Run) -> float:
         # A MiniWoB++ task may be one click.
+        from humanbase.web.result import WebResult
+
         result = WebResult.of(run)
         return (
             0
@@ -83,6 +91,8 @@ class WebBenchmark(Benchmark):
         return grade_again(home, pack, run).value if run.status == "finished" else None
 
     def describe_draw(self, table: Json) -> str:
+        from humanbase.web.settings import WebSettings
+
         then = WebSettings.model_validate(table)
         if then.tasks:
             pool = (
