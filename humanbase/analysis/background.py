@@ -40,14 +40,14 @@ class Trait:
                 return value
             return f"{number(middle)} or less" if value <= middle else f"more than {number(middle)}"
 
-        found = {one: label(self.values.get(one, NO_ANSWER)) for one in people}
+        found = {one: label(self.values[one]) for one in people if one in self.values}
         pooled, size = set(), 0
         for name, count in sorted(Counter(found.values()).items(), key=lambda each: (each[1], each[0])):
             # A pool that is itself too small would give its members away, so it takes in the next group.
             if count < smallest or 0 < size < smallest:
                 pooled.add(name)
                 size += count
-        return {one: POOLED if name in pooled else name for one, name in found.items()}
+        return {one: POOLED if found.get(one) in pooled else found.get(one, NO_ANSWER) for one in people}
 
 
 class AskedQuestions:

@@ -86,7 +86,9 @@ def subgroup_table(section: Section, trait: Trait, smallest: int) -> ResultTable
         cells: list[Cell | str] = [name, f"{part.people:,}", f"{len(part.runs):,}", estimate(part, outcome)]
         rows.append(Row([*cells, gap_cell(pair, outcome) if pair else UNKNOWN] if leading else cells))
     headings = ["Group", "People", "Runs", outcome.title.capitalize(), *["Gap"] * bool(leading)]
-    caption = f"The gap is the group minus {leading.machine.label}. " if leading else ""
+    caption = (
+        f"The gap is the group minus {leading.machine.label} on that group's own items. " if leading else ""
+    )
     caption += "Ranges are 95% intervals, with no correction for looking at several groups."
     if POOLED in parts:
         caption += f" Groups of fewer than {smallest} people are pooled, so that nobody can be picked out."

@@ -198,7 +198,7 @@ def _testing(section: Section) -> Iterator[str]:
     most = "more than half of them"
     reason = {
         "named": f"the protocol named it {timing[section.plan.named_beforehand]}",
-        "strongest": f"it did best on the people's {item}s, among the models that played {most}",
+        "strongest": f"it did best on the people's {item}s, among those that played {most}",
         "most_items": f"it played the most of the people's {item}s, though no model played {most}",
         "script": f"no model or outside program played the people's {item}s",
     }[section.rule]

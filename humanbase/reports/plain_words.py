@@ -13,7 +13,8 @@ from humanbase.reports.benchmark_report import Term, report_of
 
 _MACHINES = {"model": "the AI model", "external": "the outside program", "policy": "the simple script"}
 TERMS = (
-    Term("Run", "One player's one go at one item, from start to end.", r"\bruns?\b"),
+    Term("Run", "One try by one player, from start to end.", r"\bruns?\b"),
+    Term("Item", "One thing to play, such as one task.", r"\bitems?\b"),
     Term("Gap", "People's result minus the machine's, on the items that both played.", r"\bgaps?\b"),
     Term("Points", "Percentage points: from 50% to 60% is 10 points.", r"\d points\b"),
     Term(
@@ -80,6 +81,10 @@ def finding(section: Section, humans: Cohort) -> list[str]:
     if outcome.is_rate and abs(machine.success.rate - pair.primary.machine) < 1e-9:
         did = _succeeded(section, machine)
     same = f"On the same {item}" + "s" * (pair.items > 1)
+    if pair.items < len(humans.items):
+        same = f"That is on the {counted(pair.items, item)} that both played. On those"
+    if outcome.written(pair.primary.machine) != outcome.written(machine.measured(outcome).mean):
+        did += f", counting each {item} as often as people played it"
     return [
         _people_did(section, pair.humans),
         f"{same}, {_MACHINES[machine.kind]} “{machine.name}” {did}.",

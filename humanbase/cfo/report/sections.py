@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 # With fewer people, score intervals fall short of their coverage where scores are very skewed.
 _FEW_PEOPLE = 30
 _TERMS = (
+    Term("CFO", "Chief financial officer: the person in charge of a company's money.", r"\bCFO\b"),
     Term("Survival", "Reaching the last month without running out of cash.", "surviv"),
     Term("Seed", "One draw of the simulation's luck. Players on the same seed meet the same luck.", "seed"),
     Term("Scenario", "One set of the simulation's rules and numbers.", "scenario"),
