@@ -10,7 +10,6 @@ from humanbase.reports.benchmark_report import Column, report_of
 from humanbase.reports.rows import PLAYER, PLAYER_KIND, RUN_ID, run_columns, run_row
 from sessions import Run, Study
 from sessions.answers import answer_rows
-from sessions.clock import Times
 from sessions.hours import hours_rows
 from sessions.people import is_pilot
 from sessions.recorder import END
@@ -140,7 +139,6 @@ def _events(study: Study, run: Run) -> Iterator[Json]:
     sql = """SELECT seq, kind, step, at, active_ms, idle_ms, paused_ms, data, reply
         FROM events WHERE run_id = ? ORDER BY seq"""
     for seq, kind, step, at, active, idle, paused, data, reply in study.database.rows(sql, (run.id,)):
-        times = Times.from_milliseconds(active, idle, paused)
         if kind == END:
             shown = {key: value for key, value in unpack(reply).items() if key not in _LEDGER} or None
         yield {
@@ -149,8 +147,8 @@ def _events(study: Study, run: Run) -> Iterator[Json]:
             "kind": kind,
             "step": step,
             "at": at,
-            "active_seconds": times.active,
-            "wall_seconds": times.wall,
+            "active_seconds": active / 1000,
+            "wall_seconds": (active + idle + paused) / 1000,
             "data": _stored(data),
             "reply": shown if kind == END else _stored(reply),
         }

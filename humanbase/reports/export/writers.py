@@ -24,7 +24,7 @@ _LIKE_A_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 _PLAIN_NUMBER = re.compile(r"[+-]?[0-9]+(?:\.[0-9]+)?")
 _NEEDS_QUOTES = re.compile('[",\r\n]')
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
-_READY = {int, float, type(None), StoredJson}
+_PLAIN_WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:-]{0,99}")
 _readable_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 _ascii_json = json.JSONEncoder(allow_nan=False).encode
 
@@ -38,9 +38,9 @@ class Cells:
     def of(self, table: TableRows) -> Iterator[list[Value]]:
         names = [column.name for column in table.columns]
         for row in table.rows:
-            yield [value if type(value) in _READY else self._cell(value) for value in map(row.get, names)]
+            yield [self.fitted(row.get(name)) for name in names]
 
-    def _cell(self, value: Value | Json | list[str]) -> Value:
+    def fitted(self, value: Value | Json | list[str]) -> Value:
         if isinstance(value, dict | list):
             value = _readable_json(value)
         if not isinstance(value, str):
@@ -69,22 +69,35 @@ def _read(value: object) -> object:
 
 
 def write_csv(tables: Tables, folder: Path, cells: Cells) -> Iterator[Path]:
-    for name, table in tables.items():
-        path = folder / f"{name}.csv"
-        # Without the byte-order mark, Excel reads UTF-8 as the local code page.
-        with replacing(path) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
-            file.write(",".join(_for_csv(column.name) for column in table.columns) + "\r\n")
-            file.writelines(",".join(map(_for_csv, row)) + "\r\n" for row in cells.of(table))
+    """The `csv` module looks at one character at a time, which is too slow for a large study's events."""
+
+    def written(value: Any) -> str:
+        kind = type(value)
+        if kind is float or kind is int or (kind is str and _PLAIN_WORD.fullmatch(value)):
+            return str(value)
+        if kind is StoredJson:
+            return _quoted(value)
+        return "" if value is None else _for_csv(cells.fitted(value))
+
+    for table, (columns, rows) in tables.items():
+        path, names = folder / f"{table}.csv", [column.name for column in columns]
+        with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+            # Without the byte-order mark, Excel reads UTF-8 as the local code page.
+            file.write("\N{BYTE ORDER MARK}" + ",".join(map(written, names)) + "\r\n")
+            file.writelines(",".join(map(written, map(row.get, names))) + "\r\n" for row in rows)
         yield path
 
 
 def _for_csv(value: Value) -> str:
-    """The `csv` module looks at one character at a time, which is too slow for a large study's events."""
     if not isinstance(value, str):
-        return "" if value is None else str(value).lower()
+        return str(value).lower()
     if _LIKE_A_FORMULA.match(value) and not _PLAIN_NUMBER.fullmatch(value):
         value = f"'{value}"
-    return '"' + value.replace('"', '""') + '"' if _NEEDS_QUOTES.search(value) else value
+    return _quoted(value) if _NEEDS_QUOTES.search(value) else value
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
 
 
 def write_xlsx(tables: Tables, folder: Path, cells: Cells) -> Iterator[Path]:
