@@ -80,7 +80,7 @@ def test_it_is_compared_reported_and_exported(riddles, command):
     for text in (command("compare").stdout, (riddles.folder / "report.html").read_text(encoding="utf-8")):
         assert "On the 5 riddles that both played, 5 people solved 80% of riddles" in " ".join(text.split())
         assert "Published" not in text
-    assert "a gap in solving of" in command("study", "power", "--outcome", "solving").stdout
+    assert "a gap in solving of" in command("study", "power", "--outcome", "solving", "--people", 30).stdout
     assert "solving, hints" in command("study", "power", "--outcome", "luck", expect=2).stderr
     row = next(row for row in exported(riddles, command, "runs") if row["player_kind"] == "model")
     assert [row[name] for name in ("item", "grade", "answer", "hints", "order", "riddles_order")] == [
