@@ -25,7 +25,7 @@ from tests.agents.model_server import ModelServer
 from tests.end_to_end.serving import served
 
 PEOPLE = 50
-MONTHS = 12
+MONTHS = 8
 THINKING_SECONDS = 4.0
 PATIENCE_SECONDS = 120
 PROTOCOL = """
