@@ -109,14 +109,16 @@ class RemotePerson:
 
         return await until(shown)
 
-    async def point_at_text(self, text, cells=0.5):
-        """At its last place on the task's screen, and so many cells into it."""
+    async def point_at_text(self, text):
+        """At its last place on the task's screen."""
         await self.reads(text)
         await self.page.evaluate(_STEADY)
-        lines = await self.reads(text)
+        await self._point_in(await self.reads(text), text)
+
+    async def _point_in(self, lines, text):
         row = max(number for number, line in enumerate(lines) if text in line)
         box = await self.page.locator(".xterm-screen").bounding_box()
-        across = (lines[row].index(text) + cells) / max(map(len, lines))
+        across = (lines[row].index(text) + 0.5) / max(map(len, lines))
         await self.page.mouse.move(
             box["x"] + across * box["width"], box["y"] + (row + 0.5) / len(lines) * box["height"]
         )
@@ -138,12 +140,18 @@ class RemotePerson:
         """Up to the page between two tasks. A click that a stall has dropped is made again."""
 
         async def pressed_on():
-            shown = "".join(await self.reads(""))
-            if re.search(r"\d of \d+ done", shown):
+            await self.page.evaluate(_STEADY)
+            lines = await self.reads("")
+            if re.search(r"\d of \d+ done", shown := "".join(lines)):
                 return True
-            if "Saving." not in shown:
-                with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self.press("Skip" if "Press a number" in shown else "Submit"), 5)
+            label = "Skip" if "Press a number" in shown else "Submit"
+            if label in shown and "Saving." not in shown:
+                await self._point_in(lines, label)
+                await self.page.mouse.down()
+                await self.page.mouse.up()
             return await asyncio.sleep(0.4, False)
 
-        await until(pressed_on)
+        try:
+            await until(pressed_on)
+        except TimeoutError:
+            raise AssertionError("\n".join(await self.reads(""))) from None
