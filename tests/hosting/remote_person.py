@@ -144,8 +144,8 @@ class RemotePerson:
             lines = await self.reads("")
             if re.search(r"\d of \d+ done", shown := "".join(lines)):
                 return True
-            label = "Skip" if "Press a number" in shown else "Submit"
-            if label in shown and "Saving." not in shown:
+            label = next((label for label in ("Submit it empty", "Skip", "Submit") if label in shown), None)
+            if label and "Saving." not in shown:
                 await self._point_in(lines, label)
                 await self.page.mouse.down()
                 await self.page.mouse.up()
