@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from rich.segment import Segment
 from rich.style import Style
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -80,9 +80,16 @@ class Chart(Widget):
         if self._drawn is None or self._drawn[0] != self.size:
             self._drawn = (self.size, list(self._lines()))
         runs = self._drawn[1][y] if y < len(self._drawn[1]) else []
-        styles = {parts: self._style(*parts.split()) for parts in {parts for _, parts in runs}}
+        styles = self._styles_by_parts
+        for parts in {"", *(parts for _, parts in runs)} - styles.keys():
+            styles[parts] = self._style(*parts.split()) if parts else self.rich_style
         segments = [Segment(text, styles[parts]) for text, parts in runs]
-        return Strip(segments).adjust_cell_length(self.size.width, self.rich_style)
+        return Strip(segments).adjust_cell_length(self.size.width, styles[""])
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Working out a style is slow, so each is kept for one frame.
+        self._styles_by_parts: dict[str, Style] = {}
+        return super().render_lines(crop)
 
     def _style(self, part: str, behind: str = "") -> Style:
         style = self.get_component_rich_style(f"chart--{part}")
