@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Literal
 
 from sessions.clock import Times
@@ -161,10 +162,13 @@ def _times(row: sqlite3.Row) -> Times:
     return Times.from_milliseconds(row["active_ms"], row["idle_ms"], row["paused_ms"])
 
 
+_RUN_FIELDS = itemgetter(*Run.__match_args__)
+
+
 def _run(row: sqlite3.Row) -> Run:
-    stored: Json = {name: row[name] for name in Run.__match_args__ if name != "times"}
-    unpacked: Json = {name: unpack(row[name]) for name in ("provenance", "result")}
-    return Run(**stored | unpacked, times=_times(row))
+    stored = dict(zip(row.keys(), row, strict=True))
+    stored.update(provenance=unpack(row["provenance"]), result=unpack(row["result"]), times=_times(row))
+    return Run(*_RUN_FIELDS(stored))
 
 
 def _event(row: sqlite3.Row) -> Event:

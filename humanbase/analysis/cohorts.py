@@ -174,7 +174,7 @@ def gather(
                 continue
             scripted.add((player.id, run.conditions, run.item))
         if standing == "counted":
-            cohort.runs.append(_graded(study, run, benchmark, rulings)._replace(earlier_seconds=earlier))
+            cohort.runs.append(_graded(study, run, benchmark, rulings, earlier))
             continue
         cohort.set_aside.append((run, standing))
         if standing == "repeat" and rulings.ending(run) == "counted":
@@ -182,7 +182,7 @@ def gather(
     return sorted(cohorts.values(), key=lambda cohort: (list(KIND_LABELS).index(cohort.kind), cohort.name))
 
 
-def _graded(study: Study, run: Run, benchmark: Benchmark, rulings: Rulings) -> GradedRun:
+def _graded(study: Study, run: Run, benchmark: Benchmark, rulings: Rulings, earlier: float = 0) -> GradedRun:
     result = benchmark.result.in_full(study, run) if run.result else Result()
     passed = rulings.grade(run) == "pass"
-    return GradedRun(run, result, benchmark.provenance.of(run), passed, benchmark.cluster(run))
+    return GradedRun(run, result, benchmark.provenance.of(run), passed, benchmark.cluster(run), earlier)
