@@ -136,3 +136,11 @@ async def test_the_enter_that_ends_a_run_does_not_close_its_outcome(study):
         assert not person.app._exit
         await person.press("enter")
         assert await person.result() == "finished"
+
+
+async def test_what_is_typed_after_clear_goes_into_the_amount(study):
+    async with at_desk(study, new_run(study)) as person:
+        await person.click("#ask", "#equity", "#key-5", "#key-clear")
+        await person.types("7M")
+        await person.click("#continue")
+        await person.reads("$7,000,000")

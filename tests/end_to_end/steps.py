@@ -27,7 +27,7 @@ def answer(terminal, form, answers, then):
     for number, given in enumerate(answers, start=1):
         terminal.wait_for(f"{form}: {number} of")
         if isinstance(given, list):
-            terminal.click(f"( ) {given[0]}", then=r"\(•\)")
+            terminal.click(f"( ) {given[0]}", then=r"\(●\)")
         else:
             terminal.settle()
             terminal.type(given)

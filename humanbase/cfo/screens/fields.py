@@ -84,6 +84,9 @@ class Keypad(Horizontal):
     @on(Button.Pressed)
     def type_key(self, event: Button.Pressed) -> None:
         event.stop()
-        self.target.value = (
-            "" if event.button.id == "key-clear" else f"{self.target.value}{event.button.label}"
-        )
+        if event.button.id == "key-clear":
+            self.target.value = ""
+            # What is typed next belongs in the field.
+            self.target.focus()
+        else:
+            self.target.value += str(event.button.label)

@@ -52,7 +52,9 @@ def people_left_out(study: Study, allowing: Collection[str]) -> tuple[set[str], 
     reasons, versions = {}, set()
     for player in (player for player in study.players.all() if player.kind == "human"):
         if (version := agreed_version(study, player)) is None:
-            reasons[player.id] = "with no consent on record, such as guests and those who declined"
+            reasons[player.id] = (
+                "with no consent on record, such as guests, or people who declined or never began"
+            )
         elif version not in allowed:
             reasons[player.id] = "whose consent text is not known to allow publication"
             versions.add(version)

@@ -151,7 +151,7 @@ def _merge_lines(report: "MergeReport") -> Iterator[str]:
         left_out += [f"the player {player}" for player in report.pack.other_players]
         if left_out:
             yield f"  Left out, because it is not their own play: {listed(left_out, most=20)}."
-        if report.pack.scripted_runs:
+        if report.pack.scripted_runs and (report.runs_added or report.runs_extended):
             yield f"  Its scripted runs ({report.pack.scripted_runs}) are left out and played again here."
         if report.pack.may_be_full_copy:
             yield "  If this is a full copy of your own, merge it again with --trust."
