@@ -24,7 +24,7 @@ from tests.hosting.remote_person import RemotePerson, own_browser
 from tests.hosting.rig import serving
 
 CLICK_MILLISECONDS, NEXT_TASK_SECONDS, SEAT_MEGABYTES = 100, 1.5, 450
-CLICKS, CHANGES, PEOPLE, PAGES = 40, 8, 6, 12
+CLICKS, CHANGES, PEOPLE, PAGES = 40, 8, 6, 8
 SECONDS_ON_A_TASK, SECONDS_ON_A_PAGE = 5, 4
 PROTOCOL = """
 benchmarks = ["web"]

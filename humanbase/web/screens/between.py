@@ -66,8 +66,10 @@ class Backdrop(Screen[None]):
         self.query_one("#position", Text).update(position)
 
     def say(self, status: str) -> None:
-        self.query_one("#status", Text).update(status)
-        self.query_one("#stop").display = bool(status)
+        # The app may close while a task is being opened, and the widgets have then gone.
+        for line in self.query("#status").results(Text):
+            line.update(status)
+        self.query("#stop").set(display=bool(status))
 
     @on(Button.Pressed, "#stop")
     def action_stop(self) -> None:
