@@ -93,7 +93,8 @@ class Protocol(Settings):
     currency: Name = "USD"
     consent: Name = _CONSENT_FILE
     assignment_seed: Annotated[int, Field(ge=0)] = 1
-    questions: Questionnaires = Field(default_factory=Questionnaires)
+    # Not validated, which would build its schema a second time at every start.
+    questions: Questionnaires = Field(default_factory=Questionnaires.model_construct)
     declarations: Declarations = Field(default_factory=Declarations)
     # Each run records its model's settings, so listing one makes no new version of the protocol.
     models: list[ListedModel] = Field(default_factory=list, exclude=True)

@@ -54,7 +54,11 @@ def test_the_starters_commented_settings_work_too(study):
         ('[cfo]\nseeds = "1-99999999"', 2, "at most 10,000"),
         ("[cfo]\nseeds = []", 2, "at least one"),
         ('[cfo]\ntutorial = true\n[web]\ntutorial = "no"', 4, "web.tutorial must be true or false"),
-        ('primary_outcome = "wins"', 1, "'survival', 'score', 'net_score', 'months_survived' or 'success'"),
+        (
+            'primary_outcome = "wins"',
+            1,
+            "'survival', 'score', 'net_score', 'owners_value', 'months_survived' or 'success'",
+        ),
         (
             'title = """a\nhourly_pay = 1\n"""\nhourly_pay = -1',
             4,
