@@ -117,7 +117,7 @@ async def test_enter_alone_leads_from_the_briefing_to_the_desk_and_through_the_d
         await person.reads("Month 1 of 2")
         await person.press("p", "p")
         await person.reach("DebriefPage", "survived")
-        for words in ("You learned 0 of 2", "Simple scripted rules"):
+        for words in ("You learned 0 of 2", "Scripted players played your seed"):
             await person.press("enter")
             await person.reads(words)
         await person.press("enter", "enter")

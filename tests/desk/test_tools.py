@@ -64,7 +64,9 @@ async def test_statements_compare_with_the_last_closed_month(study):
         assert re.search("Mar, year 1 +Jan, year 1 +Year to date", person.sees)
         march, january = (run.desk.statements[month].income_statement for month in (3, 1))
         costs = (-part["cost_of_revenue"] for part in (march.month, january.month, march.year_to_date))
-        assert re.search(" +".join(rf"\({cost:,.0f}\)" for cost in costs), person.sees)
+        shown = re.search(r"Cost of revenue" + r" +\(([\d,]+)\)" * 3, person.sees).groups()
+        # A line may be rounded the other way, so that the totals add up.
+        assert [int(cost.replace(",", "")) for cost in shown] == pytest.approx(list(costs), abs=1)
         await person.click("#earlier")
         await person.reads("Month 1 ·")
 

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     "--policy",
     metavar="NAME",
     help="A scripted policy: never, equity-once, debt-greedy, equity-small, equity-floor, equity-greedy, "
-    "equity-max or prudent.",
+    "equity-max, two-rounds or prudent; and for the stewardship scenario, best-blind or diligent.",
 )
 @click.option("--model", metavar="NAME", help="A model, by the name that its server knows.")
 @click.option("--seeds", type=NumberRanges(), help="The seeds to play, such as 1-50 or 3,7.")
