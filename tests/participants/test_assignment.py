@@ -114,7 +114,7 @@ def test_practice_never_offers_a_scored_task_even_after_the_sample_changes(study
 def test_a_task_scored_in_one_edition_is_no_practice_in_the_other(study):
     set_protocol(study, '[web]\nsuite = "webarena-verified"\ntasks = [3, 7]\ntasks_per_person = 1')
     invited(study)
-    assert items.scored_task_ids(study, load_suite("webarena")) == {3, 7}
+    assert items.scored_task_ids(study, load_suite("webarena")) == {"3", "7"}
     assert items.scored_task_ids(study, load_suite("practice")) == set()
 
 

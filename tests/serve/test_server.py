@@ -16,6 +16,9 @@ from sessions.codes import issue_code, require_participant
 from sessions.rulings import set_released
 from tests.participants.helpers import advance, erase, set_protocol
 
+# A server checks its sandbox as it starts.
+pytestmark = pytest.mark.subprocess
+
 
 @contextlib.asynccontextmanager
 async def client_of(study, **options):
