@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from web_tasks.errors import WebTaskError
+from web_tasks.faults import is_listed_later
 from web_tasks.tasks import Task
 
 _Stratum = tuple[tuple[str, ...], str]
@@ -39,24 +40,37 @@ def sample_tasks(
     task in the pool has the same chance. Hashes stand in for `random`, whose draws may change with Python.
     """
     shuffled = sorted(tasks, key=lambda task: _draw(seed, "task", task.id))
-    pool = [task for task in shuffled if include_faulty or not task.fault]
+    pool = [task for task in shuffled if include_faulty or not task.fault or is_listed_later(task)]
+    sound = [task for task in pool if include_faulty or not task.fault]
     if one_per_template:
         pool = list({task.template: task for task in pool}.values())
-    size = len(pool) if size is None else size
-    if size > len(pool):
+        sound = list({task.template: task for task in sound}.values())
+    if size is None:
+        return sorted(sound, key=lambda task: task.id)
+    if size > len(sound):
         raise WebTaskError(
-            f"A sample of {size} was asked for, but only {len(pool)} tasks qualify; ask for fewer."
+            f"A sample of {size} was asked for, but only {len(sound)} tasks qualify; ask for fewer."
         )
     strata: defaultdict[_Stratum, list[Task]] = defaultdict(list)
     for task in sorted(pool, key=lambda task: _draw(seed, "place", task.id)):
-        strata[tuple(sorted(task.sites)), task.kind].append(task)
+        strata[_stratum(task)].append(task)
     # Rounding a running total, from a random start, gives shares that add up to the size.
     carried = _draw(seed, "start", 0) * len(pool) >> 64
     chosen: list[Task] = []
     for stratum in sorted(strata):
         share, carried = divmod(carried + len(strata[stratum]) * size, len(pool))
         chosen += strata[stratum][:share]
+    usable, drawn = {task.id for task in sound}, {task.id for task in chosen}
+    spares = [task for task in sound if task.id not in drawn]
+    for place, task in enumerate(chosen):
+        if task.id not in usable:
+            chosen[place] = next((spare for spare in spares if _stratum(spare) == _stratum(task)), spares[0])
+            spares.remove(chosen[place])
     return sorted(chosen, key=lambda task: task.id)
+
+
+def _stratum(task: Task) -> _Stratum:
+    return tuple(sorted(task.sites)), task.kind
 
 
 def _draw(seed: int, purpose: str, number: int) -> int:

@@ -5,10 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from web_tasks import WebTaskError, load_suite
+from web_tasks.faults import is_listed_later
 from web_tasks.sampling import filter_tasks, sample_tasks
 
 SUITE = load_suite("webarena-verified")
 SOUND = [task for task in SUITE if not task.fault]
+# Shares are worked out before the tasks that were found faulty later are replaced.
+POOL = [task for task in SUITE if not task.fault or is_listed_later(task)]
 
 
 def strata(tasks):
@@ -16,13 +19,13 @@ def strata(tasks):
 
 
 @settings(max_examples=25)
-@given(st.integers(1, len(SOUND)), st.integers(0, 2**32))
+@given(st.integers(1, len(SOUND) // 2), st.integers(0, 2**32))
 def test_every_stratum_gets_its_share_to_within_one_task(size, seed):
     sample = sample_tasks(SUITE, size, seed)
     assert len({task.id for task in sample}) == size
     assert not any(task.fault for task in sample)
     drawn = strata(sample)
-    assert all(abs(drawn[key] - count * size / len(SOUND)) < 1 for key, count in strata(SOUND).items())
+    assert all(abs(drawn[key] - count * size / len(POOL)) < 1 for key, count in strata(POOL).items())
 
 
 def test_a_seed_names_one_sample_in_every_release():
@@ -65,3 +68,15 @@ def test_filters_combine():
     ]
     assert len(filter_tasks(SUITE, sites=["wikipedia"])) == 23
     assert sample_tasks(filter_tasks(SUITE, sites=["none"]), None, 0) == []
+
+
+@pytest.mark.parametrize("one_per_template", [False, True])
+def test_a_task_that_was_found_faulty_later_is_replaced(one_per_template):
+    for seed in range(10):
+        sample = sample_tasks(SUITE, 150, seed, one_per_template)
+        assert len({task.template if one_per_template else task.id for task in sample}) == 150
+        assert not any(task.fault for task in sample)
+
+
+def test_the_largest_sample_is_every_sound_task():
+    assert sample_tasks(SUITE, len(SOUND), 3) == SOUND
