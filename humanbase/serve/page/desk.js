@@ -69,7 +69,9 @@ terminal.parser.registerOscHandler(52, (data) => {
 let pending = null;
 function mirror() {
   pending = null;
-  const lines = Array.from({ length: terminal.rows }, (_, row) => terminal.buffer.active.getLine(row));
+  // A resize can leave a line above the part that is shown.
+  const buffer = terminal.buffer.active;
+  const lines = Array.from({ length: terminal.rows }, (_, row) => buffer.getLine(buffer.viewportY + row));
   const text = lines.map((line) => line.translateToString(false, 0, terminal.cols)).join("\n");
   if (text !== screenText.textContent) screenText.textContent = text;
   if (!opening.hidden && text.trim()) {
