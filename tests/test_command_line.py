@@ -31,7 +31,8 @@ def test_the_manual_names_only_real_commands_options_and_files(document):
     text = document.read_text(encoding="utf-8")
     commands = {context.command_path: context.command for context in contexts()}
     for call in re.findall(r"(?:^|`)(?:humanbase|scripts/run) ((?:[^`\n|>#\\]|\\\n)+)", text, re.MULTILINE):
-        words = re.sub(r"--study \S+", "", call).split()
+        # An outside benchmark's command takes the model options that `run web` takes.
+        words = re.sub(r"--study \S+", "", call.replace("run quiz", "run web")).split()
         if not words or not words[0].isalpha() or (words[0] not in commands["humanbase"].list_commands(None)):
             continue
         name = max(

@@ -115,6 +115,7 @@ def merge(paths: tuple[Path, ...], other_study: bool, trust: bool) -> None:
     """
 
     from humanbase.analysis.packed_runs import merge_with_checks
+    from humanbase.benchmark import missing_notices
     from humanbase.formats import printable
 
     study = open_study()
@@ -124,6 +125,8 @@ def merge(paths: tuple[Path, ...], other_study: bool, trust: bool) -> None:
             for line in _merge_lines(report) if report.merged else ():
                 click.echo(printable(line))
             problems += report.problems
+    for notice in missing_notices(study):
+        click.echo(notice, err=True)
     if problems:
         raise click.ClickException("\n".join(map(printable, problems)))
 
