@@ -1,4 +1,6 @@
+import re
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -77,6 +79,19 @@ async def test_a_reset_command_runs_in_the_study_folder(gitlab, tmp_path, as_tex
     command = f'"{sys.executable}" -c "{code}"' if as_text else (sys.executable, "-c", code)
     await reset_site(Site("gitlab", gitlab.url, reset_command=command), tmp_path)
     assert (tmp_path / "done").exists()
+
+
+@pytest.mark.subprocess
+async def test_the_manuals_reset_command_is_found_where_the_environment_is_not_active(
+    gitlab, tmp_path, monkeypatch
+):
+    """That is how `scripts/run` starts the app. With `--help`, the command stops before it needs Docker."""
+    manual = (Path(__file__).parents[2] / "docs" / "web-sites.md").read_text(encoding="utf-8")
+    command = re.search(r'reset_command = "(webarena-verified .*)"', manual)[1]
+    monkeypatch.setenv("PATH", str(tmp_path))
+    await reset_site(Site("gitlab", gitlab.url, reset_command=f"{command} --help > said"), tmp_path)
+    said = (tmp_path / "said").read_text(encoding="utf-8")
+    assert [word for word in command.split() if word not in said and not word.isdecimal()] == []
 
 
 @pytest.mark.parametrize(

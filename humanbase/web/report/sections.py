@@ -132,6 +132,13 @@ class WebReport(BenchmarkReport):
     def methods(self, section: Section) -> Iterator[str]:
         conditions = section.conditions
         yield f"Web tasks came from the {conditions.label} suite (fingerprint {conditions.hash})."
+        people = section.humans.figures(WebFigures) if section.humans else None
+        if people and people.by_link:
+            yield (
+                f"People made {counted(people.by_link, 'attempt')} in a browser that was streamed to them. "
+                "Their times include the delay of the connection (median round trip "
+                f"{people.median_round_trip_ms:,.0f} ms), but not the time while it was lost."
+            )
 
     def item_clusters(self, study: Study) -> dict[str, str]:
         from humanbase.web.suites import find_suite
