@@ -11,7 +11,7 @@ from humanbase.analysis.cohorts import Cohort
 from humanbase.analysis.comparison import Section
 from humanbase.analysis.intervals import score_interval
 from humanbase.analysis.measures import DOLLARS, PERCENT
-from humanbase.cfo.report.events import truth_of
+from humanbase.cfo.report.events import History
 from humanbase.cfo.result import CfoResult
 from humanbase.formats import counted
 from humanbase.reports.charts import INK, Chart, Pen, as_svg, canvas, label_rows, ticks
@@ -82,7 +82,7 @@ def _cash(study: Study, section: Section, machine: Cohort, pen: Mapping[str, Pen
         axes.axhline(0, color=INK, linewidth=0.8)
         for cohort, mark in zip(sides, marks, strict=True):
             for each in (each for each in cohort.runs if each.run.item in seeds):
-                cash = truth_of(study, each.run)["cash"]
+                cash = History.of(study, each.run).cash
                 axes.plot(cash, color=mark.colour, linewidth=mark.width, alpha=0.75, ls=mark.line_style)
                 if not each.passed:
                     axes.plot(len(cash) - 1, cash[-1], "x", color=mark.colour, ms=6, mew=1.7, zorder=3)
@@ -104,6 +104,6 @@ def _month_axis(axes: Axes, study: Study, section: Section) -> tuple[int, str]:
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 1.2, 2, 2.4, 3, 6, 10], integer=True))
     if len({tuple(each.surge_ends) for each in results}) > 1 or not results[0].surge_ends:
         return horizon, ""
-    for surge in truth_of(study, section.cohorts[0].runs[0].run)["surges"]:
-        axes.axvspan(surge["first_month"], surge["last_month"], color="#f6efdd", linewidth=0, zorder=0)
+    for surge in History.of(study, section.cohorts[0].runs[0].run).surges:
+        axes.axvspan(surge.first_month, surge.last_month, color="#f6efdd", linewidth=0, zorder=0)
     return horizon, " Surges are shaded."

@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
+from typing import Self
 
 from humanbase.analysis.cohorts import KIND_LABELS
 from humanbase.analysis.comparison import Section
-from humanbase.cfo.record import CfoConditions, replay
+from humanbase.cfo.record import replay, stored_conditions, stored_truth
 from humanbase.cfo.result import CfoResult
 from humanbase.reports.benchmark_report import Column, ExportFormat, ExportTable, RunStep
 from humanbase.reports.rows import PLAYER, RUN_ID
 from humanbase.reports.tables import Cell, ResultTable, Row
-from humanbase.run_data import ReplayError
+from humanbase.run_data import ReplayError, Stored
 from sessions import Run, Study
 from sessions.files import write_whole
 from sessions.recorder import COMMAND, END
@@ -20,6 +21,7 @@ from sessions.values import Json, unpack
 from sim_core.beancount_text import beancount_text
 from sim_core.commands import ACTIONS, TOOLS
 from sim_core.errors import SimulationError
+from sim_core.replies import FundingStatus
 from sim_core.truth import Truth
 
 # The longest that an answer to a request takes, and so the last months in which asking might have helped.
@@ -32,10 +34,32 @@ MODES = {
 }
 
 
-def truth_of(study: Study, run: Run) -> Json:
-    """What really happened, as the run's last event holds it. Empty for a run that has not ended."""
-    end = study.runs.last_event(run.id, END)
-    return end.reply if end else {}
+class Request(Stored):
+    asked_month: int
+    status: FundingStatus
+
+
+class Surge(Stored):
+    first_month: int
+    last_month: int
+
+
+class History(Stored):
+    """The part of a run's `Truth` that reports use. Checking its journal too would slow a large export."""
+
+    cash: tuple[int | float, ...] = ()
+    loans: tuple[int | float, ...] = ()
+    debt: tuple[int | float, ...] = ()
+    revenue: tuple[int | float, ...] = ()
+    borrowers: tuple[int, ...] = ()
+    requests: tuple[Request, ...] = ()
+    surges: tuple[Surge, ...] = ()
+
+    @classmethod
+    def of(cls, study: Study, run: Run) -> Self:
+        """Empty for a run that has not ended."""
+        end = study.runs.last_event(run.id, END)
+        return cls.read(end.reply if end else {}, f"The end of run {run.id}")
 
 
 def failure_table(study: Study, section: Section) -> ResultTable | None:
@@ -51,13 +75,13 @@ def failure_table(study: Study, section: Section) -> ResultTable | None:
 
 
 def _modes(study: Study, run: Run, result: CfoResult) -> Iterable[str]:
-    requests = truth_of(study, run)["requests"]
+    requests = History.of(study, run).requests
     since = result.months_played - LAST_MONTHS
-    asked_lately = any(request["asked_month"] > since for request in requests)
+    asked_lately = any(request.asked_month > since for request in requests)
     shown = (
         result.closings == 0,
         result.funding_requests == 0,
-        any(request["status"] == "lapsed" for request in requests),
+        any(request.status == "lapsed" for request in requests),
         not asked_lately and _last_month_with_a_tool(study, run) > max(0, since),
     )
     return (mode for mode, holds in zip(MODES, shown, strict=True) if holds)
@@ -96,7 +120,8 @@ _MONTH_COLUMNS = (
 
 
 def _months(study: Study, run: Run) -> Iterator[Json]:
-    truth, player = truth_of(study, run), study.players.get(run.player_id).name
+    history, player = History.of(study, run), study.players.get(run.player_id).name
+    figures = {name: getattr(history, name) for name in _TRUE_FIGURES if history.cash}
     month, began, tool_calls = 1, 0.0, 0
     notes: list[str] = []
     sql = "SELECT active_ms, data, reply FROM events WHERE run_id = ? AND kind = ? ORDER BY seq"
@@ -122,7 +147,7 @@ def _months(study: Study, run: Run) -> Iterator[Json]:
                 "requested_type": data.get("type"),
                 "requested": data.get("amount"),
                 "received": float(sum(answer["amount"] for answer in news)),
-                **{figure: truth[figure][month] for figure in _TRUE_FIGURES if truth},
+                **{name: values[month] for name, values in figures.items()},
                 "active_seconds": round(active - began, 3),
                 "notes": "\n\n".join(notes) or None,
             }
@@ -159,10 +184,10 @@ def _write_ledgers(study: Study, runs: Iterable[Run], folder: Path, skipped: Cou
 
 
 def _truth(study: Study, run: Run) -> Truth:
-    if stored := truth_of(study, run):
-        return Truth.model_validate(stored)
+    if stored := stored_truth(study, run):
+        return stored
     # Only a run that has ended has its books on record.
-    episode = CfoConditions.of(study.runs.conditions(run.conditions).data).rules.episode(int(run.item))
+    episode = stored_conditions(study, run.conditions).rules.episode(int(run.item))
     replay(episode, study.runs.events(run.id, COMMAND))
     return episode.truth()
 

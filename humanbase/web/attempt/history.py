@@ -22,7 +22,7 @@ from humanbase.web.result import WebResult
 from sessions import Study
 from sessions.clock import Times
 from sessions.recorder import END
-from sessions.rulings import GRADE, PROBLEM, RATING
+from sessions.rulings import GradeRuling, ProblemReport, Rating
 from sessions.runs import Event
 from web_tasks.sites import origin
 
@@ -55,13 +55,14 @@ def timeline(study: Study, run_id: str) -> list[Moment]:
             moments.append(Moment(event.times.wall, *told, tab))
     afterwards = [("grade", str(grade))] if (grade := WebResult.of(run).grade) else []
     afterwards += [
-        ("grade", f"{ruling.data['grade']}, ruled by {ruling.data.get('by')}: {ruling.data.get('reason')}")
-        for ruling in study.records.history(GRADE, run.id)
+        ("grade", f"{ruling.grade}, ruled by {ruling.by}: {ruling.reason}")
+        for ruling in GradeRuling.history(study, run.id)
     ]
-    if rating := study.records.latest(RATING, run.id):
-        afterwards.append((RATING, ", ".join(f"{key} {n} of 5" for key, n in rating.data.items() if n)))
-    if problem := study.records.latest(PROBLEM, run.id):
-        afterwards.append(("notice", f"Reported: {problem.data['text']}"))
+    if rating := Rating.latest(study, run.id):
+        given = {"confidence": rating.confidence, "difficulty": rating.difficulty}
+        afterwards.append((rating.kind, ", ".join(f"{name} {n} of 5" for name, n in given.items() if n)))
+    if problem := ProblemReport.latest(study, run.id):
+        afterwards.append(("notice", f"Reported: {problem.text}"))
     return moments + [Moment(run.times.wall, kind, text) for kind, text in afterwards]
 
 
