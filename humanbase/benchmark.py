@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import AsyncIterator, Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -73,6 +73,34 @@ class Practice:
     about: str
 
 
+@dataclass(frozen=True)
+class Variant:
+    """A choice for a new study, such as a scenario or a suite. `table` has its keys for the protocol."""
+
+    label: str
+    about: str
+    table: Json
+
+
+@dataclass(frozen=True)
+class Effort:
+    """The least and the most that one run is expected to take. `basis` says where the figures come from."""
+
+    minutes: tuple[float, float]
+    model_calls: tuple[int, int]
+    prompt_tokens: tuple[int, int]
+    basis: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The outcome of one check. The text of a fault says how to fix it."""
+
+    level: Literal["ok", "note", "FAIL"]
+    subject: str
+    text: str
+
+
 class Pane(Protocol):
     """What a benchmark shows beside its terminal on a participant's web page.
 
@@ -95,7 +123,7 @@ class Benchmark(ABC):
     """Register a subclass in the entry-point group `humanbase.benchmarks`. Every start imports its module.
 
     The first of `outcomes` is the rate of success, and is primary unless the protocol names another.
-    `screens`, `report`, `replay` and `model_loop` name a class as "module:Class", imported only when needed.
+    `screens`, `report`, `replay`, `review` and `model_loop` name a class as "module:Class", imported late.
     `run_name` is a participant's word for one run. `by_link` says whether `serve` can offer it with no pane.
     """
 
@@ -109,6 +137,7 @@ class Benchmark(ABC):
     run_name = "item"
     by_link = True
     practice: Sequence[Practice] = ()
+    variants: Sequence[Variant] = ()
     settings: type[BenchmarkSettings] = on_first_use("sessions.settings:BenchmarkSettings")
     result: type[Result] = on_first_use("humanbase.run_data:Result")
     provenance: type[Provenance] = on_first_use("humanbase.run_data:Provenance")
@@ -116,6 +145,7 @@ class Benchmark(ABC):
     screens: str | None = None
     report: str | None = None
     replay: str | None = None
+    review: str | None = None
     model_loop: str | None = None
 
     def __init__(self, name: str) -> None:
@@ -166,6 +196,20 @@ class Benchmark(ABC):
     def pane(self, study: Study, max_browsers: int) -> Pane | None:
         """Asked once, when `serve` starts. Raises `UserError` if this machine cannot offer the pane."""
         return None
+
+    def table_for(self, people: int) -> Json:
+        """Keys for the table of a new study, so that its items suit this many people."""
+        return {}
+
+    def effort(self, study: Study) -> Effort | None:
+        """For the estimate of what a study will cost."""
+        return None
+
+    async def health(self, study: Study, *, thorough: bool) -> AsyncIterator[Finding]:
+        """Check what the benchmark depends on. Unless it is `thorough`, this is repeated every minute."""
+        nothing: tuple[Finding, ...] = ()
+        for finding in nothing:
+            yield finding
 
     def files(self, study: Study) -> list[Path]:
         """The study's own files that a pack must hold, relative to its folder."""

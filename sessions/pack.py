@@ -20,6 +20,8 @@ from sessions.run_history import copy_files, copy_run
 from sessions.study import PROTOCOL_FILE, Study
 
 INSTRUCTIONS_FILE = "READ-ME-FIRST.txt"
+# The kinds of record that are only the coordinator's business.
+_STAYS_AT_HOME = (COPY, ORIGIN, WITHDRAWAL, EXCLUSION, "dismissal", "look")
 
 
 @dataclass(frozen=True)
@@ -105,8 +107,8 @@ def _copy_rows(study: Study, copy: Study, player: Player) -> None:
         connection.execute("DELETE FROM records")
         insert("study", rows("SELECT * FROM study"))
         insert("players", rows("SELECT * FROM players WHERE id = ?", (player.id,)))
-        theirs = "SELECT * FROM records WHERE coalesce(player_id, ?) = ? AND kind NOT IN (?, ?, ?, ?)"
-        insert("records", rows(theirs, (player.id, player.id, COPY, ORIGIN, WITHDRAWAL, EXCLUSION)))
+        theirs = rows("SELECT * FROM records WHERE coalesce(player_id, ?) = ?", (player.id, player.id))
+        insert("records", (row for row in theirs if row["kind"] not in _STAYS_AT_HOME))
         for run in study.runs.find(player_id=player.id):
             copy_run(study, copy, run.id)
             copy_files(study.artifacts(run.id), copy.artifacts(run.id))

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Literal
 
-from humanbase.benchmark import Benchmark, Metric, Practice, Training, on_first_use
+from humanbase.benchmark import Benchmark, Effort, Metric, Practice, Training, Variant, on_first_use
 from humanbase.formats import counted
 from sessions import Event, Player, Run, Study
 from sessions.assignment import Part, Pool
@@ -23,6 +23,11 @@ class CfoBenchmark(Benchmark):
     practice = (
         Practice("practice", "Try being a CFO", "A short run, with a guide."),
         Practice("shuffled", "Play a full CFO run", "Its surprises differ each time."),
+    )
+    variants = (
+        Variant("Standard", "132 months, scored as in the paper.", {"scenario": "standard"}),
+        Variant("Blind", "The same, but its length and score stay hidden.", {"scenario": "blind"}),
+        Variant("Stewardship", "Scored on owners' value, so hoarding loses.", {"scenario": "stewardship"}),
     )
     settings = on_first_use("humanbase.cfo.settings:CfoSettings")
     result = on_first_use("humanbase.cfo.result:CfoResult")
@@ -57,6 +62,17 @@ class CfoBenchmark(Benchmark):
         from humanbase.cfo.assigned import TRAINING
 
         return TRAINING
+
+    def table_for(self, people: int) -> Json:
+        return {"seeds": f"1-{people}"}
+
+    def effort(self, study: Study) -> Effort:
+        from humanbase.cfo.record import CfoConditions
+        from humanbase.cfo.scenarios import cfo_conditions
+
+        months = CfoConditions.of(cfo_conditions(study, None)).rules.scenario.months
+        basis = "a guess of 10 to 45 s, or 1 to 5 model calls, for each month"
+        return Effort((months * 10 / 60, months * 45 / 60), (months, 5 * months), (3_000, 11_000), basis)
 
     def secret(self, study: Study, run: Run) -> Hashable:
         from humanbase.cfo.scenarios import secret_of_run

@@ -1,26 +1,23 @@
 """The coordinator's view of a study at one moment."""
 
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from humanbase.benchmark import find_benchmark, installed_benchmarks, missing_notices
-from humanbase.formats import counted
+from humanbase.benchmark import Benchmark, find_benchmark, installed_benchmarks, missing_notices
 from humanbase.participants.design import changes
-from humanbase.participants.exposure import exposure_rows
-from humanbase.participants.journey import Journey, Step, tries
+from humanbase.participants.flags import AWAY, Flag, Flags, awaiting_review
+from humanbase.participants.journey import Journey, Step
 from sessions import Player, Run, Study
 from sessions.assignment import assignment_of, parts_assigned
 from sessions.codes import completion_code
 from sessions.consent import CONSENT, has_declined
-from sessions.coverage import ItemCoverage, assigned_runs, coverage_of, items_left, people_needed
+from sessions.coverage import ItemCoverage, coverage_of, items_left, people_needed
 from sessions.hours import SITTING, payable_seconds
 from sessions.pack import PackMark
 from sessions.people import Tombstone, is_pilot, participants
-from sessions.questions import AIDS, OUTSIDE_HELP
-from sessions.rulings import GradeRuling, excluded_ids, unruled_faults
+from sessions.rulings import unruled_faults
 
-LONG_IDLE_SECONDS = 600
 LONG_ABSENCE = timedelta(days=7)
 _STAGES = {
     "consent": "consent again",
@@ -31,6 +28,7 @@ _STAGES = {
     "released": "released",
     "screened_out": "screened out",
 }
+_ENDED = ("complete", "released", "screened out", "declined", "withdrawn")
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,12 @@ class PersonStatus:
     flags: list[str]
     completion_code: str | None
     round_trip_ms: float | None = None
+    items_done: int = 0
+    items_assigned: int = 0
+
+    @property
+    def has_ended(self) -> bool:
+        return self.stage in _ENDED
 
 
 @dataclass(frozen=True)
@@ -65,103 +69,96 @@ class Status:
     missing: list[str]
 
 
-class Flags:
-    """What the coordinator should look into. A flag never changes a result."""
+@dataclass(frozen=True)
+class Person:
+    """All that the record says of a participant. It holds until their rows or the protocol change."""
 
-    def __init__(self, study: Study) -> None:
-        self._study = study
-        self.faults = {run.id for run in unruled_faults(study)}
-        self.unreviewed = {run.id for run in awaiting_review(study)}
-        self._excluded = excluded_ids(study)
-        self._exposed = {row.player for row in exposure_rows(study)}
+    id: str
+    status: PersonStatus
+    flags: Sequence[Flag] = ()
+    # The flag that they will get if they stay away.
+    absence: Flag | None = None
 
-    def of_person(self, player: Player) -> list[str]:
-        aids = tries(self._study, player, "exit", AIDS)[-1:]
-        in_runs = Counter(flag for run in assigned_runs(self._study, player) for flag in self.of_run(run))
-        return [
-            *(["excluded"] if player.id in self._excluded else []),
-            *(f"{flag} ({counted(count, 'run')})" for flag, count in in_runs.items()),
-            *(["earlier exposure"] if player.name in self._exposed else []),
-            *(["outside help"] if any(aid.answer in OUTSIDE_HELP for aid in aids) else []),
-        ]
+    @classmethod
+    def read(cls, study: Study, player: Player) -> "Person":
+        runs, flags = study.runs.find(player_id=player.id), Flags(study)
+        marks = [study.records.latest(kind, player.id) for kind in (CONSENT, SITTING)]
+        last_seen = max(
+            [mark.at for mark in marks if mark] + [run.last_seen_at for run in runs], default=None
+        )
+        stage, assigned, left = "nothing assigned", 0, 0
+        if assignment_of(study, player):
+            journey = Journey(study, player)
+            stage = _stage(study, player, _step(journey), seen=last_seen is not None)
+            assigned = sum(len(part.items) for part in journey.parts)
+            left = sum(len(items_left(study, player, part)) for part in journey.parts)
+        raised = flags.of_person(player, runs)
+        status = PersonStatus(
+            player.name,
+            is_pilot(player),
+            stage,
+            last_seen,
+            payable_seconds(study, player),
+            list(map(str, raised)),
+            shown_completion_code(study, player),
+            _round_trip_ms(study, runs),
+            assigned - left,
+            assigned,
+        )
+        absence = [Flag(AWAY, [f"last seen at {last_seen}"])] if last_seen and not status.has_ended else []
+        return cls(player.id, status, raised, next(iter(flags.not_dismissed(player, absence)), None))
 
-    def of_run(self, run: Run) -> list[str]:
-        if run.id in self._excluded:
-            return ["excluded"]
-        raised = {
-            "reported fault": run.id in self.faults,
-            "awaiting review": run.id in self.unreviewed,
-            "implausibly fast": _is_too_fast(self._study, run),
-            "long idle": run.times.idle >= LONG_IDLE_SECONDS,
-        }
-        own = find_benchmark(run.benchmark).result.of(run).flags if run.result else []
-        return [flag for flag, holds in raised.items() if holds] + own
+    @classmethod
+    def withdrawn(cls, left: Tombstone) -> "Person":
+        return cls(left.key, PersonStatus(left.player, left.pilot, "withdrawn", None, left.seconds, [], None))
 
-
-def _is_too_fast(study: Study, run: Run) -> bool:
-    ended_by_player = run.status in ("finished", "gave_up")
-    return ended_by_player and run.times.active < find_benchmark(run.benchmark).fastest_plausible(study, run)
+    def at(self, now: datetime) -> "Person":
+        """With the flag that only time raises."""
+        if not (self.absence and self.status.last_seen):
+            return self
+        if (away := now - datetime.fromisoformat(self.status.last_seen)) < LONG_ABSENCE:
+            return self
+        flags = [*self.flags, replace(self.absence, label=f"away for {away.days} days")]
+        return Person(self.id, replace(self.status, flags=list(map(str, flags))), flags)
 
 
 def study_status(study: Study) -> Status:
     with study.database.snapshot():
-        flags = Flags(study)
-        people = [_person(study, player, flags) for player in participants(study)]
-        for left in Tombstone.all(study).values():
-            people.append(PersonStatus(left.player, left.pilot, "withdrawn", None, left.seconds, [], None))
-        people.sort(key=lambda person: (person.pilot, person.player))
+        now = datetime.now(UTC)
+        people = [Person.read(study, player).at(now) for player in participants(study)]
+        people += map(Person.withdrawn, Tombstone.all(study).values())
         return Status(
             study.protocol.title,
-            people,
+            sorted((person.status for person in people), key=lambda person: (person.pilot, person.player)),
             cover(study),
-            len(flags.faults),
-            len(flags.unreviewed),
+            len(unruled_faults(study)),
+            len(awaiting_review(study)),
             changes(study),
             missing_notices(study),
         )
 
 
+def benchmarks_in_use(study: Study) -> list[Benchmark]:
+    """Those that the protocol lists, or that anyone was invited to."""
+    return [
+        benchmark
+        for benchmark in installed_benchmarks(study)
+        if benchmark.name in study.protocol.benchmarks or parts_assigned(study, benchmark.name)
+    ]
+
+
 def cover(study: Study) -> list[PoolStatus]:
     statuses = []
-    for benchmark in installed_benchmarks(study):
-        if benchmark.name in study.protocol.benchmarks or parts_assigned(study, benchmark.name):
-            pool = benchmark.pool(study)
-            items = coverage_of(study, pool)
-            needed = people_needed(pool, items)
-            statuses.append(PoolStatus(pool.benchmark, pool.source, pool.people_per_item, needed, items))
+    for pool in (benchmark.pool(study) for benchmark in benchmarks_in_use(study)):
+        items = coverage_of(study, pool)
+        needed = people_needed(pool, items)
+        statuses.append(PoolStatus(pool.benchmark, pool.source, pool.people_per_item, needed, items))
     return statuses
 
 
-def _person(study: Study, player: Player, flags: Flags) -> PersonStatus:
-    marks = [study.records.latest(kind, player.id) for kind in (CONSENT, SITTING)]
-    moments = [mark.at for mark in marks if mark] + [
-        run.last_seen_at for run in study.runs.find(player_id=player.id)
-    ]
-    last_seen = max(moments, default=None)
-    step = _step(Journey(study, player)) if assignment_of(study, player) else None
-    stage = _stage(study, player, step, seen=last_seen is not None) if step else "nothing assigned"
-    raised = flags.of_person(player)
-    done = step and step.stage in ("complete", "released", "screened_out")
-    if last_seen and not done and not has_declined(study, player):
-        away = datetime.now(UTC) - datetime.fromisoformat(last_seen)
-        raised += [f"away for {away.days} days"] if away >= LONG_ABSENCE else []
-    seconds = payable_seconds(study, player)
-    return PersonStatus(
-        player.name,
-        is_pilot(player),
-        stage,
-        last_seen,
-        seconds,
-        raised,
-        shown_completion_code(study, player),
-        _round_trip_ms(study, player),
-    )
-
-
-def _round_trip_ms(study: Study, player: Player) -> float | None:
+def _round_trip_ms(study: Study, runs: list[Run]) -> float | None:
     """In the latest run that measured it."""
-    runs = reversed(study.runs.find(player_id=player.id))
-    delays = (find_benchmark(run.benchmark).round_trip_ms(study, run) for run in runs)
+    delays = (find_benchmark(run.benchmark).round_trip_ms(study, run) for run in reversed(runs))
     return next((delay for delay in delays if delay is not None), None)
 
 
@@ -196,12 +193,3 @@ def shown_completion_code(study: Study, player: Player) -> str | None:
     if is_packed and getattr(_step(Journey(study, player)), "stage", None) != "complete":
         return None
     return completion_code(player)
-
-
-def awaiting_review(study: Study) -> list[Run]:
-    """Answers that no grader could settle, and nobody has ruled on."""
-    ruled = {run_id: ruling.grade for run_id, ruling in GradeRuling.all(study).items()}
-    grades = (
-        (run, ruled.get(run.id) or find_benchmark(run.benchmark).verdict(run)) for run in study.runs.stream()
-    )
-    return [run for run, grade in grades if grade == "needs_review"]

@@ -11,8 +11,8 @@ from rich.text import Text
 
 from humanbase.benchmark import find_benchmark
 from humanbase.formats import counted, duration, printable
-from humanbase.participants.exposure import exposure_rows
-from humanbase.participants.status import Flags, PoolStatus, Status, shown_completion_code
+from humanbase.participants.flags import Flags, dismissals
+from humanbase.participants.status import PoolStatus, Status, shown_completion_code
 from sessions import Player, Study
 from sessions.assignment import assignment_of
 from sessions.rulings import Exclusion, Release
@@ -31,21 +31,14 @@ def _sections(status: Status) -> Iterator[RenderableType]:
         table = plain_table("Participant", "Stage", "Last seen", "Time", *["Round trip"] * by_link, "Flags")
         for person in status.people:
             name = person.player + (" pilot" if person.pilot else "")
-            cells = [name, person.stage, _ago(person.last_seen), duration(person.seconds)]
+            cells = [name, person.stage, ago(person.last_seen), duration(person.seconds)]
             if by_link:
                 cells.append("–" if person.round_trip_ms is None else f"{person.round_trip_ms:,.0f} ms")
             table.add_row(*map(Text, cells), Text("\n".join(person.flags), style="bold"))
         yield table
     else:
         yield Text("Nobody is invited yet: run `humanbase study invite -n 3`.")
-    for pool in status.cover:
-        benchmark = find_benchmark(pool.benchmark)
-        heading = f"{benchmark.short_title[0].upper()}{benchmark.short_title[1:]} {benchmark.item_name}s"
-        yield Text(
-            f"\n{heading} ({pool.source}): people who have finished + people still to come", style="bold"
-        )
-        yield _items(pool)
-        yield Text(cover_sentence(pool))
+    yield from map(cover_view, status.cover)
     chores = [
         (status.faults_to_rule_on, "reported fault", "to confirm or reject: `humanbase study faults`"),
         (status.answers_to_review, "answer", "awaiting review: `humanbase study review`"),
@@ -56,6 +49,13 @@ def _sections(status: Status) -> Iterator[RenderableType]:
     if status.changes:
         yield Text("\nChanged since people were invited or played", style="bold")
         yield from map(Text, status.changes)
+
+
+def cover_view(pool: PoolStatus) -> RenderableType:
+    benchmark = find_benchmark(pool.benchmark)
+    items = f"{benchmark.short_title[0].upper()}{benchmark.short_title[1:]} {benchmark.item_name}s"
+    heading = f"\n{items} ({pool.source}): people who have finished + people still to come"
+    return Group(Text(heading, style="bold"), _items(pool), Text(cover_sentence(pool)))
 
 
 def _items(pool: PoolStatus) -> RenderableType:
@@ -75,8 +75,8 @@ def cover_sentence(pool: PoolStatus) -> str:
     return f"Enough people are invited to reach {goal}."
 
 
-def person_view(study: Study, player: Player) -> RenderableType:
-    """One participant's assignment and runs, with the ids that other commands take."""
+def person_lines(study: Study, player: Player) -> list[str]:
+    """One participant's completion code and assignment, and what was decided about them."""
     assignment = assignment_of(study, player)
     code = shown_completion_code(study, player)
     lines = [f"{player.name}, whose completion code is {code}" if code else player.name]
@@ -88,8 +88,13 @@ def person_view(study: Study, player: Player) -> RenderableType:
         lines.append(f"Excluded: {exclusion.reason}")
     if (release := Release.latest(study, player.id)) and release.released:
         lines.append(f"Released: {release.reason}")
-    exposures = [how for row in exposure_rows(study) if row.player == player.name for how in row.how]
-    lines += [f"Earlier exposure: {how}" for how in dict.fromkeys(exposures)]
+    lines += [f"Earlier exposure: {how}" for how in Flags(study).exposures(player)]
+    lines += [f"Dismissed the flag {one.flag}: {one.reason}" for one in dismissals(study, player.id)]
+    return list(map(printable, lines))
+
+
+def person_view(study: Study, player: Player) -> RenderableType:
+    """With their runs, and the ids that other commands take."""
     flags = Flags(study)
     table = plain_table("Run", "Item", "Purpose", "Status", "Time", "Flags")
     for run in study.runs.find(player_id=player.id):
@@ -100,9 +105,8 @@ def person_view(study: Study, player: Player) -> RenderableType:
             run.status.replace("_", " "),
         )
         table.add_row(*map(Text, (*cells, duration(run.times.active), "\n".join(flags.of_run(run)))))
-    return Group(
-        *(Text(printable(line)) for line in lines), Text(), table if table.rows else Text("No runs yet.")
-    )
+    lines = map(Text, person_lines(study, player))
+    return Group(*lines, Text(), table if table.rows else Text("No runs yet."))
 
 
 def plain_table(*headings: str) -> Table:
@@ -113,7 +117,7 @@ def plain_table(*headings: str) -> Table:
     return table
 
 
-def _ago(moment: str | None) -> str:
+def ago(moment: str | None) -> str:
     if moment is None:
         return "–"
     minutes = int((datetime.now(UTC) - datetime.fromisoformat(moment)).total_seconds() // 60)

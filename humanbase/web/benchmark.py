@@ -2,10 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from humanbase.benchmark import Benchmark, Metric, Pane, Practice, Training, on_first_use
+from humanbase.benchmark import (
+    Benchmark,
+    Effort,
+    Finding,
+    Metric,
+    Pane,
+    Practice,
+    Training,
+    Variant,
+    on_first_use,
+)
 from humanbase.formats import counted
 from sessions import Player, Run, Study
 from sessions.assignment import Part, Pool
@@ -22,6 +33,11 @@ class WebBenchmark(Benchmark):
     item_name = run_name = "task"
     by_link = False
     practice = (Practice("web", "Try some web tasks", "Opens a browser window."),)
+    variants = (
+        Variant("Practice", "On a site that comes with humanbase.", {"suite": "practice"}),
+        Variant("WebArena-Verified", "You host its sites.", {"suite": "webarena-verified"}),
+        Variant("WebArena", "The original tasks. You host its sites.", {"suite": "webarena"}),
+    )
     settings = on_first_use("humanbase.web.settings:WebSettings")
     result = on_first_use("humanbase.web.result:WebResult")
     provenance = on_first_use("humanbase.web.result:WebProvenance")
@@ -29,6 +45,7 @@ class WebBenchmark(Benchmark):
     screens = "humanbase.web.screens.flow:WebScreens"
     report = "humanbase.web.report.sections:WebReport"
     replay = "humanbase.web.replay:WebReplay"
+    review = "humanbase.web.review:WebReview"
     model_loop = "humanbase.web.agent.batch:WebLoop"
 
     def pool(self, study: Study) -> Pool:
@@ -52,6 +69,22 @@ class WebBenchmark(Benchmark):
         from humanbase.web.hosted.pane import BrowserPane
 
         return BrowserPane(max_browsers)
+
+    def table_for(self, people: int) -> Json:
+        from humanbase.web.settings import WebSettings
+
+        usual = WebSettings()
+        return {"people_per_task": max(1, people * usual.tasks_per_person // usual.sample)}
+
+    def effort(self, study: Study) -> Effort:
+        basis = "110 s a task as in WebArena's paper, up to a guess of 5 min; a guess of 5 to 30 model calls"
+        return Effort((110 / 60, 5), (5, 30), (3_000, 8_000), basis)
+
+    async def health(self, study: Study, *, thorough: bool) -> AsyncIterator[Finding]:
+        from humanbase.web.doctor import check_web, watch_sites
+
+        async for finding in check_web(study) if thorough else watch_sites(study):
+            yield finding
 
     def round_trip_ms(self, study: Study, run: Run) -> float | None:
         from humanbase.web.attempt.events import CONNECTION, ConnectionEvent

@@ -1,14 +1,13 @@
 """Checks that this machine and this study are ready, and says how to fix what is not."""
 
+import asyncio
 import contextlib
-import os
-import shutil
 from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass
-from typing import Literal
 from urllib.parse import urlsplit
 
+from humanbase.benchmark import Finding
 from humanbase.errors import UserError, explain
+from humanbase.participants.health import check_study
 from humanbase.web.attempt.steps import CONSENT_MARK, covers_steps
 from humanbase.web.items import task_pool
 from humanbase.web.settings import WebSettings
@@ -29,41 +28,29 @@ from web_tasks.site_trials import try_site
 from web_tasks.sites import Site, origin, shop_admin_of
 from web_tasks.tasks import Task
 
-LEAST_FREE_BYTES = 500_000_000
 _EXPLAINED = (UserError, StudyError, WebTaskError, OSError)
-
-
-@dataclass(frozen=True)
-class Finding:
-    level: Literal["ok", "note", "FAIL"]
-    subject: str
-    text: str
 
 
 async def examine(open_study: Callable[[], Study]) -> AsyncIterator[Finding]:
     """A study that cannot be opened is one finding, and the machine is still checked."""
-    study = None
     try:
-        study = _require_sound(open_study())
-        yield Finding("ok", "study", f"{study.protocol.title}, in {study.folder}")
-        if (free := shutil.disk_usage(study.folder).free) < LEAST_FREE_BYTES:
-            yield Finding("note", "disk", f"Only {free // 10**6} MB is free; make room for traces.")
+        findings = check_study(study := open_study(), thorough=True)
     except _EXPLAINED as error:
-        study = None
-        yield Finding("FAIL", "study", explain(error))
-    async for finding in _check_web(study):
+        findings = [Finding("FAIL", "study", explain(error))]
+    for finding in findings:
+        yield finding
+    async for finding in check_web(None if findings[0].level == "FAIL" else study):
         yield finding
 
 
-def _require_sound(study: Study) -> Study:
-    if (verdict := study.database.rows("PRAGMA quick_check(1)")[0][0]) != "ok":
-        raise StudyError(f"study.db is damaged ({' '.join(verdict.split())}); restore it from a backup.")
-    if not all(os.access(path, os.W_OK) for path in (study.folder, study.database.path)):
-        raise StudyError(f"{study.folder} is read-only; allow writing to it, or work on a copy.")
-    return study
+async def watch_sites(study: Study) -> AsyncIterator[Finding]:
+    """Only whether each site answers. It starts no browser and logs in nowhere, so it disturbs no attempt."""
+    yield await asyncio.to_thread(_check_suite, study)
+    async for finding in _check_sites(study, None):
+        yield finding
 
 
-async def _check_web(study: Study | None) -> AsyncIterator[Finding]:
+async def check_web(study: Study | None) -> AsyncIterator[Finding]:
     """The browser, the display and the practice site; with a sound study, its sites and logins too."""
     browser = LinkedBrowser(headless=True)
     try:

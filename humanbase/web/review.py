@@ -2,9 +2,10 @@
 
 import json
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
-from humanbase.participants import status
+from humanbase.participants import flags
+from humanbase.participants.review import Review, ruling_lines
 from humanbase.web.result import WebProvenance, WebResult
 from humanbase.web.suites import find_task
 from sessions import Run, Study, StudyError
@@ -27,7 +28,7 @@ def graded_runs(study: Study) -> list[Run]:
 
 
 def awaiting_review(study: Study, reviewer: Reviewer | None = None) -> list[Run]:
-    waiting = {run.id for run in status.awaiting_review(study)}
+    waiting = {run.id for run in flags.awaiting_review(study)}
     queue = reviewer.queue(waiting) if reviewer else waiting
     return [run for run in graded_runs(study) if run.id in queue]
 
@@ -65,13 +66,27 @@ class Case:
     def needs_reason(self) -> bool:
         return self.grade != NEEDS_REVIEW or len(self.opinions) > 1
 
+    @property
+    def sections(self) -> dict[str, str]:
+        by = f", by {self.judged_by}" if self.judged_by else ""
+        history = [f"First graded: {self.original.replace('_', ' ')}{by}"]
+        history += [*(f"· {check}" for check in self.checks), *ruling_lines(self.opinions, self.rulings)]
+        return {
+            f"Task {self.task_id} of {self.suite}": self.intent,
+            "Expected": "\n".join(self.reference),
+            "Answer": self.answer,
+            f"Grade: {self.grade.replace('_', ' ')}": "\n".join(history),
+        }
+
 
 class ReviewCases:
     """Reads cases from the record alone, against the tasks as they were when each attempt was made."""
 
+    # Conditions never change, and reading a published suite from them is slow.
+    _suites: ClassVar[dict[str, tuple[str, Suite]]] = {}
+
     def __init__(self, study: Study, reviewer: Reviewer | None = None) -> None:
         self._study, self._reviewer = study, reviewer
-        self._suites: dict[str, tuple[str, Suite]] = {}
 
     def case(self, run: Run) -> Case:
         if run.conditions not in self._suites:
@@ -92,6 +107,14 @@ class ReviewCases:
             opinions=self._reviewer.may_see(run) if self._reviewer else [],
             rulings=GradeRuling.history(self._study, run.id),
         )
+
+
+class WebReview(Review):
+    def sections(self, study: Study, run: Run, reviewer: Reviewer | None) -> dict[str, str]:
+        return ReviewCases(study, reviewer).case(run).sections
+
+    def suspected_faults(self, run: Run) -> list[str]:
+        return [_without_addresses(fault, run) for fault in WebResult.of(run).site_faults or ()]
 
 
 def _answer(run: Run) -> str:

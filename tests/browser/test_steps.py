@@ -2,7 +2,7 @@
 
 import pytest
 
-from humanbase.participants.status import Flags
+from humanbase.participants.flags import Flags
 from humanbase.reports.replay import run_text
 from humanbase.reports.replay_page import replay_page
 from humanbase.web.attempt import artifacts

@@ -1,0 +1,42 @@
+"""What a reviewer is shown of an answer that no grader could decide."""
+
+import json
+from collections.abc import Iterable
+
+from humanbase.benchmark import Benchmark, find_benchmark
+from sessions import Run, Study
+from sessions.reviews import Opinion, Reviewer
+from sessions.rulings import GradeRuling
+
+
+class Review:
+    """Name a subclass in `Benchmark.review` to say more. Nothing in it may tell who answered."""
+
+    def __init__(self, benchmark: Benchmark) -> None:
+        self.benchmark = benchmark
+
+    def sections(self, study: Study, run: Run, reviewer: Reviewer | None) -> dict[str, str]:
+        """Texts under their headings. By default, the fields that the benchmark adds to the result."""
+        own = self.benchmark.result.model_fields.keys() - Benchmark.result.model_fields.keys()
+        facts = self.benchmark.result.of(run).model_dump(mode="json", include=own, exclude_none=True)
+        lines = [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in facts.items()]
+        history = ruling_lines(reviewer.may_see(run) if reviewer else [], GradeRuling.history(study, run.id))
+        shown = {f"{self.benchmark.item_name.capitalize()} {run.item}": lines, "Earlier opinions": history}
+        return {heading: "\n".join(texts) for heading, texts in shown.items() if texts}
+
+    def suspected_faults(self, run: Run) -> list[str]:
+        """What went wrong around the player, and may be why they failed."""
+        return []
+
+
+def review_of(run: Run) -> Review:
+    benchmark = find_benchmark(run.benchmark)
+    return benchmark.extension(benchmark.review, Review)
+
+
+def ruling_lines(opinions: Iterable[Opinion], rulings: Iterable[GradeRuling]) -> list[str]:
+    lines = [f"Opinion of {opinion.by}: {opinion.grade}. {opinion.reason}" for opinion in opinions]
+    for ruling in rulings:
+        reason = f": {ruling.reason}" if ruling.reason else ""
+        lines.append(f"Ruled {ruling.grade} by {ruling.by} on {ruling.at[:10]}{reason}")
+    return lines
