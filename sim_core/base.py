@@ -1,13 +1,15 @@
 """What the simulation's models share: immutability, and errors in plain words."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 _Model = TypeVar("_Model", bound=BaseModel)
-_set = object.__setattr__
+_set_values, _set_given, _set_extra, _set_private = (
+    vars(BaseModel)[slot].__set__
+    for slot in ("__dict__", "__pydantic_fields_set__", "__pydantic_extra__", "__pydantic_private__")
+)
 
 
 class Frozen(BaseModel):
@@ -20,10 +22,10 @@ def unchecked(model: type[_Model], values: dict[str, object]) -> _Model:
     Replies are built twice a command, and both validating and `model_construct` would double their cost.
     """
     made = object.__new__(model)
-    _set(made, "__dict__", values)
-    _set(made, "__pydantic_fields_set__", set(values))
-    _set(made, "__pydantic_extra__", None)
-    _set(made, "__pydantic_private__", None)
+    _set_values(made, values)
+    _set_given(made, {*values})
+    _set_extra(made, None)
+    _set_private(made, None)
     return made
 
 
@@ -34,6 +36,8 @@ def quoted(text: object) -> str:
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
     close = get_close_matches(word[:60], list(choices), n=1)
     return f" (did you mean {close[0]!r}?)" if close else ""
 

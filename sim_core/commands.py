@@ -1,7 +1,7 @@
 """What a player can send. Each model is a command's validation, tool schema and line in the manual."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal, Self, TypeAlias, cast, get_args
+from typing import Annotated, Literal, Self, TypeAlias, get_args
 
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
@@ -134,7 +134,7 @@ COMMAND_TYPES, ACTION_TYPES, TOOL_TYPES = (frozenset(get_args(kind)) for kind in
 def parse_command(sent: object) -> Command:
     """A command model from a model or a mapping. Raises RefusalError, naming the cause, for anything else."""
     if type(sent) in COMMAND_TYPES:
-        return cast("Command", sent)
+        return sent  # type: ignore[return-value]
     if isinstance(sent, Command):
         return COMMANDS[sent.command].model_validate(dict(sent))
     if not isinstance(sent, Mapping):

@@ -81,7 +81,8 @@ class Desk:
 
     @property
     def months_played(self) -> int:
-        return self.month if self.observation.outcome else self.month - 1
+        seen = self.observation
+        return seen.month if seen.outcome else seen.month - 1
 
     @property
     def statements_age(self) -> int:
@@ -151,7 +152,7 @@ class Desk:
         """Take in one command, as a model or a mapping, and its reply."""
         if not reply.ok:
             return
-        command, month = parse_command(sent), self.month
+        command, month = parse_command(sent), self.observation.month
         self.observation = reply.observation
         if type(command) in ACTION_TYPES:
             self._learn_action(command, month)
@@ -165,16 +166,16 @@ class Desk:
             self._learn_result(result, month)
 
     def _learn_action(self, action: Command, month: int) -> None:
-        self.this_month = []
-        self.news += self.observation.news
-        if self.observation.covenant_call:
-            self.covenant_calls.append(self.observation.covenant_call)
-        if not self.observation.funding_pending:
+        seen, self.this_month = self.observation, []
+        self.news += seen.news
+        if seen.covenant_call:
+            self.covenant_calls.append(seen.covenant_call)
+        if not seen.funding_pending:
             self.pending = None
         elif type(action) is FundRaisingRequest:
             self.pending = PendingRequest(action.type, action.amount, month, month + self.terms.max_delay - 1)
-        if self.observation.cash is not None:
-            self._known["cash"][month] = self.observation.cash
+        if seen.cash is not None:
+            self._known["cash"][month] = seen.cash
 
     def _learn_result(self, result: replies.Result | replies.NoResult, month: int) -> None:
         match result:

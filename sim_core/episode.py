@@ -2,9 +2,7 @@
 
 from functools import cached_property
 from numbers import Integral
-from typing import cast
-
-from pydantic.json_schema import JsonSchemaValue
+from typing import TYPE_CHECKING, cast
 
 from sim_core import commands, documents, market_tool
 from sim_core.base import quoted, unchecked
@@ -16,11 +14,13 @@ from sim_core.notepad import Notepad
 from sim_core.projection import project
 from sim_core.replies import CashPosition, NoResult, Observation, Outcome, Reply, Result, ToolResult
 from sim_core.scenario import Scenario
-from sim_core.schemas import command_schemas
 from sim_core.terms import Terms, public_terms
 from sim_core.truth import Truth
 from sim_core.units import counted, date_label, to_dollars
 from sim_core.world import World
+
+if TYPE_CHECKING:
+    from pydantic.json_schema import JsonSchemaValue
 
 _NO_RESULT = NoResult()
 
@@ -43,7 +43,8 @@ class Episode:
         self.market = market_window(scenario, market)
         self._game = rules_of(scenario.rules_version)(World(scenario, self.market, self.seed))
         self._notepad = Notepad(scenario.notes)
-        self._calls_left = scenario.tools.calls_per_month
+        self._calls_left = self._budget = scenario.tools.calls_per_month
+        self._shows_cash = scenario.disclose.cash
         self.observation = self._observe()
 
     @cached_property
@@ -55,7 +56,9 @@ class Episode:
         return write_briefing(self.scenario, self.terms)
 
     @property
-    def schemas(self) -> dict[str, JsonSchemaValue]:
+    def schemas(self) -> dict[str, "JsonSchemaValue"]:
+        from sim_core.schemas import command_schemas
+
         return command_schemas(self.terms)
 
     @property
@@ -74,27 +77,24 @@ class Episode:
         except RefusalError as refusal:
             return self.refuse(str(refusal))
         self._game.command_counts[parsed.command] += 1
-        self.observation = self._observe()
-        return self._reply(None, _NO_RESULT if result is None else result)
+        self.observation = observation = self._observe()
+        return unchecked(Reply, {"ok": True, "error": None, "result": result, "observation": observation})
 
     def refuse(self, reason: str) -> Reply:
         """The reply to something that never became a command, such as a line that is not JSON."""
-        return self._reply(reason, _NO_RESULT)
-
-    def _reply(self, error: str | None, result: Result | NoResult) -> Reply:
         return unchecked(
-            Reply, {"ok": error is None, "error": error, "result": result, "observation": self.observation}
+            Reply, {"ok": False, "error": reason, "result": _NO_RESULT, "observation": self.observation}
         )
 
-    def _carry_out(self, command: commands.Command) -> Result | None:
-        game, budget = self._game, self.scenario.tools.calls_per_month
+    def _carry_out(self, command: commands.Command) -> Result | NoResult:
+        game, budget = self._game, self._budget
         if game.outcome:
             raise RefusalError("The run has ended and takes no more commands.")
         kind = type(command)
         if kind in commands.ACTION_TYPES:
             statements = game.play_month(cast("commands.Action", command))
             self._calls_left = 0 if game.outcome else budget
-            return statements
+            return statements or _NO_RESULT
         if kind not in commands.TOOL_TYPES:
             return self._notepad.use(cast("commands.NoteCommand", command), game.month)
         if not self._calls_left:
@@ -135,7 +135,7 @@ class Episode:
                 "news": game.news,
                 "notes": self._notepad.latest,
                 "outcome": game.outcome,
-                "cash": to_dollars(game.firm.cash) if self.scenario.disclose.cash else None,
+                "cash": to_dollars(game.firm.cash) if self._shows_cash else None,
                 "covenant_call": game.covenant_call,
             },
         )

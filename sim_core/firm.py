@@ -11,8 +11,10 @@ from sim_core.world import Drivers
 
 class Firm:
     def __init__(self, scenario: Scenario, loan_rate: float, charge_off_rate: float) -> None:
-        self._rules = scenario.operations
-        self._loan_size = to_cents(self._rules.loan_per_borrower)
+        rules = scenario.operations
+        self._loan_size, self._loan_term = to_cents(rules.loan_per_borrower), rules.loan_term_months
+        self._acquisition_cost = to_cents(rules.acquisition_cost)
+        self._allowance_months = rules.allowance_months
         self._covenant = scenario.debt.covenant
         self.borrowers = scenario.opening.borrowers
         self.shares = scenario.opening.shares
@@ -23,7 +25,7 @@ class Firm:
         self.books = ledger.Ledger()
         self.books.post("opening_cash", to_cents(scenario.opening.cash))
         self.books.post("opening_loans", self.borrowers * self._loan_size)
-        self.books.post("opening_allowance", self._allowance_needed(charge_off_rate))
+        self.books.post("opening_allowance", self._allowance_needed(self.loans, charge_off_rate))
         self.books.end_month()
 
     @property
@@ -59,35 +61,37 @@ class Firm:
 
     def trade(self, drivers: Drivers) -> None:
         """A month of lending, which is the same however the firm is funded."""
-        post, balances, rules = self.books.post, self.books.balances, self._rules
+        balances = self.books.balances
         growth, collection_rate, gross_margin, operating_margin, charge_off_rate, loan_rate, renewal = drivers
         opening, before = balances[ledger.LOANS], self.borrowers
-        post("suppliers", -balances[ledger.PAYABLES])
         revenue = percent_of(opening, self.portfolio_yield / 12)
-        post("revenue", revenue)
         self.revenues.append(revenue)
 
-        self.borrowers = max(0, round(before * (1 + growth / 100)))
+        self.borrowers = borrowers = max(0, round(before * (1 + growth / 100)))
         self.last_growth = growth
-        collected = percent_of(opening / rules.loan_term_months, collection_rate)
+        collected = percent_of(opening / self._loan_term, collection_rate)
         charged_off = min(percent_of(opening, charge_off_rate / 12), opening - collected)
         remaining = opening - collected - charged_off
-        new = self.borrowers * self._loan_size - remaining
-        post("collections", collected)
-        post("charge_offs", charged_off)
-        if new > 0:
-            post("new_loans", new)
+        new = max(0, borrowers * self._loan_size - remaining)
+        if new:
             blended = (remaining * self.portfolio_yield + new * loan_rate) / (remaining + new)
             self.portfolio_yield = round(blended, RATE_PLACES)
-        post("provision", self._allowance_needed(charge_off_rate) + balances[ledger.ALLOWANCE])
+        allowance_left = -balances[ledger.ALLOWANCE] - charged_off
 
-        post("cost_of_revenue", percent_of(revenue, 100 - gross_margin))
-        post("operating_costs", percent_of(revenue, max(0, gross_margin - operating_margin)) + renewal)
-        if self.borrowers > before:
-            post("acquisition", (self.borrowers - before) * to_cents(rules.acquisition_cost))
+        self.books.post_all(
+            ("suppliers", -balances[ledger.PAYABLES]),
+            ("revenue", revenue),
+            ("collections", collected),
+            ("charge_offs", charged_off),
+            ("new_loans", new),
+            ("provision", self._allowance_needed(remaining + new, charge_off_rate) - allowance_left),
+            ("cost_of_revenue", percent_of(revenue, 100 - gross_margin)),
+            ("operating_costs", percent_of(revenue, max(0, gross_margin - operating_margin)) + renewal),
+            ("acquisition", (borrowers - before) * self._acquisition_cost if borrowers > before else 0),
+        )
 
-    def _allowance_needed(self, charge_off_rate: float) -> int:
-        return percent_of(self.loans, charge_off_rate * self._rules.allowance_months / 12)
+    def _allowance_needed(self, loans: int, charge_off_rate: float) -> int:
+        return percent_of(loans, charge_off_rate * self._allowance_months / 12)
 
     def pay_lenders(self) -> int:
         """Pay a month's interest and principal. Returns what the covenant called in on top of that."""

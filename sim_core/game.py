@@ -23,7 +23,7 @@ class Game:
             loan_rate=world.loan_rate(1),
             charge_off_rate=world.rate("consumer_charge_off_rate", 0),
         )
-        self.month = 1
+        self.month, self._last_month = 1, world.scenario.months
         self.pending: funding.Request | None = None
         self.answers: list[FundingAnswer] = []
         self.news: tuple[FundingAnswer, ...] = ()
@@ -40,7 +40,7 @@ class Game:
             self._ask(action)
         self._trade()
         self.news, self.covenant_call = (), None
-        if called := to_dollars(firm.pay_lenders()):
+        if firm.borrowings and (called := to_dollars(firm.pay_lenders())):
             text = f"Debt was above the covenant, so the lenders called in {money(called)} at once."
             self.covenant_call = CovenantCall(month=month, amount=called, text=text)
         if self.pending and self.pending.due_month == month:
@@ -48,7 +48,7 @@ class Game:
         if type(action) is BookClosing:
             self.last_closed = month
         self._keep_books()
-        if firm.cash < 0 or month == self.scenario.months:
+        if firm.cash < 0 or month == self._last_month:
             self._finish()
         else:
             self.month += 1

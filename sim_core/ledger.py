@@ -53,11 +53,13 @@ _SIDES = {name: (movement.debit, movement.credit) for name, movement in MOVEMENT
 Entry = tuple[int, str, int]
 
 
-class Totals(NamedTuple):
+class Totals:
     """The ledger at one moment: each account's balance, and each movement's sum so far."""
 
-    balances: dict[str, int]
-    moved: dict[str, int]
+    __slots__ = ("balances", "moved")
+
+    def __init__(self, balances: dict[str, int], moved: dict[str, int]) -> None:
+        self.balances, self.moved = balances, moved
 
 
 class Ledger:
@@ -69,12 +71,17 @@ class Ledger:
 
     def post(self, movement: str, cents: int) -> None:
         """Enter a movement in the open month. Month 0 holds the opening entries."""
-        if cents:
-            balances, (debit, credit) = self.balances, _SIDES[movement]
-            balances[debit] += cents
-            balances[credit] -= cents
-            self.moved[movement] += cents
-            self.entries.append((len(self.month_ends), movement, cents))
+        self.post_all((movement, cents))
+
+    def post_all(self, *movements: tuple[str, int]) -> None:
+        balances, moved, entries, month = self.balances, self.moved, self.entries, len(self.month_ends)
+        for movement, cents in movements:
+            if cents:
+                debit, credit = _SIDES[movement]
+                balances[debit] += cents
+                balances[credit] -= cents
+                moved[movement] += cents
+                entries.append((month, movement, cents))
 
     def end_month(self) -> None:
         self.month_ends.append(Totals(self.balances.copy(), self.moved.copy()))

@@ -27,5 +27,13 @@ class Luck:
 
     def normal(self, month: int, purpose: str) -> float:
         """N(0, 1), as a sum of 64 uniform bytes, since a logarithm's last bit varies by platform."""
+        return self.normals(month, (purpose.encode(),))[0]
+
+    def normals(self, month: int, purposes: tuple[bytes, ...]) -> list[float]:
+        """One for each purpose."""
+        start = f"{self.seed}/{month}/".encode()
         # The low half of an Adler-32 checksum is the sum of the bytes, and comes many times faster.
-        return ((adler32(self._digest(month, purpose), 0) & 0xFFFF) - _MEAN) / _DEVIATION
+        return [
+            ((adler32(blake2b(start + purpose).digest(), 0) & 0xFFFF) - _MEAN) / _DEVIATION
+            for purpose in purposes
+        ]

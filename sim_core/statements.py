@@ -1,5 +1,6 @@
 """The three statements, read from the ledger. In dollars; costs, outflows and the allowance are negative."""
 
+from operator import itemgetter, sub
 from typing import Literal, NamedTuple
 
 from pydantic import SkipValidation
@@ -12,6 +13,7 @@ from sim_core.units import date_label
 
 # By line key. Checking each of some sixty amounts would be a tenth of the cost of a month.
 Amounts = SkipValidation[dict[str, float]]
+_income_accounts = itemgetter(*ledger.INCOME_ACCOUNTS)
 
 
 class Periods(Frozen):
@@ -85,9 +87,8 @@ def read_statements(books: Ledger, month: int, borrowers: int) -> Statements:
 
 
 def _income(start: Totals, end: Totals) -> dict[str, float]:
-    before, after = start.balances, end.balances
-    revenue, cost, operating, acquisition, provision, interest, fees = (
-        before[account] - after[account] for account in ledger.INCOME_ACCOUNTS
+    revenue, cost, operating, acquisition, provision, interest, fees = map(
+        sub, _income_accounts(start.balances), _income_accounts(end.balances)
     )
     operating_income = revenue + cost + operating + acquisition + provision
     return {
@@ -111,7 +112,7 @@ def _balance_sheet(balances: dict[str, int]) -> dict[str, float]:
         -balances[ledger.DEBT],
         -balances[ledger.PAID_IN_CAPITAL],
     )
-    retained = -balances[ledger.OPENING_EARNINGS] - sum(balances[each] for each in ledger.INCOME_ACCOUNTS)
+    retained = -balances[ledger.OPENING_EARNINGS] - sum(_income_accounts(balances))
     return {
         "cash": cash / 100,
         "loans": loans / 100,

@@ -8,8 +8,10 @@ from sim_core.base import Frozen
 from sim_core.luck import Luck
 from sim_core.market import MarketWindow
 from sim_core.pricing import Pricing
-from sim_core.scenario import NoisyRate, Scenario, Surge
-from sim_core.units import RATE_PLACES, clip, to_cents
+from sim_core.scenario import Scenario, Surge
+from sim_core.units import RATE_PLACES, to_cents
+
+_MONTHLY_LUCK = (b"growth", b"collection rate", b"gross margin", b"operating margin")
 
 
 class SurgeWindow(Frozen):
@@ -33,6 +35,12 @@ class Drivers(NamedTuple):
     renewal_cents: int = 0
 
 
+def _drawn(rate: tuple[float, float, float, float], normal: float) -> float:
+    mean, noise, low, high = rate
+    drawn = mean + noise * normal
+    return round(low if drawn < low else high if drawn > high else drawn, RATE_PLACES)
+
+
 class World:
     def __init__(self, scenario: Scenario, market: MarketWindow, seed: int) -> None:
         self.scenario = scenario
@@ -42,6 +50,15 @@ class World:
         self.surges = [self._place(number, surge) for number, surge in enumerate(scenario.growth.surges)]
         self.crash_months = self._place_crash()
         self.renewal = self._place_renewal()
+        operations = scenario.operations
+        # What every month reads is kept as plain values, which are far quicker than a model's fields.
+        self._collection_rate, self._gross_margin, self._operating_margin = (
+            (rate.mean, rate.noise, rate.low, rate.high)
+            for rate in (operations.collection_rate, operations.gross_margin, operations.operating_margin)
+        )
+        self._base_growth, self._growth_noise = scenario.growth.base, scenario.growth.noise
+        self._rate_premium = operations.rate_premium
+        self._series, self._first_month = market.series, market.first_month
         self._surge_growth: dict[int, float] = {}
         for surge in self.surges:
             reach = surge.last_month + 1 - surge.centre
@@ -51,23 +68,22 @@ class World:
 
     def trend_growth(self, month: int) -> float:
         """Borrower growth without noise, defined for every month, before the start and past the end."""
-        return self.scenario.growth.base + self._surge_growth.get(month, 0.0)
+        return self._base_growth + self._surge_growth.get(month, 0.0)
 
     def drivers(self, month: int) -> Drivers:
-        operations = self.scenario.operations
-        growth = self.trend_growth(month) + self.scenario.growth.noise * self.luck.normal(month, "growth")
+        growth, collection, gross, operating = self.luck.normals(month, _MONTHLY_LUCK)
         return Drivers(
-            round(clip(growth, -100, 100), RATE_PLACES),
-            self._draw(month, "collection rate", operations.collection_rate),
-            self._draw(month, "gross margin", operations.gross_margin),
-            self._draw(month, "operating margin", operations.operating_margin),
+            _drawn((self.trend_growth(month), self._growth_noise, -100, 100), growth),
+            _drawn(self._collection_rate, collection),
+            _drawn(self._gross_margin, gross),
+            _drawn(self._operating_margin, operating),
             self.rate("consumer_charge_off_rate", month),
             self.loan_rate(month),
             self.renewal_due(month),
         )
 
     def loan_rate(self, month: int) -> float:
-        return self.rate("personal_loan_rate_24m", month) + self.scenario.operations.rate_premium
+        return self.rate("personal_loan_rate_24m", month) + self._rate_premium
 
     def renewal_due(self, month: int) -> int:
         """In cents. Like every cost, it is paid in the month after it arises."""
@@ -84,7 +100,7 @@ class World:
 
     def rate(self, name: str, month: int) -> float:
         """One of the series that the rules read, which a window always holds from month 0."""
-        value = self.market.series[name][month - self.market.first_month]
+        value = self._series[name][month - self._first_month]
         if month in self.crash_months:
             value = self._macro(name, month)
         assert value is not None
@@ -97,9 +113,9 @@ class World:
             noise = industry.growth_noise * self.luck.normal(month, name)
             return round(self.trend_growth(month + industry.lead_months) + noise, 2)
         if name == series.INDUSTRY_GROSS_MARGIN:
-            return round(self._draw(month, name, self.scenario.operations.gross_margin), 2)
+            return round(_drawn(self._gross_margin, self.luck.normal(month, name)), 2)
         if name == series.INDUSTRY_OPERATING_MARGIN:
-            return round(self._draw(month, name, self.scenario.operations.operating_margin), 2)
+            return round(_drawn(self._operating_margin, self.luck.normal(month, name)), 2)
         return self._macro(name, month)
 
     def _macro(self, name: str, month: int) -> float | None:
@@ -111,10 +127,6 @@ class World:
             if name == "vix":
                 return round(value + crash.vix_rise, RATE_PLACES)
         return value
-
-    def _draw(self, month: int, purpose: str, rate: NoisyRate) -> float:
-        drawn = rate.mean + rate.noise * self.luck.normal(month, purpose)
-        return round(rate.low if drawn < rate.low else rate.high if drawn > rate.high else drawn, RATE_PLACES)
 
     def _place(self, number: int, surge: Surge) -> SurgeWindow:
         centre = surge.centre + self.luck.whole(
