@@ -24,7 +24,7 @@ def render(page: Page, *, caption: str = "", contact: str = "", root: str = "../
     # A page cannot close its own tab.
     buttons = {name: label for name, label in page.buttons.items() if not (page.final and name == STOP)}
     template = _TEMPLATES.get_template("live.html" if page.live else "form.html")
-    values = {"tab": None, "pane": None, "needs_room": None, "way_back": None, **extras}
+    values = {"tab": None, "pane": None, "needs_room": None, "way_back": None, "kept": True, **extras}
     text = _markdown(page.markdown)
     return template.render(
         page=page,

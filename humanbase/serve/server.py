@@ -6,36 +6,31 @@ import signal
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
-from pathlib import Path
 from urllib.parse import quote, urlsplit
 
-import textual_serve
 from aiohttp import web
 
 from humanbase.benchmark import Pane, installed_benchmarks
 from humanbase.errors import UserError, explain, is_explained
-from humanbase.participants.pages import Page, contact_line
+from humanbase.participants.pages import contact_line
 from humanbase.participants.visit import Visit
 from humanbase.serve.attendee import Attendee
 from humanbase.serve.gate import PASS_COOKIE, Gate
-from humanbase.serve.html import render, xterm_script
+from humanbase.serve.html import render
+from humanbase.serve.site import (
+    ROOM,
+    ROOM_WITH_PANE,
+    Site,
+    html_response,
+    new_application,
+    notice,
+    prefixes,
+    require_socket,
+)
 from humanbase.serve.tab import Tab
 from sessions import Player, Study
 from sessions.assignment import parts_assigned
 
-_PAGE = Path(__file__).parent / "page"
-_TERMINAL = Path(textual_serve.__file__).parent / "static"
-# The least window, in CSS pixels, for a terminal alone and for one with a pane beside it.
-_ROOM, _ROOM_WITH_PANE = (700, 450), (1200, 500)
-_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
-        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    ),
-    # The code is in the path. With no referrer at all, a browser would not name a form's origin either.
-    "Referrer-Policy": "strict-origin",
-    "X-Content-Type-Options": "nosniff",
-}
 _Handler = Callable[[web.Request], Awaitable[web.Response]]
 
 
@@ -69,31 +64,20 @@ class StudyServer:
         self._last_pages: dict[str, Visit] = {}
 
     def application(self) -> web.Application:
-        app = web.Application()
-        # A proxy may pass on the public address's path, or strip it.
-        for prefix in {"", self._public.path.rstrip("/")}:
+        app = new_application(self._public.path, self._panes.values())
+        for prefix in prefixes(self._public.path):
             app.router.add_get(f"{prefix}/", self._front_page)
             app.router.add_get(prefix + "/p/{code}", partial(self._explaining, self._page))
             app.router.add_post(prefix + "/p/{code}", partial(self._explaining, self._answer))
             app.router.add_get(prefix + "/p/{code}/", self._drop_slash)
             app.router.add_get(prefix + "/p/{code}/ws", self._socket)
             app.router.add_get(prefix + "/p/{code}/pane/{channel}", self._pane_socket)
-            app.router.add_get(f"{prefix}/page/xterm.js", self._xterm)
-            app.router.add_static(f"{prefix}/page", _PAGE)
-            app.router.add_static(f"{prefix}/terminal", _TERMINAL)
-            for name, folder in (item for pane in self._panes.values() for item in pane.folders.items()):
-                app.router.add_static(f"{prefix}/pane/{name}", folder)
-        app.on_response_prepare.append(self._add_headers)
         app.on_shutdown.append(self._send_everyone_home)
         return app
 
     async def _front_page(self, _: web.Request) -> web.Response:
-        page = _notice("Welcome", "To take part, open the personal link in your invitation.")
-        return _html(render(page, root=""))
-
-    async def _xterm(self, _: web.Request) -> web.Response:
-        headers = {"Cache-Control": "max-age=86400"}
-        return web.Response(text=xterm_script(), content_type="text/javascript", headers=headers)
+        page = notice("Welcome", "To take part, open the personal link in your invitation.")
+        return html_response(render(page, root=""))
 
     async def _drop_slash(self, request: web.Request) -> web.Response:
         self._admit(request)
@@ -103,8 +87,8 @@ class StudyServer:
         player = self._admit(request)
         if "moved" in request.query:
             text = "Your link was opened somewhere else, and only one tab can be in use. Everything is saved."
-            page = _notice("The study is open in another tab", text, self._contact)
-            return _html(render(page, way_back=_own_address(request)))
+            page = notice("The study is open in another tab", text, self._contact)
+            return html_response(render(page, way_back=_own_address(request)))
         attendee = await self._attendee(request, player)
         page, pages = await attendee.page(), attendee.visit.pages
         has_pane = any(part.benchmark in self._panes for part in attendee.visit.parts)
@@ -114,9 +98,9 @@ class StudyServer:
             contact=pages.contact,
             tab=None if page.final else time.time_ns(),
             pane=attendee.pane,
-            needs_room=page.name == "consent" and (_ROOM_WITH_PANE if has_pane else _ROOM),
+            needs_room=page.name == "consent" and (ROOM_WITH_PANE if has_pane else ROOM),
         )
-        response, secure = _html(text), self._public.scheme == "https"
+        response, secure = html_response(text), self._public.scheme == "https"
         response.set_cookie(PASS_COOKIE, self._pass(request), httponly=True, samesite="Lax", secure=secure)
         return response
 
@@ -139,10 +123,10 @@ class StudyServer:
         except web.HTTPError as refusal:
             visit = self._last_pages.get(self._pass(request))
             if refusal.status in (403, 429) and visit and visit.page.name in ("reissued", "withdrawn"):
-                return _html(render(visit.page, caption=visit.pages.caption), 403)
+                return html_response(render(visit.page, caption=visit.pages.caption), 403)
             contact = self._contact if refusal.status == 503 else ""
-            page = _notice("This page cannot be opened", refusal.text or "", contact)
-            response = _html(render(page), refusal.status)
+            page = notice("This page cannot be opened", refusal.text or "", contact)
+            response = html_response(render(page), refusal.status)
             if wait := refusal.headers.get("Retry-After"):
                 response.headers["Retry-After"] = wait
             return response
@@ -150,7 +134,7 @@ class StudyServer:
     async def _socket(self, request: web.Request) -> web.WebSocketResponse:
         player, tab = self._admit(request), Tab(request)
         self._require_room(player)
-        _require_socket(request, tab.socket)
+        require_socket(request, tab.socket)
         attendee = await self._attendee(request, player)
         await tab.open()
         await attendee.connect(tab)
@@ -158,7 +142,7 @@ class StudyServer:
 
     async def _pane_socket(self, request: web.Request) -> web.WebSocketResponse:
         player, socket = self._admit(request), web.WebSocketResponse(max_msg_size=2**20, compress=False)
-        _require_socket(request, socket)
+        require_socket(request, socket)
         attendee, _ = self._attendees.get(player.id, (None, None))
         if attendee is None or attendee.is_leaving or attendee.pane is None:
             raise web.HTTPNotFound(text="No task is open. Open your link again.")
@@ -217,10 +201,6 @@ class StudyServer:
                 headers={"Retry-After": "60"},
             )
 
-    async def _add_headers(self, _: web.Request, response: web.StreamResponse) -> None:
-        response.headers.update(_HEADERS)
-        response.headers.setdefault("Cache-Control", "no-cache")
-
     async def _send_everyone_home(self, _: web.Application) -> None:
         async with self._arriving:
             self._max_people = 0
@@ -248,21 +228,6 @@ def _own_address(request: web.Request) -> str:
     return quote(request.match_info["code"], safe="")
 
 
-def _require_socket(request: web.Request, socket: web.WebSocketResponse) -> None:
-    if not socket.can_prepare(request):
-        raise web.HTTPBadRequest(text="This address takes a WebSocket; check that the proxy passes them on.")
-
-
-def _notice(heading: str, text: str, contact: str = "") -> Page:
-    return Page("notice", heading, [text], contact=contact, buttons={}, final=True)
-
-
-def _html(text: str, status: int = 200) -> web.Response:
-    return web.Response(
-        text=text, status=status, content_type="text/html", headers={"Cache-Control": "no-store"}
-    )
-
-
 class _WithoutRequests(logging.Filter):
     """aiohttp quotes a request that it cannot parse, and the code is in the request."""
 
@@ -272,7 +237,7 @@ class _WithoutRequests(logging.Filter):
         return True
 
 
-async def serve(server: StudyServer, host: str, port: int, on_ready: Callable[[int], None]) -> None:
+async def serve(server: Site, host: str, port: int, on_ready: Callable[[int], None]) -> None:
     """Serve until Ctrl+C or SIGTERM. `on_ready` gets the port, which the system chooses for port 0."""
     # A signal that raised would cancel every task at once, before the pages could be told.
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
