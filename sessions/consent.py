@@ -22,9 +22,12 @@ class ConsentText:
 
 @dataclass(frozen=True)
 class Consent(Fact):
+    """`bonus_protocol` is the version of the protocol that had a bonus at the time, if there was one."""
+
     kind = CONSENT
     agreed: bool
     version: str
+    bonus_protocol: str = ""
 
 
 def consent_text(study: Study) -> ConsentText:
@@ -43,7 +46,8 @@ def record_consent(study: Study, player: Player, shown: ConsentText, *, agreed: 
     with study.database.write():
         if study.records.latest(CONSENT_TEXT, shown.version) is None:
             study.records.add(CONSENT_TEXT, shown.version, {"text": shown.text})
-        Consent(agreed, shown.version).add(study, player.id, player.id)
+        promised = study.protocol.record_version(study.records) if agreed and study.protocol.bonus else ""
+        Consent(agreed, shown.version, promised).add(study, player.id, player.id)
 
 
 def agreed_version(study: Study, player: Player) -> str | None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from sessions.errors import StorageError, StudyError
+from sessions.payments import PAY_FILES
 from sessions.records import Fact
 from sessions.schema import APPLICATION_ID
 from sessions.study import DATABASE_FILE, PROTOCOL_FILE, Study
@@ -161,7 +162,9 @@ def _walk(study: Study, folder: Path, seen: set[Path]) -> Iterator[Path]:
             f"Cannot look into {folder} ({error.strerror}); check that you may read it."
         ) from None
     for path in paths:
-        if _WORKING_FILES.fullmatch(path.relative_to(study.folder).as_posix()):
+        name = path.relative_to(study.folder).as_posix()
+        # A list that came back with a backup might be paid again.
+        if _WORKING_FILES.fullmatch(name) or name in PAY_FILES:
             continue
         # Opening the live database as a file would cost this process its locks on it.
         if path.is_symlink() and (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sessions.assignment import Assigner, Part, Pool, assignment_of
 from sessions.consent import has_declined
-from sessions.people import Tombstone, assigned_purpose, is_pilot, participants
+from sessions.people import Place, Tombstone, assigned_purpose, is_pilot, participants
 from sessions.players import Player
 from sessions.rulings import FaultRuling, excluded_ids, fault_report, is_released
 from sessions.runs import Run
@@ -75,6 +75,7 @@ def people_needed(pool: Pool, coverage: list[ItemCoverage]) -> int:
 
 def _progress(study: Study, pilot: bool) -> list[_Progress]:
     excluded = excluded_ids(study)
+    away = excluded | {key for key, place in Place.all(study).items() if not place.held}
     rejected = {key for key, ruling in FaultRuling.all(study).items() if not ruling.confirmed}
     people = []
     for player in participants(study):
@@ -87,7 +88,7 @@ def _progress(study: Study, pilot: bool) -> list[_Progress]:
             if (run.status in ("finished", "gave_up", "timed_out") or run.id in rejected)
             and not excluded & {run.id, player.id}
         }
-        gone = player.id in excluded or is_released(study, player) or has_declined(study, player)
+        gone = player.id in away or is_released(study, player) or has_declined(study, player)
         left = {
             (part.benchmark, item) for part in assignment.parts for item in items_left(study, player, part)
         }

@@ -1,4 +1,4 @@
-"""The coordinator's own sheet: the only place that holds names, addresses and codes."""
+"""The coordinator's own sheet: the only place that holds names, addresses, platforms' ids and codes."""
 
 import csv
 import io
@@ -13,7 +13,11 @@ from sessions.study import Study
 from sessions.tables import column_name, find_separator, separated_rows
 
 SHEET_FILE = "invitations.csv"
+SHEET_LOCK = "inviting"
 _COLUMNS = ("pseudonym", "code", "name", "email", "benchmark", "pilot")
+# Only the sheet of a study with open enrolment has this column.
+PLATFORM_COLUMN = "platform_id"
+_OWN_COLUMNS = (*_COLUMNS, PLATFORM_COLUMN)
 # Spreadsheets run a cell that starts with one of these signs, and strip the zeros from 007.
 _NEEDS_GUARD = re.compile(r"'*(?:[=+\-@]|0[0-9]|[0-9]{12})")
 
@@ -29,6 +33,7 @@ class Invitation:
     benchmarks: str = ""
     pilot: bool = False
     other_columns: dict[str, str] = field(default_factory=dict)
+    platform_id: str = ""
 
 
 class Sheet:
@@ -46,9 +51,9 @@ class Sheet:
         top = next(at for at, row in enumerate(self._rows) if _is_header(list(map(column_name, row))))
         self._headings, self._body = self._rows[top], self._rows[top + 1 :]
         names = list(map(column_name, self._headings))
-        if repeated := next((name for name in _COLUMNS if names.count(name) > 1), None):
+        if repeated := next((name for name in _OWN_COLUMNS if names.count(name) > 1), None):
             raise StudyError(f"{path} has two columns named {repeated!r}; rename or remove one.")
-        self._places = {name: names.index(name) for name in _COLUMNS if name in names}
+        self._places = {name: names.index(name) for name in _OWN_COLUMNS if name in names}
         self._by_pseudonym = {self._cell(row, "pseudonym"): row for row in self._body}
         self._changed = False
 
@@ -60,7 +65,10 @@ class Sheet:
             pseudonym, code, name, email, benchmarks, pilot = (self._cell(row, name) for name in _COLUMNS)
             if pseudonym and pseudonym != "pseudonym":
                 added = {heading: "".join(row[at : at + 1]) for heading, at in others.items()}
-                found.append(Invitation(pseudonym, code, name, email, benchmarks, pilot == "yes", added))
+                is_pilot, platform_id = pilot == "yes", self._cell(row, PLATFORM_COLUMN)
+                found.append(
+                    Invitation(pseudonym, code, name, email, benchmarks, is_pilot, added, platform_id)
+                )
         return found
 
     def add(self, new: Invitation) -> None:
@@ -118,7 +126,7 @@ def read_sheet(study: Study) -> list[Invitation]:
 @contextmanager
 def editing_sheet(study: Study) -> Iterator[Sheet]:
     """Save it inside the transaction that changes the record. A sheet that is open elsewhere stops both."""
-    with study.lock("inviting"):
+    with study.lock(SHEET_LOCK):
         yield Sheet(study)
 
 

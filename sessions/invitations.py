@@ -44,7 +44,7 @@ def invite_people(
         # A sheet can be ahead of a record that was restored from a backup.
         new, known = _sort_out(invitees, [row for row in sheet.invitations() if row.pseudonym in names])
         names.update(row.pseudonym for row in sheet.invitations())
-        invited, players, records = _prepare(study, new, pools, names)
+        invited, players, records = prepare_people(study, new, pools, names)
         for invitation in invited:
             sheet.add(invitation)
         with study.database.write():
@@ -60,7 +60,7 @@ def _misread(name: str, encoding: str) -> str:
     return name.encode(encoding, "replace").decode("cp1252", "replace")
 
 
-def _prepare(
+def prepare_people(
     study: Study, new: list[Invitee], pools: dict[str, Pool], names: set[str]
 ) -> tuple[list[Invitation], list[Json], list[Json]]:
     """The new people's rows for the sheet, and for the record's tables of players and of records."""

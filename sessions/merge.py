@@ -12,6 +12,7 @@ from sessions.errors import StudyError
 from sessions.hours import SITTING, payable_parts
 from sessions.merge_sources import Source, find_sources, opened
 from sessions.pack import PackMark
+from sessions.payments import PAY_KINDS
 from sessions.people import WITHDRAWAL, Tombstone, participants
 from sessions.protocol import PROTOCOL
 from sessions.records import ORIGIN
@@ -183,6 +184,9 @@ class _Merger:
         elif row["kind"] == COPY:
             # A pack must be known for one, whichever copy of the study it returns to.
             wanted = self._whole and unpack(row["data"]).get("what") == PACK
+        elif row["kind"] in PAY_KINDS:
+            # What was paid comes with the people, from another study too. A pack has none left by now.
+            wanted = True
         else:
             # Another study's own choices, such as its market, must not become this one's.
             wanted = self._whole or self._report.pack is not None or row["kind"] == PROTOCOL

@@ -12,6 +12,7 @@ from sessions.copies import COPY, PACK, CopyNote, note_copy
 from sessions.errors import StorageError, StudyError
 from sessions.files import partial_path, replacing
 from sessions.merge_sources import RETURN_PREFIX
+from sessions.payments import PAY_KINDS
 from sessions.people import WITHDRAWAL
 from sessions.players import Player
 from sessions.records import ORIGIN, Fact
@@ -21,7 +22,7 @@ from sessions.study import PROTOCOL_FILE, Study
 
 INSTRUCTIONS_FILE = "READ-ME-FIRST.txt"
 # The kinds of record that are only the coordinator's business.
-_STAYS_AT_HOME = (COPY, ORIGIN, WITHDRAWAL, EXCLUSION, "dismissal", "look")
+_STAYS_AT_HOME = (COPY, ORIGIN, WITHDRAWAL, EXCLUSION, "dismissal", "look", *PAY_KINDS)
 
 
 @dataclass(frozen=True)

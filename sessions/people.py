@@ -31,6 +31,19 @@ class KeptColumns(Fact):
     values: dict[str, str]
 
 
+@dataclass(frozen=True)
+class Place(Fact):
+    """Of someone who came by the join link. `reason` says why it is no longer `held`.
+
+    Declining and being released give a place back too, without a new record.
+    """
+
+    kind = "place"
+    platform: str
+    held: bool = True
+    reason: str = ""
+
+
 def participants(study: Study) -> list[Player]:
     return [player for player in study.players.all() if player.kind == "human" and not player.is_guest]
 

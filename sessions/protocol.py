@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, JsonValue, create_model, model_validator
 
 from sessions import benchmarks
+from sessions.enrolment_settings import BonusRule, Enrolment
 from sessions.questions import Questionnaires
 from sessions.records import Records
 from sessions.settings import BenchmarkSettings, Name, Settings, Text, added
@@ -91,6 +92,9 @@ class Protocol(Settings):
     reviewers: int = added(1, ge=1, le=2)
     hourly_pay: Annotated[float, Field(ge=0, le=1e9)] | None = None
     currency: Name = "USD"
+    bonus: dict[str, BonusRule] = added({})
+    # It holds the endings' codes, and adding places changes nobody's task, so no version has it.
+    enrolment: Enrolment | None = Field(default=None, exclude=True)
     consent: Name = _CONSENT_FILE
     assignment_seed: Annotated[int, Field(ge=0)] = 1
     # Not validated, which would build its schema a second time at every start.
@@ -142,16 +146,24 @@ def read_protocol(path: Path, on_record: Callable[[], Collection[str]] = tuple) 
                 raise mistake(
                     path, f"questions.{form}", f"{problem}; name one of {', '.join(protocol.tables)}."
                 )
-    _check_margins(path, protocol)
+    _check_outcomes(path, protocol)
     return protocol
 
 
-def _check_margins(path: Path, protocol: Protocol) -> None:
+def _check_outcomes(path: Path, protocol: Protocol) -> None:
     found = [benchmarks.load(name) for name in protocol.tables]
     kinds = {outcome.name: outcome.kind for each in found if each for outcome in each.outcomes}
+    for key in ("equivalence_margin", "bonus"):
+        for name in getattr(protocol, key):
+            if name not in kinds and all(found):
+                raise mistake(path, key, f"{name!r} is no outcome; use {', '.join(kinds)}.")
+    for name, rule in protocol.bonus.items():
+        if kinds.get(name) == "rate" and rule.per != 1:
+            raise mistake(path, f"bonus.{name}.per", "the amount is for each run that succeeds; remove per.")
+        if kinds.get(name) == "score" and "per" not in rule.model_fields_set:
+            problem = "say how many dollars earn the amount, as in per = 10_000_000."
+            raise mistake(path, f"bonus.{name}", problem)
     for name, margin in protocol.equivalence_margin.items():
-        if name not in kinds and all(found):
-            raise mistake(path, "equivalence_margin", f"{name!r} is no outcome; use {', '.join(kinds)}.")
         if kinds.get(name) == "rate" and not 1 <= margin < 100:
             problem = f"the margin for {name} is in percentage points, from 1 to 99; write 10 for 10 points."
             raise mistake(path, "equivalence_margin", problem)

@@ -11,6 +11,7 @@ from sessions.consent import CONSENT_TEXT
 from sessions.copies import COPY, packed_player_ids
 from sessions.errors import StudyError
 from sessions.pack import PackMark, Unsupervised, is_pack
+from sessions.payments import PAY_KINDS
 from sessions.people import WITHDRAWAL, Tombstone, assigned_purpose, is_pilot, participants
 from sessions.protocol import PROTOCOL
 from sessions.records import ORIGIN
@@ -41,6 +42,8 @@ _CALLED = {
     "kept_columns": "roster columns",
     "market": "market changes",
     "opinion": "reviewers' opinions",
+    "place": "places",
+    **dict.fromkeys(PAY_KINDS, "records of pay"),
     PROTOCOL: "protocol changes",
     RELEASE: "releases",
     WITHDRAWAL: "withdrawals of other people",

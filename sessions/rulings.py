@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sessions.errors import StudyError
-from sessions.people import find_by_pseudonym, require_pseudonym
+from sessions.people import Place, find_by_pseudonym, require_pseudonym
 from sessions.players import Player
 from sessions.records import Fact
 from sessions.runs import Run
@@ -121,7 +121,11 @@ def set_released(
     study: Study, player: Player, released: bool, reason: str, *, screened_out: bool = False
 ) -> None:
     """A released person starts nothing more, and their unfinished items go to those invited next."""
-    Release(released, _checked(reason), screened_out).add(study, player.id, player.id)
+    with study.database.write():
+        if not released and is_released(study, player) and (place := Place.latest(study, player.id)):
+            # A newcomer may have their place by now, so they must take another.
+            Place(place.platform, held=False, reason="released").add(study, player.id, player.id)
+        Release(released, _checked(reason), screened_out).add(study, player.id, player.id)
 
 
 def is_released(study: Study, player: Player) -> bool:

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from sessions.backup import COPYING, clear_unfinished_copies
 from sessions.copies import RECORD, SCRATCH_PREFIX, Copy, CopyNote, survey
+from sessions.enrolment import erase_platform_ids
 from sessions.errors import StorageError, StudyError
 from sessions.hours import payable_parts
 from sessions.invitation_sheet import strike_codes
@@ -83,7 +84,9 @@ def clear_traces(study: Study) -> None:
             "The rows are deleted, but another program is reading the record, so traces of them remain in "
             "its files; close that program and repeat this command."
         )
-    strike_codes(study, {tombstone.player for tombstone in tombstones})
+    pseudonyms = {tombstone.player for tombstone in tombstones}
+    strike_codes(study, pseudonyms)
+    erase_platform_ids(study, pseudonyms)
     (study.folder / _TRACES_LEFT).unlink(missing_ok=True)
 
 

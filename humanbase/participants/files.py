@@ -43,17 +43,22 @@ def pack_warnings(study: Study, player: Player) -> list[str]:
 
 
 def packed_protocol(study: Study, player: Player) -> str:
-    """The protocol's text, without the tables that give other participants sites of their own."""
+    """The protocol's text, without the endings' codes and the tables of other participants' own sites."""
     path = study.folder / PROTOCOL_FILE
     text = read_text(path)
     kept, keeping = [], True
     for line in text.splitlines(keepends=True):
         if (table := _heading(line)) is not None:
-            keeping = set(table.get(_OWN_SITES, ())) <= {player.name}
+            keeping = "enrolment" not in table and set(table.get(_OWN_SITES, ())) <= {player.name}
         if keeping:
             kept.append(line)
     packed = "".join(kept)
-    if not set(tomllib.loads(packed).get(_OWN_SITES, ())) <= {player.name}:
+    left = tomllib.loads(packed)
+    if "enrolment" in left:
+        raise StudyError(
+            f"{path} has enrolment in a form that cannot be left out of a pack; write [enrolment]."
+        )
+    if not set(left.get(_OWN_SITES, ())) <= {player.name}:
         raise StudyError(
             f"{path} gives other participants' sites in a form that cannot be left out of a pack; "
             f"put each under a heading of its own, such as [{_OWN_SITES}.{player.name}.gitlab]."

@@ -10,6 +10,7 @@ from sessions.answers import ANSWER, Form, is_settled, record_answer, tries_at
 from sessions.assignment import Part, assignment_of
 from sessions.consent import ConsentText, agreed_version, consent_text, record_consent
 from sessions.coverage import assigned_runs, ends_item, items_left
+from sessions.places import take_place_again
 from sessions.questions import Question
 from sessions.records import Fact
 from sessions.rulings import is_released, is_screened_out, set_released
@@ -155,8 +156,11 @@ class Journey:
         return self.study.records.latest(MILESTONE, f"{self.player.id}/{milestone}") is not None
 
     def decide(self, shown: ConsentText, *, agreed: bool) -> None:
-        self.refuse_if_withdrawn()
-        record_consent(self.study, self.player, shown, agreed=agreed)
+        """Agreement is not recorded if the person has given their place back and none is free."""
+        with self.study.database.write():
+            self.refuse_if_withdrawn()
+            if not agreed or take_place_again(self.study, self.player):
+                record_consent(self.study, self.player, shown, agreed=agreed)
 
     def reach(self, milestone: str) -> None:
         self.refuse_if_withdrawn()

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from humanbase.benchmark import Benchmark, MissingBenchmark, find_benchmark
+from humanbase.participants.bonus import bonuses, cents, money, rules_shown
 from humanbase.participants.journey import WITHDRAWN, Journey, Step, tries
 from sessions import Study
 from sessions.answers import Form
@@ -11,15 +12,27 @@ from sessions.assignment import Part
 from sessions.codes import completion_code
 from sessions.consent import ConsentText, agreed_version
 from sessions.coverage import assigned_runs, items_left
+from sessions.enrolment import ending_of
+from sessions.enrolment_settings import PROLIFIC, EndingName
 from sessions.pack import is_pack, write_return
+from sessions.people import Place
 from sessions.questions import Question
+from sessions.values import fingerprint
 
 NEXT, BACK, STOP, DECLINE = "next", "back", "stop", "decline"
+# Only a client that can measure its window offers this button.
+TOO_SMALL = "too_small"
 _FORM_TITLES: dict[Form, str] = {
     "background": "About you",
     "check": "A quick check",
     "exit": "Last questions",
 }
+
+
+@dataclass(frozen=True)
+class Link:
+    label: str
+    address: str
 
 
 @dataclass(frozen=True)
@@ -43,6 +56,7 @@ class Page:
     key: str = ""
     final: bool = False
     live: Step | None = None
+    link: Link | None = None
 
     @property
     def id(self) -> str:
@@ -51,6 +65,24 @@ class Page:
 
 def contact_line(study: Study) -> str:
     return f"If you have a question, ask {study.protocol.contact or 'the person who invited you.'}"
+
+
+def full(study: Study, platform: str) -> Page:
+    """For someone who finds no place free, be they new or back after giving theirs up."""
+    if study.protocol.enrolment and study.protocol.enrolment.closed:
+        why = "Thank you for your interest. We are sorry, but this study takes no more people."
+    else:
+        why = (
+            "Thank you for your interest. We are sorry, but all the places are taken. One sometimes becomes "
+            "free again, so you are welcome to try later."
+        )
+    text = (why, *_return_submission(platform))
+    buttons = {NEXT: "Try again", STOP: "Close"}
+    return Page("full", "This study is full", text, contact=contact_line(study), buttons=buttons, final=True)
+
+
+def _return_submission(platform: str | None) -> list[str]:
+    return ["To leave the study, go back to Prolific and return your submission."] * (platform == PROLIFIC)
 
 
 def live(step: Step) -> Page:
@@ -63,6 +95,9 @@ class Pages:
         self._by_link = by_link
         self.caption = f"{journey.player.name} · {journey.study.protocol.title}"
         self.contact = contact_line(journey.study)
+        place = Place.latest(self._study, self._player.id)
+        # None for someone who was invited, and in a pack.
+        self.platform = place.platform if place and self._study.protocol.enrolment else None
 
     def consent(self, shown: ConsentText) -> Page:
         changed = agreed_version(self._study, self._player) is not None
@@ -70,9 +105,39 @@ class Pages:
             "The consent text has changed: please read it again" if changed else "Please read this first"
         )
         buttons = {NEXT: "I agree", DECLINE: "I do not agree", STOP: "Decide later"}
-        return Page(
-            "consent", heading, markdown=shown.text, contact=self.contact, buttons=buttons, key=shown.version
-        )
+        text, key = shown.text, shown.version
+        if terms := self._pay_terms():
+            text += "\n\n# Your pay\n\n" + "\n\n".join(terms)
+            # A form that was sent for other terms must not count as agreement to these.
+            key += fingerprint(terms)
+        return Page("consent", heading, markdown=text, contact=self.contact, buttons=buttons, key=key)
+
+    def shows_own_link(self, page: Page) -> bool:
+        """Without a platform's id, someone who joined has no other way back from another browser."""
+        enrolment = self._study.protocol.enrolment
+        has_no_id = bool(self.platform and enrolment and not enrolment.parameter)
+        return has_no_id and page.name in ("consent", "stopped")
+
+    def _pay_terms(self) -> list[str]:
+        protocol, terms = self._study.protocol, []
+        promised = self._bonus_sentences(self._journey.parts)
+        reward = protocol.enrolment.reward if protocol.enrolment and self.platform == PROLIFIC else None
+        if reward:
+            terms.append(
+                f"When you finish, you are paid {money(cents(reward), protocol.currency)} on Prolific."
+            )
+        if protocol.hourly_pay and (promised or self.platform):
+            rate = f"{money(cents(protocol.hourly_pay), protocol.currency)} an hour"
+            terms.append(
+                f"If your time comes to more than that at {rate}, you are paid the difference too."
+                if reward
+                else f"Your time is paid at {rate}. Pauses and time away do not count."
+            )
+        return [*terms, *promised, *["Practice earns no bonus."] * bool(promised)]
+
+    def _bonus_sentences(self, parts: Sequence[Part]) -> list[str]:
+        theirs = bonuses(rules_shown(self._study, self._player), [part.benchmark for part in parts])
+        return [bonus.sentence(self._study.protocol.currency) for bonus in theirs]
 
     def question(self, form: Form, questions: Sequence[Question], place: int) -> Page:
         question = questions[place]
@@ -110,10 +175,15 @@ class Pages:
             f"{what} You have one try at each {unit}, so be as careful as you would be at work.",
             f"The time limit for each {unit} is {limit:g} min." if limit else "There is no time limit.",
             *([f"What you may use: {aids}"] if aids else []),
+            *self._bonus_sentences([part]),
         ]
         return Page("announcement", "From here on it counts", paragraphs, key=f"{part.benchmark}/{left[0]}")
 
     def complete(self) -> Page:
+        if self.platform:
+            return self._ending(
+                "complete", self._final("complete", "Thank you", "You have finished the study.")
+            )
         page = self._final(
             "complete",
             "Thank you",
@@ -124,12 +194,53 @@ class Pages:
         return replace(page, code=completion_code(self._player))
 
     def screened_out(self) -> Page:
-        return self._final(
+        page = self._final(
             "screened_out",
             "Thank you",
             "Your answers show that this study is not a match for you, so there is nothing more to do. "
             "The time that you spent has been recorded.",
         )
+        return self._ending("screened_out", page)
+
+    def screen_too_small(self) -> Page:
+        page = self._final(
+            "screen_too_small",
+            "Thank you for trying",
+            "The tasks do not fit on this screen, so your place has been given back. This is not your fault.",
+        )
+        return self._ending("screen_too_small", page)
+
+    def _ending(self, name: EndingName, page: Page) -> Page:
+        """Someone who came by the join link leaves with this ending's code and address."""
+        if not self.platform:
+            return page
+        ending = ending_of(self._study, name, self._player)
+        where = "Prolific" if self.platform == PROLIFIC else "the site that sent you"
+        if ending.return_url:
+            how = f"Please go back to {where} now. If you are asked for a code, give this one:"
+        elif name == "complete":
+            how = "Please pass on the code below, in the way that the advert asked. Your completion code is:"
+        else:
+            how = "If the advert asked you for a code, give this one:"
+        link = Link(f"Return to {where}", ending.return_url) if ending.return_url else None
+        return replace(page, paragraphs=(*page.paragraphs, how), code=ending.code, link=link)
+
+    def place_given_back(self) -> Page:
+        text = (
+            "You had not begun the tasks, or had left the study, so your place was offered to other people. "
+            "A place is free now, and everything that you did is saved."
+        )
+        onward = {NEXT: "Take a place and carry on"}
+        return self._final("place_given_back", "Would you like to carry on?", text, onward=onward)
+
+    def full(self) -> Page:
+        page = full(self._study, self.platform or "")
+        kept = "Your place was given back, and has gone to someone else. The time that you spent is recorded."
+        return replace(page, paragraphs=(*page.paragraphs, kept)) if self._has_agreed else page
+
+    @property
+    def _has_agreed(self) -> bool:
+        return agreed_version(self._study, self._player) is not None
 
     def released(self) -> Page:
         return self._final(
@@ -137,9 +248,13 @@ class Pages:
             "Your place was released",
             "The coordinator has given your remaining tasks to other people. Your work and the time that "
             "you spent are kept. If you would like to carry on, please tell the coordinator.",
+            *_return_submission(self.platform),
         )
 
     def declined(self) -> Page:
+        if self.platform:
+            text = "You have chosen not to take part, and your place has been given back."
+            return self._ending("no_consent", self._final("declined", "Thank you for considering it", text))
         return self._final(
             "declined",
             "Thank you for considering it",
@@ -186,6 +301,8 @@ class Pages:
 
     def stopped(self) -> Page:
         again = "open your link again" if self._by_link else "start humanbase again and enter the same code"
+        if self._by_link and self.platform == PROLIFIC:
+            again = "open the study from Prolific again"
         text = f"You can close this window. To carry on from this place, {again}."
         return self._final("stopped", "Everything is saved", text, onward={NEXT: "Carry on now"})
 

@@ -8,16 +8,18 @@ from dataclasses import replace
 from humanbase.benchmark import find_benchmark
 from humanbase.errors import is_explained
 from humanbase.participants.journey import Journey, Step
-from humanbase.participants.pages import BACK, DECLINE, NEXT, STOP, Page, Pages, live
+from humanbase.participants.pages import BACK, DECLINE, NEXT, STOP, TOO_SMALL, Page, Pages, live
 from sessions import Player, Study, StudyError
 from sessions.answers import Form
 from sessions.assignment import Part
 from sessions.clock import HEARTBEAT_SECONDS
 from sessions.codes import CODE
-from sessions.consent import consent_text
-from sessions.coverage import items_left
+from sessions.consent import consent_text, has_declined
+from sessions.coverage import assigned_runs, items_left
 from sessions.errors import StorageError
 from sessions.hours import VisitTimer
+from sessions.people import Place
+from sessions.places import SCREEN_TOO_SMALL, has_room, lacks_place, take_place_again
 from sessions.questions import Question
 from sessions.rulings import is_released
 
@@ -68,6 +70,8 @@ class Visit:
             page = self.pages.reissued()
         elif not self.page.final and is_released(self.study, self.player):
             page = self._page_for(self._journey.next_step())
+        elif not self.page.final and self._step.stage != "consent" and lacks_place(self.study, self.player):
+            page = self._page_for(self._step)
         else:
             return False
         is_news = page.name != self.page.name
@@ -80,18 +84,33 @@ class Visit:
 
     def answer(self, page_id: str, button: str, given: str = "") -> None:
         """Press a button of `page`. A live screen answers `NEXT` at its end, or `STOP` if it was left."""
-        if self.interrupt() or page_id != self.page.id or button not in self.page.buttons:
+        if self.interrupt() or page_id != self.page.id:
+            return
+        if button not in self.page.buttons and not (button == TOO_SMALL and self.may_leave_for_screen):
             return
         self.touch()
         with self._explaining():
             if button == STOP:
                 self._show(self.page if self.page.final else self.pages.stopped())
+            elif button == TOO_SMALL:
+                Place(self.pages.platform or "", False, SCREEN_TOO_SMALL).add(
+                    self.study, self.player.id, self.player.id
+                )
+                self._show(self.pages.screen_too_small())
             elif self.page.final:
+                if self.page.name in ("place_given_back", "full") and self._step.stage != "consent":
+                    take_place_again(self.study, self.player)
                 if part := self._other_parts().get(button):
                     self._journey.parts.sort(key=lambda other: other != part)
                 self._go_on()
             else:
                 self._take(button, given)
+
+    @property
+    def may_leave_for_screen(self) -> bool:
+        """Whether `TOO_SMALL` is an answer to this page: it is until the first scored run has begun."""
+        is_form = not (self.page.final or self.page.live)
+        return bool(self.pages.platform) and is_form and not assigned_runs(self.study, self.player)
 
     def fail(self, message: str) -> None:
         """The step cannot be taken, for a reason that the person can be told."""
@@ -152,6 +171,8 @@ class Visit:
 
     def _page_for(self, step: Step) -> Page:
         journey = self._journey
+        if page := self._without_place(step):
+            return page
         match step:
             case Step("consent"):
                 self._consent = consent_text(self.study)
@@ -178,6 +199,20 @@ class Visit:
                 journey.finish(step)
                 return self.pages.complete()
         return live(step)
+
+    def _without_place(self, step: Step) -> Page | None:
+        """A place is taken again only by a button, such as the one that gives consent."""
+        study, player = self.study, self.player
+        if step.stage in ("complete", "released", "screened_out") or not lacks_place(study, player):
+            return None
+        if has_room(study):
+            return None if step.stage == "consent" else self.pages.place_given_back()
+        if has_declined(study, player):
+            return self.pages.declined()
+        place = Place.latest(study, player.id)
+        return (
+            self.pages.screen_too_small() if place and place.reason == SCREEN_TOO_SMALL else self.pages.full()
+        )
 
     def _show(self, page: Page) -> None:
         """Every page is paid, except the final ones. The consent text is paid once it is agreed to."""

@@ -5,18 +5,40 @@ import secrets
 import time
 from collections import deque
 from collections.abc import Callable
-from ipaddress import ip_address
+from contextlib import suppress
+from ipaddress import IPv6Address, IPv6Network, ip_address
 from urllib.parse import urlsplit
 
 from aiohttp import web
 
 from sessions import Player, Study
 from sessions.codes import find_participant
+from sessions.join_keys import KEY_FILE, join_keys
 
 GUESSES = 10
 GUESS_WINDOW_SECONDS = 60
 PASS_COOKIE = "humanbase-pass"
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+class RecentCounts:
+    """How often each client has done something in the last minute."""
+
+    def __init__(self, monotonic: Callable[[], float] = time.monotonic) -> None:
+        self._monotonic = monotonic
+        self._moments: deque[tuple[float, str]] = deque()
+
+    def add(self, client: str) -> None:
+        self._moments.append((self._monotonic(), client))
+
+    def of(self, client: str) -> int:
+        while self._moments and self._moments[0][0] < self._monotonic() - GUESS_WINDOW_SECONDS:
+            self._moments.popleft()
+        return sum(other == client for _, other in self._moments)
+
+
+def too_many(text: str) -> web.HTTPTooManyRequests:
+    return web.HTTPTooManyRequests(text=text, headers={"Retry-After": str(GUESS_WINDOW_SECONDS)})
 
 
 class Gate:
@@ -25,46 +47,49 @@ class Gate:
     ) -> None:
         self._study = study
         self._public_url = public_url
-        self._monotonic = monotonic
         self._secret = secrets.token_bytes()
-        self._wrong_guesses: deque[tuple[float, str]] = deque()
+        self._wrong_guesses = RecentCounts(monotonic)
 
     def admit(self, request: web.Request, code: str) -> Player:
-        if not self._is_our_page(request):
-            raise web.HTTPForbidden(text="This request came from another site. Open your own link instead.")
-        client = self._client(request)
-        # Someone who has been let in carries a pass, so a guesser on their network cannot lock them out.
-        carried = request.cookies.get(PASS_COOKIE, "").encode(errors="replace")
-        if (
-            not hmac.compare_digest(carried, self.pass_for(code).encode())
-            and self._guesses(client) >= GUESSES
-        ):
-            raise web.HTTPTooManyRequests(
-                text="Too many wrong links were tried from here. Wait a minute, then open yours again.",
-                headers={"Retry-After": str(GUESS_WINDOW_SECONDS)},
-            )
+        self._check(request, code)
         player = find_participant(self._study, code)
         if player is None:
-            self._wrong_guesses.append((self._monotonic(), client))
-            raise web.HTTPForbidden(
-                text="This link is not valid. Check it against your invitation, or ask the coordinator."
-            )
+            raise self._wrong(request, "Check it against your invitation, or ask the coordinator.")
         return player
+
+    def admit_to_join(self, request: web.Request, key: str) -> None:
+        """The key is read each time, so that a new join link holds at once."""
+        self._check(request, key)
+        has_link = (self._study.folder / KEY_FILE).exists()
+        if not (has_link and _same(key, join_keys(self._study).link)):
+            raise self._wrong(request, "Open it from the advert again, and check that you have all of it.")
+
+    def _check(self, request: web.Request, code: str) -> None:
+        if not self._is_our_page(request):
+            raise web.HTTPForbidden(text="This request came from another site. Open your own link instead.")
+        # Someone who has been let in carries a pass, so a guesser on their network cannot lock them out.
+        has_pass = _same(request.cookies.get(PASS_COOKIE, ""), self.pass_for(code))
+        if not has_pass and self._wrong_guesses.of(self.client(request)) >= GUESSES:
+            raise too_many("Too many wrong links were tried from here. Wait a minute, then open yours again.")
+
+    def _wrong(self, request: web.Request, remedy: str) -> web.HTTPForbidden:
+        self._wrong_guesses.add(self.client(request))
+        return web.HTTPForbidden(text=f"This link is not valid. {remedy}")
 
     def pass_for(self, code: str) -> str:
         return hmac.new(self._secret, code.encode(errors="replace"), "sha256").hexdigest()
 
-    def _guesses(self, client: str) -> int:
-        while self._wrong_guesses and self._wrong_guesses[0][0] < self._monotonic() - GUESS_WINDOW_SECONDS:
-            self._wrong_guesses.popleft()
-        return sum(guesser == client for _, guesser in self._wrong_guesses)
-
-    def _client(self, request: web.Request) -> str:
+    def client(self, request: web.Request) -> str:
+        """Whom a limit applies to."""
         peer = request.remote or ""
         forwarded = request.headers.getall("X-Forwarded-For", [])
         # Only a proxy on this machine is believed, and only the address that it added itself.
         if self._public_url and forwarded and peer and ip_address(peer).is_loopback:
-            return forwarded[-1].rpartition(",")[2].strip()
+            peer = forwarded[-1].rpartition(",")[2].strip()
+        with suppress(ValueError):
+            if isinstance(address := ip_address(peer), IPv6Address):
+                # One household has a whole block of these.
+                return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False))
         return peer
 
     def _is_our_page(self, request: web.Request) -> bool:
@@ -75,6 +100,10 @@ class Gate:
             return _origin(origin) == _origin(self._public_url or f"http://{request.host}")
         except ValueError:
             return False
+
+
+def _same(given: str, secret: str) -> bool:
+    return hmac.compare_digest(given.encode(errors="replace"), secret.encode())
 
 
 def _origin(address: str) -> tuple[str, str | None, int | None]:

@@ -7,8 +7,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from humanbase.participants.pages import NEXT, STOP, Page
+from humanbase.participants.pages import NEXT, STOP, TOO_SMALL, Page
 
+_EXTRAS = ("tab", "pane", "needs_room", "may_leave", "own_link", "way_back")
 _MARKDOWN = MarkdownIt("gfm-like", {"html": False})
 _TEMPLATES = Environment(
     loader=PackageLoader("humanbase.serve"),
@@ -24,7 +25,7 @@ def render(page: Page, *, caption: str = "", contact: str = "", root: str = "../
     # A page cannot close its own tab.
     buttons = {name: label for name, label in page.buttons.items() if not (page.final and name == STOP)}
     template = _TEMPLATES.get_template("live.html" if page.live else "form.html")
-    values = {"tab": None, "pane": None, "needs_room": None, "way_back": None, "kept": True, **extras}
+    values = dict.fromkeys(_EXTRAS) | {"kept": True} | extras
     text = _markdown(page.markdown)
     return template.render(
         page=page,
@@ -34,6 +35,7 @@ def render(page: Page, *, caption: str = "", contact: str = "", root: str = "../
         buttons=buttons,
         text=text,
         primary=NEXT,
+        too_small=TOO_SMALL,
         **values,
     )
 

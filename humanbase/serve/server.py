@@ -12,11 +12,13 @@ from aiohttp import web
 
 from humanbase.benchmark import Pane, installed_benchmarks
 from humanbase.errors import UserError, explain, is_explained
-from humanbase.participants.pages import contact_line
+from humanbase.participants.pages import Link, contact_line
+from humanbase.participants.server_note import personal_link
 from humanbase.participants.visit import Visit
 from humanbase.serve.attendee import Attendee
 from humanbase.serve.gate import PASS_COOKIE, Gate
 from humanbase.serve.html import render
+from humanbase.serve.join import Joining
 from humanbase.serve.site import (
     ROOM,
     ROOM_WITH_PANE,
@@ -25,6 +27,7 @@ from humanbase.serve.site import (
     new_application,
     notice,
     prefixes,
+    read_form,
     require_socket,
 )
 from humanbase.serve.tab import Tab
@@ -34,12 +37,11 @@ from sessions.assignment import parts_assigned
 _Handler = Callable[[web.Request], Awaitable[web.Response]]
 
 
-def personal_link(address: str, code: str) -> str:
-    return f"{address.rstrip('/')}/p/{quote(code)}"
-
-
-def local_address(host: str, port: int) -> str:
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+_REFUSALS = {
+    403: "This link does not work",
+    429: "Please wait a minute",
+    503: "Please come back a little later",
+}
 
 
 class StudyServer:
@@ -55,6 +57,7 @@ class StudyServer:
         self._study = study
         self._public = urlsplit(public_url or "")
         self._gate = Gate(study, public_url)
+        self._joining = Joining(study, self._gate, say, secure=self._public.scheme == "https")
         self._max_people = max_people
         self._say = say
         self._contact = contact_line(study)
@@ -62,6 +65,10 @@ class StudyServer:
         self._attendees: dict[str, tuple[Attendee, asyncio.Task[None]]] = {}
         self._arriving = asyncio.Lock()
         self._last_pages: dict[str, Visit] = {}
+
+    def connected(self) -> set[str]:
+        """The ids of the players who have a seat."""
+        return {key for key, (attendee, _) in self._attendees.items() if attendee.holds_seat}
 
     def application(self) -> web.Application:
         app = new_application(self._public.path, self._panes.values())
@@ -72,48 +79,55 @@ class StudyServer:
             app.router.add_get(prefix + "/p/{code}/", self._drop_slash)
             app.router.add_get(prefix + "/p/{code}/ws", self._socket)
             app.router.add_get(prefix + "/p/{code}/pane/{channel}", self._pane_socket)
+            join = partial(self._explaining, self._joining.handle)
+            app.router.add_get(prefix + "/join/{code}", join)
+            app.router.add_post(prefix + "/join/{code}", join)
+            app.router.add_get(prefix + "/join/{code}/", self._drop_slash)
         app.on_shutdown.append(self._send_everyone_home)
         return app
 
     async def _front_page(self, _: web.Request) -> web.Response:
-        page = notice("Welcome", "To take part, open the personal link in your invitation.")
+        page = notice("Welcome", "To take part, open the link in your invitation or in the advert.")
         return html_response(render(page, root=""))
 
     async def _drop_slash(self, request: web.Request) -> web.Response:
-        self._admit(request)
-        raise web.HTTPFound(f"../{_own_address(request)}")
+        if "/join/" not in request.path:
+            self._admit(request)
+        raise web.HTTPFound(f"../{_own_address(request)}{_query(request)}")
 
     async def _page(self, request: web.Request) -> web.Response:
         player = self._admit(request)
         if "moved" in request.query:
             text = "Your link was opened somewhere else, and only one tab can be in use. Everything is saved."
             page = notice("The study is open in another tab", text, self._contact)
-            return html_response(render(page, way_back=_own_address(request)))
+            return html_response(render(page, way_back=Link("Continue here", _own_address(request))))
         attendee = await self._attendee(request, player)
         page, pages = await attendee.page(), attendee.visit.pages
         has_pane = any(part.benchmark in self._panes for part in attendee.visit.parts)
+        may_leave = attendee.visit.may_leave_for_screen
         text = render(
             page,
             caption=pages.caption,
             contact=pages.contact,
             tab=None if page.final else time.time_ns(),
             pane=attendee.pane,
-            needs_room=page.name == "consent" and (ROOM_WITH_PANE if has_pane else ROOM),
+            needs_room=(may_leave or page.name == "consent") and (ROOM_WITH_PANE if has_pane else ROOM),
+            may_leave=may_leave,
+            own_link=pages.shows_own_link(page) and self._own_link(request),
         )
         response, secure = html_response(text), self._public.scheme == "https"
         response.set_cookie(PASS_COOKIE, self._pass(request), httponly=True, samesite="Lax", secure=secure)
         return response
 
+    def _own_link(self, request: web.Request) -> str:
+        return personal_link(self._public.geturl() or f"http://{request.host}", request.match_info["code"])
+
     async def _answer(self, request: web.Request) -> web.Response:
         player = self._admit(request)
-        try:
-            form = await request.post()
-        except (ValueError, LookupError):
-            raise web.HTTPBadRequest(text="Your answer could not be read. Open your link again.") from None
-        page_id, button, given = (form.get(name, "") for name in ("page", "button", "answer"))
-        if isinstance(page_id, str) and isinstance(button, str) and isinstance(given, str):
+        page_id, button, given = await read_form(request)
+        if button:
             attendee = await self._attendee(request, player)
-            await attendee.answer(page_id, button, given.replace("\r\n", "\n"))
+            await attendee.answer(page_id, button, given)
         raise web.HTTPSeeOther(_own_address(request))
 
     async def _explaining(self, handler: _Handler, request: web.Request) -> web.Response:
@@ -125,8 +139,13 @@ class StudyServer:
             if refusal.status in (403, 429) and visit and visit.page.name in ("reissued", "withdrawn"):
                 return html_response(render(visit.page, caption=visit.pages.caption), 403)
             contact = self._contact if refusal.status == 503 else ""
-            page = notice("This page cannot be opened", refusal.text or "", contact)
-            response = html_response(render(page), refusal.status)
+            page = notice(
+                _REFUSALS.get(refusal.status, "This page cannot be opened"), refusal.text or "", contact
+            )
+            again = refusal.status in (429, 503) and Link(
+                "Try again", _own_address(request) + _query(request)
+            )
+            response = html_response(render(page, way_back=again), refusal.status)
             if wait := refusal.headers.get("Retry-After"):
                 response.headers["Retry-After"] = wait
             return response
@@ -194,10 +213,10 @@ class StudyServer:
             self._say(f"{player.name} has left ({len(self._attendees)} connected).")
 
     def _require_room(self, player: Player) -> None:
-        seated = {key for key, (attendee, _) in self._attendees.items() if attendee.holds_seat}
+        seated = self.connected()
         if player.id not in seated and len(seated) >= self._max_people:
             raise web.HTTPServiceUnavailable(
-                text="The study is full at the moment. Nothing is lost: open your link again a little later.",
+                text="Too many people are here at the moment. Your place is kept, and nothing is lost.",
                 headers={"Retry-After": "60"},
             )
 
@@ -226,6 +245,10 @@ def _panes(study: Study, max_browsers: int, say: Callable[[str], None]) -> dict[
 
 def _own_address(request: web.Request) -> str:
     return quote(request.match_info["code"], safe="")
+
+
+def _query(request: web.Request) -> str:
+    return f"?{query}" if (query := request.rel_url.raw_query_string) else ""
 
 
 class _WithoutRequests(logging.Filter):

@@ -63,6 +63,18 @@ def require_socket(request: web.Request, socket: web.WebSocketResponse) -> None:
         raise web.HTTPBadRequest(text="This address takes a WebSocket; check that the proxy passes them on.")
 
 
+async def read_form(request: web.Request) -> tuple[str, str, str]:
+    """The page's id, the button and the answer. All are empty if one of them is no text."""
+    try:
+        form = await request.post()
+    except (ValueError, LookupError):
+        raise web.HTTPBadRequest(text="Your answer could not be read. Open your link again.") from None
+    page_id, button, given = (form.get(name, "") for name in ("page", "button", "answer"))
+    if isinstance(page_id, str) and isinstance(button, str) and isinstance(given, str):
+        return page_id, button, given.replace("\r\n", "\n")
+    return "", "", ""
+
+
 def notice(heading: str, text: str, contact: str = "") -> Page:
     return Page("notice", heading, [text], contact=contact, buttons={}, final=True)
 

@@ -1,7 +1,7 @@
 """Take participants through a study without its screens."""
 
 from humanbase.cfo.assigned import open_assigned_run
-from humanbase.participants.invite import invite
+from humanbase.participants.invite import enrol, invite
 from humanbase.participants.journey import Journey
 from humanbase.web.suites import find_suite, suite_conditions
 from sessions import Study
@@ -33,6 +33,20 @@ def set_protocol(study: Study, text):
 
 def invited(study, count=1, **options):
     return [require_participant(study, one.code) for one in invite(study, count=count, **options).invited]
+
+
+def open_enrolment(study, places, more="", *, top="", platform="prolific"):
+    """A short CFO study. `top` has keys of the study, and `more` goes on from `[enrolment]`."""
+    short = 'benchmarks = ["cfo"]\ncfo.scenario = "practice"\ncfo.tutorial = false'
+    set_protocol(study, f'{short}\n{top}\n[enrolment]\nplatform = "{platform}"\nplaces = {places}\n{more}')
+
+
+def prolific_id(number):
+    return f"5f3c9a{number:018x}"
+
+
+def joined(study, number):
+    return require_participant(study, enrol(study, prolific_id(number)).code)
 
 
 def erase(study, player):

@@ -12,6 +12,7 @@ from humanbase.participants.invite import invite
 from humanbase.web.settings import JudgeSettings, WebSettings
 from sessions import StudyError
 from sessions.assignment import assignment_of
+from sessions.enrolment_settings import BonusRule, EndingSettings, Enrolment
 from sessions.protocol import (
     Declarations,
     Protocol,
@@ -209,8 +210,9 @@ def test_a_packed_protocol_has_nobody_elses_sites(study):
 
 
 def test_the_manual_has_every_key_and_its_examples_load(tmp_path):
-    manual = MANUAL.read_text(encoding="utf-8")
+    manual = "".join(page.read_text(encoding="utf-8") for page in (MANUAL, MANUAL.with_name("enrolment.md")))
     tables = (
+        *(Enrolment, EndingSettings, BonusRule),
         Protocol,
         CfoSettings,
         WebSettings,

@@ -1,6 +1,12 @@
+from typing import TYPE_CHECKING
+
 import click
+from click.core import ParameterSource
 
 from humanbase.cli.options import open_study, study_option
+
+if TYPE_CHECKING:
+    from sessions import Study
 
 
 def _check_address(_: click.Context, __: click.Parameter, address: str | None) -> str | None:
@@ -36,40 +42,85 @@ def _check_address(_: click.Context, __: click.Parameter, address: str | None) -
     show_default=True,
     help="How many may do web tasks at once. Others wait their turn.",
 )
-@click.option("--links", is_flag=True, help="Print each participant's personal link, and do not serve.")
+@click.option(
+    "--links",
+    is_flag=True,
+    help="Print each participant's personal link and any join link, and do not serve.",
+)
+@click.option(
+    "--new-join-link", is_flag=True, help="Replace the join link, print the links, and do not serve."
+)
 @study_option
 def command(
-    host: str, port: int, public_url: str | None, max_people: int, max_browsers: int, links: bool
+    host: str,
+    port: int,
+    public_url: str | None,
+    max_people: int,
+    max_browsers: int,
+    links: bool,
+    new_join_link: bool,
 ) -> None:
     """Let participants take part in a web browser.
 
-    Each has a personal link, ADDRESS/p/CODE.
+    Each has a personal link, ADDRESS/p/CODE. With [enrolment] in the protocol, newcomers get theirs through
+    one join link.
     """
+    from dataclasses import replace
+
+    from humanbase.participants.advert import places_sentence
+    from humanbase.participants.server_note import ServerNote, keep_note, personal_link
+
+    study, note = open_study(), ServerNote(host, port, public_url, max_people, max_browsers)
+    if links or new_join_link:
+        source = click.get_current_context().get_parameter_source
+        is_named = any(source(name) != ParameterSource.DEFAULT for name in ("host", "port", "public_url"))
+        _print_links(study, (note if is_named else ServerNote.read(study)).address, new_join_link)
+        return
     import asyncio
 
-    from humanbase.serve.server import StudyServer, local_address, personal_link, serve
-    from sessions.invitation_sheet import read_sheet
-
-    study = open_study()
-    if links:
-        invitations = [invitation for invitation in read_sheet(study) if invitation.code]
-        if not invitations:
-            raise click.ClickException("Nobody is invited yet; run `humanbase study invite` first.")
-        for invitation in invitations:
-            link = personal_link(public_url or local_address(host, port), invitation.code)
-            click.echo(f"{invitation.pseudonym}  {link}  {invitation.name}".rstrip())
-        return
-
-    def say(line: str) -> None:
-        click.echo(line, err=True)
-
-    def announce(bound_port: int) -> None:
-        say(f"Serving {study.protocol.title} on {local_address(host, bound_port)} until Ctrl+C.")
-        say(f"Links are {personal_link(public_url or local_address(host, bound_port), 'CODE')}; see --links.")
-        if host not in ("127.0.0.1", "localhost", "::1") and not (public_url or "").startswith("https"):
-            say("Warning: codes travel unencrypted; put a TLS proxy in front and give --public-url.")
+    from humanbase.serve.server import StudyServer, serve
 
     server = StudyServer(
-        study, public_url=public_url, max_people=max_people, max_browsers=max_browsers, say=say
+        study, public_url=public_url, max_people=max_people, max_browsers=max_browsers, say=_say
     )
+    tasks = []
+
+    def announce(bound_port: int) -> None:
+        bound = replace(note, port=bound_port)
+        tasks.append(asyncio.create_task(keep_note(study, bound, server.connected)))
+        _say(f"Serving {study.protocol.title} on {bound.local_address} until Ctrl+C.")
+        _say(f"Links are {personal_link(bound.address, 'CODE')}; see --links.")
+        if places := places_sentence(study):
+            _say(places)
+        if host not in ("127.0.0.1", "localhost", "::1") and not (public_url or "").startswith("https"):
+            _say("Warning: codes travel unencrypted; put a TLS proxy in front and give --public-url.")
+
     asyncio.run(serve(server, host, port, announce))
+
+
+def _say(line: str) -> None:
+    click.echo(line, err=True)
+
+
+def _print_links(study: "Study", address: str, new_join_link: bool) -> None:
+    from humanbase.participants.advert import advert_notes, places_sentence
+    from humanbase.participants.invite import join_link
+    from humanbase.participants.server_note import personal_link
+    from sessions.enrolment import require_enrolment
+    from sessions.invitation_sheet import read_sheet
+    from sessions.join_keys import replace_join_link
+
+    if new_join_link:
+        require_enrolment(study)
+        replace_join_link(study)
+        _say("The old join link no longer works. Put the new one into the advert.")
+    invitations = [invitation for invitation in read_sheet(study) if invitation.code]
+    places = places_sentence(study)
+    if not invitations and not places:
+        raise click.ClickException("Nobody is invited yet; run `humanbase study invite` first.")
+    for invitation in invitations:
+        link = personal_link(address, invitation.code)
+        click.echo(f"{invitation.pseudonym}  {link}  {invitation.name}".rstrip())
+    if places:
+        click.echo(f"Advert    {join_link(study, address)}")
+        _say("\n".join([places, *advert_notes(study)]))

@@ -77,7 +77,7 @@ def write_csv(tables: Tables, folder: Path, cells: Cells) -> Iterator[Path]:
             return str(value)
         if kind is StoredJson:
             return _quoted(value)
-        return "" if value is None else _for_csv(cells.fitted(value))
+        return "" if value is None else csv_cell(cells.fitted(value))
 
     for table, (columns, rows) in tables.items():
         path, names = folder / f"{table}.csv", [column.name for column in columns]
@@ -88,7 +88,7 @@ def write_csv(tables: Tables, folder: Path, cells: Cells) -> Iterator[Path]:
         yield path
 
 
-def _for_csv(value: Value) -> str:
+def csv_cell(value: Value) -> str:
     if not isinstance(value, str):
         return str(value).lower()
     if _LIKE_A_FORMULA.match(value) and not _PLAIN_NUMBER.fullmatch(value):

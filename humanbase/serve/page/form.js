@@ -2,7 +2,7 @@
 import { connect, copy, stayQuiet } from "./connection.js";
 
 const { tab, page, caption } = document.body.dataset;
-const form = document.forms[0];
+const form = document.forms.reply;
 const field = form.elements.answer;
 const prefix = `humanbase/${caption}/`;
 
@@ -15,7 +15,7 @@ function inStorage(work) {
 
 inStorage((storage) => {
   const sent = storage.getItem(`${prefix}sent`);
-  const isOver = /^(complete|declined|withdrawn|screened_out)\//.test(page);
+  const isOver = /^(complete|declined|withdrawn|screened_out|screen_too_small)\//.test(page);
   for (const key of Object.keys(storage).filter((key) => key.startsWith(prefix))) {
     if (isOver || (sent !== page && [prefix + sent, `${prefix}sent`].includes(key))) storage.removeItem(key);
   }
@@ -23,7 +23,7 @@ inStorage((storage) => {
 });
 form.addEventListener("input", () => inStorage((storage) => storage.setItem(prefix + page, field.value)));
 
-form.addEventListener("submit", (event) => {
+addEventListener("submit", (event) => {
   // The browser would replace this page with an error of its own.
   if (["stopped", "unreachable"].includes(document.body.dataset.connection)) return event.preventDefault();
   if (field && event.submitter?.value === "next") inStorage((storage) => storage.setItem(`${prefix}sent`, page));
@@ -49,7 +49,7 @@ document.getElementById("copy")?.addEventListener("click", async () => {
   const code = document.getElementById("code");
   const done = await copy(code.textContent);
   if (!done) getSelection().selectAllChildren(code);
-  document.getElementById("copied").textContent = done ? "Copied" : "The code is selected. Press Ctrl+C to copy it.";
+  document.getElementById("copied").textContent = done ? "Copied" : "It is selected. Press Ctrl+C to copy it.";
 });
 
 if (tab) connect();

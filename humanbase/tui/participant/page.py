@@ -65,6 +65,8 @@ class StepPage(Screen[str]):
             yield Prose(self.page.markdown)
         if self.page.code:
             yield Text(f"    {self.page.code}", classes="heading paragraph")
+        if link := self.page.link:
+            yield Text(f"{link.label}: {link.address}", classes="paragraph")
         if self.page.contact:
             yield Text(self.page.contact, classes="paragraph")
 

@@ -1,6 +1,6 @@
 import click
 
-from humanbase.cli.commands.study import copies, people, power, review, rulings, status, verify
+from humanbase.cli.commands.study import copies, pay, people, power, review, rulings, status, verify
 from humanbase.cli.options import study_option
 
 
@@ -9,7 +9,7 @@ from humanbase.cli.options import study_option
         *(copies.init, copies.backup, copies.pack, copies.merge),
         *(people.invite, people.reissue, people.release, people.withdraw),
         *(rulings.exclude, rulings.include, rulings.faults),
-        *(power.command, review.command, status.command, verify.command),
+        *(pay.command, power.command, review.command, status.command, verify.command),
     ]
 )
 @study_option

@@ -152,25 +152,28 @@ def release(pseudonym: str, reason: str, undo: bool) -> None:
 @click.option("--yes", is_flag=True, help="Do not ask for confirmation.")
 @study_option
 def withdraw(pseudonym: str, yes: bool) -> None:
-    """Erase a participant's data for good, keeping only the hours owed.
+    """Erase a participant's data for good, keeping only the hours and any bonus owed.
 
     To leave someone out of the results but keep their data, use `study exclude`.
     """
     from humanbase.formats import printable
+    from humanbase.reports.pay import withdraw_keeping_pay, withdrawal_warning
     from sessions.invitation_sheet import SHEET_FILE
     from sessions.people import find_tombstone, require_pseudonym
-    from sessions.withdrawal import clear_traces, copies_holding, withdraw
+    from sessions.withdrawal import clear_traces, copies_holding
 
     study = open_study()
     if tombstone := find_tombstone(study, pseudonym):
         clear_traces(study)
     else:
         player = require_pseudonym(study, pseudonym)
+        if warning := withdrawal_warning(study, player):
+            click.echo(warning, err=True)
         if not yes:
             runs = len(study.runs.find(player_id=player.id))
             click.echo(f"{player.name}: all runs ({runs}), answers, notes, traces and screenshots.", err=True)
             click.confirm("Erase them? It cannot be undone.", abort=True, err=True)
-        tombstone = withdraw(study, player)
+        tombstone = withdraw_keeping_pay(study, player)
     name, hours = tombstone.player, tombstone.seconds / 3600
     click.echo(f"{name} is erased. The {hours:.2f} hours owed stay on the pay sheet.")
     click.echo(

@@ -1,0 +1,58 @@
+"""The bonus rule that holds for a person, and its words. It is fixed when they first agree to take part."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
+
+from humanbase.benchmark import Benchmark, Metric, find_benchmark
+from sessions import Player, Study
+from sessions.consent import Consent
+from sessions.enrolment_settings import BonusRule
+from sessions.protocol import PROTOCOL
+
+
+@dataclass(frozen=True)
+class Bonus:
+    benchmark: Benchmark
+    outcome: Metric
+    rule: BonusRule
+
+    def sentence(self, currency: str) -> str:
+        rule, title = self.rule, self.outcome.title
+        if self.outcome.kind == "rate":
+            what = f"each {self.benchmark.run_name} that ends in {title}"
+        else:
+            per = f"{'$' * (self.outcome.kind == 'score')}{rule.per:,.15g}"
+            what = f"every {per} of your {title}, and a share of that for less"
+        most = "" if rule.maximum is None else f", up to {money(cents(rule.maximum), currency)} in all"
+        amount = money(cents(rule.amount), currency)
+        return f"In “{self.benchmark.title}”, you earn a bonus of {amount} for {what}{most}."
+
+    def earned(self, values: Collection[float]) -> int:
+        """In cents, for one value from each run. A run with a loss takes nothing away."""
+        total = sum(Decimal(str(max(0.0, value))) for value in values)
+        earned = cents(cents(self.rule.amount) * total / Decimal(str(self.rule.per)) / 100)
+        return earned if self.rule.maximum is None else min(earned, cents(self.rule.maximum))
+
+
+def cents(amount: float | Decimal) -> int:
+    return int((Decimal(str(amount)) * 100).to_integral_value(ROUND_HALF_UP))
+
+
+def money(amount: int, currency: str) -> str:
+    """`amount` is in cents."""
+    return f"{Decimal(amount) / 100:,.2f} {currency}"
+
+
+def rules_shown(study: Study, player: Player) -> dict[str, BonusRule]:
+    """By outcome. Until the person has agreed, they are today's."""
+    agreed = next((consent for consent in Consent.history(study, player.id) if consent.agreed), None)
+    if agreed is None:
+        return study.protocol.bonus
+    then = study.records.latest(PROTOCOL, str(agreed.bonus_protocol))
+    return {name: BonusRule(**rule) for name, rule in (then.data.get("bonus", {}) if then else {}).items()}
+
+
+def bonuses(rules: dict[str, BonusRule], benchmarks: Collection[str]) -> Iterator[Bonus]:
+    for benchmark in map(find_benchmark, sorted(benchmarks)):
+        yield from (Bonus(benchmark, one, rules[one.name]) for one in benchmark.outcomes if one.name in rules)
