@@ -65,8 +65,8 @@ def pages_folder() -> Path:
     package = find_spec(MINIWOB)
     if package is None or package.origin is None:
         raise WebTaskError(
-            'The MiniWoB++ tasks are not installed; run pip install "humanbase[miniwob]", or, in a checkout, '
-            "scripts/run tasks --suite miniwob"
+            "The MiniWoB++ tasks are not installed; install humanbase with its miniwob extra, or, in a "
+            "checkout, run `scripts/run tasks --suite miniwob`."
         )
     return Path(package.origin).parent / "html"
 
