@@ -6,13 +6,17 @@ import signal
 import threading
 from collections.abc import Awaitable, Callable, Sequence
 from types import FrameType
+from typing import Any
 
 from rich.console import RenderableType
 from textual import events
 from textual.app import App
 from textual.binding import Binding
+from textual.dom import DOMNode
 from textual.filter import LineFilter
 from textual.notifications import SeverityLevel
+from textual.screen import Screen
+from textual.widget import Widget
 from textual.worker import WorkerFailed
 
 from humanbase.errors import UserError, explain
@@ -54,6 +58,16 @@ class HumanbaseApp(App[object]):
         # Assigning the theme would parse every style a second time before the first screen.
         self.set_reactive(App.theme, DARK.name)
         self.stylesheet.set_variables(self.get_css_variables())
+
+    def _register(self, parent: DOMNode, *widgets: Widget, **options: Any) -> list[Widget]:
+        # Textual gives a screen its breakpoints only after a first frame, which would then jump.
+        for screen in widgets:
+            if isinstance(screen, Screen):
+                across = screen.HORIZONTAL_BREAKPOINTS or self.HORIZONTAL_BREAKPOINTS
+                down = screen.VERTICAL_BREAKPOINTS or self.VERTICAL_BREAKPOINTS
+                for length, breakpoints in zip(self.size, (across, down), strict=True):
+                    screen.add_class(*screen._get_breakpoint_classes(length, breakpoints or []), update=False)
+        return super()._register(parent, *widgets, **options)
 
     def on_mount(self) -> None:
         self.run_worker(self._follow_flow(), group="flow")

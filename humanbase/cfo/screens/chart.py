@@ -1,30 +1,41 @@
 """A line chart of figures by month, in which a month with no figure is a gap."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from rich.segment import Segment
-from rich.style import Style
-from textual.geometry import Region, Size
-from textual.strip import Strip
-from textual.widget import Widget
+from textual.content import Content
+from textual.geometry import Size
 
 from humanbase.cfo.screens.chart_axes import MonthAxis, ValueAxis
 from humanbase.formats import dollars
+from humanbase.tui.lines import Lines
 
 if TYPE_CHECKING:
     from textual_hires_canvas import Canvas
 
 RAISE, SURGE = "▲", "≈"
 COLOURS = 4
+_STYLES = {
+    "label": "$quiet",
+    "grid": "$rule",
+    "surge": "on $panel 60%",
+    "shared": "$foreground",
+    "0": "$primary",
+    "1": "$accent",
+    "2": "$secondary",
+    "3": "$error",
+}
 # With fewer rows, the plot needs the legend's row more than the marks need explaining.
 ROWS_FOR_A_KEY = 8
 Place = tuple[int, int]
 # Text, and the parts of the chart whose styles it has.
 Run = tuple[str, str]
+_TEXT, _PARTS = itemgetter(0), itemgetter(1)
 
 
 @dataclass(frozen=True)
@@ -42,25 +53,13 @@ class Series:
     number: int | None = None
 
 
-class Chart(Widget):
-    DEFAULT_CSS = """
-    Chart { height: 1fr; }
-    Chart > .chart--label { color: $quiet; }
-    Chart > .chart--grid { color: $rule; }
-    Chart > .chart--surge { background: $panel 60%; }
-    Chart > .chart--shared { color: $foreground; }
-    Chart > .chart--0 { color: $primary; }
-    Chart > .chart--1 { color: $accent; }
-    Chart > .chart--2 { color: $secondary; }
-    Chart > .chart--3 { color: $error; }
-    """
-    COMPONENT_CLASSES = {f"chart--{part}" for part in ("label", "grid", "surge", "shared", *range(COLOURS))}
+class Chart(Lines):
+    DEFAULT_CSS = "Chart { height: 1fr; }"
     _series: Sequence[Series] = ()
     _months: tuple[int, int] | None = None
     _surges: Collection[int] = ()
     _from_zero = True
     _empty = ""
-    _drawn: tuple[Size, list[list[Run]]] | None = None
 
     def show(
         self,
@@ -73,30 +72,16 @@ class Chart(Widget):
     ) -> None:
         """Draw the series over `months`, or else the months that they cover. `surges` are months to shade."""
         self._series, self._months, self._label, self._surges = series, months, label, surges
-        self._from_zero, self._empty, self._drawn = from_zero, empty, None
-        self.refresh(self.size.region)
+        self._from_zero, self._empty = from_zero, empty
+        self.redraw()
 
-    def render_line(self, y: int) -> Strip:
-        if self._drawn is None or self._drawn[0] != self.size:
-            self._drawn = (self.size, list(self._lines()))
-        runs = self._drawn[1][y] if y < len(self._drawn[1]) else []
-        styles = self._styles_by_parts
-        for parts in {"", *(parts for _, parts in runs)} - styles.keys():
-            styles[parts] = self._style(*parts.split()) if parts else self.rich_style
-        segments = [Segment(text, styles[parts]) for text, parts in runs]
-        return Strip(segments).adjust_cell_length(self.size.width, styles[""])
+    def lines(self, size: Size) -> list[Content]:
+        return [
+            Content.assemble(*((text, _style(parts)) for text, parts in runs)) for runs in self._runs(size)
+        ]
 
-    def render_lines(self, crop: Region) -> list[Strip]:
-        # Working out a style is slow, so each is kept for one frame.
-        self._styles_by_parts: dict[str, Style] = {}
-        return super().render_lines(crop)
-
-    def _style(self, part: str, behind: str = "") -> Style:
-        style = self.get_component_rich_style(f"chart--{part}")
-        return style + self.get_component_rich_style(f"chart--{behind}").background_style if behind else style
-
-    def _lines(self) -> Iterator[list[Run]]:
-        width, height = self.size
+    def _runs(self, size: Size) -> Iterator[list[Run]]:
+        width, height = size
         known = [month for series in self._series for month in series.points]
         first, last = self._months or (min(known, default=0), max(known, default=0))
         shown = [_as_shown(series, place, first, last) for place, series in enumerate(self._series, 1)]
@@ -117,16 +102,27 @@ class Chart(Widget):
         along = MonthAxis(first, last, room - _room_for_numbers(shown))
         cells = _plot(shown, along, up)
         shaded = {column for month in surges for column in along.span(month)}
+        by_row: dict[int, list[tuple[int, Run]]] = defaultdict(list)
+        for (column, row), cell in cells.items():
+            if 0 <= column < room:
+                by_row[row].append((column, cell))
         yield from legend
         for row in range(rows):
             grid = " " if row not in ticks else "┄" if ticks[row] else "─"
-            line = [cells.get((column, row), (grid, "grid")) for column in range(room)]
+            line = [(grid, "grid")] * room
+            for column, cell in by_row[row]:
+                line[column] = cell
             for column in shaded:
                 mark, part = (SURGE, "label") if row == 0 and (column, row) not in cells else line[column]
                 line[column] = (mark, f"{part} surge")
-            runs = (("".join(mark for mark, _ in run), part) for part, run in groupby(line, lambda c: c[1]))
+            runs = (("".join(map(_TEXT, run)), part) for part, run in groupby(line, _PARTS))
             yield [(f"{labels.get(row, ''):>{margin}} ", "label"), *runs]
         yield [(f"{'month':>{margin}} {along.labels()}", "label")]
+
+
+@cache
+def _style(parts: str) -> str:
+    return " ".join(_STYLES[part] for part in parts.split())
 
 
 def _as_shown(series: Series, place: int, first: int, last: int) -> Series:

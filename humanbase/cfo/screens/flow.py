@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from importlib import import_module
 
 from textual.content import Content
 
@@ -16,6 +17,7 @@ from sessions.assignment import Part
 from sessions.runs import Purpose
 
 LEFT = "left"
+SECONDS_BEFORE_LOADING = 0.5
 
 
 class CfoScreens(Screens):
@@ -88,6 +90,12 @@ async def show_debrief(app: HumanbaseApp, run_id: str) -> None:
         await app.push_screen_wait(DebriefPage(debrief))
 
 
+def _load_desk() -> None:
+    """While the person reads, so that they do not wait for it with their clock running."""
+    for module in ("humanbase.cfo.screens.screen", "textual_hires_canvas"):
+        import_module(module)
+
+
 async def _work_at_desk(session: DeskSession, first_page: ClockStoppedPage) -> str:
     """Show the desk until the session is over, which may happen under any page or dialog."""
     app, depth = session.app, len(session.app.screen_stack)
@@ -100,6 +108,7 @@ async def _work_at_desk(session: DeskSession, first_page: ClockStoppedPage) -> s
 
     with session.watched():
         await app.push_screen(first_page, open_desk)
+        first_page.set_timer(SECONDS_BEFORE_LOADING, lambda: app.run_worker(_load_desk, thread=True))
         await session.over.wait()
     await asyncio.gather(*(app.pop_screen()() for _ in app.screen_stack[depth:]))
     if session.taken_over:

@@ -3,37 +3,35 @@
 from dataclasses import dataclass
 
 from textual.content import Content
+from textual.geometry import Size
 from textual.message import Message
-from textual.widget import Widget
 
 from humanbase.cfo.screens import wording
 from humanbase.tui.formats import accounting
+from humanbase.tui.lines import Lines
 from sim_core.desk import Desk, FigureName
 from sim_core.statement_views import footed
 
 ROOM_FOR_FULL_FIGURES = 20
-ROOM_FOR_FULL_LABELS = 95
+ROOM_FOR_FULL_LABELS = 102
 
 
-class DeskPanel(Widget):
+class DeskPanel(Lines):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self.desk = desk
-        self._shown: tuple[int, Content] | None = None
+        self.room = 0
 
     def words(self) -> Content:
+        """For a width of `self.room`."""
         raise NotImplementedError
 
-    def render(self) -> Content:
-        if self._shown is None or self._shown[0] != self.size.width:
-            self._shown = self.size.width, self.words()
-        return self._shown[1]
+    def lines(self, size: Size) -> list[Content]:
+        self.room = size.width
+        return [self._fitted(line) for line in self.words().split()]
 
-    def redraw(self) -> None:
-        """Only if its words have changed, and never its border: this is most of a month's delay."""
-        if (now := (self.size.width, self.words())) != self._shown:
-            self._shown = now
-            self.refresh(self.size.region)
+    def _fitted(self, line: Content) -> Content:
+        return line.truncate(self.room, ellipsis=True)
 
 
 class Progress(DeskPanel):
@@ -41,7 +39,7 @@ class Progress(DeskPanel):
         title, horizon = wording.when(self.desk), self.desk.terms.horizon
         if horizon is None:
             return Content(title)
-        room = max(0, self.size.width - 34)
+        room = max(0, self.room - 34)
         done = room * self.desk.months_played // horizon
         return Content.assemble(title.ljust(33), ("━" * done, "$primary"), ("┄" * (room - done), "$quiet"))
 
@@ -61,7 +59,7 @@ class Tile(DeskPanel):
         self.border_title = wording.FIGURE_LABELS[figure]
 
     def words(self) -> Content:
-        known, short = self.desk.figure(self.figure), self.size.width < ROOM_FOR_FULL_FIGURES
+        known, short = self.desk.figure(self.figure), self.room < ROOM_FOR_FULL_FIGURES
         if known is None:
             return Content.styled("not known\nuntil books\nare closed", "$quiet")
         return Content.assemble(
@@ -70,6 +68,9 @@ class Tile(DeskPanel):
             f"\n{wording.change(self.figure, known, short=short)}\n",
             (wording.age(known), "bold $warning" if known.age else "$quiet"),
         )
+
+    def _fitted(self, line: Content) -> Content:
+        return line.truncate(self.room).pad_left(max(0, self.room - line.cell_length) // 2)
 
     def on_click(self) -> None:
         self.post_message(self.Clicked(self.figure))
@@ -83,13 +84,13 @@ class Outlook(DeskPanel):
             ("\nFunding ", "bold $primary"),
             wording.funding(self.desk),
             ("\nSo far  ", "bold $primary"),
-            wording.standing(self.desk, short=self.size.width < ROOM_FOR_FULL_LABELS),
+            wording.standing(self.desk, short=self.room < ROOM_FOR_FULL_LABELS),
         )
 
 
 class LastMonth(DeskPanel):
     def words(self) -> Content:
-        return Content(wording.last_month(self.desk))
+        return Content("\n").join(Content(wording.last_month(self.desk)).wrap(max(1, self.room)))
 
 
 class LatestBooks(DeskPanel):
@@ -113,7 +114,7 @@ class LatestBooks(DeskPanel):
         month = max(self.desk.statements, default=0)
         if month == 0:
             return Content.styled("No month has been closed yet.", "$quiet")
-        books, half = self.desk.statements[month], self.size.width // 2 - 1
+        books, half = self.desk.statements[month], self.room // 2 - 1
         values = footed(books.income_statement.month | books.cash_flow_statement.month)
         sides = [
             [label + accounting(values[key]).rjust(half - len(label)) for key, label in labels.items()]
@@ -128,5 +129,7 @@ class LatestNotes(DeskPanel):
     DEFAULT_CLASSES = "panel"
 
     def words(self) -> Content:
-        notes = [wording.note(note).split("\n")[0] for note in reversed(self.desk.observation.notes)]
+        notes = [
+            wording.note(note).split("\n")[0].expand_tabs() for note in reversed(self.desk.observation.notes)
+        ]
         return Content("\n").join(notes) if notes else Content.styled("No notes yet.", "$quiet")
