@@ -139,6 +139,8 @@ def _position(desk: Desk) -> list[str]:
     revenue = "not known" if now.annual_revenue is None else f"about {money(now.annual_revenue)}"
     leverage = "no book equity" if now.leverage is None else f"{now.leverage:.2f}"
     lines = [f"12-month revenue: {revenue}", f"Debt to equity: {leverage}", f"Ownership: {now.ownership:.1%}"]
+    if warning := estimates.covenant_warning(desk):
+        lines.append(f"Covenant: {warning}")
     if (score := estimates.score_so_far(desk, now)) is not None:
         lines.append(f"Score so far: about {money(score)}")
     if (growth := estimates.default_growth(desk)) is not None:
@@ -164,7 +166,9 @@ def _quotes(desk: Desk, wanted: float | None) -> list[str]:
         elif quote.first_payment is not None:
             rate = f"rate: the 2-year yield plus {quote.spread:.2f} points"
             parts.append(f"{rate}; up to {money(quote.first_payment)} of principal a month")
-        return " ".join([f"{money(amount)} of {kind}: {'; '.join(parts)}.", *estimates.cautions(desk, kind)])
+        return " ".join(
+            [f"{money(amount)} of {kind}: {'; '.join(parts)}.", *estimates.cautions(desk, kind, amount)]
+        )
 
     return [line("equity"), line("debt")]
 

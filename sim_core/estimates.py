@@ -9,6 +9,8 @@ from sim_core.desk import Desk, FigureName
 from sim_core.units import counted, to_cents, to_dollars
 
 Range = tuple[float, float]
+# Debt of this share of what the covenant allows, or more, is near it.
+NEAR_COVENANT = 0.9
 
 
 class Position(NamedTuple):
@@ -166,8 +168,26 @@ def latest_value(desk: Desk, series: str) -> float | None:
     return next(reversed(values.values()), None)
 
 
-def cautions(desk: Desk, kind: FundingType) -> list[str]:
-    """The briefing's rules that would count against a request today."""
+def covenant(desk: Desk) -> float | None:
+    """The highest debt to equity that lenders allow, where they set one."""
+    return desk.terms.pricing.covenant if desk.terms.pricing else None
+
+
+def near_covenant(desk: Desk, more_debt: float = 0.0) -> bool:
+    if (limit := covenant(desk)) is None:
+        return False
+    now = position(desk)
+    return 0 < now.debt + more_debt >= NEAR_COVENANT * limit * now.book_equity
+
+
+def covenant_warning(desk: Desk) -> str | None:
+    if not near_covenant(desk):
+        return None
+    return f"Lenders call in any debt above {covenant(desk):g} × equity, and yours is near that."
+
+
+def cautions(desk: Desk, kind: FundingType, amount: float | None = None) -> list[str]:
+    """The briefing's rules that would count against a request today, or against the company after a yes."""
     pricing, now, found = desk.terms.pricing, position(desk), []
     if pricing is None:
         return []
@@ -182,6 +202,10 @@ def cautions(desk: Desk, kind: FundingType) -> list[str]:
             else "the odds are lower"
         )
         found.append(f"Cash is {now.cash / now.loans:.0%} of loans, so {effect}.")
+    if kind == "debt" and amount:
+        room = to_dollars(pricing.debt_cap(*map(to_cents, (now.loans, now.debt, now.book_equity))))
+        if room and near_covenant(desk, min(amount, room) * desk.terms.max_fill / 100):
+            found.append("A yes may take debt so near the covenant that a loss would break it.")
     return found
 
 

@@ -6,18 +6,23 @@ from humanbase.cfo.policies import references
 from humanbase.cfo.record import stored_conditions, stored_desk, stored_truth
 from humanbase.cfo.result import CfoResult
 from sessions import Run, Study
+from sim_core.replies import CovenantCall
 from sim_core.truth import Truth
 
 
 @dataclass(frozen=True)
 class Debrief:
-    """`known_cash` holds the month-end balances that the player learned; `policies` holds results by name."""
+    """`known_cash` holds the month-end balances that the player learned; `policies` holds results by name.
+
+    `last_call` is the debt that lenders called in during the run's last month.
+    """
 
     run: Run
     result: CfoResult
     truth: Truth
     known_cash: dict[int, float]
     policies: dict[str, CfoResult]
+    last_call: CovenantCall | None = None
 
     def widest_gap(self) -> tuple[int, float] | None:
         """The month whose true cash fell furthest below the player's latest figure, and that figure."""
@@ -34,8 +39,9 @@ def read_debrief(study: Study, run_id: str) -> Debrief | None:
     run = study.runs.get(run_id)
     if (truth := stored_truth(study, run)) is None:
         return None
-    known_cash = stored_desk(study, run).known("cash")
-    return Debrief(run, CfoResult.in_full(study, run), truth, known_cash, _policy_results(study, run))
+    desk, result = stored_desk(study, run), CfoResult.in_full(study, run)
+    policies = _policy_results(study, run)
+    return Debrief(run, result, truth, desk.known("cash"), policies, desk.observation.covenant_call)
 
 
 def _policy_results(study: Study, run: Run) -> dict[str, CfoResult]:

@@ -9,7 +9,7 @@ from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 from textual.widgets import Button
 
-from humanbase.tui.widgets import Push, Text
+from humanbase.tui.widgets import Push, Reader, Text
 
 Result = TypeVar("Result")
 
@@ -20,7 +20,12 @@ class Page(Screen[Result]):
     Enter, where no button or field takes it, moves to the first of the `onward` buttons that the page has.
     """
 
-    BINDINGS = [Binding("escape", "back", "Back"), Binding("enter", "continue", "Continue")]
+    BINDINGS = [
+        Binding("escape", "back", "Back"),
+        Binding("enter", "continue", "Continue"),
+        Binding("pageup", "read_on(-1)", show=False),
+        Binding("pagedown", "read_on(1)", show=False),
+    ]
     onward: tuple[str, ...] = ("#start", "#back", ".buttons > Button")
     heading = ""
     hint = "Enter continues · Tab moves · Esc goes back"
@@ -51,6 +56,13 @@ class Page(Screen[Result]):
     def action_continue(self) -> None:
         buttons = (button for selector in self.onward for button in self.query(selector))
         self.set_focus(next((each for each in buttons if each.focusable and each.display), self.focused))
+
+    def action_read_on(self, pages: int) -> None:
+        """Turn the page's long text, wherever the focus is."""
+        for reader in self.query(Reader):
+            if reader.region and reader.max_scroll_y:
+                reader.scroll_relative(y=pages * max(1, reader.size.height - 1), animate=False)
+                return
 
     @on(Button.Pressed, "#back")
     def action_back(self) -> None:

@@ -4,12 +4,15 @@ import re
 
 import pytest
 
+from humanbase.cfo.debrief import Debrief
 from humanbase.cfo.practice import practice_run
-from humanbase.cfo.record import check_against_rules
+from humanbase.cfo.record import check_against_rules, summary
 from humanbase.cfo.repeat import Limit, Repeat
 from humanbase.cfo.run import CfoRun
-from humanbase.cfo.screens import repeat
+from humanbase.cfo.screens import debrief_text, repeat
 from humanbase.formats import dollars
+from sim_core import POLICIES, Episode, desk_text, play_policy
+from sim_core.scenario_files import parse_scenario
 from tests.desk.helpers import at_desk, commands, names, new_run
 
 CLOSE = {"command": "book_closing"}
@@ -164,3 +167,89 @@ async def test_projections_lie_over_each_other_and_show_their_default_growth(stu
         await person.click("#project")
         await person.reads("2: +5.0%")
         assert f"1: {growth:+.1f}%" in person.sees
+
+
+async def test_the_latest_month_is_never_cut_whatever_the_width(study):
+    run = new_run(study, SURE)
+    for _ in range(14):
+        run.send(CLOSE)
+    async with at_desk(study, CfoRun(study, run.id)) as person:
+        await person.click("#statements", "#months", "#flows")
+        for size, first in (((100, 35), 10), ((89, 24), 10), ((130, 32), 7), ((140, 35), 7), ((141, 24), 6)):
+            await person.pilot.resize_terminal(*size)
+            months = " ".join(f"Month {month}" for month in range(first, 15))
+            await person.reads(f"In thousands of dollars {months}")
+
+
+BORROWER = """
+extends = "stewardship"
+months = 30
+opening.cash = 1_000_000
+growth = { surges = [], base = 0 }
+crash.chance = 0
+funding.odds = { low = 100, high = 100 }
+funding.fill = { low = 100, high = 100 }
+funding.delay_months = { low = 1, high = 1 }
+debt.advance_rate = 200
+renewal = { month = { low = 5, high = 5 }, amount = { low = 7e6, high = 7e6 } }
+"""
+
+
+async def test_the_desk_warns_of_the_covenant_and_remembers_its_breach(study):
+    run = new_run(study, BORROWER)
+    run.send(CLOSE)
+    async with at_desk(study, CfoRun(study, run.id)) as person:
+        desk = person.app.screen.desk
+        await person.click("#ask", "#debt")
+        await person.types("9")
+        await person.types("M")
+        await person.reads("Into the bank $8.91M")
+        assert "covenant" not in person.sees
+        assert "ovenant" not in desk_text(desk)
+        await person.press("left", "0")
+        await person.reads("! A yes may take debt so near the covenant that a loss would break it.")
+        await person.click("#continue", "#confirm", "#cancel", "#close")
+        warning = "Lenders call in any debt above 1 × equity, and yours is near that."
+        await person.reads(warning)
+        assert warning in desk_text(desk)
+        await person.press("c")
+        await person.reach("CovenantDialog", f"${desk.covenant_calls[0].amount:,.0f} left the bank")
+        await person.click("#cancel", "#close")
+        await person.reach("DeskScreen", "Month 6 of 30")
+        await person.reads("✘ Covenant broken in")
+
+
+@pytest.mark.parametrize(
+    ("scenario", "policy"),
+    [("", "equity-greedy"), ("", "debt-greedy"), ("", "never"), (SURE, "two-rounds"), (SURE, "debt-greedy")],
+)
+def test_the_debrief_adds_up_and_gives_each_figure_one_value(scenario, policy):
+    for seed in range(12):
+        episode = Episode(parse_scenario(scenario or "months = 30\ngrowth.surges = []", "own"), seed)
+        play_policy(POLICIES[policy], episode)
+        truth = episode.truth()
+        result = summary(truth).model_copy(update={"diligent_value": 1.0 if scenario else None})
+        figures, total = {}, 0
+        for line in debrief_text._score(Debrief(None, result, truth, {}, {})).plain.splitlines():
+            amount = int(re.sub(r"[$,) ]", "", line[48:]).replace("(", "-").replace("–", "") or 0)
+            assert figures.setdefault(line[:48].strip(), amount) == amount
+            if line.startswith(" "):
+                total += amount
+            elif line:
+                assert amount == total
+            else:
+                total = 0
+        assert figures["Cash"] == round(truth.cash[-1])
+        assert figures.get("The 0.0% that new shareholders hold", 0) == 0
+        assert figures.get("Equity raised", -truth.equity_raised) == pytest.approx(
+            -truth.equity_raised, abs=2
+        )
+
+
+async def test_help_can_be_read_to_its_end_with_enter_or_page_down(study):
+    async with at_desk(study, new_run(study)) as person:
+        await person.press("h", "pagedown")
+        await person.reads("Always free")
+        await person.press("enter")
+        await person.reads("Typing amounts")
+        assert "● Using the desk" in person.sees

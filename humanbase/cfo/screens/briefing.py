@@ -75,10 +75,9 @@ def recap(desk: Desk) -> Content:
         Content.assemble(("Tools   ", "bold $primary"), wording.budget(desk)),
     ]
     if desk.news:
-        lines += [
-            Content.styled("\nLatest answers", "bold $primary"),
-            wording.news(desk.news[-RECAPPED_ANSWERS:]),
-        ]
+        answers = desk.news[-RECAPPED_ANSWERS:]
+        calls = [call for call in desk.covenant_calls[-RECAPPED_ANSWERS:] if call.month >= answers[0].month]
+        lines += [Content.styled("\nLatest answers", "bold $primary"), wording.news(answers, calls)]
     if notes := desk.observation.notes:
         lines += [Content.styled("\nLatest notes", "bold $primary"), *map(wording.note, reversed(notes))]
     return Content("\n").join(lines)

@@ -26,14 +26,15 @@ def verdict(run: Run) -> Content:
 def outcome(run: Run) -> Content:
     """All that is shown while a study holds the debrief back."""
     result = CfoResult.of(run)
+    sums = {"Score": result.score, "Net score": result.net_score, "Owners' value": result.owners_value or 0}
+    if result.diligent_value is not None:
+        sums = {"Score: owners' value": result.score, "Money raised": result.raised}
     lines = {
-        "Score": money(result.score),
-        "Net score": money(result.net_score),
-        "Owners' value": money(result.owners_value or 0),
+        **{label: money(amount) for label, amount in sums.items()},
         "Ownership kept": f"{result.ownership:.1%}",
         "Time taken": duration(run.times.on_task, clock=True),
     }
-    table = "\n".join(f"{label:<16}{value:>16}" for label, value in lines.items())
+    table = "\n".join(f"{label:<20}{value:>16}" for label, value in lines.items())
     return Content.assemble(verdict(run), f"\n\n{table}\n\n", ("Your run is saved.", "$quiet"))
 
 
@@ -59,6 +60,8 @@ def _why(debrief: Debrief) -> str:
     if any(surge.first_month <= month <= surge.last_month for surge in truth.surges):
         growth = dollars(truth.loans[-1] - truth.loans[-2], brief=True)
         why += f" Demand was surging, and the loan book grew by {growth} in that month alone."
+    if call := debrief.last_call:
+        why += f" Debt had broken the covenant, and lenders called in {dollars(call.amount, brief=True)}."
     if month in truth.crash_months:
         why += " A market crash had shut funding and raised charge-offs."
     if truth.requests and (late := truth.requests[-1]).status == "lapsed":
@@ -67,33 +70,43 @@ def _why(debrief: Debrief) -> str:
 
 
 def _score(debrief: Debrief) -> Content:
+    """In whole dollars. In each sum, a figure that no earlier sum has shown takes up the rounding."""
     parts, result = debrief.truth.score_parts, debrief.result
-    revenue = (
-        f"{parts.revenue_multiple:g} × {money(parts.annual_revenue)} of 12-month revenue",
-        parts.revenue_value,
-    )
-    cash, debt = ("Cash", parts.cash), ("Debt still owed", -parts.debt)
-    calls = (counted(debrief.truth.tool_calls, "tool call"), -parts.tool_cost)
+    cash, debt, costs = round(parts.cash), round(parts.debt), round(parts.tool_cost)
+    score, owners_value = round(result.score), round(result.owners_value or 0)
+    scored_on_owners_value = result.diligent_value is not None
+    if not result.survived or (scored_on_owners_value and result.ownership < 1):
+        revenue = round(parts.revenue_value)
+    else:
+        revenue = score - cash + costs + debt * scored_on_owners_value
+    earned = f"{parts.revenue_multiple:g} × {dollars(parts.annual_revenue, brief=True)} of 12-month revenue"
+    assets = [(earned, revenue), ("Cash", cash)]
+    calls = (counted(debrief.truth.tool_calls, "tool call"), -costs)
     if not result.survived:
-        lost = ("Lost, because the run ended early", parts.tool_cost - parts.revenue_value - parts.cash)
-        return _sum([revenue, cash, calls, lost], "Score, and owners' value", 0)
-    company = parts.revenue_value + parts.cash - parts.debt
-    sold = (f"The {1 - result.ownership:.1%} that new shareholders hold", (result.ownership - 1) * company)
-    owners = [revenue, cash, debt, sold, calls]
-    if result.diligent_value is not None:
-        return _sum(owners, "Score: owners' value", result.score)
-    score = _sum([revenue, cash, calls], "Score", result.score)
-    net = _sum([("Equity raised", -parts.equity_raised), debt], "Net score", result.net_score, result.score)
+        lost = ("Lost, because the run ended early", costs - revenue - cash)
+        return _sum([*assets, calls, lost], "Score, and owners' value", 0)
+    if not scored_on_owners_value and not parts.equity_raised:
+        debt = score - round(result.net_score)
+    owed = ("Debt still owed", -debt)
+    sold = (
+        f"The {1 - result.ownership:.1%} that new shareholders hold",
+        owners_value - (revenue + cash - debt - costs),
+    )
+    owners = [*assets, owed, sold, calls]
+    if scored_on_owners_value:
+        return _sum(owners, "Score: owners' value", score)
+    equity = ("Equity raised", round(result.net_score) - score + debt)
     return Content("\n").join(
-        [score, net, Content(), _sum(owners, "Owners' value", result.owners_value or 0)]
+        [
+            _sum([*assets, calls], "Score", score),
+            _sum([equity, owed], "Net score", result.net_score),
+            Content(),
+            _sum(owners, "Owners' value", owners_value),
+        ]
     )
 
 
-def _sum(items: list[tuple[str, float]], name: str, total: float, start: float = 0) -> Content:
-    """In whole dollars. The largest item takes up the rounding, so that the column adds up."""
-    largest = max(items, key=lambda item: abs(item[1]))
-    spare = round(total) - round(start) - sum(round(value) for _, value in items)
-    items = [(item[0], round(item[1]) + spare * (item is largest)) for item in items]
+def _sum(items: list[tuple[str, int]], name: str, total: float) -> Content:
     lines = [
         Content.assemble(f"  {label:<46}", (f"{accounting(value):>17}", "underline" * (place == len(items))))
         for place, (label, value) in enumerate(items, start=1)

@@ -19,7 +19,7 @@ from humanbase.tui.widgets import Choice, Push, Text
 from sim_core import estimates
 from sim_core.commands import FundingType, FundRaisingRequest
 from sim_core.desk import Desk
-from sim_core.replies import FundingAnswer
+from sim_core.replies import CovenantCall, FundingAnswer
 from sim_core.terms import Terms
 from sim_core.units import money
 
@@ -126,6 +126,18 @@ class AnswerDialog(NewsDialog):
         super().__init__("Funding answer", message)
 
 
+class CovenantDialog(NewsDialog):
+    def __init__(self, desk: Desk, call: CovenantCall) -> None:
+        message = Content.assemble(
+            (" ✘ Debt called in ", "bold reverse $error"),
+            (f"  {money(call.amount)} left the bank.", "bold"),
+            f"\n\nDebt may not exceed {estimates.covenant(desk):g} × book equity. It did at the end of month "
+            f"{call.month}, so the lenders took the excess from cash at once. After another loss, they "
+            "may do so again.",
+        )
+        super().__init__("Covenant broken", message)
+
+
 def _quote(desk: Desk, kind: FundingType, amount: float | None) -> Content:
     """The estimated terms of a yes. Without an amount, only the cap."""
 
@@ -162,7 +174,7 @@ def _quote(desk: Desk, kind: FundingType, amount: float | None) -> Content:
         rows["Repayments"] = f"{payment}, for {counted(terms.debt_term_months, 'month')}"
     lines = [Content.assemble((f"{label:<18}", "$quiet"), text) for label, text in rows.items()]
     return Content("\n").join(
-        [*lines, *(Content.styled(f"! {it}", "$warning") for it in estimates.cautions(desk, kind))]
+        [*lines, *(Content.styled(f"! {it}", "$warning") for it in estimates.cautions(desk, kind, amount))]
     )
 
 

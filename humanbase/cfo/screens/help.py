@@ -12,11 +12,22 @@ from humanbase.tui.widgets import Choice, Reader, Tabs
 TOPICS = {"help": "Using the desk", "glossary": "Glossary", "briefing": "Briefing"}
 
 
+class Topics(Tabs):
+    def go_on(self) -> None:
+        """Enter shows the rest of this topic before the next one."""
+        reader = self.screen.query_one(Reader)
+        if reader.scroll_y < reader.max_scroll_y:
+            reader.action_turn_page()
+        else:
+            super().go_on()
+
+
 class HelpPage(DeskPage):
     heading = "Help"
+    hint = "Enter reads on · ← → changes the topic · Esc goes back"
 
     def body(self) -> ComposeResult:
-        yield Tabs(TOPICS, "help")
+        yield Topics(TOPICS, "help")
         yield Reader(Prose(self._text("help")), classes="panel prose")
 
     @on(Choice.Chosen)

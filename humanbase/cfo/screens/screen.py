@@ -17,7 +17,7 @@ from humanbase.cfo.screens import panels, wording
 from humanbase.cfo.screens.breaks import Menu, PausePage
 from humanbase.cfo.screens.cash_lines import raise_months
 from humanbase.cfo.screens.chart import Chart, Series
-from humanbase.cfo.screens.funding import AnswerDialog, AskDialog, NewsDialog
+from humanbase.cfo.screens.funding import AnswerDialog, AskDialog, CovenantDialog
 from humanbase.cfo.screens.help import HelpPage
 from humanbase.cfo.screens.history import HistoryPage
 from humanbase.cfo.screens.market import MarketPage
@@ -139,9 +139,9 @@ class DeskScreen(Screen[None]):
         tools = self.query_one("#tools")
         if tools.border_subtitle != wording.budget(desk):
             tools.border_subtitle = wording.budget(desk)
-        if self._answers_shown != len(desk.news):
-            self._answers_shown = len(desk.news)
-            self.query_one("#answers", Text).update(wording.news(desk.news))
+        if self._answers_shown != (told := len(desk.news) + len(desk.covenant_calls)):
+            self._answers_shown = told
+            self.query_one("#answers", Text).update(wording.news(desk.news, desk.covenant_calls))
         if (names := self.session.memory.followed) or self._followed_shown:
             self._followed.display = bool(names)
             self._followed.update(wording.followed(desk, names), layout=len(names) != self._followed_shown)
@@ -225,7 +225,7 @@ class DeskScreen(Screen[None]):
     def _show_news(self) -> None:
         self.redraw()
         if call := self.desk.observation.covenant_call:
-            self.app.push_screen(NewsDialog("Covenant broken", call.text))
+            self.app.push_screen(CovenantDialog(self.desk, call))
         for answer in self.desk.observation.news:
             self.app.push_screen(AnswerDialog(answer))
 

@@ -4,7 +4,6 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
-from textual.events import Resize
 from textual.widgets import Button
 
 from humanbase.cfo.screens import statement_text as texts
@@ -36,6 +35,7 @@ class StatementsPage(DeskPage):
         super().__init__(session)
         # How many months or years before the latest the view ends.
         self._back = 0
+        self._width = 0
 
     def body(self) -> ComposeResult:
         yield Tabs(KINDS, self.memory.statement)
@@ -49,6 +49,13 @@ class StatementsPage(DeskPage):
 
     def on_mount(self) -> None:
         self.query_one(f"#{self.memory.statement}").focus()
+        self.screen_layout_refresh_signal.subscribe(self, self._fit, immediate=True)
+
+    def _fit(self, _: object) -> None:
+        # One column is kept for the scroll bar.
+        if (width := self.query_one(Reader).size.width - 1) != self._width:
+            self._width = width
+            self.show()
 
     @on(Choice.Chosen)
     def choose(self, event: Choice.Chosen) -> None:
@@ -67,7 +74,6 @@ class StatementsPage(DeskPage):
         self._back = max(0, self._back - by)
         self.show()
 
-    @on(Resize)
     def show(self) -> None:
         title, text = self._view()
         self.query_one(Reader).border_title = title
@@ -86,16 +92,16 @@ class StatementsPage(DeskPage):
             title = f"Month {shown.month}" if shown.month else "Opening position"
             text = texts.statement_text(kind, shown, earlier[-1] if earlier else None, roomy=roomy)
             return f"{title} · {shown.borrowers:,} borrowers", text
-        if not (side_by_side := self._periods(roomy=roomy)):
+        if not (side_by_side := self._periods()):
             return "", Content("There are none until you close the books.")
         title = "Years, each to its last closed month" if span == "years" else "Closed months"
         if kind == "ratios":
             return title, texts.ratios_text(self.desk, side_by_side)
         return title, texts.periods_text(kind, side_by_side, roomy=roomy)
 
-    def _periods(self, *, roomy: bool) -> list[Period]:
+    def _periods(self) -> list[Period]:
         """As many as fit."""
         known = periods(self.desk, "year" if self.memory.statement_span == "years" else "month")
-        room = max(1, (self.size.width - (13 if roomy else 5) - texts.LABEL_WIDTH) // texts.PERIOD_WIDTH)
+        room = max(1, (self._width - texts.LABEL_WIDTH) // texts.PERIOD_WIDTH)
         self._back = min(self._back, max(0, len(known) - room))
         return known[: len(known) - self._back][-room:]

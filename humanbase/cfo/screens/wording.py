@@ -1,11 +1,13 @@
 """What the desk knows, in words. Nothing here has any source but the desk."""
 
+from collections.abc import Sequence
+
 from textual.content import Content
 
 from humanbase.formats import UNKNOWN, counted, dollars, percent
 from sim_core.desk import Desk, Figure, FigureName, Runway
-from sim_core.estimates import latest_value, position, score_so_far
-from sim_core.replies import FundingAnswer, Note, RefusalReason
+from sim_core.estimates import covenant, covenant_warning, latest_value, position, score_so_far
+from sim_core.replies import CovenantCall, FundingAnswer, Note, RefusalReason
 from sim_core.units import money
 
 FIGURE_LABELS: dict[FigureName, str] = {
@@ -95,6 +97,8 @@ def standing(desk: Desk, *, short: bool) -> str:
     now = position(desk)
     revenue = "?" if now.annual_revenue is None else dollars(now.annual_revenue, brief=True)
     leverage = UNKNOWN if now.leverage is None else f"{now.leverage:.2f}"
+    if not short and (limit := covenant(desk)) is not None:
+        leverage += f" (covenant {limit:g})"
     labels = (
         ("12-mo revenue", "Debt/equity", "Owned")
         if short
@@ -127,10 +131,15 @@ def funding(desk: Desk) -> Content:
     for answer in desk.observation.news:
         verdict, colour = VERDICTS[answer.status]
         return Content.styled(f" {verdict}: {answered(answer)} ", f"bold reverse {colour}")
+    warning = covenant_warning(desk)
     if pending := desk.pending:
         asked = f"{dollars(pending.amount, brief=True)} of {pending.type}"
         due = f", to be answered by the end of month {pending.latest_month}."
-        return Content.assemble((f"Pending: {asked}", "bold $accent"), due)
+        near = ("! Near the covenant. " if warning else "", "bold $warning")
+        due = f", answer by month {pending.latest_month}." if warning else due
+        return Content.assemble(near, (f"Pending: {asked}", "bold $accent"), due)
+    if warning:
+        return Content.styled(f"! {warning}", "bold $warning")
     return Content.styled("No request is pending.", "$quiet")
 
 
@@ -142,15 +151,20 @@ def answered(answer: FundingAnswer) -> str:
     return f"{dollars(answer.received, brief=True)} in the bank, of {asked} asked for{capped}."
 
 
-def news(answers: list[FundingAnswer]) -> Content:
+def news(answers: list[FundingAnswer], calls: Sequence[CovenantCall] = ()) -> Content:
     """Newest first."""
-    return Content("\n").join(
-        Content.assemble(
-            (VERDICTS[answer.status][0], f"bold {VERDICTS[answer.status][1]}"),
-            (f" in month {answer.month}", "$quiet"),
-            f": {answered(answer)}",
+    told = [
+        (
+            call.month,
+            ("✘ Covenant broken", "$error"),
+            f"{dollars(call.amount, brief=True)} of debt called in.",
         )
-        for answer in reversed(answers)
+        for call in calls
+    ]
+    told += [(answer.month, VERDICTS[answer.status], answered(answer)) for answer in answers]
+    return Content("\n").join(
+        Content.assemble((verdict, f"bold {colour}"), (f" in month {month}", "$quiet"), f": {text}")
+        for month, (verdict, colour), text in sorted(told, key=lambda each: each[0])[::-1]
     )
 
 
@@ -158,8 +172,6 @@ def last_month(desk: Desk) -> str:
     month = desk.months_played
     if month == 0:
         return "The company opens for business."
-    if call := desk.observation.covenant_call:
-        return f"Covenant broken: {dollars(call.amount, brief=True)} of debt was called in."
     if statements := desk.statements.get(month):
         earned = dollars(statements.income_statement.month["net_income"], brief=True)
         return f"Month {month} closed: net income {earned}."
