@@ -24,6 +24,7 @@ class Presence(ABC):
         self._tab: Tab | None = None
         self._terminal: Terminal | None = None
         self._heard_at = time.monotonic()
+        self._dropped_at = -math.inf
         self._hung_up = self._away = self._active = False
         self._leaving = asyncio.Event()
         self._last_word = "reload"
@@ -63,9 +64,9 @@ class Presence(ABC):
         while self._silence < self._grace:
             if self._tab and self._tab.number is None:
                 self._hear()
-            elif self._tab:
-                self._tab.tell("beat", time.monotonic(), not self._away)
             self._keep_time()
+            if self._tab and self._tab.number is not None:
+                self._tab.tell("beat", time.monotonic(), not self._away)
             await asyncio.sleep(BEAT_SECONDS)
         self.leave("absent")
 
@@ -141,7 +142,11 @@ class Presence(ABC):
                 self._active |= active
             case ["stdin", str(text), int(moment) | float(moment)], Terminal() as terminal:
                 # Keys that were pressed in a stall arrive when it ends, and would play on unseen.
-                if moment > time.monotonic() - STALL_SECONDS:
+                if moment <= time.monotonic() - STALL_SECONDS:
+                    # The page may not have noticed this stall, and the rest of a word is no use alone.
+                    self._dropped_at = time.monotonic()
+                    tab.tell("beat", self._dropped_at, False)
+                elif moment >= self._dropped_at:
                     self._hear(moment)
                     terminal.type(text)
             case ["stdin", str(text)], Terminal() as terminal if tab.number is None:

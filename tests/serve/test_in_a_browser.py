@@ -17,6 +17,16 @@ from tests.serve.visiting import Line, answer, copied, look, press
 
 ODD = '<b>"Zoë"</b> & {{ 7 * 7 }}'
 CFO = f"title = '{ODD}'\ncontact = 'lab@example.org'\nbenchmarks = ['cfo']\ncfo.scenario = 'practice'\n"
+# The line holds three keys back, and the first of them for too long. The page still hears every beat.
+DELAY_THE_FIRST_KEY = """() => {
+    const send = WebSocket.prototype.send, held = [];
+    WebSocket.prototype.send = function (data) {
+        const [kind, text, beat] = JSON.parse(data);
+        if (kind !== "stdin" || !/^[xyz]$/.test(text)) return send.call(this, data);
+        held.push(JSON.stringify([kind, text, held.length ? beat : beat - 2]));
+        if (held.length === 3) held.forEach((message) => send.call(this, message));
+    };
+}"""
 
 
 def one_person(study, protocol=CFO):
@@ -117,6 +127,13 @@ def test_the_desk_survives_a_refresh_a_stall_and_a_second_tab_and_ends_with_its_
         desk.wait_until_steady()
         page.keyboard.press("Control+v")
         desk.wait_for("Zoë paid 五百")
+        page.evaluate(DELAY_THE_FIRST_KEY)
+        desk.wait_until_steady()
+        page.keyboard.type("xyz")
+        expect(page.get_by_text("Your last keys may have been ignored")).to_be_visible()
+        look(page, "ignored-keys")
+        desk.type("!")
+        desk.wait_for("Zoë paid 五百!")
         desk.type(ESCAPE)
         desk.wait_for("Verify cash")
         desk.drag_over("Month 1 of")

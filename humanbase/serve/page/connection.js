@@ -10,6 +10,9 @@ let lastBeat = 0;
 let active = false;
 let leaving = false;
 let state = "opening";
+let keyAt = -Infinity;
+let upUntil = 0;
+let onKeysInDoubt = () => {};
 
 const isDown = () => !["up", "opening"].includes(state);
 
@@ -22,6 +25,12 @@ export function sendKeys(text) {
   if (state === "up") send("stdin", text, lastBeat);
 }
 
+// A short stall shows its notice for only a moment, in which someone who is typing may not look up.
+export function whenKeysInDoubt(tell) {
+  onKeysInDoubt = tell;
+  addEventListener("keydown", () => (keyAt = performance.now()), true);
+}
+
 // The browser is on its way to the next page, and must not be sent elsewhere.
 export function stayQuiet() {
   leaving = true;
@@ -29,6 +38,8 @@ export function stayQuiet() {
 
 function setState(next) {
   if (next === state) return;
+  if (state === "up") upUntil = performance.now();
+  if (next === "up" && isDown() && keyAt > upUntil - 2 * STALL_MS) onKeysInDoubt();
   document.body.dataset.connection = state = next;
   for (const notice of document.querySelectorAll("#connection > div")) notice.hidden = notice.dataset.state !== next;
 }

@@ -1,9 +1,10 @@
 // A benchmark's live screen: a terminal that fills the window and leaves the browser its own keys.
-import { connect, copy, send, sendKeys } from "./connection.js";
+import { connect, copy, send, sendKeys, whenKeysInDoubt } from "./connection.js";
 
 // A cell of Roboto Mono, in font sizes.
 const CELL = { width: 0.6, height: 1.33 };
 const FONT = { least: 11, besidePane: 13, readable: 14, most: 24 };
+const WARNING_MS = 8000;
 const EDITING_KEY = /^([acxyz]|Arrow.*|Home|End|Backspace|Delete|Enter)$/i;
 
 const [box, opening, tooSmall, screen, screenText] = ["terminal", "opening", "too-small", "screen", "screen-text"].map(
@@ -86,6 +87,14 @@ function takeKeyboard() {
   if (!document.activeElement.closest("#pane")) terminal.focus();
 }
 addEventListener("focus", takeKeyboard);
+
+let warning;
+whenKeysInDoubt(() => {
+  const ignored = document.getElementById("ignored");
+  ignored.hidden = false;
+  clearTimeout(warning);
+  warning = setTimeout(() => (ignored.hidden = true), WARNING_MS);
+});
 
 connect({
   size,
