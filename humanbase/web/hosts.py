@@ -1,6 +1,7 @@
 """Where an attempt gets its browser: the person's desktop, a headless one for a model, or a hosted one."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -33,8 +34,15 @@ class BrowserHost:
     def began(self, attempt: "Attempt") -> None:
         """The attempt's clock has started."""
 
+    def out_of_sight(self) -> AbstractContextManager[None]:
+        """Hold this while a hidden context is open during a task."""
+        return nullcontext()
+
     def ending(self, attempt: "Attempt") -> None:
         """The attempt's clock has stopped, and the pages that grade it are about to be read."""
+
+    def cleared(self) -> None:
+        """An attempt's windows have been closed."""
 
     async def close(self) -> None:
         await self.practice.__aexit__()

@@ -24,6 +24,11 @@ SITE = """<!doctype html><meta charset=utf-8><title>Site</title>
 SHELL = """<!doctype html><body style="margin: 0; display: flex">
 <textarea id=answer style="flex: 1"></textarea>
 <script type=module src=/pane/viewer/viewer.js></script>"""
+FIRST_WORD = """channel => new Promise(resolve => {
+    const socket = new WebSocket(`ws://${location.host}/p/code/pane/${channel}`);
+    socket.onmessage = async ({data}) => resolve(await data.text());
+    socket.onclose = () => resolve(null);
+})"""
 
 
 @contextlib.asynccontextmanager
@@ -81,6 +86,9 @@ class Connection:
 
     def note_round_trip(self, seconds):
         self.round_trips.append(seconds)
+
+    def note_focus(self, has_focus):
+        pass
 
 
 class Rig:

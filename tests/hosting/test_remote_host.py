@@ -5,17 +5,22 @@ import contextlib
 import secrets
 
 import pytest
+import pytest_asyncio
 
 from humanbase.participants.status import study_status
-from humanbase.web.attempt import WebSession, artifacts
+from humanbase.web.attempt import WebSession, artifacts, attempt_browser
 from humanbase.web.attempt.steps import read_steps
 from humanbase.web.hosted import host
 from humanbase.web.result import WebResult
+from sessions import Study
+from sessions.consent import consent_text, record_consent
+from tests.browser.bench import Bench
 from tests.browser.person import until
 from tests.browser.stand_in import StandIn
 from tests.hosting.remote_person import RemotePerson, own_browser
-from tests.hosting.rig import serving, shell
+from tests.hosting.rig import FIRST_WORD, serving, shell
 from web_tasks.answers import StructuredAnswer
+from web_tasks.logins import log_in
 from web_tasks.sites import PUBLIC_ACCOUNTS
 from web_tasks.suites import load_suite
 
@@ -115,18 +120,92 @@ async def test_a_task_that_writes_through_a_stall_with_others_waiting(study, mon
         assert study.runs.get(unseen.run_id).status == "technical_fault"
 
 
-async def test_a_miniwob_task_is_solved_by_link_and_its_steps_are_recorded(study):
-    suite, name = load_suite("miniwob"), secrets.token_hex(8)
-    async with contextlib.AsyncExitStack() as held:
-        address = await held.enter_async_context(serving(shell(name)))
-        person = await RemotePerson.at(await held.enter_async_context(own_browser()))
-        session = await held.enter_async_context(
-            WebSession(study, host=host.RemoteHost(study, name, seats=1))
-        )
-        attempt = await session.open(study.players.guest(), suite, suite.task(141))
-        await person.page.goto(f"{address}/p/code")
-        label = attempt.task.intent.split('"')[1]
-        await person.click(attempt.page, f'button:text-is("{label}") >> nth=0')
-        assert (await attempt.ended()).grade == "pass"
-    click = read_steps(study, attempt.run_id)[-2]
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def seated(tmp_path_factory):
+    """A session in one seat, and the person whose page shows it."""
+    name = secrets.token_hex(8)
+    with Study.create(tmp_path_factory.mktemp("study")) as study:
+        async with (
+            serving(shell(name)) as address,
+            own_browser() as new_window,
+            WebSession(study, host=host.RemoteHost(study, name, seats=1)) as session,
+        ):
+            person = await RemotePerson.at(new_window)
+            await person.page.goto(f"{address}/p/code")
+            yield session, person
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def bench(seated, monkeypatch):
+    session, person = seated
+    made = Bench(session.study, session, monkeypatch)
+    made.person = person
+    record_consent(made.study, made.player, consent_text(made.study), agreed=True)
+    yield made
+    await made.close()
+
+
+@pytest.mark.asyncio(loop_scope="module")
+async def test_a_miniwob_task_is_solved_by_link_with_its_steps_and_its_time_out_of_focus(bench):
+    attempt, person = await bench.open(141, "miniwob"), bench.person
+    await person.sees_browser()
+    # Under Playwright every page claims the focus.
+    await person.page.evaluate("void (document.hasFocus = () => false)")
+    left = attempt.times.on_task
+    await until(lambda: attempt.times.on_task > left + 4)
+    await person.page.evaluate("delete document.hasFocus")
+    await until(lambda: bench.told(attempt, "unfocused"))
+    label = attempt.task.intent.split('"')[1]
+    await person.click(attempt.page, f'button:text-is("{label}") >> nth=0')
+    assert (await attempt.ended()).grade == "pass"
+    click = read_steps(bench.study, attempt.run_id)[-2]
     assert (click.step.describe(), click.screenshot is not None) == (f'click button "{label}"', True)
+    assert 2 <= WebResult.of(bench.run(attempt)).unfocused_seconds <= attempt.times.on_task - left + 1
+
+
+@pytest.mark.asyncio(loop_scope="module")
+async def test_the_window_that_is_opened_between_tasks_reaches_nothing_and_inherits_nothing(bench):
+    site, browser = bench.site("reddit"), await bench.session.browser.start()
+    first = await bench.open(BIOGRAPHY_TASK)
+    await first.page.evaluate("document.cookie = localStorage.left = sessionStorage.left = 'left=1'")
+    await first.give_up()
+    await bench.session.tidied()
+    [waiting] = await until(lambda: [page for context in browser.contexts for page in context.pages])
+    assert (waiting.url, await waiting.context.cookies()) == ("about:blank", [])
+    probe = "url => fetch(url, {mode: 'no-cors'}).catch(() => {})"
+    await waiting.evaluate(probe, f"{site.url}/too-early")
+    assert site.count("GET", "/too-early") == 0
+
+    second = await bench.open(BIOGRAPHY_TASK + 1)
+    assert [page for context in browser.contexts for page in context.pages] == [second.page] == [waiting]
+    assert await waiting.evaluate("[document.cookie, localStorage.length, sessionStorage.length]") == [
+        "",
+        0,
+        0,
+    ]
+    await bench.person.click(waiting, "#todos")
+    await waiting.wait_for_url("**/dashboard/todos")
+    assert bench.told(second, "site_fault") == [], "it was logged in from the start"
+
+
+@pytest.mark.asyncio(loop_scope="module")
+async def test_the_person_does_not_see_a_login_in_the_middle_of_a_task(bench, monkeypatch):
+    site, person, may_log_in = bench.site("reddit"), bench.person, asyncio.Event()
+    attempt = await bench.open(BIOGRAPHY_TASK)
+
+    async def held_back(*arguments):
+        await may_log_in.wait()
+        await log_in(*arguments)
+
+    monkeypatch.setattr(attempt_browser, "log_in", held_back)
+    site.session = "another" * 4
+    await person.click(attempt.page, "#todos")
+    await person.page.get_by_text("The site logged you out").wait_for()
+    assert attempt.away
+    assert await person.page.evaluate(FIRST_WORD, "screen") is None
+    may_log_in.set()
+    await attempt.page.wait_for_url("**/dashboard/todos")
+    await person.click(attempt.page, "#bio")
+    await person.keyboard.type("back")
+    await until(lambda: attempt.page.evaluate("bio.value === 'back'"))
+    assert not attempt.away

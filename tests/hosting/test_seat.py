@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from tests.browser.person import until
-from tests.hosting.rig import EXPORT, KEY, serving, site
+from tests.hosting.rig import EXPORT, FIRST_WORD, KEY, serving, site
 
 pytestmark = [pytest.mark.subprocess, pytest.mark.asyncio(loop_scope="module")]
 
@@ -155,15 +155,10 @@ async def test_a_refresh_and_a_second_tab_find_the_same_page(rig):
 
 async def test_between_tasks_the_screen_is_not_served(rig):
     await rig.begin_task()
-    first_word = """channel => new Promise(resolve => {
-        const socket = new WebSocket(`ws://${location.host}/p/code/pane/${channel}`);
-        socket.onmessage = async ({data}) => resolve(await data.text());
-        socket.onclose = () => resolve(null);
-    })"""
-    assert await rig.person.page.evaluate(first_word, "screen") == "RFB 003.008\n"
+    assert await rig.person.page.evaluate(FIRST_WORD, "screen") == "RFB 003.008\n"
     rig.viewer.hide()
     for channel in ("screen", "files", "unknown"):
-        assert await rig.person.page.evaluate(first_word, channel) is None
+        assert await rig.person.page.evaluate(FIRST_WORD, channel) is None
 
 
 async def test_only_the_tasks_sites_can_be_opened(rig, tmp_path):

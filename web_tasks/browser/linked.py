@@ -26,6 +26,12 @@ from web_tasks.browser.windows import PAGE_WIDTH, Bounds, Layout, arrange, bound
 HEADLESS_HEIGHT = 720
 
 
+async def close_context(context: BrowserContext) -> None:
+    # If Playwright's driver has died, it fails with plain Exceptions.
+    with contextlib.suppress(Exception):
+        await asyncio.wait_for(context.close(), 10)
+
+
 class LinkedBrowser:
     shows_strip = True
 
@@ -77,6 +83,17 @@ class LinkedBrowser:
             proxy=self._proxy.settings(confine_to) if self._proxy and confine_to is not None else None,
             service_workers="block",  # They would answer requests out of the recorder's sight.
         )
+
+    async def new_window(
+        self, *, logins: StorageState | None = None, confine_to: Collection[str] | None = None
+    ) -> Page:
+        """The first, empty tab of a new context."""
+        context = await self.new_context(logins=logins, confine_to=confine_to)
+        try:
+            return await context.new_page()
+        except BaseException:
+            await close_context(context)
+            raise
 
     async def hidden_context(self, confine_to: Collection[str] | None = None) -> BrowserContext:
         """A context with no window, for logging in. On this machine it need not be confined to the sites."""

@@ -106,7 +106,9 @@ class RecordedContext:
         context.on("page", self._opened)
         if self._hears_steps:
             await self.steps.settle()
-            self.steps.refresh(first)
+            # A page asks for its own picture once it rests, but gets none while it is behind another tab.
+            if len(pages) > 1:
+                self.steps.refresh(first)
         self._watching, self.steps.recording = True, self._detail.steps
 
     def use(self, page: Page) -> None:
@@ -128,8 +130,8 @@ class RecordedContext:
             with contextlib.suppress(BrowserError, TimeoutError):
                 self.tabs.titles[page] = await asyncio.wait_for(page.title(), 0.5)
 
-    async def hold_still(self, last_step: Step | None = None) -> None:
-        """The player is done: let their last requests land, and record no more of their activity."""
+    async def hold_still(self, last_step: Step) -> bytes | None:
+        """The player is done: let their last requests land, record no more, and give the last picture."""
         self._unattended = True
         while self._dialogs:
             with contextlib.suppress(BrowserError):
@@ -138,10 +140,9 @@ class RecordedContext:
         await self.network.settle(SETTLE_SECONDS)
         if self._hears_steps and (page := self.tabs.active):
             await self.steps.end_open_step(page)
-        if last_step and self.steps.recording and (page := self.tabs.active):
-            self.steps.add(last_step, page, self.steps.fresh_view(page))
-        self._watching = self.steps.recording = False
+        self._watching = False
         self._log.flush()
+        return await self.steps.finish(last_step, self.tabs.active)
 
     async def load_final_page(self, page: Page) -> None:
         """Make the page that the player ended on the trace's last load, without ever repeating a POST."""

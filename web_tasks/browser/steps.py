@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from playwright.async_api import BrowserContext, CDPSession, Locator, Page
 from playwright.async_api import Error as BrowserError
@@ -21,6 +21,9 @@ from web_tasks.steps import MOST_TEXT_BYTES, Detail, Element, Step, shrunk, step
 LONGEST_TYPED = 2_000
 _PICTURE_SECONDS = 20
 _TRIES = 5
+_JPEG = {"format": "jpeg", "quality": 60, "optimizeForSpeed": True}
+_PNG = {"format": "png", "optimizeForSpeed": True}
+_Answer = TypeVar("_Answer")
 _ELEMENT = files(__package__).joinpath("element.js").read_text(encoding="utf-8")
 _STEPS = files(__package__).joinpath("steps.js").read_text(encoding="utf-8")
 _READ = f"keepsTypedText => {{ const tools = {_ELEMENT}; return tools.readPage(keepsTypedText) }}"
@@ -64,9 +67,11 @@ class StepRecorder:
         self._count = 0
         self._devtools: dict[Page, asyncio.Future[CDPSession]] = {}
         self._views: dict[Page, View] = {}
+        self._coming: dict[Page, tuple[str, asyncio.Task[View]]] = {}
         self._outdated: dict[Page, bool] = {}
         self._begun: dict[Page, tuple[str, Awaitable[View]]] = {}
         self._history: dict[Page, tuple[int, set[int]]] = {}
+        self._finished = False
         self.recording = False
 
     async def listen(self, context: BrowserContext, on_paste: Callable[[int], None]) -> None:
@@ -111,26 +116,38 @@ class StepRecorder:
         view = self._current(page, left) if page in self._views and self._views[page].url == left else None
         self._work.start(self._read_history(page, left, view))
 
-    async def look(self, page: Page, text: str | None = None, *, with_picture: bool = False) -> View:
+    async def finish(self, step: Step, page: Page | None) -> bytes | None:
+        """Add the last step, and give its picture as a PNG. That is taken even where steps are not kept."""
+        self._finished = True
+        view = self._looking.start(self._look(page, how=_PNG)) if page and self.recording else None
+        if page and view:
+            self.add(step, page, view)
+        self.recording = False
+        if view:
+            return (await view).picture
+        return (
+            await _persist(lambda: self._picture(page, _PNG)) if page and self._detail.screenshots else None
+        )
+
+    async def _look(
+        self, page: Page, text: str | None = None, *, with_picture: bool = False, how: dict[str, Any] = _JPEG
+    ) -> View:
         """Without the page's `text`, it is read in short slices that do not hold the page up."""
-        url, picture = page.url, None
-        # A tab that shows a dialog, or is not in front, may never answer.
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_PICTURE_SECONDS):
-                for _ in range(_TRIES):
-                    # The page may be replaced while it is read, or have nothing in it yet.
-                    with contextlib.suppress(BrowserError):
-                        if picture is None and (with_picture or self._detail.screenshots):
-                            picture = await self._picture(page)
-                        if text := text or await page.evaluate(_READ, self._detail.typed_text):
-                            break
-                    await asyncio.sleep(0.1)
-        self._views[page] = view = View(url, text or "", picture)
+
+        async def read() -> str | None:
+            return text or await _persist(lambda: page.evaluate(_READ, self._detail.typed_text))
+
+        async def photograph() -> bytes | None:
+            wanted = with_picture or self._detail.screenshots
+            return await _persist(lambda: self._picture(page, how)) if wanted else None
+
+        url = page.url
+        picture, found = await asyncio.gather(photograph(), read())
+        self._views[page] = view = View(url, found or "", picture)
         return view
 
-    async def _picture(self, page: Page) -> bytes:
+    async def _picture(self, page: Page, how: dict[str, Any]) -> bytes:
         # Playwright's own screenshot restyles the page, and a scaled one makes it flicker.
-        how = {"format": "jpeg", "quality": 60, "optimizeForSpeed": True}
         return base64.b64decode(
             (await (await self.devtools(page)).send("Page.captureScreenshot", how))["data"]
         )
@@ -158,6 +175,8 @@ class StepRecorder:
 
     def refresh(self, page: Page) -> None:
         """Take a new view in the background, one at a time."""
+        if self._finished:
+            return
         if page not in self._outdated:
             self._looking.start(self._look_until_current(page))
         self._outdated[page] = True
@@ -165,21 +184,25 @@ class StepRecorder:
     def fresh_view(
         self, page: Page, text: str | None = None, *, with_picture: bool = False
     ) -> asyncio.Task[View]:
-        return self._looking.start(self.look(page, text, with_picture=with_picture))
+        looking = self._looking.start(self._look(page, text, with_picture=with_picture))
+        self._coming[page] = page.url, looking
+        return looking
 
     def _current(self, page: Page, url: str | None = None) -> Awaitable[View]:
         view = self._views.get(page)
         if view is None or not view.text or view.url != (url or page.url):
-            return self.fresh_view(page)
+            coming_from, coming = self._coming.get(page, (None, None))
+            is_under_way = coming and not coming.done() and coming_from == page.url
+            return coming if coming and is_under_way else self.fresh_view(page)
         ready: asyncio.Future[View] = asyncio.get_running_loop().create_future()
         ready.set_result(view)
         return ready
 
     async def _look_until_current(self, page: Page) -> None:
         try:
-            while self._outdated[page]:
+            while self._outdated[page] and not self._finished:
                 self._outdated[page] = False
-                await self.look(page)
+                await self.fresh_view(page)
         finally:
             del self._outdated[page]
 
@@ -209,6 +232,18 @@ class StepRecorder:
             self.add(Step(action="go_back", url=left, address=entry["url"]), page, view)
         elif place > before if entry["id"] in known else entry["transitionType"] in ("typed", "generated"):
             self.add(Step(action="open_address", url=left, address=entry["url"]), page, view)
+
+
+async def _persist(ask: Callable[[], Awaitable[_Answer]]) -> _Answer | None:
+    """A page may be replaced while it is asked, or be empty still. Behind a dialog it may never answer."""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(_PICTURE_SECONDS):
+            for _ in range(_TRIES):
+                with contextlib.suppress(BrowserError):
+                    if answer := await ask():
+                        return answer
+                await asyncio.sleep(0.1)
+    return None
 
 
 def _write(paths: tuple[Path, Path], picture: bytes | None, text: str) -> None:

@@ -13,7 +13,7 @@ from playwright.async_api import Browser, BrowserContext, Page, Playwright, Stor
 from playwright.async_api import Error as BrowserError
 
 from web_tasks.browser.launch import QUIET_FLAGS
-from web_tasks.browser.linked import LinkedBrowser
+from web_tasks.browser.linked import LinkedBrowser, close_context
 from web_tasks.hosting.bridge import Bridge
 from web_tasks.hosting.display import Display
 from web_tasks.hosting.programs import HostingError, browser_program
@@ -84,11 +84,44 @@ class Seat(LinkedBrowser):
         self.display: Display | None = None
         self._bridge = Bridge()
         self._held = contextlib.ExitStack()
+        self._spare: asyncio.Task[Page | None] | None = None
+
+    def prepare_window(self) -> None:
+        """Open the next task's window now. Until that task begins, it is empty and reaches nothing."""
+        if self._spare is None and self._browser and self._browser.is_connected():
+            self._spare = asyncio.create_task(self._open_spare())
+
+    async def _open_spare(self) -> Page | None:
+        with contextlib.suppress(BrowserError, HostingError):
+            return await super().new_window()
+        return None
+
+    async def _spare_is_open(self) -> None:
+        if self._spare and self._spare is not asyncio.current_task():
+            await asyncio.wait([self._spare])
+
+    async def new_window(
+        self, *, logins: StorageState | None = None, confine_to: Collection[str] | None = None
+    ) -> Page:
+        await self._spare_is_open()
+        spare, self._spare = self._spare, None
+        page = spare and spare.result()
+        if not page or page.is_closed():
+            return await super().new_window(logins=logins, confine_to=confine_to)
+        self._bridge.allow(confine_to or ())
+        try:
+            if logins:
+                await page.context.set_storage_state(logins)
+        except BaseException:
+            await close_context(page.context)
+            raise
+        return page
 
     async def new_context(
         self, *, logins: StorageState | None = None, confine_to: Collection[str] | None = None
     ) -> BrowserContext:
         """The whole seat now reaches `confine_to`, and without it nothing."""
+        await self._spare_is_open()
         browser = await self.start()
         self._bridge.allow(confine_to or ())
         await self._close_stray_windows()
@@ -105,7 +138,11 @@ class Seat(LinkedBrowser):
         """It is always the same."""
 
     async def close(self) -> None:
+        spare, self._spare = self._spare, None
         try:
+            if spare:
+                spare.cancel()
+                await asyncio.wait([spare])
             await super().close()
         finally:
             self._release()

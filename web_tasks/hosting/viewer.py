@@ -9,6 +9,7 @@ import contextlib
 import itertools
 import socket
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -31,6 +32,8 @@ class Visitor(Protocol):
 
     def note_round_trip(self, seconds: float) -> None: ...
 
+    def note_focus(self, has_focus: bool) -> None: ...
+
 
 @dataclass(frozen=True)
 class _Shown:
@@ -47,6 +50,7 @@ class Viewer:
         self._shown: _Shown | None = None
         self._numbers = itertools.count(1)
         self._showing = 0
+        self._covers = 0
         self._is_open = False
         self._changed = asyncio.Event()
 
@@ -70,6 +74,18 @@ class Viewer:
         self._cut("screen", "files")
         self._changed.set()
 
+    @contextlib.contextmanager
+    def covered(self) -> Iterator[None]:
+        """The task goes on afterwards. Meanwhile the person neither sees the seat nor reaches it."""
+        self._covers += 1
+        self._cut("screen", "files")
+        self._changed.set()
+        try:
+            yield
+        finally:
+            self._covers -= 1
+            self._changed.set()
+
     async def close(self) -> None:
         self.hide()
         if state := self._channels.get("state"):
@@ -90,7 +106,7 @@ class Viewer:
         channel = Channel(reader, writer)
         channel.require_same_user()
         name = str(await channel.receive())
-        shown = self._shown
+        shown = None if self._covers else self._shown
         if name == "state":
             if earlier := self._channels.get(name):
                 with contextlib.suppress(OSError):
@@ -124,15 +140,16 @@ class Viewer:
         async def listen() -> None:
             while True:
                 match await channel.hear():
-                    case ["pong", int(number)] if number in unanswered:
+                    case ["pong", int(number), bool(has_focus)] if number in unanswered:
                         seconds = time.monotonic() - unanswered.pop(number)
                         if self._shown:
                             self._shown.visitor.note_round_trip(seconds)
+                            self._shown.visitor.note_focus(has_focus)
 
         async def announce() -> None:
             while True:
                 self._changed.clear()
-                await channel.tell("show", self._showing)
+                await channel.tell("cover" if self._covers and self._shown else "show", self._showing)
                 await self._changed.wait()
 
         await until_one_ends(ping(), listen(), announce())

@@ -117,6 +117,11 @@ class Attempt:
     def note_terminal_focus(self, has_focus: bool) -> None:
         self._watch.focus.terminal(has_focus)
 
+    def note_page_focus(self, has_focus: bool) -> None:
+        """Of the page at a remote participant's link."""
+        if self._browser.detail.steps and not self._ending:
+            self._watch.focus.either(has_focus, self.times.on_task)
+
     @property
     def seconds_left(self) -> float | None:
         return self._watch.seconds_left

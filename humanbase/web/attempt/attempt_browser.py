@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from playwright.async_api import BrowserContext, Page, StorageState
 from playwright.async_api import Error as BrowserError
+from playwright.async_api import Page, StorageState
 
 from humanbase.web.attempt.events import Artifacts
 from humanbase.web.hosts import BrowserHost
@@ -19,6 +19,7 @@ from web_tasks.answers import Answer, StructuredAnswer
 from web_tasks.browser.activity import Activity
 from web_tasks.browser.activity import Kind as ActivityKind
 from web_tasks.browser.desktop import has_focus
+from web_tasks.browser.linked import close_context
 from web_tasks.browser.logins import LoginKeeper
 from web_tasks.browser.masking import Masker
 from web_tasks.browser.recorded import RecordedContext, Watcher
@@ -101,9 +102,9 @@ class AttemptBrowser:
         try:
             logins = await self._log_in(on_progress)
             on_progress("Opening the task's first page")
-            context = await self.host.browser.new_context(logins=logins, confine_to=self.confined_to)
-            self._cleanup.push_async_callback(_close, context)
-            first = await context.new_page()
+            first = await self.host.browser.new_window(logins=logins, confine_to=self.confined_to)
+            context = first.context
+            self._cleanup.push_async_callback(close_context, context)
             await self.host.browser.place(first)
             folder = self._files.folder
             self.recorded = RecordedContext(
@@ -156,13 +157,11 @@ class AttemptBrowser:
         with contextlib.suppress(BrowserError):
             await self.follow_front_tab()
         await self.logins.stop()
-        await self.recorded.hold_still(last_step)
+        picture = await self.recorded.hold_still(last_step)
         await self._faults.stop()
         with contextlib.suppress(BrowserError, WebTaskError):
-            if self.detail.screenshots:
-                write_whole(
-                    self._files.screenshot, await self.page.screenshot(caret="initial", timeout=15_000)
-                )
+            if picture:
+                write_whole(self._files.screenshot, picture)
             with contextlib.suppress(TimeoutError):
                 size = await asyncio.wait_for(self.page.evaluate("`${innerWidth}x${innerHeight}`"), 5)
                 self._watcher.acted(Activity("viewport", str(size)[:20]))
@@ -197,12 +196,13 @@ class AttemptBrowser:
         return [site for site in self._sites.values() if self._task.require_login and needs_login(site)]
 
     async def _log_in_again(self, site: Site) -> None:
-        hidden = await self.host.browser.hidden_context(confine_to=self.confined_to)
-        try:
-            await log_in(await hidden.new_page(), site)
-            cookies: list[Any] = await hidden.cookies()
-        finally:
-            await _close(hidden)
+        with self.host.out_of_sight():
+            hidden = await self.host.browser.hidden_context(confine_to=self.confined_to)
+            try:
+                await log_in(await hidden.new_page(), site)
+                cookies: list[Any] = await hidden.cookies()
+            finally:
+                await close_context(hidden)
         for cookie in cookies:
             if cookie.get("httpOnly"):
                 self.masker.learn_login_cookie(cookie["name"], cookie["value"])
@@ -226,10 +226,4 @@ class AttemptBrowser:
                 )
             return await context.storage_state()
         finally:
-            await _close(context)
-
-
-async def _close(context: BrowserContext) -> None:
-    # If Playwright's driver has died, it fails with plain Exceptions.
-    with contextlib.suppress(Exception):
-        await asyncio.wait_for(context.close(), 10)
+            await close_context(context)

@@ -173,6 +173,7 @@ class WebSession:
             if self.browser.companion:
                 await self.browser.companion.show("That task has ended. Continue in the terminal.")
             await browser.close()
+            self.host.cleared()
             await use.reset_what_changed()
 
     def _provenance(self, suite: Suite, task: Task, sites: dict[str, Site], limits: Limits) -> Json:

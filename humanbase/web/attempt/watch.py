@@ -45,7 +45,12 @@ class Focus:
         self._typed_at = time.monotonic()
 
     def note(self, browser_has_it: bool, on_task: float) -> None:
-        if not (browser_has_it or self._terminal_has_it or time.monotonic() - self._typed_at < 10):
+        typing = time.monotonic() - self._typed_at < 10
+        self.either(browser_has_it or self._terminal_has_it or typing, on_task)
+
+    def either(self, has_focus: bool, on_task: float) -> None:
+        """By link both are in one page, which knows whether it has the focus."""
+        if not has_focus:
             self._since = on_task if self._since is None else self._since
         elif self._since is not None:
             seconds, self._since = round(on_task - self._since), None
@@ -96,7 +101,7 @@ class Watch:
         self.paused = False
         for loop in loops:
             loop.cancel()
-        self.focus.note(True, self.times.on_task)
+        self.focus.either(True, self.times.on_task)
         with contextlib.suppress(StudyError):  # Concluding meets the same trouble, and reports it.
             self._recorder.switch_clock("stopped")
 

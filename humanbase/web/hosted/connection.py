@@ -39,10 +39,17 @@ class Connection:
             self._has_come = True
             self._end_absence()
 
+    def expect_absence(self) -> None:
+        """The screen is about to be cut from our side, which is no disconnection."""
+        self._has_come = False
+
     def note_round_trip(self, seconds: float) -> None:
         self._round_trips.append(seconds)
         if len(self._round_trips) % RECORD_EVERY == FIRST_RECORD_AFTER:
             self._record()
+
+    def note_focus(self, has_focus: bool) -> None:
+        self._attempt.note_page_focus(has_focus)
 
     def close(self) -> None:
         self._end_absence()

@@ -63,11 +63,22 @@ class RemoteHost(BrowserHost):
         self._connection = Connection(attempt, GRACE_SECONDS)
         self._viewer.show(self._seat.display, attempt.page.context, self._connection)
 
+    def out_of_sight(self) -> contextlib.AbstractContextManager[None]:
+        """A seat has one display, on which a login form would show its password."""
+        if self._connection:
+            self._connection.expect_absence()
+        return self._viewer.covered()
+
     def ending(self, attempt: Attempt) -> None:
         self._viewer.hide()
         connection, self._connection = self._connection, None
         if connection:
             connection.close()
+
+    def cleared(self) -> None:
+        # If the next task has begun already, a new window would cover it.
+        if not self._is_working():
+            self._seat.prepare_window()
 
     async def close(self) -> None:
         if self._keeping:

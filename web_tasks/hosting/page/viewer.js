@@ -47,9 +47,12 @@ function listen() {
   socket.onmessage = ({ data }) => {
     expectWord();
     const [kind, value] = JSON.parse(data);
-    if (kind === "ping") socket.send(JSON.stringify(["pong", value]));
+    if (kind === "ping") socket.send(JSON.stringify(["pong", value, document.hasFocus()]));
     else if (kind === "show") show(value);
-    else if (kind === "replaced") hangUp("The browser is now in your other tab.");
+    else if (kind === "cover") {
+      pane.hidden = false;
+      disconnect("The site logged you out. The clock has stopped while you are logged in again…");
+    } else if (kind === "replaced") hangUp("The browser is now in your other tab.");
     else if (kind === "closed") {
       show(0);
       pane.hidden = true;
