@@ -91,6 +91,8 @@ class Viewer:
         if state := self._channels.get("state"):
             with contextlib.suppress(OSError):
                 await state.tell("closed")
+        # Nothing may follow that word, or the page would make room for the browser again.
+        self._cut("state")
         self._connections.close()
 
     def _cut(self, *names: str) -> None:
