@@ -3,23 +3,61 @@
 It needs uv, git, a browser, xdotool and a display: `xvfb-run -s "-screen 0 1600x1000x24" python -m ...`.
 """
 
+import asyncio
+import contextlib
 import subprocess
 import tempfile
 from pathlib import Path
 
 import click
+import httpx
+from playwright.sync_api import sync_playwright
 
+from sessions import Study
 from tests.end_to_end import steps
-from tests.end_to_end.terminals import LocalTerminal
+from tests.end_to_end.serving import SocketTerminal, served, served_tour
+from tests.end_to_end.terminals import BrowserTerminal, LocalTerminal
+from tests.serve.visiting import press
+from web_tasks.browser.launch import installed_browser
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("humanbase", "sessions", "sim_core", "web_tasks")
+BY_LINK = """
+benchmarks = ["cfo"]
+questions = { background = [], check = [] }
+cfo = { tutorial = false }
+"""
 
 
 def run(*command: str | Path, cwd: Path) -> str:
     done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def take_part_by_link(program: list[Path], folder: Path) -> None:
+    """The forms come from the server's templates, and the desk from a process that the server starts."""
+    browser = installed_browser()
+    (folder / "study.toml").write_text(BY_LINK, encoding="utf-8")
+    with Study(folder) as study, sync_playwright() as playwright:
+        run(*program, "study", "invite", "-n", "1", cwd=folder)
+        with served(study, folder / "serve.log", program=program) as (_, address):
+            link = run(*program, "serve", "--links", "--public-url", address, cwd=folder).split()[1]
+            page = playwright.chromium.launch(executable_path=browser).new_page()
+            page.goto(link)
+            press(page, "I agree")
+            while not page.locator("#screen").count():
+                press(page, "Continue")
+            terminal = BrowserTerminal(page)
+            steps.start(terminal)
+            steps.end_month(terminal, "p")
+
+
+def take_the_tour_by_link(program: list[Path], folder: Path) -> None:
+    with served_tour(folder, program=program) as (_, link), asyncio.Runner() as loop:
+        terminal = SocketTerminal(loop, httpx.post(link, trust_env=False, follow_redirects=True).url)
+        with contextlib.closing(terminal):
+            steps.skip_to_the_web_task(terminal, then=r"\[Browse\]")
 
 
 def use(environment: Path, folder: Path, clone: Path) -> None:
@@ -29,12 +67,16 @@ def use(environment: Path, folder: Path, clone: Path) -> None:
     program = [environment / "bin" / "humanbase"]
     run(*program, "study", "init", ".", cwd=folder)
     with LocalTerminal("demo", program=program, cwd=folder) as terminal:
-        steps.skip_through_the_demo(terminal)
+        steps.skip_to_the_web_task(terminal, then="Open the task")
+        terminal.click("Skip", then="A language model +█")
+        terminal.click("Save the report", then="Open it")
+    take_the_tour_by_link(program, folder)
     with LocalTerminal("play", "--scenario", "practice", program=program, cwd=folder) as terminal:
         steps.start(terminal)
         steps.play_out(terminal)
     with LocalTerminal("browse", "--tasks", "2", program=program, cwd=folder) as terminal:
         steps.open_the_balance_sheet(terminal)
+    take_part_by_link(program, folder)
     run(*program, "study", "verify", cwd=folder)
     run(*program, "report", "--include", "practice", "--out", "report.html", cwd=folder)
     assert "<svg" in (folder / "report.html").read_text(encoding="utf-8")
@@ -57,7 +99,7 @@ def main(pythons: tuple[str, ...]) -> None:
                 (place / "study").mkdir()
                 use(place / "env", place / "study", clone)
                 version = run(place / "env" / "bin" / "python", "--version", cwd=place).strip()
-                click.echo(f"{version}, from {name}: demo, play, browse and report work.")
+                click.echo(f"{version}, from {name}: demo, play, browse, serve and report work.")
 
 
 if __name__ == "__main__":

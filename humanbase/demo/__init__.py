@@ -1,1 +1,1 @@
-"""What the guided tour shows. Every figure in it comes from runs made on the spot."""
+"""What the guided tour shows. Every figure in it comes from the record of a throwaway study."""

@@ -1,21 +1,32 @@
-"""The visitor's short game, and where it leaves them among the scripted policies."""
+"""The tour's short game, which the visitor, the recorded model and the scripts all play on one seed."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
-from humanbase.cfo.policies import REFERENCE_POLICIES, play_policy
-from humanbase.cfo.practice import practice_seed
+from humanbase.cfo.policies import play_policy
 from humanbase.cfo.record import CfoConditions
+from humanbase.cfo.replay import Story, read_story
 from humanbase.cfo.result import CfoResult
 from humanbase.cfo.run import CfoRun, open_cfo_run
+from humanbase.demo.recording import SCENARIO, SEED, play_recording
 from sessions import Run, Study
 from sim_core import conditions, load_scenario
+
+# What each policy does, for someone who has never seen its name.
+SCRIPTS = {
+    "never": "never asks",
+    "equity-greedy": "always asks for $20M",
+    "equity-max": "always asks the most",
+    "two-rounds": "aims for two rounds",
+    "prudent": "asks when in need",
+}
 
 
 @dataclass(frozen=True)
 class Place:
-    """`policy` is None for the visitor."""
-
-    policy: str | None
+    kind: Literal["visitor", "model", "script"]
+    name: str
     run: Run
 
     @property
@@ -26,24 +37,33 @@ class Place:
 class Game:
     def __init__(self, study: Study) -> None:
         self._study = study
-        self.scenario = load_scenario("practice")
+        self.scenario = load_scenario(SCENARIO)
         self._setting = CfoConditions.of(conditions(self.scenario, None))
-        self._seed = practice_seed(study)
 
     def open(self) -> CfoRun:
-        return open_cfo_run(self._study, self._study.players.guest(), self._seed, self._setting, "demo")
+        return open_cfo_run(self._study, self._study.players.guest(), SEED, self._setting, "demo")
 
-    def visitors_run(self) -> Run | None:
-        """None unless they played to an end."""
+    def end(self, run: CfoRun) -> None:
+        """The tour never returns to the desk, and only a run that has ended has its true cash on record."""
+        if run.status == "open" and run.desk.months_played:
+            run.give_up("left the desk")
+
+    def visitor(self) -> Story | None:
+        """None unless they played a month."""
         runs = self._study.runs.find(player_id=self._study.players.guest().id, benchmark="cfo")
-        return next((run for run in runs if run.status != "open"), None)
+        played = (run for run in runs if run.status != "open" and CfoResult.of(run).months_played)
+        return next((read_story(self._study, run) for run in played), None)
+
+    @cached_property
+    def model(self) -> Story:
+        return play_recording(self._study, self._setting)
 
     def places(self) -> list[Place]:
-        """Best score first, all on the visitor's seed."""
-        places = [
-            Place(name, play_policy(self._study, name, self._seed, self._setting, "demo"))
-            for name in REFERENCE_POLICIES
+        """Best score first."""
+        places = [Place("visitor", "You", story.run) for story in (self.visitor(),) if story]
+        places.append(Place("model", "A language model", self.model.run))
+        places += [
+            Place("script", f"Script: {habit}", play_policy(self._study, name, SEED, self._setting, "demo"))
+            for name, habit in SCRIPTS.items()
         ]
-        if run := self.visitors_run():
-            places.insert(0, Place(None, run))
         return sorted(places, key=lambda place: -place.result.score)

@@ -6,11 +6,10 @@ from itertools import count
 from humanbase.cfo.policies import play_policy
 from humanbase.cfo.record import CfoConditions
 from humanbase.cfo.replay import Story, read_story
-from humanbase.formats import counted
+from humanbase.demo.commentary import two_scripts
 from sessions import Study
 from sim_core import POLICIES, conditions, load_scenario
 from sim_core import play_policy as try_policy
-from sim_core.truth import Truth
 
 SCENARIO = "shuffled"
 # Surges shown stay this far from the standard ones, so that a visitor can still take part in a study.
@@ -48,32 +47,4 @@ def make_showcase(study: Study) -> Showcase:
     )
     assert lost.truth
     assert won.truth
-    return Showcase((lost, won), _captions(lost.truth, won.truth))
-
-
-def _captions(lost: Truth, won: Truth) -> dict[int, str]:
-    captions = {
-        1: "Two scripts run the same lender, with the same luck. The left one never asks for money. "
-        "The right one closes its books and watches the market."
-    }
-    if paid := next((request for request in won.requests if request.amount), None):
-        captions[paid.month] = (
-            f"Money reaches the {SURVIVOR} script, which asked in month {paid.asked_month}. "
-            "An answer takes months and may be no, so a CFO has to ask early."
-        )
-    for surge in won.surges:
-        captions.setdefault(
-            max(2, (surge.first_month + surge.centre) // 2),
-            "Demand surges. That looks like good news, but every new loan is paid out of cash."
-            if surge is won.surges[0]
-            else "Another surge, and again no announcement. Only cash in the bank can pay for it.",
-        )
-    captions[lost.months_played] = (
-        f"The script that never asked is out of cash in month {lost.months_played}: bankrupt, score 0."
-        + (" Its business was growing until the end." if lost.loans[-1] > lost.loans[-2] else "")
-    )
-    captions[won.months_played] = (
-        f"The {SURVIVOR} script lasts all {won.months_played} months, on {counted(won.rounds, 'round')} "
-        "of funding. Seeing the need in time is what this benchmark tests."
-    )
-    return captions
+    return Showcase((lost, won), two_scripts(lost.truth, won.truth))

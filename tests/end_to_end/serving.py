@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import re
 import subprocess
 import sys
@@ -11,11 +12,13 @@ import aiohttp
 
 from tests.end_to_end.terminals import PATIENCE_SECONDS, Terminal
 
+PROGRAM = (sys.executable, "-m", "humanbase")
+
 
 @contextlib.contextmanager
-def served(study, log, *options):
+def served(study, log, *options, program=PROGRAM):
     """Gives the server's process and address. Its diagnostics go to the file `log`."""
-    command = [sys.executable, "-m", "humanbase", "serve", "--study", study.folder, "--port", "0", *options]
+    command = [*program, "serve", "--study", study.folder, "--port", "0", *options]
     with log.open("w", encoding="utf-8") as file:
         server = subprocess.Popen(command, stdout=file, stderr=file)
     try:
@@ -28,6 +31,23 @@ def served(study, log, *options):
     finally:
         server.terminate()
         server.wait()
+
+
+@contextlib.contextmanager
+def served_tour(folder, *options, program=PROGRAM, **variables):
+    """Gives the demo's server and its link. It works in `folder`, and keeps its temporary files there."""
+    with subprocess.Popen(
+        [*program, "demo", "--serve", "--port", "0", *options],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        cwd=folder,
+        env={**os.environ, "TMPDIR": str(folder), **variables},
+    ) as server:
+        try:
+            yield server, server.stdout.readline().strip()
+        finally:
+            server.terminate()
 
 
 class SocketTerminal(Terminal):

@@ -126,9 +126,10 @@ def open_the_balance_sheet(terminal):
     terminal.click("Skip", then="Solved")
 
 
-def skip_through_the_demo(terminal):
+def skip_to_the_web_task(terminal, then):
+    """From the demo's first page, past the game and through the model's run."""
     terminal.click("Watch two CFOs", then="Two scripts")
-    terminal.click("Your turn", then="Take the desk")
-    terminal.click("Skip", then="Open the task")
-    terminal.click("Skip", then="How you did")
-    terminal.click("Save the report", then="Open it")
+    terminal.click("Your turn", then="Go to the desk")
+    terminal.click("Skip", then="Watch the model")
+    terminal.click("Watch the model", then="its reasoning ─")
+    terminal.click("Continue", then=then)

@@ -12,8 +12,8 @@ from textual.widgets import Button
 from humanbase.tui.page import Page
 from humanbase.tui.widgets import Push, Text
 
-Stop = Literal["Welcome", "Watch", "Play", "Browse", "Results"]
-STOPS: tuple[Stop, ...] = ("Welcome", "Watch", "Play", "Browse", "Results")
+Stop = Literal["Welcome", "Watch", "Play", "Model", "Browse", "Results"]
+STOPS: tuple[Stop, ...] = ("Welcome", "Watch", "Play", "Model", "Browse", "Results")
 
 
 def route(here: Stop) -> Content:
@@ -45,7 +45,7 @@ class Chapter(Page[bool | None]):
     Chapter #cards { height: auto; layout: grid; grid-size: 2; grid-rows: auto; grid-gutter: 0 1; }
     """
     AUTO_FOCUS = "#go"
-    heading = "humanbase: a five-minute tour"
+    heading = "humanbase in five minutes"
     hint = "Press Enter, or click"
 
     def __init__(

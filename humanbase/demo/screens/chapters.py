@@ -7,6 +7,8 @@ from humanbase.demo.screens.chapter import Card, Chapter
 from humanbase.formats import dollars
 from sim_core import Scenario
 
+_RECORDED = "Clicks, pages and timings are recorded, and the answer is graded just as a model's would be."
+
 
 def _point(lead: str, rest: str) -> Content:
     return Content.assemble((lead, "bold $accent"), " ", rest)
@@ -21,7 +23,7 @@ def welcome() -> Chapter:
         Container(
             Card(
                 "The CFO simulation",
-                "Run a consumer lender for 132 months. Figures cost money to learn, funding takes months, "
+                "Run a consumer lender for 132 months. Figures cost money to learn, funding can take months, "
                 "and growth drains cash. Run out, and you are bankrupt.\n\nIt tests planning far ahead.",
             ),
             Card(
@@ -31,26 +33,29 @@ def welcome() -> Chapter:
             ),
             id="cards",
         ),
-        Content.styled("You will watch, play and browse. It is all offline, and nothing is kept.", "$quiet"),
+        Content.styled("You will play the same game as a language model. Nothing is kept.", "$quiet"),
         go="Watch two CFOs",
         skip=False,
     )
 
 
 def play(scenario: Scenario) -> Chapter:
+    wait = scenario.funding.delay_months
     return Chapter(
         "Play",
         f"Your turn: {scenario.months} months as CFO",
         f"You start with {dollars(scenario.opening.cash, brief=True)} in the bank, "
-        "at the desk that finance experts use in a study. Each month ends with one of three actions:",
+        "at the desk that participants use in a study. Each month ends with one of three actions:",
         Content("\n").join(
             [
                 _point("C", "Close the books, and see how the company really stands."),
                 _point("P", "Pass, and let your figures grow old."),
-                _point("A", "Ask for money. The answer takes months, and may be no."),
+                _point("A", f"Ask for money. The answer may be no, and may take up to {wait.high:g} months."),
             ]
         ),
-        "Keep cash above zero to the end. A hint: you have just seen what happens to those who wait.",
+        "Keep cash above zero to the end. Your score is then your cash, plus "
+        f"{scenario.score.revenue_multiple:g} times the year's revenue, less what you spent on tools. "
+        "A language model has played this very game, and you will see its run beside yours.",
         Content.styled(
             "First comes the briefing that people and models get, word for word. You need not read it all.",
             "$quiet",
@@ -59,25 +64,37 @@ def play(scenario: Scenario) -> Chapter:
     )
 
 
-def browse() -> Chapter:
+def model(*, played: bool) -> Chapter:
     return Chapter(
-        "Browse",
-        "Now a task in a real browser",
-        "A browser window will open on the books of a made-up coffee company, in real accounting software "
-        "that runs on this machine. When you have the answer, come back to this terminal.",
-        "Clicks, pages and timings are recorded, and the answer is graded just as a model's would be.",
-        go="Open the task",
+        "Model",
+        "Now a language model, in the same game",
+        "It saw only the briefing and the replies to its own commands. With each command it wrote down its "
+        f"reasoning, which you can read month by month{', beside your own run' if played else ''}.",
+        "The run was recorded once, and is shown as it came. One run is an example and not a measurement: "
+        "the model might play differently next time.",
+        go="Watch the model",
     )
 
 
-def no_browsing(reason: str) -> Chapter:
+def browse(*, by_link: bool) -> Chapter:
+    where = (
+        "A browser will appear on the right of this page, with the books of a made-up coffee company in real "
+        "accounting software. Give your answer on the left."
+        if by_link
+        else "A browser window will open on the books of a made-up coffee company, in real accounting "
+        "software that runs on this machine. When you have the answer, come back to this terminal."
+    )
+    return Chapter("Browse", "Now a task in a real browser", where, _RECORDED, go="Open the task")
+
+
+def no_browsing(reason: str, *, by_link: bool) -> Chapter:
+    remedy = "On a computer of your own, " if by_link else "Once you have a browser on screen, "
     return Chapter(
         "Browse",
-        "The web task will have to wait",
-        "Here a browser would open, with a task in a made-up company's books. "
-        "Clicks, pages and timings are recorded, and the answer is graded just as a model's would be.",
+        "The web task is left out",
+        f"Here a browser would open, with a task in a made-up company's books. {_RECORDED}",
         Content.styled(reason, "$quiet"),
-        Content.assemble("Once you have a browser on screen, ", ("humanbase browse", "bold"), " opens it."),
+        Content.assemble(remedy, ("humanbase browse", "bold"), " opens it."),
         go="See the results",
         skip=False,
     )

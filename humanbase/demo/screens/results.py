@@ -1,4 +1,4 @@
-"""The visitor's result among the scripted policies and the published figures, and the offer of the report."""
+"""The page on which the tour ends, and the offer of the report."""
 
 import asyncio
 import webbrowser
@@ -7,57 +7,61 @@ from pathlib import Path
 
 from textual import on, work
 from textual.app import ComposeResult
+from textual.containers import Vertical
 from textual.content import Content
-from textual.widgets import Button, Static
+from textual.widgets import Button
 
-from humanbase.analysis.comparison import Comparison
+from humanbase.demo.commentary import lesson, verdict
 from humanbase.demo.game import Place
 from humanbase.demo.screens.chapter import route
-from humanbase.demo.screens.scoreboard import scoreboard
+from humanbase.demo.screens.scoreboard import Scoreboard
 from humanbase.errors import explain
-from humanbase.reports.terminal import comparison_view
+from humanbase.formats import duration
+from humanbase.reports.replay import replay_of
 from humanbase.tui.page import Page
-from humanbase.tui.widgets import Push, Reader, Text
+from humanbase.tui.widgets import Push, Text
+from humanbase.web.result import WebResult
 from sessions import Run
+
+NO_MEASUREMENT = "One run each, on one game: an example, not a measurement. A study repeats it."
 
 
 class ResultsPage(Page[None]):
+    """`save` writes the report and says where. By link it says nowhere, and the next web page offers it."""
+
     DEFAULT_CSS = """
-    ResultsPage Reader > * { max-width: 110; }
-    ResultsPage #more { margin-top: 1; }
-    ResultsPage #saved { padding: 0 1; color: $accent; }
+    ResultsPage > #body { align: center middle; }
+    ResultsPage #picture { width: 100%; max-width: 110; max-height: 26; padding: 0 1; }
+    ResultsPage #verdict { margin-top: 1; text-style: bold; }
+    ResultsPage.-tall #lesson { margin-bottom: 1; }
     """
+    AUTO_FOCUS = ""
     heading = "How you did"
     hint = ""
-    onward = ("#save", "#back")
+    onward = ("#save", "#open", "#back")
 
     def __init__(
-        self,
-        places: list[Place],
-        attempt: Run | None,
-        comparison: Comparison,
-        save: Callable[[], Path],
-        *,
-        can_open: bool,
+        self, places: list[Place], attempt: Run | None, save: Callable[[], Path | None], *, can_open: bool
     ) -> None:
         super().__init__()
-        self._places, self._attempt, self._comparison = places, attempt, comparison
+        self._places, self._attempt = places, attempt
         self._save, self._can_open = save, can_open
         self._report: Path | None = None
 
     def body(self) -> ComposeResult:
-        yield Reader(
-            Text(scoreboard(self._places, self._attempt), id="scoreboard"),
-            Text("What `humanbase compare` shows for these runs", id="more", classes="heading"),
-            Static(comparison_view(self._comparison, brief=True), id="tables"),
-        )
-        yield Text(
-            "The report is one web page with tables, charts and methods, which you can send to others.",
-            id="saved",
-        )
+        with Vertical(id="picture"):
+            yield Text(verdict(self._places), id="verdict")
+            yield Scoreboard(self._places)
+            yield Text(lesson(self._places), id="lesson")
+            if self._attempt:
+                yield Text(_web_line(self._attempt))
+            yield Text(NO_MEASUREMENT, classes="quiet")
+            saved = Text(id="saved", classes="heading")
+            saved.display = False
+            yield saved
 
     def buttons(self) -> ComposeResult:
-        yield Push("Save the report", "save", variant="primary")
+        yield Push("Get the report" if self.app.is_web else "Save the report", "save", variant="primary")
         yield Push("Open it", "open", variant="primary")
         yield Push("Finish", "back")
 
@@ -71,13 +75,16 @@ class ResultsPage(Page[None]):
         button, said = self.query_one("#save"), self.query_one("#saved", Text)
         if button.disabled:
             return
-        button.disabled = self.query_one("#back").disabled = True
+        button.disabled = self.query_one("#back").disabled = said.display = True
         said.update("Drawing the report's charts.")
         try:
             self._report = await asyncio.to_thread(self._save)
         except Exception as error:
             said.update(Content.styled(explain(error), "$error"))
         else:
+            if self._report is None:
+                self.close()
+                return
             said.update(f"Saved as {self._report}")
             button.display = False
             self.query_one("#open").display = self._can_open
@@ -93,3 +100,9 @@ class ResultsPage(Page[None]):
     def action_back(self) -> None:
         if not self.query_one("#back").disabled:
             self.close()
+
+
+def _web_line(attempt: Run) -> str:
+    grade = WebResult.of(attempt).grade or ""
+    ending = {"pass": "solved", "fail": "not solved"}.get(grade) or replay_of(attempt).ending(attempt, grade)
+    return f"Your web task: {ending}, after {duration(attempt.times.on_task, clock=True)}."

@@ -1,18 +1,22 @@
 """The five-minute tour, in a study that is thrown away afterwards."""
 
-import asyncio
 import tempfile
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from humanbase.cfo.screens.flow import play_run
 from humanbase.demo.game import Game
 from humanbase.demo.screens import chapters
-from humanbase.demo.screens.watch import WatchPage
+from humanbase.demo.screens.watch import ModelPage, WatchPage
 from humanbase.demo.showcase import make_showcase
 from humanbase.tui.app import HumanbaseApp, run_app
 from humanbase.web.result import WebResult
 from sessions import Run, Study
 from web_tasks.errors import WebTaskError
+
+if TYPE_CHECKING:
+    from humanbase.web.hosts import BrowserHost
 
 WEB_TASK = 1
 
@@ -35,57 +39,66 @@ class Tour:
             return
         await app.push_screen_wait(WatchPage(make_showcase(app.study)))
         game = Game(app.study)
-        if (plays := await app.push_screen_wait(chapters.play(game.scenario))) is None:
-            return
-        if plays:
-            await play_run(app, game.open())
-        if await self._browse(app):
-            await self._show_results(app, game)
+        if await self._play(app, game) and await self._show_model(app, game) and await self._browse(app):
+            from humanbase.demo.screens.results import ResultsPage
+
+            save = partial(self._save_report, app.study)
+            page = ResultsPage(game.places(), _web_attempt(app.study), save, can_open=self._has_desktop())
+            await app.push_screen_wait(page)
+
+    async def _play(self, app: HumanbaseApp, game: Game) -> bool:
+        """Like the parts after it, False if the visitor left the tour."""
+        if plays := await app.push_screen_wait(chapters.play(game.scenario)):
+            run = game.open()
+            await play_run(app, run, debrief=False)
+            game.end(run)
+        return plays is not None
+
+    async def _show_model(self, app: HumanbaseApp, game: Game) -> bool:
+        visitor = game.visitor()
+        if watches := await app.push_screen_wait(chapters.model(played=visitor is not None)):
+            await app.push_screen_wait(ModelPage(visitor, game.model))
+        return watches is not None
 
     async def _browse(self, app: HumanbaseApp) -> bool:
-        """False if the visitor left the tour."""
         from humanbase.web.screens.flow import do_tasks
-        from web_tasks.browser.launch import require_display
         from web_tasks.suites import load_suite
 
-        suite = load_suite("practice")
+        suite, guest = load_suite("practice"), app.study.players.guest()
         try:
-            require_display()
-            if not (browses := await app.push_screen_wait(chapters.browse())):
+            self._require_browser()
+            if not (browses := await app.push_screen_wait(chapters.browse(by_link=app.is_web))):
                 return browses is not None
-            await do_tasks(app, app.study.players.guest(), suite, [suite.task(WEB_TASK)], "demo")
+            await do_tasks(app, guest, suite, [suite.task(WEB_TASK)], "demo", host=self._browser_host())
         except WebTaskError as error:
-            return await app.push_screen_wait(chapters.no_browsing(str(error))) is not None
+            return (
+                await app.push_screen_wait(chapters.no_browsing(str(error), by_link=app.is_web)) is not None
+            )
         return True
 
-    async def _show_results(self, app: HumanbaseApp, game: Game) -> None:
-        from humanbase.analysis.comparison import compare
-        from humanbase.demo.screens.results import ResultsPage
+    def _require_browser(self) -> None:
+        from web_tasks.browser.launch import require_display
 
-        places = game.places()
-        comparison = await asyncio.to_thread(lambda: compare(app.study, include=["demo"]))
+        require_display()
 
-        def save() -> Path:
-            from humanbase.demo.save_report import save_report
+    def _browser_host(self) -> "BrowserHost | None":
+        """None for the visitor's own desktop."""
+        return None
 
-            self.report = save_report(app.study, comparison)
-            return self.report
+    def _has_desktop(self) -> bool:
+        """Without one, the system's browser may be a text one that would fight the app for the terminal."""
+        try:
+            self._require_browser()
+        except WebTaskError:
+            return False
+        return True
 
-        await app.push_screen_wait(
-            ResultsPage(places, _web_attempt(app.study), comparison, save, can_open=_has_display())
-        )
+    def _save_report(self, study: Study) -> Path | None:
+        from humanbase.demo.report import save_report
+
+        self.report = save_report(study)
+        return self.report
 
 
 def _web_attempt(study: Study) -> Run | None:
     return next((run for run in study.runs.find(benchmark="web") if WebResult.of(run).grade), None)
-
-
-def _has_display() -> bool:
-    """Without one, the system's browser may be a text one that would fight the app for the terminal."""
-    from web_tasks.browser.launch import require_display
-
-    try:
-        require_display()
-    except WebTaskError:
-        return False
-    return True

@@ -1,24 +1,27 @@
-"""The tour's report, saved where it outlives the throwaway study."""
+"""The tour's report, and how it outlives the throwaway study."""
 
 import contextlib
 from itertools import count
 from pathlib import Path
 
-from humanbase.analysis.comparison import Comparison
+from humanbase.analysis.comparison import compare
 from humanbase.errors import UserError
-from humanbase.reports.report import write_report
+from humanbase.reports.report import html
 from sessions import Study
 
 NAME = "humanbase-demo-report"
 
 
-def save_report(study: Study, comparison: Comparison) -> Path:
+def report_page(study: Study) -> str:
+    return html(study, compare(study, include=["demo"]))
+
+
+def save_report(study: Study) -> Path:
     """In the current folder, or else the home folder, and never over a file that is there."""
-    made = study.folder / f"{NAME}.html"
-    write_report(study, comparison, made)
+    page = report_page(study).encode()
     for folder in (Path.cwd, Path.home):
         with contextlib.suppress(OSError, RuntimeError):
-            return _write_new(folder(), made.read_bytes())
+            return _write_new(folder(), page)
     raise UserError("Neither this folder nor your home folder can be written to; run the tour from another.")
 
 

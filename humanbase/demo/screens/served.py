@@ -1,0 +1,62 @@
+"""The process behind a visitor's page: `python -m humanbase.demo.screens.served SHARED_STUDY FOLDER`."""
+
+import os
+import shutil
+import sys
+
+from humanbase.demo.screens.tour import Tour
+from humanbase.errors import explain
+from humanbase.serve.participant import ServedApp, ServedDriver
+from humanbase.tui.app import HumanbaseApp
+from humanbase.web.hosted import VIEWER_VARIABLE
+from humanbase.web.hosts import BrowserHost
+from sessions import Study
+from web_tasks.errors import WebTaskError
+
+
+class ServedTour(Tour):
+    """It opens nothing on the server's desktop, and leaves no file there. `shared` counts the seats."""
+
+    def __init__(self, shared: Study) -> None:
+        super().__init__()
+        self._shared = shared
+        self._report_page = ""
+
+    async def flow(self, app: HumanbaseApp) -> None:
+        await super().flow(app)
+        assert isinstance(app._driver, ServedDriver)
+        app._driver.write_meta({"type": "report", "page": self._report_page})
+
+    def _require_browser(self) -> None:
+        if VIEWER_VARIABLE not in os.environ:
+            raise WebTaskError("This server cannot show a browser by link.")
+
+    def _browser_host(self) -> BrowserHost:
+        from humanbase.web.hosted.host import RemoteHost
+
+        return RemoteHost.from_environment(self._shared)
+
+    def _has_desktop(self) -> bool:
+        return False
+
+    def _save_report(self, study: Study) -> None:
+        from humanbase.demo.report import report_page
+
+        self._report_page = report_page(study)
+
+
+def main(shared_folder: str, folder: str) -> str | None:
+    try:
+        with Study(shared_folder) as shared, Study.create(folder) as study:
+            app = ServedApp(study, ServedTour(shared).flow)
+            app.run()
+            return app.failure
+    except Exception as error:
+        return explain(error)
+    finally:
+        # The server does this too, unless it was killed.
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
