@@ -2,11 +2,12 @@
 
 import contextlib
 import json
+import ssl
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
+from urllib.parse import urlsplit
 
-import httpx2
+import aiohttp
 
 from humanbase.models.endpoint import Endpoint
 from humanbase.models.errors import ModelFaultError
@@ -31,12 +32,25 @@ class Connection:
         self.endpoint = endpoint
         self._extra = extra
         self._wants_reasoning_back = endpoint.provider == "deepseek"
-        make = partial(httpx2.AsyncHTTPTransport, limits=httpx2.Limits(max_keepalive_connections=256))
-        transport = transport_for(endpoint.address, make)
-        self._http = httpx2.AsyncClient(transport=transport, timeout=httpx2.Timeout(None, connect=20))
+        self._http = transport_for(endpoint.address, self._session)
+
+    def _session(self, proxy: str | None) -> aiohttp.ClientSession:
+        """aiohttp takes less processor time than httpx, and all jobs share one processor."""
+        if proxy and (urlsplit(proxy).scheme not in ("http", "https") or urlsplit(proxy).port == 0):
+            raise ValueError("not an HTTP proxy")
+        trusted: ssl.SSLContext | bool = True
+        if self.endpoint.address.lower().startswith("https"):
+            import httpx2
+
+            # Python's own list of certificates is empty on many Macs. This is the system's.
+            trusted = httpx2.create_ssl_context()
+        # Servers close an idle connection after five seconds or more.
+        connector = aiohttp.TCPConnector(ssl=trusted, limit=0, keepalive_timeout=4)
+        timeout = aiohttp.ClientTimeout(sock_connect=20)
+        return aiohttp.ClientSession(connector=connector, proxy=proxy, timeout=timeout)
 
     async def close(self) -> None:
-        await self._http.aclose()
+        await self._http.close()
 
     async def post(self, request: Json, headers: Mapping[str, str], query: str = "") -> Response:
         request = request | self._extra
@@ -55,25 +69,28 @@ class Connection:
     async def _send(self, request: Json, headers: Mapping[str, str], query: str) -> Response:
         content = bytearray()
         try:
-            async with self._http.stream(
-                "POST",
+            async with self._http.post(
                 self.endpoint.url + (query and f"?{query}"),
-                content=json.dumps(request).encode(),
+                data=json.dumps(request).encode(),
                 headers={**headers, "content-type": "application/json"},
                 # On the way to another host, only the header `authorization` is dropped.
-                follow_redirects=not any("api-key" in name for name in headers),
+                allow_redirects=not any("api-key" in name for name in headers),
             ) as response:
-                async for chunk in response.aiter_bytes():
+                async for chunk in response.content.iter_any():
                     content += chunk
                     if len(content) > MAX_RESPONSE_BYTES:
                         raise ModelFaultError(
                             f"{self.endpoint.address} sent more than {MAX_RESPONSE_BYTES:,} bytes; check the "
                             "address, or set --max-output-tokens."
                         )
-        except httpx2.HTTPError as error:
+        except aiohttp.InvalidURL:  # Its text, like that of the next, may hold the proxy's password.
+            return Response(0, "the address, or the proxy's, is not valid")
+        except aiohttp.ClientResponseError as error:
+            return Response(0, error.message or type(error).__name__)
+        except aiohttp.ClientError as error:
             return Response(0, str(error) or type(error).__name__)
         kind, wait = (response.headers.get(name, "") for name in ("content-type", "retry-after"))
-        return Response(response.status_code, self.cleaned(content.decode(errors="replace")), kind, wait)
+        return Response(response.status, self.cleaned(content.decode(errors="replace")), kind, wait)
 
     def cleaned(self, text: str) -> str:
         """JSON is written out again, so that no escape hides the key or stands for a broken character."""

@@ -39,8 +39,7 @@ def make_model(
     provider, key = str(endpoint.provider), endpoint.key or "none"
     client = http_client(httpx if provider == "groq" else httpx2)
     arguments: dict[str, Any] = {"base_url": endpoint.address, "api_key": key, "http_client": client}
-    # Our own retries know an empty account from a rate limit, and stop with the batch.
-    settings: dict[str, Any] = {"max_retries": 0}
+    settings: dict[str, Any] = {}
     match provider:
         case "openai" | "azure":
             # The provider keeps nothing, so the reasoning travels with the conversation and can be resumed.
@@ -70,6 +69,9 @@ def make_model(
             arguments = {"mistral_client": sdk}
     model_class, provider_class = _CLASSES[provider]
     served_by = resolve_name(f"pydantic_ai.providers.{provider_class}")(**arguments)
+    # Our own retries know an empty account from a rate limit, and stop with the batch. As a setting of
+    # the model, this would copy the SDK's client for every call.
+    served_by.client.max_retries = 0
     model: Model[Any] = resolve_name(f"pydantic_ai.models.{model_class}")(
         name, provider=served_by, settings=settings, profile=profile or None
     )
