@@ -17,6 +17,7 @@ from humanbase.models.errors import (
     TemporaryFailure,
     complaint,
     failure_from,
+    invalid_call,
     rejected_call,
 )
 from humanbase.models.events import Completion, Message, ModelReply
@@ -127,9 +128,7 @@ class ModelClient:
         if answer.status == 200:
             return TemporaryFailure(f"the response is not a reply: {complaint(answer.body, endpoint)}")
         if (sent := rejected_call(answer.status, answer.body)) is not None:
-            problem = (
-                f"Your call was not valid ({complaint(answer.body, endpoint)}); send it again correctly."
-            )
+            problem = invalid_call(complaint(answer.body, endpoint))
             reply = ModelReply(text=sent[:_KEPT_OF_A_BAD_REPLY], problem=problem)
             return Completion(reply=reply, input_tokens=0, output_tokens=0)
         return failure_from(

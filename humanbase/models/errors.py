@@ -22,7 +22,7 @@ _WRONG_KEY = re.compile(
 )
 
 # Alibaba reports this with the code that OpenAI has for an empty account.
-_PER_MINUTE = re.compile(r"minute|per min|\b[TR]PM\b|token-limit|allocated quota", re.IGNORECASE)
+_PER_MINUTE = re.compile(r"minute|per min|\b[TR]PM\b|token(-| rate )limit|allocated quota", re.IGNORECASE)
 _FLAGGED = re.compile(
     r"flagged|moderation|content_filter|content_policy|data_?inspection_?failed", re.IGNORECASE
 )
@@ -77,6 +77,11 @@ class TemporaryFailure:
     per_minute: bool = False
 
 
+def invalid_call(cause: str) -> str:
+    """What to tell a model whose call the provider turned down."""
+    return f"Your call was not valid ({cause}); send it again correctly."
+
+
 def rejected_call(status: int, body: str) -> str | None:
     """What the model wrote, as far as it is known, if this error is about the model's own tool call."""
     if not ((status in (400, 500) and _BAD_CALL.search(body)) or (status == 500 and _GO_PARSER.search(body))):
@@ -98,7 +103,9 @@ def failure_from(
         raise FlaggedInputError(endpoint.address, said)
     if status == 402 or _EMPTY_ACCOUNT.search(body):
         raise FatalModelError(f"The account at {endpoint.address} has no credit left ({said}); top it up.")
-    if status in (401, 403) or (status == 400 and _WRONG_KEY.search(body)):
+    # Together's 403 is about a prompt that is too long.
+    forbidden = status == 403 and "context length" not in body
+    if status == 401 or forbidden or (status == 400 and _WRONG_KEY.search(body)):
         problem = "refused the key in" if endpoint.key else "wants a key, and there is none in"
         raise FatalModelError(
             f"{endpoint.address} {problem} {endpoint.key_variable} ({said}); set that variable to a key "
@@ -109,7 +116,7 @@ def failure_from(
             f"{endpoint.address} does not serve {model} ({said}); check the model's name, and the address, "
             "which usually ends in /v1."
         )
-    if status in (408, 409, 425, 429) or status >= 500:
+    if status in (408, 409, 425, 429, 498) or status >= 500:
         return TemporaryFailure(said, _seconds_asked_for(retry_after))
     if "/responses" in body and not endpoint.provider:
         remedy = "add --provider openai, which uses that API"

@@ -6,10 +6,12 @@ a provider that it knows.
 
 import json
 import os
+import re
 from collections.abc import Sequence
 
 from humanbase.models.connection import Connection, Response
-from humanbase.models.errors import FatalModelError, FlaggedInputError
+from humanbase.models.endpoint import Endpoint
+from humanbase.models.errors import FatalModelError, FlaggedInputError, invalid_call
 from humanbase.models.events import PARTS, Completion, Message, ModelReply, ToolCall
 from humanbase.models.settings import ModelSettings
 from sessions.values import Json
@@ -17,6 +19,10 @@ from sessions.values import Json
 _ACCOUNT_HEADERS = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
 # Some providers refuse the next request unless they get these back.
 _HANDED_BACK = ("reasoning_content", "reasoning_details", "extra_content")
+# Reasons for stopping that providers have added to OpenAI's, such as Gemini's "content_filter: RECITATION".
+_BAD_CALL, _FILTERED = "malformed_function_call", "content_filter"
+_BROKEN_OFF = "error|insufficient_system_resource|aborted"
+ADDED_STOPS = re.compile(f"{_BAD_CALL}|{_FILTERED}:|{_BROKEN_OFF}", re.IGNORECASE)
 
 
 class PlainApi:
@@ -45,41 +51,48 @@ class PlainApi:
             self._connection.endpoint.output_limit_name: self._settings.max_output_tokens,
         }
         request = {name: value for name, value in fields.items() if value is not None}
-        response = await self._connection.post(request, self._headers)
-        try:
-            # Some servers answer with status 200 when they fail.
-            return self._completion(json.loads(response.body)) if response.status == 200 else response
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            return response
+        return read_reply(await self._connection.post(request, self._headers), self._connection.endpoint)
 
-    def _completion(self, data: Json) -> Completion:
-        choice = data["choices"][0]
-        if choice.get("finish_reason") == "error":
-            raise ValueError("the provider failed part-way")
-        message = choice["message"]
-        if choice.get("finish_reason") == "content_filter" and not message.get("tool_calls"):
-            raise FlaggedInputError(self._connection.endpoint.address, "its filter stopped the reply")
-        reply = ModelReply(
-            text=_text(message.get("content") or message.get("refusal")),
-            reasoning=_text(message.get("reasoning_content") or message.get("reasoning"))
-            or _thinking(message),
-            tool_calls=[
-                _tool_call(call, number) for number, call in enumerate(message.get("tool_calls") or [])
-            ],
-            cut_off=choice.get("finish_reason") == "length",
-            hand_back=_handed_back(message),
-        )
-        usage = data.get("usage") or {}
-        read = usage.get("prompt_tokens") or 0
+
+def read_reply(response: Response, endpoint: Endpoint) -> Completion | Response:
+    """Some servers answer with status 200 when they fail."""
+    try:
+        return _completion(json.loads(response.body), endpoint) if response.status == 200 else response
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return response
+
+
+def _completion(data: Json, endpoint: Endpoint) -> Completion:
+    usage = data.get("usage") or {}
+    read = usage.get("prompt_tokens") or 0
+    return Completion(
+        reply=_reply(data["choices"][0], endpoint),
+        served_by=str(data.get("model") or ""),
+        input_tokens=read,
         # Some count hidden reasoning in the total alone, and charge for it as output.
-        written = max(usage.get("completion_tokens") or 0, (usage.get("total_tokens") or 0) - read)
-        return Completion(
-            reply=reply,
-            served_by=str(data.get("model") or ""),
-            input_tokens=read,
-            output_tokens=written,
-            cached_tokens=(usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0,
-        )
+        output_tokens=max(usage.get("completion_tokens") or 0, (usage.get("total_tokens") or 0) - read),
+        cached_tokens=(usage.get("prompt_tokens_details") or usage).get("cached_tokens") or 0,
+    )
+
+
+def _reply(choice: Json, endpoint: Endpoint) -> ModelReply:
+    stop = str(choice.get("finish_reason")).lower()
+    if _BAD_CALL in f"{stop} {choice.get('native_finish_reason')}".lower():
+        return ModelReply(problem=invalid_call("the provider could not read it"))
+    if re.fullmatch(_BROKEN_OFF, stop):
+        raise ValueError("the provider failed part-way")
+    cut_off, filtered = stop in ("length", "model_length"), stop.startswith(_FILTERED)
+    # Gemini sends no message where it has nothing to put in one.
+    message = (choice.get("message") or {}) if cut_off or filtered else choice["message"]
+    if filtered and not message.get("tool_calls"):
+        raise FlaggedInputError(endpoint.address, "its filter stopped the reply")
+    return ModelReply(
+        text=_text(message.get("content") or message.get("refusal")),
+        reasoning=_text(message.get("reasoning_content") or message.get("reasoning")) or _thinking(message),
+        tool_calls=[_tool_call(call, number) for number, call in enumerate(message.get("tool_calls") or [])],
+        cut_off=cut_off,
+        hand_back=_handed_back(message),
+    )
 
 
 def _text(content: object) -> str:

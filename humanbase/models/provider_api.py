@@ -18,11 +18,11 @@ from pydantic_ai.settings import ModelSettings as RequestSettings
 from pydantic_ai.tools import ToolDefinition
 
 from humanbase.formats import listed
-from humanbase.models import EFFORTS
 from humanbase.models.connection import Connection, Response
 from humanbase.models.errors import FatalModelError, FlaggedInputError, RefusedRequestError
 from humanbase.models.events import PARTS, Completion, Message, ModelReply, ToolCall
-from humanbase.models.provider_models import make_model
+from humanbase.models.plain_api import ADDED_STOPS, read_reply
+from humanbase.models.provider_models import make_model, possible_efforts
 from humanbase.models.settings import ModelSettings
 from sessions.values import Json
 
@@ -95,17 +95,28 @@ class ProviderApi:
                 f"choose {choices}" if efforts else "leave it out, or name the server's own field in --extra"
             )
             raise FatalModelError(f"{who} would ignore --reasoning {settings.reasoning}; {remedy}.")
-        if settings.temperature is not None and '"temperature"' not in await self._dry_run(settings):
+        if settings.temperature is not None and not await self._takes_temperature():
             raise FatalModelError(f"{who} would ignore --temperature with these settings; leave it out.")
+
+    async def _takes_temperature(self) -> bool:
+        """DeepSeek accepts one while it thinks, and does not use it."""
+        settings = self._settings
+        by_default = (
+            self._model.profile.get("thinking_enabled_by_default") and "thinking" not in settings.extra
+        )
+        thinks = settings.reasoning != "none" if settings.reasoning else by_default
+        unused = thinks and self._connection.endpoint.provider == "deepseek"
+        return not unused and '"temperature"' in await self._dry_run(settings)
 
     async def _efforts(self) -> list[str]:
         """An effort counts if it is sent by name, or if it leads to a request that no other one does."""
+        efforts = possible_efforts(self._settings.model, self._connection.endpoint.provider)
         default, *sent = [
-            await self._dry_run(replace(self._settings, reasoning=effort)) for effort in (None, *EFFORTS)
+            await self._dry_run(replace(self._settings, reasoning=effort)) for effort in (None, *efforts)
         ]
         return [
             effort
-            for effort, request in zip(EFFORTS, sent, strict=True)
+            for effort, request in zip(efforts, sent, strict=True)
             if request not in ("", default)
             and (f'"{effort}"' in request or (sent.count(request) == 1 and "effort" not in request))
             and not (effort == "none" and self._model.profile.get("thinking_always_enabled"))
@@ -113,9 +124,8 @@ class ProviderApi:
 
     async def _dry_run(self, settings: ModelSettings) -> str:
         with warnings.catch_warnings(action="ignore"):
-            return (await self._request(settings, [{"role": "user", "content": "."}], (), dry=True))[
-                0
-            ].request
+            exchange, _ = await self._request(settings, [{"role": "user", "content": "."}], (), dry=True)
+        return exchange.request
 
     async def ask(self, messages: Sequence[Message], tools: Sequence[Json]) -> Completion | Response:
         """The model's reply, or the response that was none."""
@@ -125,13 +135,12 @@ class ProviderApi:
         if exchange.response is None:
             said = self._connection.endpoint.safe_to_quote(str(answer))
             raise RefusedRequestError(f"{self._settings.model} cannot take this request ({said}).")
-        if (
-            exchange.response.status != 200
-            or isinstance(answer, Exception)
-            or answer.finish_reason == "error"
-        ):
-            return exchange.response
-        return self._completion(answer)
+        if exchange.response.status == 200 and not isinstance(answer, Exception):
+            stop = f"{answer.finish_reason} {(answer.provider_details or {}).get('finish_reason')}"
+            if not ADDED_STOPS.search(stop):
+                return self._completion(answer)
+        # The library refuses a loose reply, and takes a stop that it does not know for an ordinary one.
+        return read_reply(exchange.response, self._connection.endpoint)
 
     async def _request(
         self,
@@ -246,7 +255,7 @@ class ProviderApi:
             served_by=response.model_name or "",
             input_tokens=usage.input_tokens,
             output_tokens=usage.output_tokens,
-            cached_tokens=usage.cache_read_tokens,
+            cached_tokens=usage.cache_read_tokens or usage.details.get("cached_tokens", 0),
             cache_write_tokens=usage.cache_write_tokens,
         )
 

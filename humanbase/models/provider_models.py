@@ -10,6 +10,7 @@ import httpx2
 from pydantic_ai.models import Model
 from pydantic_ai.profiles.google import google_model_profile
 
+from humanbase.models import EFFORTS
 from humanbase.models.endpoint import Endpoint
 
 _CHAT = "openai:OpenAIChatModel"
@@ -32,6 +33,18 @@ _CLASSES = {
 }
 
 
+def possible_efforts(name: str, provider: str | None) -> tuple[str, ...]:
+    """pydantic-ai would send these models other efforts too, which their providers change or refuse."""
+    if "gpt-oss" in name:
+        return ("low", "medium", "high")
+    if provider == "deepseek":
+        return ("none", "low", "high", "max")
+    if provider == "google":
+        minimal = ["minimal"] if "flash" in name and "2.5" not in name else []
+        return ("none", *minimal, "low", "medium", "high")
+    return EFFORTS
+
+
 def make_model(
     name: str, endpoint: Endpoint, http_client: Callable[[ModuleType], Any], **profile: Any
 ) -> Model[Any]:
@@ -40,7 +53,11 @@ def make_model(
     client = http_client(httpx if provider == "groq" else httpx2)
     arguments: dict[str, Any] = {"base_url": endpoint.address, "api_key": key, "http_client": client}
     settings: dict[str, Any] = {}
+    if provider in ("together", "llama.cpp"):
+        profile["openai_chat_supports_max_completion_tokens"] = False
     match provider:
+        case "together" | "ollama" | "vllm" if "gpt-oss" in name:
+            profile["supports_thinking"] = True
         case "openai" | "azure":
             # The provider keeps nothing, so the reasoning travels with the conversation and can be resumed.
             settings |= {"openai_store": False, "thinking_summary": True}
@@ -59,7 +76,7 @@ def make_model(
             profile |= {"openai_chat_completion_tokens_omit_reasoning": True}
         case "llama.cpp":
             arguments["name"] = provider
-            profile |= {"supports_thinking": False, "openai_chat_supports_max_completion_tokens": False}
+            profile["supports_thinking"] = False
         case "mistral":
             from mistralai.client import Mistral
 
@@ -70,7 +87,7 @@ def make_model(
     model_class, provider_class = _CLASSES[provider]
     served_by = resolve_name(f"pydantic_ai.providers.{provider_class}")(**arguments)
     # Our own retries know an empty account from a rate limit, and stop with the batch. As a setting of
-    # the model, this would copy the SDK's client for every call.
+    # the model, this would copy the SDK's client for every call. Mistral's makes no retry by default.
     served_by.client.max_retries = 0
     model: Model[Any] = resolve_name(f"pydantic_ai.models.{model_class}")(
         name, provider=served_by, settings=settings, profile=profile or None

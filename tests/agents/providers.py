@@ -43,8 +43,8 @@ def arguments_of(move):
 class StandIn(ModelServer):
     base, path, model = "/v1", "", ""
     needs_key = True
-    # An effort that the model takes, if any.
-    reasoning = None
+    # An effort that the model takes, if any, and all that may be sent as `reasoning_effort`.
+    reasoning, efforts = None, ("low", "medium", "high")
 
     def __init__(self, script=careful, delay=0.0):
         super().__init__(script, delay)
@@ -57,6 +57,7 @@ class StandIn(ModelServer):
             require(self.key(headers) == KEY or not self.needs_key, "Invalid API key", 401)
             require(request["model"] == self.model, "No such model", 404)
             self.check(request)
+            require(request.get("reasoning_effort", self.efforts[0]) in self.efforts, "Unsupported effort")
         except RefusalError as refusal:
             self.refused.append(refusal.args[1])
             return self.error(*refusal.args)
@@ -273,7 +274,10 @@ class Anthropic(StandIn):
 
 
 class Google(Chat):
-    """Each call must come back with its signature. Thinking is counted in the total alone."""
+    """Each call must come back with its signature. Thinking is counted in the total alone.
+
+    A call that it cannot read is a reason for stopping, with no message.
+    """
 
     base, model, reasoning = "/v1beta/openai", "gemini-3.1-pro-preview", "low"
     more_fields = "reasoning_effort max_completion_tokens"
@@ -286,6 +290,14 @@ class Google(Chat):
         for reply in self.replies(request):
             for call in reply.get("tool_calls", ())[:1]:
                 require(call.get("extra_content") == self.signed(call), "The call lacks a thought_signature")
+
+    def answer(self, request, move):
+        response = super().answer(request, move)
+        if move is BAD_CALL:
+            response.body["choices"] = [
+                {"index": 0, "finish_reason": "function_call_filter: MALFORMED_FUNCTION_CALL"}
+            ]
+        return response
 
     def signed(self, call):
         return {"google": {"thought_signature": f"signed-{call['id']}"}}
@@ -301,7 +313,7 @@ class Google(Chat):
 class DeepSeek(Chat):
     """Every turn must come back with its reasoning, which in months 3 and 4 is empty."""
 
-    model, reasoning = "deepseek-v4-pro", "high"
+    model, reasoning, efforts = "deepseek-v4-pro", "high", ("none", "low", "high", "max")
     more_fields, reply_fields = "reasoning_effort thinking", "reasoning_content"
 
     def check(self, request):
@@ -327,10 +339,6 @@ class Groq(Chat):
     base, model, reasoning = "/openai/v1", "openai/gpt-oss-120b", "low"
     more_fields, reply_fields = "reasoning_effort reasoning_format max_completion_tokens", "reasoning"
 
-    def check(self, request):
-        super().check(request)
-        require(request.get("reasoning_effort", "low") in ("low", "medium", "high"), "Unsupported effort")
-
     def answer(self, request, move):
         if move is not BAD_CALL:
             return super().answer(request, move)
@@ -341,7 +349,7 @@ class Groq(Chat):
 class Mistral(Chat):
     """Content is a list of chunks, and a call's id has nine letters or digits."""
 
-    model, reasoning = "mistral-small-latest", "high"
+    model, reasoning, efforts = "mistral-small-latest", "high", ("none", "high")
     fields = Chat.fields.replace("seed", "random_seed presence_penalty frequency_penalty stop")
     reply_fields, wrong_field_status = "prefix", 422
 
@@ -350,7 +358,6 @@ class Mistral(Chat):
 
     def check(self, request):
         super().check(request)
-        require(request.get("reasoning_effort", "none") in ("none", "high"), "Unsupported effort")
         roles = " ".join(message["role"] for message in request["messages"])
         require("tool user" not in roles, "Unexpected role 'user' after role 'tool'")
         for reply in self.replies(request):
@@ -386,7 +393,19 @@ class OpenRouter(Chat):
 
 
 class Together(Chat):
-    model, reply_fields = "openai/gpt-oss-120b", "reasoning"
+    """Plain text stops with `eos`, and cached tokens are counted beside the others."""
+
+    model, reply_fields, reasoning = "openai/gpt-oss-120b", "reasoning", "low"
+
+    def answer(self, request, move):
+        response = super().answer(request, move)
+        if isinstance(move, str):
+            response.body["choices"][0]["finish_reason"] = "eos"
+        return response
+
+    def usage(self):
+        usage = super().usage()
+        return usage.pop("prompt_tokens_details") | usage
 
 
 class Ollama(Chat):

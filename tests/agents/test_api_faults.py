@@ -3,6 +3,7 @@ import socket
 
 import pytest
 
+from humanbase import proxies
 from humanbase.errors import UserError
 from humanbase.models import connection
 from humanbase.models.endpoint import Endpoint
@@ -145,7 +146,7 @@ def test_a_token_limit_holds_where_the_server_counts_nothing(study, server, run_
 
 def test_a_limit_on_tokens_a_minute_is_waited_out_and_uses_up_no_retry(study, server, run_model):
     limit = Raw(429, {"error": {"message": "Too many tokens this minute.", "code": "insufficient_quota"}})
-    server.script = in_turn(*[limit] * 5)
+    server.script = in_turn(*[limit, Raw(429, "You are over the token rate limit of your tier.")] * 3)
     run_model("--retries", 1)
     assert statuses(study) == ["finished"]
 
@@ -196,3 +197,14 @@ def test_a_proxy_is_for_other_machines_only(monkeypatch):
     with pytest.raises(UserError, match="cannot be used") as refusal:
         connection.Connection(Endpoint("https://far.invalid/v1"), {})
     assert "secret" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+async def test_a_request_goes_through_the_proxy_and_its_password_is_never_quoted(server, monkeypatch, scheme):
+    """The stand-in is the proxy. It serves no full address, and opens no tunnel."""
+    monkeypatch.setattr(proxies, "proxy_for", lambda _: f"http://me:secret@127.0.0.1:{server.server_port}")
+    through = connection.Connection(Endpoint(f"{scheme}://127.0.0.1:1/v1"), {})
+    response = await through.post({"model": "m"}, {})
+    await through.close()
+    expected = (404, "Not Found") if scheme == "http" else (0, "Unsupported method ('CONNECT')")
+    assert (response.status, response.body) == expected

@@ -65,7 +65,7 @@ def test_a_whole_run_finishes_with_a_stop_in_the_middle_of_a_month(study, play, 
     assert (result["malformed_replies"], result["forced_passes"], result["tool_calls"]) == (2, 0, 12)
     assert len(server.requests) == len(calls) == 26
     assert '\\"ok\\":false' in json.dumps(server.requests[3])
-    assert (calls[0]["input_tokens"], calls[0]["output_tokens"]) == (4000, 50)
+    assert [calls[0][f"{kind}_tokens"] for kind in ("input", "cached", "output")] == [4000, 3000, 50]
     assert calls[0]["reply"]["reasoning"] == ("" if name == "google" else THOUGHT)
     assert (result["cost"] is None) == (name in LOCAL)
     if name in PRICES:
@@ -98,15 +98,16 @@ def test_a_run_begun_without_a_provider_goes_on_with_one_and_the_other_way(study
 
 
 @pytest.mark.parametrize("name", STAND_INS)
-async def test_an_image_and_extra_fields_reach_the_provider(name):
+async def test_an_image_an_output_limit_and_extra_fields_reach_the_provider(name):
     image = {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{PIXEL}"}}
     messages = [{"role": "user", "content": [{"type": "text", "text": "What is this?"}, image]}]
     with STAND_INS[name](lambda month, turn: "A dot.") as server:
-        settings = ModelSettings(server.model, extra={"tool_choice": "none"})
+        settings = ModelSettings(server.model, max_output_tokens=77, extra={"tool_choice": "none"})
         async with ModelClient(Model(settings, Endpoint.find(server.url, provider=name))) as client:
             assert (await client.ask(messages)).reply.text == "A dot."
     assert PIXEL in json.dumps(server.requests)
     assert server.requests[0]["tool_choice"] == "none"
+    assert 77 in server.requests[0].values()
 
 
 def test_a_provider_picks_its_address_and_key(monkeypatch):
@@ -137,6 +138,10 @@ def test_a_provider_picks_its_address_and_key(monkeypatch):
         ("llama.cpp", "--reasoning low", "would ignore --reasoning low"),
         ("mistral", "--reasoning low", "high"),
         ("groq", "--reasoning none", "choose low, medium or high"),
+        ("together", "--reasoning none", "choose low, medium or high"),
+        ("google", "--reasoning xhigh", "choose low, medium or high"),
+        ("deepseek", "--reasoning medium", "choose none, low, high or max"),
+        ("deepseek", "--temperature 0", "would ignore --temperature"),
         ("openai", "--reasoning low --temperature 0", "would ignore --temperature"),
     ],
 )
@@ -160,6 +165,53 @@ def test_a_flagged_input_faults_its_run_and_not_the_batch(study, play, name, sta
         done = play(name, server, seeds="1-5", expect=1)
     assert "flagged" in done.stderr
     assert [run.status for run in study.runs.find()] == ["open"] * 4 + ["finished"]
+
+
+def stopped(reason, **more):
+    choice = {"index": 0, "finish_reason": reason, **more}
+    return Raw(200, {"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice]})
+
+
+async def outcome(name, response, *, named):
+    """What becomes of this response, when a good one follows it."""
+    waiting = [response]
+    with STAND_INS[name](lambda *_: waiting.pop() if waiting else "Fine.") as server:
+        endpoint = Endpoint(server.url, key=KEY, provider=name if named else None)
+        async with ModelClient(Model(ModelSettings(server.model), endpoint, retries=1)) as client:
+            try:
+                call = await client.ask([{"role": "user", "content": "Well?"}])
+            except UserError as error:
+                return type(error).__name__
+    return "retried" if call.retries else "cut off" if call.reply.cut_off else call.reply.problem
+
+
+EMPTY = {"role": "assistant", "content": ""}
+BAD = "Your call was not valid (the provider could not read it); send it again correctly."
+
+
+@pytest.mark.parametrize("named", [True, False])
+@pytest.mark.parametrize(
+    ("name", "response", "expected"),
+    [
+        ("google", stopped("function_call_filter: MALFORMED_FUNCTION_CALL", message=EMPTY), BAD),
+        ("openrouter", stopped("error", native_finish_reason="MALFORMED_FUNCTION_CALL", message=EMPTY), BAD),
+        ("google", stopped("length"), "cut off"),
+        ("google", stopped("content_filter: PROHIBITED_CONTENT"), "FlaggedInputError"),
+        ("google", stopped("content_filter: RECITATION", message=EMPTY), "FlaggedInputError"),
+        ("openrouter", stopped("error", message=EMPTY), "retried"),
+        ("deepseek", stopped("insufficient_system_resource", message=EMPTY), "retried"),
+        ("mistral", stopped("model_length", message=EMPTY), "cut off"),
+        ("groq", Raw(498, "No capacity."), "retried"),
+        ("together", Raw(403, "The prompt exceeds the context length."), "RefusedRequestError"),
+    ],
+)
+async def test_the_model_answers_for_its_own_faults_and_for_no_others(name, response, expected, named):
+    assert await outcome(name, response, named=named) == expected
+
+
+@pytest.mark.parametrize("name", ["openai", "anthropic", "groq", "mistral"])
+async def test_no_sdk_makes_retries_of_its_own(name):
+    assert await outcome(name, Raw(500), named=True) == "retried"
 
 
 def test_a_known_price_is_enough_for_a_cost_limit_and_a_given_price_wins(study, play):
