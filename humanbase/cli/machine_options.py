@@ -13,7 +13,7 @@ from click.core import ParameterSource
 from humanbase.cli.options import SEED
 from humanbase.formats import counted
 from humanbase.models import DEFAULT_KEY_VARIABLE, EFFORTS
-from humanbase.models.endpoint import PROVIDERS
+from humanbase.models.endpoint import PROVIDERS, Endpoint
 
 if TYPE_CHECKING:
     from humanbase.models.client import Model
@@ -32,7 +32,7 @@ class _Finite(click.FloatRange):
         return number
 
 
-def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -41,66 +41,53 @@ def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Com
     return decorate
 
 
-def purpose_option(command: Command) -> Command:
-    return click.option(
-        "--purpose",
-        type=click.Choice(["scored", "practice", "pilot", "demo"]),
-        default="scored",
-        show_default=True,
-        help="What the runs are for. Only scored runs count in results.",
-    )(command)
+_AMOUNT, _COUNT = _Finite(min=0), click.IntRange(min=1)
 
-
-def scenario_option(command: Command) -> Command:
-    return click.option(
-        "--scenario", metavar="NAME", help="A built-in scenario or a scenario file. Default: the protocol's."
-    )(command)
-
-
-def memory_option(command: Command) -> Command:
-    return click.option(
-        "--memory",
-        type=click.Choice(["desk", "notes"]),
-        default="desk",
-        show_default=True,
-        help="What a model starts each month with: what a person's screen shows, or only its notes.",
-    )(command)
-
-
-def external_options(command: Command) -> Command:
-    return _together(
-        click.option("--player", required=True, metavar="NAME", help="The program's name in the record."),
-        click.option("--seed", required=True, type=SEED, metavar="N", help="The seed to play or resume."),
-        scenario_option,
-        purpose_option,
-    )(command)
-
-
-def batch_options(command: Command) -> Command:
-    return _together(
-        click.option(
-            "--matching-people",
-            is_flag=True,
-            help="Run the items that people have played for this purpose, under the conditions they had.",
-        ),
-        purpose_option,
-        jobs_options,
-    )(command)
-
-
-def jobs_options(command: Command) -> Command:
-    return _together(
-        click.option(
-            "--jobs",
-            type=click.IntRange(1, 256),
-            default=1,
-            metavar="N",
-            help="How many of a model's runs to play at the same time.",
-        ),
-        click.option(
-            "--json", "as_json", is_flag=True, help="Print each run as a JSON line, as in the export."
-        ),
-    )(command)
+model_option = click.option(
+    "--model", required=True, metavar="NAME", help="A model, by the name that its server knows."
+)
+purpose_option = click.option(
+    "--purpose",
+    type=click.Choice(["scored", "practice", "pilot", "demo"]),
+    default="scored",
+    show_default=True,
+    help="What the runs are for. Only scored runs count in results.",
+)
+scenario_option = click.option(
+    "--scenario", metavar="NAME", help="A built-in scenario or a scenario file. Default: the protocol's."
+)
+memory_option = click.option(
+    "--memory",
+    type=click.Choice(["desk", "notes"]),
+    default="desk",
+    show_default=True,
+    help="What a model starts each month with: what a person's screen shows, or only its notes.",
+)
+external_options = _together(
+    click.option("--player", required=True, metavar="NAME", help="The program's name in the record."),
+    click.option("--seed", required=True, type=SEED, metavar="N", help="The seed to play or resume."),
+    scenario_option,
+    purpose_option,
+)
+jobs_options = _together(
+    click.option(
+        "--jobs",
+        type=click.IntRange(1, 256),
+        default=1,
+        metavar="N",
+        help="How many of a model's runs to play at the same time.",
+    ),
+    click.option("--json", "as_json", is_flag=True, help="Print each run as a JSON line, as in the export."),
+)
+batch_options = _together(
+    click.option(
+        "--matching-people",
+        is_flag=True,
+        help="Run the items that people have played for this purpose, under the conditions they had.",
+    ),
+    purpose_option,
+    jobs_options,
+)
 
 
 class ModelOptions(TypedDict):
@@ -124,89 +111,79 @@ def _only_if_given(context: click.Context, option: click.Parameter, value: str) 
     return None if context.get_parameter_source(str(option.name)) is ParameterSource.DEFAULT else value
 
 
-def model_options(command: Command) -> Command:
-    amount, count = _Finite(min=0), click.IntRange(min=1)
-    return _together(
-        click.option(
-            "--provider",
-            type=click.Choice(list(PROVIDERS), case_sensitive=False),
-            metavar="NAME",
-            help=f"Picks the address, the key's variable and the API: {', '.join(PROVIDERS)}.",
-        ),
-        click.option(
-            "--base-url",
-            metavar="URL",
-            help="The server's address. Default: the provider's. With no provider, any server that has "
-            "OpenAI's chat completions API; by default OPENAI_BASE_URL, else OpenAI.",
-        ),
-        click.option(
-            "--api-key-variable",
-            default=DEFAULT_KEY_VARIABLE,
-            callback=_only_if_given,
-            metavar="NAME",
-            help="The environment variable that holds the key. Default: the provider's, else "
-            f"{DEFAULT_KEY_VARIABLE}.",
-        ),
-        click.option(
-            "--reasoning",
-            type=click.Choice(EFFORTS),
-            metavar="EFFORT",
-            help=f"How hard the model thinks: {', '.join(EFFORTS)}. Refused where it would be ignored.",
-        ),
-        click.option(
-            "--mode",
-            type=click.Choice(["tools", "text"]),
-            default="tools",
-            show_default=True,
-            help="Native tool calls, or reasoning followed by JSON for models without them.",
-        ),
-        click.option("--temperature", type=amount, metavar="T", help="Default: the server's."),
-        click.option(
-            "--max-output-tokens", type=count, metavar="N", help="The longest reply. Default: the server's."
-        ),
-        click.option("--extra", metavar="JSON", help="More fields for every request, as a JSON object."),
-        click.option(
-            "--input-price", type=amount, metavar="USD", help="The price of a million input tokens."
-        ),
-        click.option(
-            "--output-price", type=amount, metavar="USD", help="The price of a million output tokens."
-        ),
-        limit_options,
-    )(command)
-
-
-def limit_options(command: Command) -> Command:
-    amount, count = _Finite(min=0), click.IntRange(min=1)
-    return _together(
-        click.option(
-            "--max-tokens-total",
-            type=count,
-            metavar="N",
-            help="Stop when this command has used this many tokens.",
-        ),
-        click.option(
-            "--max-cost",
-            type=amount,
-            metavar="USD",
-            help="Stop when this command has cost this much. Needs known or given prices.",
-        ),
-        click.option(
-            "--timeout",
-            type=_Finite(min=0, min_open=True),
-            default=600,
-            show_default=True,
-            metavar="SECONDS",
-            help="How long to wait for one reply.",
-        ),
-        click.option(
-            "--retries",
-            type=click.IntRange(0, 1000),
-            default=8,
-            show_default=True,
-            metavar="N",
-            help="How many times to repeat a call after a rate limit, server error or time-out.",
-        ),
-    )(command)
+limit_options = _together(
+    click.option(
+        "--max-tokens-total",
+        type=_COUNT,
+        metavar="N",
+        help="Stop when this command has used this many tokens.",
+    ),
+    click.option(
+        "--max-cost",
+        type=_AMOUNT,
+        metavar="USD",
+        help="Stop when this command has cost this much. Needs known or given prices.",
+    ),
+    click.option(
+        "--timeout",
+        type=_Finite(min=0, min_open=True),
+        default=600,
+        show_default=True,
+        metavar="SECONDS",
+        help="How long to wait for one reply.",
+    ),
+    click.option(
+        "--retries",
+        type=click.IntRange(0, 1000),
+        default=8,
+        show_default=True,
+        metavar="N",
+        help="How many times to repeat a call after a rate limit, server error or time-out.",
+    ),
+)
+model_options = _together(
+    click.option(
+        "--provider",
+        type=click.Choice(list(PROVIDERS), case_sensitive=False),
+        metavar="NAME",
+        help=f"Picks the address, the key's variable and the API: {', '.join(PROVIDERS)}.",
+    ),
+    click.option(
+        "--base-url",
+        metavar="URL",
+        help="The server's address. Default: the provider's. With no provider, any server that has "
+        "OpenAI's chat completions API; by default OPENAI_BASE_URL, else OpenAI.",
+    ),
+    click.option(
+        "--api-key-variable",
+        default=DEFAULT_KEY_VARIABLE,
+        callback=_only_if_given,
+        metavar="NAME",
+        help="The environment variable that holds the key. Default: the provider's, else "
+        f"{DEFAULT_KEY_VARIABLE}.",
+    ),
+    click.option(
+        "--reasoning",
+        type=click.Choice(EFFORTS),
+        metavar="EFFORT",
+        help=f"How hard the model thinks: {', '.join(EFFORTS)}. Refused where it would be ignored.",
+    ),
+    click.option(
+        "--mode",
+        type=click.Choice(["tools", "text"]),
+        default="tools",
+        show_default=True,
+        help="Native tool calls, or reasoning followed by JSON for models without them.",
+    ),
+    click.option("--temperature", type=_AMOUNT, metavar="T", help="Default: the server's."),
+    click.option(
+        "--max-output-tokens", type=_COUNT, metavar="N", help="The longest reply. Default: the server's."
+    ),
+    click.option("--extra", metavar="JSON", help="More fields for every request, as a JSON object."),
+    click.option("--input-price", type=_AMOUNT, metavar="USD", help="The price of a million input tokens."),
+    click.option("--output-price", type=_AMOUNT, metavar="USD", help="The price of a million output tokens."),
+    limit_options,
+)
 
 
 def batch_progress(study: Study, loop: ModelLoop, as_json: bool) -> BatchProgress:
@@ -235,7 +212,6 @@ def batch_progress(study: Study, loop: ModelLoop, as_json: bool) -> BatchProgres
 def chosen_model(name: str, options: ModelOptions, **of_the_benchmark: Any) -> Model:
     """`of_the_benchmark` holds the player's settings that only one benchmark has."""
     from humanbase.models.client import Model
-    from humanbase.models.endpoint import Endpoint
     from humanbase.models.settings import ModelSettings, parse_extra
     from humanbase.models.spending import Budget, find_prices
 

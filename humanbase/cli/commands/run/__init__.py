@@ -13,6 +13,7 @@ from humanbase.cli.machine_options import (
     batch_options,
     batch_progress,
     chosen_model,
+    model_option,
     model_options,
 )
 from humanbase.cli.options import open_study, study_option
@@ -38,9 +39,7 @@ def command() -> None:
 
 def _outside_benchmark(name: str) -> click.Command:
     @click.command(name, help=f"Have a model play {name}.\n\nThe same command carries on after any stop.")
-    @click.option(
-        "--model", required=True, metavar="NAME", help="A model, by the name that its server knows."
-    )
+    @model_option
     @click.option(
         "--items", metavar="IDS", help="Item ids, with commas between. Default: all that are scored."
     )

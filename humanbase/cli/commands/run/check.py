@@ -8,6 +8,7 @@ from humanbase.cli.machine_options import (
     ModelOptions,
     chosen_model,
     memory_option,
+    model_option,
     model_options,
     scenario_option,
 )
@@ -15,7 +16,7 @@ from humanbase.cli.options import open_study, study_option
 
 
 @click.command()
-@click.option("--model", required=True, metavar="NAME", help="A model, by the name that its server knows.")
+@model_option
 @scenario_option
 @memory_option
 @model_options

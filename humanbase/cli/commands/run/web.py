@@ -11,6 +11,7 @@ from humanbase.cli.machine_options import (
     batch_options,
     batch_progress,
     chosen_model,
+    model_option,
     model_options,
 )
 from humanbase.cli.options import NumberRanges, open_study, study_option
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option("--model", required=True, metavar="NAME", help="A model, by the name that its server knows.")
+@model_option
 @click.option("--suite", metavar="NAME", help="A built-in suite or a task file. Default: the protocol's.")
 @click.option("--tasks", type=NumberRanges(), help="Task ids, such as 1-5 or 3,7. Default: the whole suite.")
 @batch_options
