@@ -70,8 +70,9 @@ def footed(amounts: Mapping[str, float], unit: int = 1) -> dict[str, int]:
             continue
         free = [part for part in parts if part not in _SHOWN_TWICE]
         for _ in range(len(parts) + 1):
-            if missing := shown[total] - sum(shown[part] for part in parts):
-                step = 1 if missing > 0 else -1
-                nonzero = [part for part in free if exact[part]] or free
-                shown[max(nonzero, key=lambda part: step * (exact[part] - shown[part]))] += step
+            if not (missing := shown[total] - sum(shown[part] for part in parts)):
+                break
+            step = 1 if missing > 0 else -1
+            nonzero = [part for part in free if exact[part]] or free
+            shown[max(nonzero, key=lambda part: step * (exact[part] - shown[part]))] += step
     return shown
