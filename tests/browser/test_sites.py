@@ -3,8 +3,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from playwright.async_api import async_playwright
 
 from tests.browser.stand_in import StandIn
+from web_tasks.browser.launch import launch
 from web_tasks.browser.windows import Bounds, arrange
 from web_tasks.errors import WebTaskError
 from web_tasks.resets import reset_site
@@ -114,3 +116,15 @@ def test_the_windows_fit_a_laptop_without_overlapping():
     # That leaves too little for an ordinary terminal, so the strip shows the task.
     assert arrange(screen, "beside") == (Bounds(546, 145, 820, 623), Bounds(546, 25, 820, 120))
     assert arrange(Bounds(0, 0, 1920, 1080), "beside") == (Bounds(768, 0, 1152, 1080), None)
+
+
+async def test_the_browser_lacks_our_costly_features_and_still_lacks_playwrights(browser_program):
+    async with async_playwright() as playwright:
+        browser, _ = await launch(playwright, headless=True)
+        devtools = await browser.new_browser_cdp_session()
+        command = (await devtools.send("SystemInfo.getInfo"))["commandLine"]
+        await browser.close()
+    playwrights, heeded = (
+        set(found.split(",")) for found in re.findall(r"--disable-features=(\S+)", command)
+    )
+    assert heeded - {"WebUIOmniboxPopup", "WebUIOmniboxAimPopup"} == playwrights < heeded

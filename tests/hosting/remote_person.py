@@ -8,7 +8,7 @@ from functools import partial
 from playwright.async_api import async_playwright
 
 from tests.browser.person import until
-from web_tasks.browser.launch import QUIET_FLAGS
+from web_tasks.browser.launch import lean_flags
 from web_tasks.hosting.programs import browser_program
 
 _MIDDLE = """element => {
@@ -37,7 +37,7 @@ async def own_browser():
     """The participant's own browser, with the window of a small laptop."""
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(
-            executable_path=browser_program(), args=[*QUIET_FLAGS, "--disable-gpu"]
+            executable_path=browser_program(), args=[*await lean_flags(playwright), "--disable-gpu"]
         )
         async with browser:
             yield partial(browser.new_context, viewport={"width": 1366, "height": 650})

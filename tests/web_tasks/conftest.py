@@ -1,11 +1,17 @@
 import pytest_asyncio
 from playwright.async_api import async_playwright
 
+from web_tasks.browser.launch import lean_flags
+
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def chromium(browser_program):
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=browser_program)
+        # Without these two features a tab keeps its frame from one page to the next, which is cheaper.
+        flags = await lean_flags(playwright, "RenderDocument", "ProactivelySwapBrowsingInstance")
+        browser = await playwright.chromium.launch(
+            executable_path=browser_program, args=[*flags, "--disable-gpu"]
+        )
         yield browser
         await browser.close()
 

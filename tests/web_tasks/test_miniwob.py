@@ -38,8 +38,14 @@ async def episode_of(task, page, site):
 
 @pytest.mark.asyncio(loop_scope="module")
 @pytest.mark.timeout(900)
-async def test_every_page_starts_and_repeats_exactly_on_one_seed(page):
+async def test_every_page_starts_and_repeats_exactly_on_one_seed(chromium):
     differing, errors = [], []
+    # Much of a load's cost is the window's tabs and buttons, which a pop-up lacks.
+    opener = await chromium.new_page(no_viewport=True)
+    async with opener.expect_popup(timeout=60_000) as popup:
+        await opener.evaluate("void open('about:blank', '', 'width=500,height=300')")
+    page = await popup.value
+    page.set_default_timeout(60_000)
     page.on("pageerror", lambda error: errors.append((page.url, error.message)))
     with miniwob_site() as site:
         for task in (task for task in SUITE if task.data["seed"] == 1):

@@ -1,6 +1,7 @@
 """Finding and starting a Chromium, with a plain reason when that cannot be done."""
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -38,6 +39,22 @@ QUIET_FLAGS = (
     "--no-pings",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
+# Each window would load these two lists of suggestions as web pages, for a second of processor time.
+_COSTLY_FEATURES = ("WebUIOmniboxPopup", "WebUIOmniboxAimPopup")
+
+
+async def lean_flags(playwright: Playwright, *features: str) -> list[str]:
+    """`QUIET_FLAGS`, and a flag that switches costly features off, with any further `features`.
+
+    Chromium heeds only the last such flag, so it must repeat Playwright's own. Playwright shows that in the
+    log of a launch that fails, and Python stands in as a program that refuses a browser's flags at once.
+    """
+    try:
+        await playwright.chromium.launch(executable_path=sys.executable, handle_sigint=False)
+    except BrowserError as error:
+        if own := re.search(r"--disable-features=[\w,]+", error.message):
+            return [*QUIET_FLAGS, ",".join([own[0], *_COSTLY_FEATURES, *features])]
+    return list(QUIET_FLAGS)
 
 
 def _system_browsers() -> list[Path]:
@@ -89,7 +106,7 @@ async def launch(playwright: Playwright, *, headless: bool) -> tuple[Browser, Pa
     """Start the first browser that will start."""
     if not headless:
         require_display()
-    failures = []
+    failures, flags = [], await lean_flags(playwright)
     for program in _candidates(playwright.chromium.executable_path):
         # Pages get Chromium's sandbox wherever the system allows one; containers and root do not.
         for sandbox in (True, False) if _may_sandbox() else (False,):
@@ -97,7 +114,7 @@ async def launch(playwright: Playwright, *, headless: bool) -> tuple[Browser, Pa
                 browser = await playwright.chromium.launch(
                     executable_path=program,
                     headless=headless,
-                    args=QUIET_FLAGS,
+                    args=flags,
                     chromium_sandbox=sandbox,
                     handle_sigint=False,
                 )

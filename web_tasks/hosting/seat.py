@@ -12,7 +12,7 @@ from pathlib import Path
 from playwright.async_api import Browser, BrowserContext, Page, Playwright, StorageState
 from playwright.async_api import Error as BrowserError
 
-from web_tasks.browser.launch import QUIET_FLAGS
+from web_tasks.browser.launch import lean_flags
 from web_tasks.browser.linked import LinkedBrowser, close_context
 from web_tasks.hosting.bridge import Bridge
 from web_tasks.hosting.display import Display
@@ -22,7 +22,6 @@ from web_tasks.hosting.sandbox import INSIDE_SCRIPT, SeatFolder, python_files, r
 _START_BROWSER = Path(__file__).with_name("start-browser")
 _BRIDGE_PORT = 1080
 _FLAGS = (
-    *QUIET_FLAGS,
     f"--proxy-server=socks5://127.0.0.1:{_BRIDGE_PORT}",
     "--proxy-bypass-list=<-loopback>",
     # There is no graphics card, and every frame of an animation would have to be sent.
@@ -31,8 +30,6 @@ _FLAGS = (
     "--wm-window-animations-disabled",
     # GTK costs memory, and keeps its own copy of the keyboard, which lags behind ours.
     "--ui-toolkit=fallback",
-    # Each of these is a further process for every task.
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess",
 )
 # Web addresses are left to the bridge, which also sees requests that are not page loads.
 _POLICIES = {
@@ -189,12 +186,14 @@ class Seat(LinkedBrowser):
     async def _start_in(
         self, folder: SeatFolder, playwright: Playwright, command: list[str], *, own_sandbox: bool
     ) -> Browser:
+        # A spare renderer is a further process in every seat.
+        flags = [*await lean_flags(playwright, "SpareRendererForSitePerProcess"), *_FLAGS]
         (folder.path / "handover").unlink(missing_ok=True)
         with socket.create_server(folder.socket_address("handover"), family=socket.AF_UNIX) as handover:
             browser = await playwright.chromium.launch(
                 executable_path=_START_BROWSER,
                 headless=False,
-                args=_FLAGS,
+                args=flags,
                 env={"SANDBOXED_BROWSER": shlex.join(command)},
                 artifacts_dir=folder.path / "downloads",
                 chromium_sandbox=own_sandbox,
