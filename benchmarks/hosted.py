@@ -1,7 +1,7 @@
-"""Web tasks by link, through the real `serve`: click to pixel, the next task, and six seats at once.
+"""Web tasks by link, through the real `serve`: click to pixel, the next task, a stall, and six seats.
 
 The people are scripts in a headless browser, which shares the machine with the server.
-Name parts to run only those: `python -m benchmarks.hosted click next crowd`.
+Name parts to run only those: `python -m benchmarks.hosted click next stall crowd`.
 """
 
 import asyncio
@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
 from aiohttp import web
@@ -22,9 +23,10 @@ from sessions import Study
 from tests.end_to_end.serving import served
 from tests.hosting.remote_person import RemotePerson, own_browser
 from tests.hosting.rig import serving
+from tests.serve.visiting import Line
 
-CLICK_MILLISECONDS, NEXT_TASK_SECONDS, SEAT_MEGABYTES = 100, 1.5, 450
-CLICKS, CHANGES, PEOPLE, PAGES = 40, 8, 6, 8
+CLICK_MILLISECONDS, NEXT_TASK_SECONDS, STALL_SECONDS, SEAT_MEGABYTES = 100, 1.5, 3, 450
+CLICKS, CHANGES, STALLS, PEOPLE, PAGES = 40, 8, 3, 6, 8
 SECONDS_ON_A_TASK, SECONDS_ON_A_PAGE = 5, 4
 PROTOCOL = """
 benchmarks = ["web"]
@@ -54,6 +56,7 @@ SHOWS_THE_SITE = """() => {
     const [red, , blue] = canvas?.getContext("2d").getImageData(3, 95, 1, 1).data ?? [];
     return blue > red + 60;
 }"""
+SAYS_INTERRUPTED = "document.querySelector('#connection [data-state=stalled]').checkVisibility()"
 # Balance Sheet, Trial Balance, Journal and Income Statement, in the site's menu.
 MENU = [(70, 188), (70, 216), (50, 244), (70, 160)]
 
@@ -131,6 +134,38 @@ async def next_task():
     return median <= NEXT_TASK_SECONDS
 
 
+async def stall_notice():
+    """The line stalls both ways, and then only towards the server, which the page cannot notice itself."""
+
+    @contextlib.asynccontextmanager
+    async def both_ways():
+        with line.stalled():
+            yield
+
+    @contextlib.asynccontextmanager
+    async def one_way():
+        await page.evaluate(
+            "window.send = WebSocket.prototype.send; void (WebSocket.prototype.send = () => {})"
+        )
+        yield
+        await page.evaluate("void (WebSocket.prototype.send = send)")
+
+    async with study_by_link(1, [1]) as (_, _, [person]):
+        page, waits = person.page, []
+        with contextlib.closing(Line(page.url)) as line:
+            await page.goto(line.address + urlsplit(page.url).path)
+            await person.press("Start")
+            for stalled in (both_ways, one_way) * STALLS:
+                await person.sees_browser()
+                await asyncio.sleep(1 + len(waits) / 10)  # At another moment between two beats each time.
+                began = time.perf_counter()
+                async with stalled():
+                    await page.wait_for_function(SAYS_INTERRUPTED, polling=20)
+                    waits.append(time.perf_counter() - began)
+    print(f"stall notice: {min(waits):.2f} to {max(waits):.2f} s (target {STALL_SECONDS})")
+    return max(waits) <= STALL_SECONDS
+
+
 def megabytes(process):
     """Of a participant's process and all below it, and the practice site's part. Shared pages count once."""
     whole = site = 0
@@ -164,16 +199,17 @@ async def crowd():
     assert [result.clicks for result in results] == [PAGES] * PEOPLE
     assert all(result.navigations >= PAGES for result in results), results
     whole, site = max(sizes)
+    dropped = sum(result.disconnections for result in results)
     print(
         f"{PEOPLE} people opened {PAGES} pages each, and all are on record; "
-        f"{sum(result.disconnections for result in results)} connections dropped; "
+        f"{dropped} connections dropped; "
         f"round trip at most {max(result.round_trip_ms for result in results):.0f} ms at the median\n"
         f"the largest seat: {whole:.0f} MB (target {SEAT_MEGABYTES}), with {site:.0f} MB of practice sites"
     )
-    return whole <= SEAT_MEGABYTES
+    return whole <= SEAT_MEGABYTES and not dropped
 
 
-PARTS = {"click": click_to_pixel, "next": next_task, "crowd": crowd}
+PARTS = {"click": click_to_pixel, "next": next_task, "stall": stall_notice, "crowd": crowd}
 
 if __name__ == "__main__":
     sys.exit(not all([asyncio.run(PARTS[name]()) for name in sys.argv[1:] or PARTS]))  # noqa: C419 (run all)

@@ -59,8 +59,8 @@ class RemotePerson:
         await self.page.evaluate(_STEADY)
 
     async def click_at(self, x, y, **options):
-        """At a point of the hosted screen."""
-        corner = await self.page.locator("#pane canvas").bounding_box()
+        """At a point of the hosted screen, once that is shown."""
+        corner = await until(self.page.locator("#pane[data-task] canvas").bounding_box)
         await self.page.mouse.click(corner["x"] + x, corner["y"] + y, **options)
 
     async def point_at(self, hosted_page, selector):
