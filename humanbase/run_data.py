@@ -1,6 +1,6 @@
 """Typed views of the JSON that the record keeps with a run: its result, provenance and event data."""
 
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -54,9 +54,6 @@ class ModelCounts(Stored):
 
 class Result(ModelCounts):
     """The view of `run.result`. A benchmark adds fields, and each that has a description is exported."""
-
-    # What the console says about each of `flags`.
-    flag_meanings: ClassVar[dict[str, str]] = {}
 
     reason: str | None = Field(default=None, description="Why the run ended or was graded as it was.")
 

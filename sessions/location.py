@@ -21,10 +21,14 @@ def find_study(named: Path | None = None) -> Study:
         return Study(chosen)
     if Path(PROTOCOL_FILE).is_file():
         return Study(Path.cwd())
+    default = default_folder()
+    return Study(default) if (default / DATABASE_FILE).exists() else Study.create(default, exist_ok=True)
+
+
+def default_folder() -> Path:
     import platformdirs
 
-    default = platformdirs.user_data_path("humanbase", appauthor=False) / "study"
-    return Study(default) if (default / DATABASE_FILE).exists() else Study.create(default, exist_ok=True)
+    return platformdirs.user_data_path("humanbase", appauthor=False) / "study"
 
 
 def unsafe_folder_warning(folder: Path) -> str | None:

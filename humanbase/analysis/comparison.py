@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from humanbase.analysis.cohorts import Cohort, gather
+from humanbase.analysis.looks import early_looks
 from humanbase.analysis.measures import PERCENT, Measure, primary_measure
 from humanbase.analysis.pairs import Pair, pair_up
 from humanbase.analysis.standing import Rulings
@@ -104,6 +105,7 @@ class Comparison:
     sections: list[Section]
     names: dict[str, str]
     missing: list[str]
+    early_looks: str | None = None
 
     @property
     def warnings(self) -> list[str]:
@@ -133,7 +135,8 @@ def compare(
             if cohort.runs or cohort.repeats:
                 by_conditions.setdefault(cohort.conditions, []).append(cohort)
         sections = sorted((_section(study, members) for members in by_conditions.values()), key=_prominence)
-    return Comparison(study.protocol.title, purposes, exclusions, rulings, cohorts, sections, names, missing)
+        title, looks = study.protocol.title, early_looks(study)
+    return Comparison(title, purposes, exclusions, rulings, cohorts, sections, names, missing, looks)
 
 
 def _prominence(section: Section) -> tuple[str, int, int, str]:

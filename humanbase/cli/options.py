@@ -34,12 +34,17 @@ study_option = click.option(
 )
 
 
+def named_study() -> Path | None:
+    """What `--study` gave, if anything."""
+    folder: Path | None = click.get_current_context().meta.get(_STUDY)
+    return folder
+
+
 def open_study() -> Study:
     """The study that this call is about, closed when the command ends."""
     from sessions.location import find_study, unsafe_folder_warning
 
-    context = click.get_current_context()
-    study = context.with_resource(find_study(context.meta.get(_STUDY)))
+    study = click.get_current_context().with_resource(find_study(named_study()))
     if warning := unsafe_folder_warning(study.folder):
         click.echo(f"Warning: {warning}", err=True)
     return study

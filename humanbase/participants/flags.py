@@ -1,7 +1,7 @@
 """What the coordinator should look into. A flag never changes a result, and can be dismissed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from humanbase.benchmark import find_benchmark
@@ -19,7 +19,7 @@ LONG_IDLE_SECONDS = 600
 EXCLUDED, REPORTED_FAULT, AWAITING_REVIEW, AWAY = "excluded", "reported fault", "awaiting review", "away"
 # These end with a ruling, and so cannot be dismissed.
 _RULED_ON = (EXCLUDED, REPORTED_FAULT, AWAITING_REVIEW)
-_MEANINGS = {
+MEANINGS = {
     "implausibly fast": "The run took less active time than the protocol's fast_below_seconds allows.",
     "long idle": "The run had ten minutes or more of idle time. That is neither task time nor paid.",
     "outside help": "They said at the end that someone or something helped. Check it against allowed_aids.",
@@ -80,11 +80,6 @@ def dismissals(study: Study, player_id: str) -> list[Dismissal]:
     return holding
 
 
-def meaning(flag: Flag, runs: Iterable[Run]) -> str:
-    own = (find_benchmark(run.benchmark).result.flag_meanings.get(flag.name) for run in runs)
-    return _MEANINGS.get(flag.name) or next(filter(None, own), "")
-
-
 class Flags:
     """It reads only the rows of the player whom it is asked about."""
 
@@ -110,9 +105,8 @@ class Flags:
         return self.not_dismissed(player, raised)
 
     def not_dismissed(self, player: Player, raised: list[Flag]) -> list[Flag]:
-        gone = {
-            (one.flag, each) for one in raised and dismissals(self._study, player.id) for each in one.about
-        }
+        dismissed = dismissals(self._study, player.id) if raised else []
+        gone = {(one.flag, each) for one in dismissed for each in one.about}
         left = [(flag, [each for each in flag.about if (flag.name, each) not in gone]) for flag in raised]
         return [Flag(one.name, about, one.in_runs) for one, about in left if about or not one.about]
 

@@ -1,19 +1,36 @@
 """Checks of the study's own files and of its server. Each benchmark checks what it depends on."""
 
+import asyncio
 import os
 import shutil
 from urllib.parse import urlsplit
 
 import httpx
 
-from humanbase.benchmark import Finding
+from humanbase.benchmark import Finding, missing_notices
 from humanbase.errors import explain
 from humanbase.participants.server_note import ServerNote
+from humanbase.participants.status import benchmarks_in_use
 from sessions import Study, StudyError
 
 LEAST_FREE_BYTES = 500_000_000
 _ANSWER_SECONDS = 10
 _THIS_COMPUTER = ("127.0.0.1", "localhost", "::1")
+
+
+def check_everything(study: Study, *, thorough: bool) -> list[Finding]:
+    """It runs an event loop of its own, so call it in a thread."""
+
+    async def check() -> list[Finding]:
+        findings = [*check_study(study, thorough=thorough), *await check_server(ServerNote.read(study))]
+        findings += [
+            Finding("note", f"benchmark {n}", text) for n, text in enumerate(missing_notices(study), 1)
+        ]
+        for benchmark in benchmarks_in_use(study):
+            findings += [finding async for finding in benchmark.health(study, thorough=thorough)]
+        return findings
+
+    return asyncio.run(check())
 
 
 def check_study(study: Study, *, thorough: bool) -> list[Finding]:
@@ -33,7 +50,13 @@ def check_study(study: Study, *, thorough: bool) -> list[Finding]:
 
 async def check_server(note: ServerNote) -> list[Finding]:
     if note.pid is None:
-        return [Finding("note", "server", "It is not running, so links do not work. Codes work here.")]
+        return [
+            Finding(
+                "note",
+                "server",
+                "It is not running, so links do not work. Codes still work on this computer.",
+            )
+        ]
     if problem := await _problem_at(note.local_address):
         return [Finding("FAIL", "server", f"It is running, but {problem}; stop it and start it again.")]
     connected = f"{len(note.connected)} of at most {note.max_people} people are connected"
@@ -42,15 +65,22 @@ async def check_server(note: ServerNote) -> list[Finding]:
         findings.append(Finding("FAIL", "public address", f"From here, {problem}; check your proxy."))
     elif note.public_url:
         findings.append(Finding("ok", "public address", f"It answers at {note.public_url}"))
-    elif works_only_here(note.address):
+    elif _works_only_here(note):
         findings.append(
             Finding("note", "public address", "None is set, so links work only on this computer.")
         )
     return findings
 
 
-def works_only_here(address: str) -> bool:
-    return urlsplit(address).hostname in _THIS_COMPUTER
+def link_warning(note: ServerNote) -> str:
+    """Why a link may not work for the person who gets it, if there is a reason."""
+    if note.pid is None:
+        return "Links work once the server is started."
+    return "The server has no public address, so links work only on this computer." * _works_only_here(note)
+
+
+def _works_only_here(note: ServerNote) -> bool:
+    return urlsplit(note.address).hostname in _THIS_COMPUTER
 
 
 async def _problem_at(address: str) -> str | None:

@@ -1,7 +1,8 @@
-"""What a reviewer is shown of an answer that no grader could decide."""
+"""What the coordinator is shown of a run that awaits a decision."""
 
 import json
 from collections.abc import Iterable
+from typing import ClassVar
 
 from humanbase.benchmark import Benchmark, find_benchmark
 from sessions import Run, Study
@@ -10,19 +11,30 @@ from sessions.rulings import GradeRuling
 
 
 class Review:
-    """Name a subclass in `Benchmark.review` to say more. Nothing in it may tell who answered."""
+    """Name a subclass in `Benchmark.review` to say more."""
+
+    # What each of the flags of the benchmark's results means.
+    flag_meanings: ClassVar[dict[str, str]] = {}
 
     def __init__(self, benchmark: Benchmark) -> None:
         self.benchmark = benchmark
 
     def sections(self, study: Study, run: Run, reviewer: Reviewer | None) -> dict[str, str]:
-        """Texts under their headings. By default, the fields that the benchmark adds to the result."""
+        """An answer to grade, as texts under their headings. Nothing in them may tell who answered."""
         own = self.benchmark.result.model_fields.keys() - Benchmark.result.model_fields.keys()
         facts = self.benchmark.result.of(run).model_dump(mode="json", include=own, exclude_none=True)
         lines = [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in facts.items()]
         history = ruling_lines(reviewer.may_see(run) if reviewer else [], GradeRuling.history(study, run.id))
         shown = {f"{self.benchmark.item_name.capitalize()} {run.item}": lines, "Earlier opinions": history}
         return {heading: "\n".join(texts) for heading, texts in shown.items() if texts}
+
+    def question(self, study: Study, run: Run) -> str:
+        """What the player was asked to do."""
+        return ""
+
+    def evidence(self, run: Run, flag: str) -> list[str]:
+        """What raised one of the benchmark's own flags."""
+        return []
 
     def suspected_faults(self, run: Run) -> list[str]:
         """What went wrong around the player, and may be why they failed."""

@@ -35,12 +35,15 @@ class ServerNote:
     connected: list[str] = field(default_factory=list)
     pid: int | None = None
     started: float = 0.0
+    folder: str = ""
 
     @classmethod
     def read(cls, study: Study) -> "ServerNote":
         try:
             note = cls(**json.loads((study.folder / _FILE).read_bytes()))
-            return note if note.process() else replace(note, connected=[], pid=None)
+            # A copy of the study's folder has the original's note.
+            is_ours = note.folder == str(study.folder) and note.process()
+            return note if is_ours else replace(note, connected=[], pid=None)
         except (OSError, ValueError, TypeError):
             return cls()
 
@@ -69,7 +72,8 @@ async def keep_note(study: Study, note: ServerNote, connected: Callable[[], Iter
         with suppress(OSError, StudyError):
             write_whole(study.folder / _FILE, json.dumps(asdict(what)), durable=False)
 
-    running, written = replace(note, pid=os.getpid(), started=psutil.Process().create_time()), None
+    written, started = None, psutil.Process().create_time()
+    running = replace(note, pid=os.getpid(), started=started, folder=str(study.folder))
     try:
         while True:
             if (now := replace(running, connected=sorted(connected()))) != written:

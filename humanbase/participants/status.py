@@ -15,7 +15,7 @@ from sessions.consent import CONSENT, has_declined
 from sessions.coverage import ItemCoverage, coverage_of, items_left, people_needed
 from sessions.hours import SITTING, payable_seconds
 from sessions.pack import PackMark
-from sessions.people import Tombstone, is_pilot, participants
+from sessions.people import Place, Tombstone, is_pilot, participants
 from sessions.rulings import unruled_faults
 
 LONG_ABSENCE = timedelta(days=7)
@@ -28,7 +28,8 @@ _STAGES = {
     "released": "released",
     "screened_out": "screened out",
 }
-_ENDED = ("complete", "released", "screened out", "declined", "withdrawn")
+_NO_PLACE = "no place"
+_ENDED = (_NO_PLACE, "complete", "released", "screened out", "declined", "withdrawn")
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class PersonStatus:
 
     @property
     def has_ended(self) -> bool:
-        return self.stage in _ENDED
+        return self.stage.partition(":")[0] in _ENDED
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,8 @@ class Person:
         if assignment_of(study, player):
             journey = Journey(study, player)
             stage = _stage(study, player, _step(journey), seen=last_seen is not None)
+            if stage not in _ENDED and (place := Place.latest(study, player.id)) and not place.held:
+                stage = ": ".join(filter(None, (_NO_PLACE, place.reason)))
             assigned = sum(len(part.items) for part in journey.parts)
             left = sum(len(items_left(study, player, part)) for part in journey.parts)
         raised = flags.of_person(player, runs)
@@ -177,7 +180,7 @@ def _step(journey: Journey) -> Step:
 
 def _stage(study: Study, player: Player, step: Step, *, seen: bool) -> str:
     if step.stage == "consent" and (not seen or has_declined(study, player)):
-        return "declined" if seen else "invited"
+        return "declined" if seen else "joined" if Place.latest(study, player.id) else "invited"
     if step.part is None:
         return _STAGES[step.stage]
     benchmark = find_benchmark(step.part.benchmark)

@@ -35,7 +35,9 @@ def caveats(comparison: Comparison, section: Section) -> list[str]:
     for cohort in section.cohorts:
         found += [*_of_figures(cohort), *_of_runs(cohort, comparison.rulings)]
     found += [*report.caveats(section), *_of_provenance(section, {**_PROVENANCE, **report.provenance_names})]
-    return [*found, *(_of_design(section, section.humans) if section.humans else ())]
+    if section.humans:
+        found += [*_of_design(section, section.humans), *filter(None, [comparison.early_looks])]
+    return found
 
 
 def _differences(path: str, here: object, there: object, names: Mapping[str, str]) -> Iterator[str]:

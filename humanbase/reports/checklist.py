@@ -75,6 +75,11 @@ def checklist(
         ],
         "Analysis": [
             given(tested, "Is there an interval and a test?", "Yes, for every gap with two or more people."),
+            given(
+                sections,
+                "Were results seen before the study ended?",
+                comparison.early_looks or "No such look is on record.",
+            ),
             given(sections, "Was everyone scored alike?", _scoring(sections)),
         ],
         "Documentation": [

@@ -25,6 +25,8 @@ def methods(study: Study, comparison: Comparison, flow: Flow) -> list[str]:
             grading(study, comparison.rulings, section),
             _analysis(section),
         ]
+    if comparison.early_looks:
+        paragraphs.append(iter([comparison.early_looks]))
     runs = [run for section in comparison.sections for run in _runs(section)]
     if versions := sorted({run.provenance.program for run in runs if run.provenance.program}):
         paragraphs.append(iter([f"Runs were recorded by humanbase {listed(versions)}."]))

@@ -39,6 +39,8 @@ class PowerQuestion:
     mean: str | None = None
     item_share: int | None = None
     cheapest: bool = False
+    # Only the assumptions and the gap that is found.
+    brief: bool = False
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,8 @@ def plan(study: Study, question: PowerQuestion) -> list[str]:
         "",
         what_it_detects(outcome, size, found, chance),
     ]
+    if question.brief:
+        return lines
     if gap:
         studies, needed = (
             studies_within(design, _EFFORT),

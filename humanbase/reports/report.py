@@ -29,6 +29,7 @@ from sessions import Study
 from sessions.copies import note_copy
 from sessions.files import write_whole
 
+REPORT_FILE = "report.html"
 _TABLE_FORMATS = {".md": markdown, ".tex": latex}
 
 
@@ -46,6 +47,13 @@ def write_report(study: Study, comparison: Comparison, path: Path, by: Sequence[
     written_files = [write_whole(target, text) for target, text in texts.items()]
     note_copy(study, "report", path, files=written_files)
     return written_files
+
+
+def checklist_gaps(study: Study) -> list[str]:
+    missing = ", ".join(key for key, text in study.protocol.declarations if not text)
+    return [f"To complete the checklist, fill in under [declarations] in study.toml: {missing}."] * bool(
+        missing
+    )
 
 
 def html(study: Study, comparison: Comparison, by: Sequence[str] = ()) -> str:

@@ -1,6 +1,6 @@
 """The result and provenance of a web attempt. What an import did not bring is None."""
 
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 from pydantic import Field, JsonValue
 
@@ -22,14 +22,6 @@ class Check(Stored):
 
 
 class WebResult(Result):
-    flag_meanings: ClassVar[dict[str, str]] = {
-        "other sites": "They visited a site that is not the task's.",
-        "refused hosts": "Their browser asked for a host that is not the task's, and was refused.",
-        "out of focus": "For a minute or more, they used neither the browser nor the terminal.",
-        "long paste": "They pasted 200 characters or more.",
-        "site fault": "A site did something wrong during the attempt.",
-    }
-
     grade: Grade | None = None
     ending: Ending | None = _column("how the attempt ended, such as submitted, interrupted or problem.")
     answer: JsonValue = _column("the answer given: text, or in the verified edition a JSON object.")
@@ -78,7 +70,8 @@ class WebResult(Result):
             "refused hosts": self.refused_hosts,
             "out of focus": (self.unfocused_seconds or 0) >= LONG_UNFOCUSED_SECONDS,
             "long paste": self.long_pastes,
-            "site fault": self.site_faults,
+            # An attempt that the fault may have spoilt awaits review instead.
+            "site fault": self.site_faults and self.grade != "needs_review",
         }
         return [flag for flag, holds in raised.items() if holds]
 

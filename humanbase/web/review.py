@@ -110,8 +110,28 @@ class ReviewCases:
 
 
 class WebReview(Review):
+    flag_meanings: ClassVar[dict[str, str]] = {
+        "other sites": "They visited a site that is not the task's.",
+        "refused hosts": "Their browser asked for a host that is not the task's, and was refused.",
+        "out of focus": "For a minute or more, they used neither the browser nor the terminal.",
+        "long paste": "They pasted 200 characters or more.",
+        "site fault": "A site did something wrong during the attempt.",
+    }
+
     def sections(self, study: Study, run: Run, reviewer: Reviewer | None) -> dict[str, str]:
         return ReviewCases(study, reviewer).case(run).sections
+
+    def question(self, study: Study, run: Run) -> str:
+        return ReviewCases(study).case(run).intent
+
+    def evidence(self, run: Run, flag: str) -> list[str]:
+        result = WebResult.of(run)
+        found = {
+            "other sites": result.other_sites,
+            "refused hosts": result.refused_hosts,
+            "site fault": result.site_faults,
+        }
+        return found.get(flag) or []
 
     def suspected_faults(self, run: Run) -> list[str]:
         return [_without_addresses(fault, run) for fault in WebResult.of(run).site_faults or ()]

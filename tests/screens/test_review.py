@@ -35,7 +35,7 @@ def answered(study, player, task_id, answer, suite_name="webarena"):
 async def test_a_reviewer_watches_an_attempt_blind_and_blames_the_site(study, monkeypatch):
     person, opened = study.players.add_person(), []
     run = answered(study, person, FUZZY, TextAnswer(text="none near"))
-    monkeypatch.setattr("humanbase.web.screens.review.open_page", opened.append)
+    monkeypatch.setattr("humanbase.tui.web_pages.open_page", opened.append)
     async with driving(study, review) as driver:
         await driver.reach(ReviewScreen, "Awaiting review: 1 of 1")
         await driver.use("#watch")

@@ -19,9 +19,11 @@ def command(
     """Compare people with models and scripted policies, with intervals and a verdict."""
     from humanbase.analysis.background import named_traits
     from humanbase.analysis.comparison import compare
+    from humanbase.analysis.looks import note_look
 
     study = open_study()
     traits = named_traits(study, by) or named_traits(study, study.protocol.compare_by, required=False)
+    note_look(study, "compare")
     comparison = compare(study, include, exclusions=not no_exclusions)
     if as_json:
         from humanbase.reports.comparison_json import comparison_json

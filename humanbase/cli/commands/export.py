@@ -49,13 +49,13 @@ def command(
     from rich.console import Console
     from rich.progress import Progress
 
-    from humanbase.reports.export import UnknownFormatError, export
+    from humanbase.reports.export import UnknownFormatError, export, usual_folder
     from humanbase.reports.export.privacy import ReleaseOptions
 
     study, console = open_study(), Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         bar = progress.add_task("Exporting", total=None)
-        folder = out or study.folder / ("dataset" if form == "dataset" else "export")
+        folder = out or usual_folder(study, form)
         release = ReleaseOptions(including if no_screenshots else (*including, "screenshots"), **stated)
         try:
             exported = export(

@@ -20,14 +20,13 @@ from humanbase.cli.result_options import Included, by_option, include_option, no
 def command(out: Path | None, by: tuple[str, ...], include: Included, no_exclusions: bool) -> None:
     """Write the results as one HTML page, with the tables beside it as Markdown and LaTeX."""
     from humanbase.analysis.comparison import compare
-    from humanbase.reports.report import write_report
+    from humanbase.analysis.looks import note_look
+    from humanbase.reports.report import REPORT_FILE, checklist_gaps, write_report
 
     study = open_study()
+    note_look(study, "report")
     comparison = compare(study, include, exclusions=not no_exclusions)
-    for path in write_report(study, comparison, out or study.folder / "report.html", by):
+    for path in write_report(study, comparison, out or study.folder / REPORT_FILE, by):
         click.echo(path)
-    if missing := [key for key, text in study.protocol.declarations if not text]:
-        keys = ", ".join(missing)
-        click.echo(
-            f"To complete the checklist, fill in under [declarations] in study.toml: {keys}.", err=True
-        )
+    for remark in checklist_gaps(study):
+        click.echo(remark, err=True)

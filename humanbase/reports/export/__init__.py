@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from humanbase.analysis.comparison import compare
+from humanbase.analysis.looks import note_look
 from humanbase.benchmark import installed_benchmarks, missing_notices
 from humanbase.errors import UserError
 from humanbase.formats import counted
@@ -35,6 +36,10 @@ class Exported:
     remarks: list[str]
 
 
+def usual_folder(study: Study, form: str) -> Path:
+    return study.folder / ("dataset" if form == "dataset" else "export")
+
+
 def export(
     study: Study,
     form: str,
@@ -49,6 +54,7 @@ def export(
         raise UnknownFormatError(f"There is no format {form!r}; choose {', '.join(forms)}.")
     remarks = missing_notices(study)
     cells, skipped, done = Cells(), Counter[str](), count(1)
+    note_look(study, "export")
     # Noted first, so that a withdrawal names even an export that was cut short.
     note_copy(study, "export", folder)
     with study.database.snapshot():

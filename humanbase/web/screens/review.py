@@ -1,8 +1,5 @@
 """One answer at a time: first those that await review, or else every graded one."""
 
-import webbrowser
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import get_args
 
 from textual import on, work
@@ -16,11 +13,11 @@ from textual.widgets import Button
 from humanbase.formats import counted
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.dialogs import PromptDialog
+from humanbase.tui.web_pages import BlindReplays
 from humanbase.tui.widgets import Push, Reader, Text, with_key
 from humanbase.web.review import Case, ReviewCases, Ruling, awaiting_review, graded_runs, rule
 from sessions import Study, StudyError
 from sessions.reviews import COORDINATOR, Reviewer, unsettled
-from web_tasks.errors import WebTaskError
 
 _NOTHING_WAITS = "No answer awaits review. To overrule a grade, choose Show all grades."
 
@@ -56,7 +53,7 @@ class ReviewScreen(Screen[None]):
         self._runs = awaiting_review(study, self._reviewer)
         self._showing_all = False
         self._place = 0
-        self._pages: TemporaryDirectory[str] | None = None
+        self._pages = BlindReplays()
 
     def compose(self) -> ComposeResult:
         yield Text(id="position", classes="title-bar")
@@ -121,24 +118,11 @@ class ReviewScreen(Screen[None]):
         self._show()
 
     def action_watch(self) -> None:
-        if not self._runs:
-            return
-        from humanbase.reports.replay_page import replay_page
-
-        # The page is deleted when the review ends, so that no copy of it outlives a withdrawal.
-        self._pages = self._pages or TemporaryDirectory(prefix="humanbase-review-")
-        path = Path(self._pages.name, "attempt.html")
-        path.write_text(replay_page(self._study, [self._runs[self._place]], blind=True), encoding="utf-8")
-        if not open_page(path):
-            self.notify(
-                f"Open {path} in a browser. It is there until you leave this screen.",
-                markup=False,
-                timeout=30,
-            )
+        if self._runs and (advice := self._pages.open(self._study, self._runs[self._place])):
+            self.notify(advice, timeout=30)
 
     def on_unmount(self) -> None:
-        if self._pages:
-            self._pages.cleanup()
+        self._pages.close()
 
     def action_switch(self) -> None:
         self._showing_all = not self._showing_all
@@ -192,39 +176,12 @@ class ReviewScreen(Screen[None]):
             self.dismiss()
 
 
-def open_page(path: Path) -> bool:
-    """Without a display, the system's browser may be a text one that would take over the terminal."""
-    from web_tasks.browser.launch import require_display
-
-    try:
-        require_display()
-    except WebTaskError:
-        return False
-    return webbrowser.open(path.as_uri())
-
-
 async def review(app: HumanbaseApp, reviewer: Reviewer | None = None) -> None:
     await app.push_screen_wait(ReviewScreen(app.study, reviewer))
 
 
 def case_text(case: Case) -> Content:
-    by = f", by {case.judged_by}" if case.judged_by else ""
-    history = [f"First graded: {_words(case.original)}{by}", *(f"· {check}" for check in case.checks)]
-    for opinion in case.opinions:
-        history.append(f"Opinion of {opinion.by}: {opinion.grade}. {opinion.reason}")
-    for ruling in case.rulings:
-        reason = f": {ruling.reason}" if ruling.reason else ""
-        history.append(f"Ruled {ruling.grade} by {ruling.by} on {ruling.at[:10]}{reason}")
-    sections = (
-        (f"Task {case.task_id} of {case.suite}", case.intent, ""),
-        ("Expected", "\n".join(case.reference), ""),
-        ("Answer", case.answer, "bold"),
-        (f"Grade: {_words(case.grade)}", "\n".join(history), "$quiet"),
-    )
     return Content("\n\n").join(
-        Content.assemble((heading, "bold $primary"), "\n", (body, style)) for heading, body, style in sections
+        Content.assemble((heading, "bold $primary"), "\n", (body, style))
+        for (heading, body), style in zip(case.sections.items(), ("", "", "bold", "$quiet"), strict=True)
     )
-
-
-def _words(grade: str) -> str:
-    return grade.replace("_", " ")

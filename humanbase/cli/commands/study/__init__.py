@@ -8,7 +8,7 @@ from humanbase.cli.options import study_option
     commands=[
         *(copies.init, copies.backup, copies.pack, copies.merge),
         *(people.invite, people.reissue, people.release, people.withdraw),
-        *(rulings.exclude, rulings.include, rulings.faults),
+        *(rulings.exclude, rulings.include, rulings.faults, rulings.dismiss),
         *(pay.command, power.command, review.command, status.command, verify.command),
     ]
 )

@@ -28,7 +28,7 @@ def init(folder: Path) -> None:
         click.echo(f"Warning: {warning}", err=True)
     click.echo(f"Made a study in {folder}. It works as it stands. Next:")
     click.echo(f"  1. Edit study.toml and {consent} in that folder.")
-    click.echo("  2. In that folder, run `humanbase study invite -n 3`, or give it a roster.")
+    click.echo("  2. In that folder, run `humanbase console`, or `humanbase study invite -n 3`.")
 
 
 @click.command()
@@ -39,16 +39,9 @@ def backup(file: Path) -> None:
 
     To restore it, unzip it into a new folder.
     """
-    from humanbase.formats import listed, printable
-    from sessions.backup import back_up
+    from humanbase.participants import management
 
-    study = open_study()
-    left_out: dict[str, list[str]] = {}
-    for copy in back_up(study, file):
-        left_out.setdefault(copy.what, []).append(str(copy.path.relative_to(study.folder)))
-    click.echo(f"Backed up to {file}, and checked. It includes the invitations, so keep it private.")
-    for what, names in left_out.items():
-        click.echo(printable(f"Left out ({what}): {listed(names, most=12)}."))
+    click.echo("\n".join(management.backup(open_study(), file)))
 
 
 @click.command()

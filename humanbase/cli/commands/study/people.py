@@ -1,18 +1,11 @@
 """Commands that let people into a study, and out of it."""
 
-import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from humanbase.cli.options import open_study, study_option
 from humanbase.cli.table_options import column_option, encoding_option
-
-if TYPE_CHECKING:
-    from sessions.roster import Roster
-
-_NAMES_SHOWN = 3
 
 
 def _check_installed(
@@ -66,6 +59,7 @@ def invite(
         raise click.UsageError("--column, --keep, --encoding and --dry-run need a roster file.")
     from humanbase.participants.design import changes
     from humanbase.participants.invite import invite
+    from humanbase.participants.management import roster_lines
     from humanbase.participants.status import cover
     from humanbase.participants.status_view import cover_sentence
     from sessions.invitation_sheet import SHEET_FILE
@@ -75,7 +69,8 @@ def invite(
     study = open_study()
     listed = read_roster(roster, TableOptions(encoding, columns), keep) if roster else None
     if listed:
-        _show_roster(listed, len(listed.people) if dry_run else _NAMES_SHOWN)
+        lines = roster_lines(listed, len(listed.people)) if dry_run else roster_lines(listed)
+        click.echo("\n".join(lines), err=True)
     if dry_run:
         return
     changed = changes(study)
@@ -92,20 +87,6 @@ def invite(
         click.echo(sentence, err=True)
 
 
-def _show_roster(roster: "Roster", most: int) -> None:
-    from humanbase.formats import counted, printable
-
-    used = [
-        f"{meaning} from {' or '.join(map(repr, headings))}" for meaning, headings in roster.columns.items()
-    ]
-    lines = [
-        f"The roster has {counted(len(roster.people), 'person', 'people')}. Columns used: {', '.join(used)}."
-    ]
-    lines += [f"  {one.name or '(no name)'}  {one.email}".rstrip() for one in roster.people[:most]]
-    lines += [f"  and {len(roster.people) - most:,} more"] * (len(roster.people) > most)
-    click.echo("\n".join(map(printable, lines)), err=True)
-
-
 @click.command()
 @click.argument("pseudonym")
 @study_option
@@ -114,15 +95,14 @@ def reissue(pseudonym: str) -> None:
 
     They keep their assignment and their progress. The old code stops working.
     """
+    from humanbase.participants.management import OLD_CODE
     from sessions.invitations import reissue
     from sessions.people import require_pseudonym
 
     study = open_study()
     invitation = reissue(study, require_pseudonym(study, pseudonym))
     click.echo(f"{invitation.pseudonym}  {invitation.code}")
-    click.echo(
-        "The old code no longer works here. A pack made earlier still takes only the old one.", err=True
-    )
+    click.echo(OLD_CODE, err=True)
 
 
 @click.command()
@@ -135,16 +115,12 @@ def release(pseudonym: str, reason: str, undo: bool) -> None:
 
     The next person invited gets them first. Finished runs still count, and the hours stay payable.
     """
+    from humanbase.participants import management
     from sessions.people import require_pseudonym
-    from sessions.rulings import set_released
 
     study = open_study()
     player = require_pseudonym(study, pseudonym)
-    set_released(study, player, not undo, "Taken back." if undo else reason)
-    if undo:
-        click.echo(f"{player.name} can carry on where they stopped.")
-    else:
-        click.echo(f"{player.name} is released. Their unfinished items go to those whom you invite next.")
+    click.echo(management.take_back(study, player) if undo else management.release(study, player, reason))
 
 
 @click.command()
@@ -156,11 +132,10 @@ def withdraw(pseudonym: str, yes: bool) -> None:
 
     To leave someone out of the results but keep their data, use `study exclude`.
     """
-    from humanbase.formats import printable
+    from humanbase.participants.management import ERASE_QUESTION, after_withdrawal, to_be_erased
     from humanbase.reports.pay import withdraw_keeping_pay, withdrawal_warning
-    from sessions.invitation_sheet import SHEET_FILE
     from sessions.people import find_tombstone, require_pseudonym
-    from sessions.withdrawal import clear_traces, copies_holding
+    from sessions.withdrawal import clear_traces
 
     study = open_study()
     if tombstone := find_tombstone(study, pseudonym):
@@ -170,18 +145,7 @@ def withdraw(pseudonym: str, yes: bool) -> None:
         if warning := withdrawal_warning(study, player):
             click.echo(warning, err=True)
         if not yes:
-            runs = len(study.runs.find(player_id=player.id))
-            click.echo(f"{player.name}: all runs ({runs}), answers, notes, traces and screenshots.", err=True)
-            click.confirm("Erase them? It cannot be undone.", abort=True, err=True)
+            click.echo(to_be_erased(study, player), err=True)
+            click.confirm(ERASE_QUESTION, abort=True, err=True)
         tombstone = withdraw_keeping_pay(study, player)
-    name, hours = tombstone.player, tombstone.seconds / 3600
-    click.echo(f"{name} is erased. The {hours:.2f} hours owed stay on the pay sheet.")
-    click.echo(
-        f"Their row in {SHEET_FILE} stays so that you can pay them. Afterwards delete it, and take them off "
-        "your roster too, or they would be invited again."
-    )
-    if copies := copies_holding(study, tombstone.key):
-        click.echo("These copies still hold their data, unless you have deleted them:")
-        for copy in copies:
-            where = "" if os.path.lexists(copy.path) else " (not there now: moved, deleted or unfinished)"
-            click.echo(printable(f"  {copy.what}: {copy.path}{where}"))
+    click.echo("\n".join(after_withdrawal(study, tombstone)))

@@ -14,9 +14,9 @@ def exclude(subject: str, reason: str) -> None:
 
     Nothing is deleted, the hours stay payable, and `study include` undoes it.
     """
-    from sessions.rulings import set_excluded
+    from humanbase.participants import management
 
-    click.echo(f"{set_excluded(open_study(), subject, True, reason)} is excluded from the results.")
+    click.echo(management.exclude(open_study(), subject, reason))
 
 
 @click.command()
@@ -25,9 +25,41 @@ def exclude(subject: str, reason: str) -> None:
 @study_option
 def include(subject: str, reason: str) -> None:
     """Undo the exclusion of a participant or a run. Both decisions stay on record."""
-    from sessions.rulings import set_excluded
+    from humanbase.participants import management
 
-    click.echo(f"{set_excluded(open_study(), subject, False, reason)} is no longer excluded.")
+    click.echo(management.include(open_study(), subject, reason))
+
+
+@click.command()
+@click.argument("pseudonym")
+@click.argument("flag")
+@click.option("--reason", default="Looked into.", help="What you found, for the record.")
+@click.option("--undo", is_flag=True, help="Raise the flag again.")
+@study_option
+def dismiss(pseudonym: str, flag: str, reason: str, undo: bool) -> None:
+    """Dismiss a participant's flag, once you have looked into it.
+
+    FLAG is its name in `study status`, such as "long idle" or "away". A new cause raises it again.
+    """
+    from datetime import UTC, datetime
+
+    from humanbase.participants import flags
+    from humanbase.participants.status import Person
+    from sessions.people import require_pseudonym
+
+    study = open_study()
+    player = require_pseudonym(study, pseudonym)
+    if undo:
+        flags.raise_again(study, player, flag)
+        click.echo(f"The flag {flag!r} of {player.name} is raised again.")
+        return
+    raised = {one.name: one for one in Person.read(study, player).at(datetime.now(UTC)).flags}
+    if flag not in raised:
+        raise click.ClickException(
+            f"{player.name} has no flag {flag!r}; they have: {', '.join(raised) or 'none'}."
+        )
+    flags.dismiss(study, player, raised[flag], reason)
+    click.echo(f"The flag {flag!r} of {player.name} is dismissed.")
 
 
 @click.command()
@@ -47,13 +79,12 @@ def faults(run_id: str | None, confirmed: bool | None, reason: str | None) -> No
     """
     if len({run_id is None, confirmed is None, reason is None}) > 1:
         raise click.UsageError("To rule on a fault, give RUN, --confirm or --reject, and --reason.")
-    from sessions.rulings import fault_report, rule_on_fault, unruled_faults
+    from humanbase.participants.management import settle_fault
+    from sessions.rulings import fault_report, unruled_faults
 
     study = open_study()
     if run_id is not None and confirmed is not None and reason is not None:
-        run = study.runs.get(run_id)
-        rule_on_fault(study, run, confirmed, reason)
-        click.echo(f"Run {run.id} now counts as {'a technical fault' if confirmed else 'a failure'}.")
+        click.echo(settle_fault(study, study.runs.get(run_id), confirmed, reason))
         return
     faults = unruled_faults(study)
     for run in faults:

@@ -1,0 +1,1 @@
+"""The coordinator's app. Only the command `humanbase console` opens it."""

@@ -1,0 +1,110 @@
+"""Open enrolment: the link for the advert, and the number of places."""
+
+from functools import partial
+
+from textual import on
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import Button, Input
+
+from humanbase.console.context import Context
+from humanbase.console.fields import Counter, Tick
+from humanbase.console.health import switch_server
+from humanbase.console.widgets import Action, ActionPage
+from humanbase.errors import UserError, explain
+from humanbase.participants.advert import advert_notes, places_sentence
+from humanbase.participants.health import link_warning
+from humanbase.participants.invite import join_link
+from humanbase.tui.dialogs import ConfirmDialog, Dialog
+from humanbase.tui.widgets import Push, Reader, Text
+from sessions import Study
+from sessions.enrolment import require_enrolment
+from sessions.join_keys import replace_join_link
+from sessions.protocol_editing import set_keys
+from sessions.settings import MAX_ITEMS
+from sessions.values import Json
+
+
+async def show_join_link(context: Context) -> None:
+    await context.ask(JoinLinkPage(context))
+
+
+class JoinLinkPage(ActionPage):
+    heading = "The link for your advert"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, "join link")
+        self.link = ""
+
+    def body(self) -> ComposeResult:
+        yield Reader(Text(id="advert"), classes="panel main")
+
+    def actions(self) -> ComposeResult:
+        yield Action("Copy link", "copy", "c", self._copy)
+        yield Action("New link", "replace", "n", self._replace)
+        yield Action("Start server", "server", "s", partial(switch_server, self.context))
+
+    async def show_status(self) -> None:
+        server = self.context.moment.server
+
+        def read(study: Study) -> tuple[str, list[str]]:
+            facts = f"{places_sentence(study)} {link_warning(server)}"
+            return join_link(study, server.address), [
+                facts,
+                "",
+                *(line.replace("  http", "\n      http") for line in advert_notes(study)),
+            ]
+
+        try:
+            self.link, lines = await self.context.read(read)
+        except Exception as error:
+            self.link, lines = "", [explain(error)]
+        text = Content.assemble((self.link, "bold $primary"), "\n\n", "\n".join(lines))
+        self.query_one("#advert", Text).update(text)
+        self.query_one("#server").display = not server.pid
+
+    async def _copy(self) -> None:
+        if self.link:
+            await self.context.copy(self.link)
+            self.context.say("Copied the join link.")
+
+    async def _replace(self) -> None:
+        about = "The old link stops working, so change it in your advert. Personal links and codes stay."
+        if await self.context.ask(ConfirmDialog("Make a new join link?", about, "New link")):
+            await self.context.change(replace_join_link)
+
+
+class PlacesDialog(Dialog[Json | None]):
+    AUTO_FOCUS = "Input"
+
+    def __init__(self, places: int, closed: bool) -> None:
+        super().__init__("Places", "Nobody who has a place loses it.\n")
+        self._counter = Counter("How many places?", places, most=MAX_ITEMS)
+        self._is_shut = Tick("Closed: nobody new can join", closed, id="closed")
+
+    def body(self) -> ComposeResult:
+        yield from (
+            *super().body(),
+            self._counter,
+            Text(),
+            self._is_shut,
+            Text(id="problem", classes="problem"),
+        )
+
+    def buttons(self) -> ComposeResult:
+        yield Push("Save", "confirm", variant="primary")
+        yield Push("Cancel", "cancel")
+
+    @on(Input.Submitted)
+    @on(Button.Pressed, "#confirm")
+    def _confirm(self) -> None:
+        try:
+            self.answer({"places": self._counter.number, "closed": self._is_shut.value})
+        except UserError as error:
+            self.query_one("#problem", Text).update(str(error))
+
+
+async def change_places(context: Context) -> None:
+    now = await context.read(require_enrolment)
+    if keys := await context.ask(PlacesDialog(now.places, now.closed)):
+        await context.change(lambda study: set_keys(study, {"enrolment": keys}))

@@ -1,0 +1,128 @@
+"""The tab about the study as a whole: its places, the coverage of its items, and what has changed."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from rich.console import Group, RenderableType
+from rich.text import Text as Line
+from textual.app import ComposeResult
+from textual.widgets import Static
+
+from humanbase.benchmark import missing_notices
+from humanbase.console.context import Context
+from humanbase.console.editor import EditorPage
+from humanbase.console.join_link import change_places, show_join_link
+from humanbase.console.plan import PlanPage
+from humanbase.console.widgets import Action, View
+from humanbase.errors import UserError, explain
+from humanbase.formats import duration
+from humanbase.participants.advert import places_sentence
+from humanbase.participants.design import changes
+from humanbase.participants.invite import join_link
+from humanbase.participants.status import cover
+from humanbase.participants.status_view import cover_view
+from humanbase.tui.widgets import Reader
+from sessions import Study
+from sessions.consent import MAX_BYTES
+from sessions.files import write_whole
+from sessions.protocol_editing import save_protocol
+from sessions.study import PROTOCOL_FILE
+
+# This tab reads everyone's rows, so it rests this many times as long as a reading takes.
+_REST = 10
+
+
+class StudyView(View):
+    title = "Study"
+
+    def __init__(self, context: Context, id: str) -> None:  # noqa: A002
+        super().__init__(context, id)
+        self._next_reading = 0.0
+
+    def body(self) -> ComposeResult:
+        yield Reader(Static("Reading the record…", id="overview"), classes="panel main")
+
+    def actions(self) -> ComposeResult:
+        yield Action("Join link", "join", "j", partial(show_join_link, self.context))
+        yield Action("Places", "places", "l", self._change_places)
+        yield Action("Power and cost", "power", "w", self._show_plan)
+        yield Action("Edit protocol", "protocol", "t", self._edit_protocol)
+        yield Action("Edit consent", "consent", "c", self._edit_consent)
+
+    def show_status(self) -> None:
+        self.query("#join, #places").set(display=self.context.places is not None)
+        if time.monotonic() >= self._next_reading:
+            self._next_reading = float("inf")
+            self.run_worker(self._load())
+
+    async def _load(self) -> None:
+        start = time.monotonic()
+        try:
+            view = await self.context.read(self._overview)
+        except Exception as error:
+            view = Line(explain(error), "bold")
+        self.query_one("#overview", Static).update(view)
+        self._next_reading = start + (time.monotonic() - start) * _REST
+
+    def _overview(self, study: Study) -> RenderableType:
+        protocol = study.protocol
+        seconds = sum(person.status.seconds for person in self.context.moment.people)
+        rate = (
+            "no hourly pay is set"
+            if protocol.hourly_pay is None
+            else f"at {protocol.hourly_pay:g} {protocol.currency} an hour"
+        )
+        facts = {
+            "Enrolment": places_sentence(study),
+            "Join link": protocol.enrolment and join_link(study, self.context.moment.server.address),
+            "Folder": str(study.folder),
+            "Contact": protocol.contact or "none is set",
+            "Payable time": f"{duration(seconds) if seconds else 'none yet'}, {rate}",
+            "Models": ", ".join(one.model for one in protocol.models) or "none is listed",
+        }
+        with study.database.snapshot():
+            parts: list[RenderableType] = [Line(notice, "bold") for notice in missing_notices(study)]
+            parts += [Line.assemble((f"{name}: ", "bold"), text) for name, text in facts.items() if text]
+            parts += map(cover_view, cover(study))
+            if changed := changes(study):
+                parts += [Line("\nChanged since people were invited or played", "bold"), *map(Line, changed)]
+        return Group(*parts)
+
+    async def _change_places(self) -> None:
+        await change_places(self.context)
+        self._read_again()
+
+    def _read_again(self) -> None:
+        self._next_reading = 0.0
+        self.show_status()
+
+    async def _show_plan(self) -> None:
+        context = self.context
+        invited = sum(not person.status.pilot for person in context.moment.people)
+        size = min(2000, context.places.total if context.places else invited or 8)
+
+        def work_out() -> dict[str, str]:
+            from humanbase.reports.study_plan import study_plan
+
+            with Study(context.folder) as study:
+                return study_plan(study, size)
+
+        await context.ask(PlanPage(work_out))
+
+    async def _edit_protocol(self) -> None:
+        await self._edit(PROTOCOL_FILE, "those who are invited keep their items", save_protocol)
+
+    async def _edit_consent(self) -> None:
+        def save(study: Study, text: str) -> None:
+            if not text.strip() or len(text.encode()) > MAX_BYTES:
+                raise UserError(f"A consent text has 1 to {MAX_BYTES:,} bytes.")
+            write_whole(study.folder / name, text)
+
+        name = await self.context.read(lambda study: study.protocol.consent)
+        await self._edit(name, "after a change, those who have not finished agree again", save)
+
+    async def _edit(self, name: str, advice: str, save: Callable[[Study, str], None]) -> None:
+        if await self.context.ask(EditorPage(self.context, self.context.folder / name, advice, save)):
+            self.context.say(f"{name} is saved. It holds from each person's next visit.")
+            self._read_again()

@@ -1,0 +1,218 @@
+"""What can be done to one person, and the page of their runs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from textual import on
+from textual.app import ComposeResult
+
+from humanbase.benchmark import find_benchmark
+from humanbase.console.context import Context
+from humanbase.console.dialogs import ReasonDialog
+from humanbase.console.rows import Column, Rows
+from humanbase.console.widgets import Action, ActionPage
+from humanbase.errors import UserError, is_explained
+from humanbase.formats import duration
+from humanbase.participants import management
+from humanbase.participants.flags import AWAITING_REVIEW, EXCLUDED, Flags, dismissals, raise_again
+from humanbase.participants.health import link_warning
+from humanbase.participants.status import Person
+from humanbase.participants.status_view import person_lines
+from humanbase.reports.pay import withdraw_keeping_pay, withdrawal_warning
+from humanbase.tui.dialogs import ConfirmDialog
+from humanbase.tui.run_picker import replay
+from humanbase.tui.widgets import Reader, Text
+from sessions import Run, Study, invitations
+from sessions.invitation_sheet import SHEET_FILE
+from sessions.people import require_pseudonym
+
+_EXCLUSION_REASONS = (
+    "Used help that was not allowed.",
+    "Did not make a real attempt.",
+    "Already knew the items.",
+)
+
+
+def without_review(flags: Iterable[str]) -> list[str]:
+    """The queue does not say whose answer awaits review, so no other screen of the console may."""
+    return [flag for flag in flags if not flag.startswith(AWAITING_REVIEW)]
+
+
+async def copy_link(context: Context, person: Person) -> None:
+    name = person.status.player
+    if (link := context.link(name)) is None:
+        raise UserError(f"{SHEET_FILE} has no code for {name}; choose Reissue to give them a new one.")
+    await context.copy(link)
+    context.say(f"Copied {link}\n{link_warning(context.moment.server)}".strip())
+
+
+async def watch(context: Context, person: Person) -> None:
+    runs = await context.read(lambda study: study.runs.find(player_id=person.id))
+    if runs:
+        await replay(context.app, [max(runs, key=lambda run: run.last_seen_at)])
+    else:
+        context.say(f"{person.status.player} has not begun a run yet.")
+
+
+async def reissue(context: Context, person: Person) -> None:
+    name = person.status.player
+    question = "They keep their assignment and their progress. Their old code and link stop working at once."
+    if await context.ask(ConfirmDialog(f"Give {context.called(name)} a new code?", question, "New code")):
+        new = await context.change(lambda study: invitations.reissue(study, require_pseudonym(study, name)))
+        await context.copy(link := context.link(name) or new.code)
+        await context.tell(f"The new code of {name}", f"{new.code}\n{link} (copied)", management.OLD_CODE)
+
+
+async def release(context: Context, person: Person) -> None:
+    name = person.status.player
+    if person.status.stage in ("released", "screened out"):
+        if await context.ask(
+            ConfirmDialog(
+                f"Let {context.called(name)} back?", "They carry on where they stopped.", "Let back"
+            )
+        ):
+            context.say(await context.change(lambda s: management.take_back(s, require_pseudonym(s, name))))
+        return
+    about = "Their unfinished items go to the next people. Finished runs still count, and hours stay payable."
+    dialog = ReasonDialog(
+        f"Release {context.called(name)}?", about, "Release", given=management.RELEASE_REASON
+    )
+    if reason := await context.ask(dialog):
+        context.say(await context.change(lambda s: management.release(s, require_pseudonym(s, name), reason)))
+
+
+async def exclude(context: Context, person: Person) -> None:
+    name = person.status.player
+    await set_excluded(context, name, EXCLUDED not in person.status.flags, context.called(name))
+
+
+async def set_excluded(context: Context, subject: str, excluded: bool, called: str) -> None:
+    """`subject` is a pseudonym or the id of a run."""
+    if excluded:
+        about = "Nothing is deleted, and the hours stay payable. Reports show the reason, so name nobody."
+        dialog = ReasonDialog(f"Exclude {called}?", about, "Exclude", _EXCLUSION_REASONS)
+    else:
+        title, about = f"Count {called} again?", "Both decisions stay on record."
+        dialog = ReasonDialog(title, about, "Include", given=management.INCLUDE_REASON)
+    if reason := await context.ask(dialog):
+        rule = management.exclude if excluded else management.include
+        context.say(await context.change(lambda study: rule(study, subject, reason)))
+
+
+async def withdraw(context: Context, person: Person) -> None:
+    name = person.status.player
+
+    def erase(study: Study) -> list[str]:
+        return management.after_withdrawal(study, withdraw_keeping_pay(study, require_pseudonym(study, name)))
+
+    def at_stake(study: Study) -> str:
+        player = require_pseudonym(study, name)
+        return " ".join(
+            filter(None, (management.to_be_erased(study, player), withdrawal_warning(study, player)))
+        )
+
+    what = await context.read(at_stake)
+    question = (
+        f"{what}\n\n{management.ERASE_QUESTION} To keep their data out of the results only, exclude them."
+    )
+    if await context.ask(ConfirmDialog(f"Withdraw {context.called(name)}?", question, "Erase for good")):
+        context.blind_replays.close()
+        await context.tell("Withdrawn", *await context.change(erase, f"Erasing {name}…"))
+
+
+async def open_page(context: Context, person: Person) -> None:
+    await context.ask(PersonPage(context, person.status.player))
+
+
+@dataclass(frozen=True)
+class _RunEntry:
+    run: Run
+    flags: list[str]
+
+
+# No column has a grade or a score: those are results.
+_COLUMNS = (
+    Column[_RunEntry]("Run", 12, lambda one: one.run.id),
+    Column[_RunEntry](
+        "Item",
+        10,
+        lambda one: f"{find_benchmark(one.run.benchmark).item_name} {one.run.item}",
+        share=1,
+        widest=24,
+    ),
+    Column[_RunEntry]("Purpose", 8, lambda one: one.run.purpose),
+    Column[_RunEntry]("Status", 15, lambda one: one.run.status.replace("_", " ")),
+    Column[_RunEntry](
+        "Time",
+        7,
+        lambda one: duration(one.run.times.active, clock=True),
+        lambda one: one.run.times.active,
+        right=True,
+    ),
+    Column[_RunEntry]("Flags", 16, lambda one: ", ".join(one.flags), share=4, tone=lambda _: "warning"),
+)
+
+
+class PersonPage(ActionPage):
+    def __init__(self, context: Context, pseudonym: str) -> None:
+        super().__init__(context, "person")
+        self.heading, self._pseudonym = context.called(pseudonym), pseudonym
+        self.rows = Rows(_COLUMNS, lambda one: one.run.id)
+        self._dismissed: set[str] = set()
+
+    def body(self) -> ComposeResult:
+        yield Reader(Text(id="facts"), classes="panel summary")
+        yield self.rows
+
+    def actions(self) -> ComposeResult:
+        yield Action("Watch run", "watch", "w", self._watch)
+        yield Action("Exclude run", "exclude", "x", self._exclude)
+        yield Action("Raise flags again", "raise", "f", self._raise_again)
+
+    async def show_status(self) -> None:
+        def read(study: Study) -> tuple[list[str], list[_RunEntry], set[str]]:
+            player, flags = require_pseudonym(study, self._pseudonym), Flags(study)
+            runs = [
+                _RunEntry(run, without_review(flags.of_run(run)))
+                for run in study.runs.find(player_id=player.id)
+            ]
+            return person_lines(study, player), runs, {one.flag for one in dismissals(study, player.id)}
+
+        try:
+            lines, runs, self._dismissed = await self.context.read(read)
+        except Exception as error:
+            if not is_explained(error):
+                raise
+            lines, runs, self._dismissed = [str(error)], [], set()
+        link = self.context.link(self._pseudonym)
+        self.query_one("#facts", Text).update("\n".join([*lines, *([f"Link: {link}"] if link else [])]))
+        self.query_one("#raise").display = bool(self._dismissed)
+        self.rows.show(runs, "No runs yet.")
+
+    @on(Rows.Moved)
+    def _show_current(self) -> None:
+        entry = self.rows.current
+        for action in self.query("#watch, #exclude"):
+            action.disabled = entry is None
+        is_out = entry and EXCLUDED in entry.flags
+        self.query_one("#exclude", Action).relabel("Un-exclude run" if is_out else "Exclude run")
+
+    @on(Rows.Opened)
+    def _open(self) -> None:
+        self.perform(self._watch)
+
+    async def _watch(self) -> None:
+        if entry := self.rows.current:
+            await replay(self.context.app, [entry.run])
+
+    async def _exclude(self) -> None:
+        if entry := self.rows.current:
+            await set_excluded(self.context, entry.run.id, EXCLUDED not in entry.flags, f"run {entry.run.id}")
+
+    async def _raise_again(self) -> None:
+        def undo(study: Study) -> None:
+            for flag in self._dismissed:
+                raise_again(study, require_pseudonym(study, self._pseudonym), flag)
+
+        await self.context.change(undo)
+        self.context.say("The flags that were dismissed are in the queue again.")

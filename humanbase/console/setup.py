@@ -1,0 +1,60 @@
+"""With no study: find one nearby, or make one from a few questions."""
+
+import asyncio
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from humanbase.console.dialogs import MenuDialog
+from humanbase.console.plan import PlanPage
+from humanbase.console.questions import QUESTIONS, Draft
+from humanbase.errors import explain
+from humanbase.participants.management import roster_lines
+from humanbase.participants.new_study import Answers, make_study
+from humanbase.tui.app import HumanbaseApp
+from humanbase.tui.dialogs import ConfirmDialog, MessageDialog
+from sessions import Study
+from sessions.location import unsafe_folder_warning
+from sessions.study import PROTOCOL_FILE
+
+_MOST_OFFERED = 5
+
+
+async def set_up(app: HumanbaseApp, folder: Path, nearby: list[Path]) -> tuple[Study, Answers | None] | None:
+    """The study to open, with its answers if they have just made it. None if the coordinator leaves."""
+    if (folder / PROTOCOL_FILE).is_file() and not nearby:
+        question = f"{folder} has a protocol, but no record. Make a study that follows this protocol?"
+        agreed = await app.push_screen_wait(ConfirmDialog("No study yet", question, "Make the study", "Quit"))
+        return (Study.create(folder), None) if agreed else None
+    if nearby:
+        options = {f"study-{n}": ("Open", str(path)) for n, path in enumerate(nearby[:_MOST_OFFERED])}
+        options["new"] = ("New study", "Answer a few questions.")
+        choice = await app.push_screen_wait(
+            MenuDialog("Which study?", "This folder is not a study.", options)
+        )
+        if choice != "new":
+            return (Study(options[choice][1]), None) if choice else None
+    draft, step = Draft(folder), 0
+    while step >= 0:
+        place = f"{step + 1} of {len(QUESTIONS) + 1}"
+        if step < len(QUESTIONS):
+            step += 1 if await app.push_screen_wait(QUESTIONS[step](draft, place)) else -1
+            continue
+        if await app.push_screen_wait(PlanPage(partial(_plan, draft), "Make the study", place)):
+            try:
+                return await asyncio.to_thread(make_study, draft.folder, draft.answers), draft.answers
+            except Exception as error:
+                await app.push_screen_wait(MessageDialog("The study was not made", explain(error)))
+        step -= 1
+    return None
+
+
+def _plan(draft: Draft) -> dict[str, str]:
+    """It is worked out on a trial copy, so that going back leaves nothing behind."""
+    from humanbase.reports.study_plan import study_plan
+
+    answers = draft.answers
+    with TemporaryDirectory() as scratch, make_study(Path(scratch, "trial"), answers) as trial:
+        plan = study_plan(trial, answers.people)
+    roster = "\n".join(roster_lines(answers.roster)) if answers.roster else ""
+    return {"Warning": unsafe_folder_warning(draft.folder) or "", "Who is invited": roster, **plan}
