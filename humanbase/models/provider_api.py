@@ -212,7 +212,9 @@ class ProviderApi:
                     )
                 )
         if message["content"] and not any(isinstance(p, ai.TextPart) and p.content.strip() for p in parts):
-            parts = [*(p for p in parts if not isinstance(p, ai.TextPart)), ai.TextPart(message["content"])]
+            # The Responses API refuses reasoning that comes back without the item that it led to.
+            kept = parts if calls or system not in ("openai", "azure") else []
+            parts = [*(p for p in kept if not isinstance(p, ai.TextPart)), ai.TextPart(message["content"])]
         sent = {part.tool_call_id: part for part in parts if isinstance(part, ai.ToolCallPart)}
         for call in calls:
             if (part := sent.get(call["id"])) is None:

@@ -159,6 +159,8 @@ class OpenAI(StandIn):
         for before, item in zip([{}, *items], items, strict=False):
             if item.get("type") == "reasoning" and request.get("store") is False:
                 require(item.get("encrypted_content") == f"sealed-{item['id']}", "Item not found", 404)
+            if before.get("type") == "reasoning":
+                require(item.get("id"), "A reasoning item lacks its required following item")
             if item.get("type") == "function_call" and item.get("id"):
                 require(before.get("type") == "reasoning", "A function call lacks its reasoning item")
         calls, outputs = (
@@ -219,6 +221,7 @@ class Anthropic(StandIn):
     def check(self, request):
         only(request, self.fields)
         require("max_tokens" in request, "max_tokens: Field required")
+        require(json.dumps(request).count('"cache_control"') <= 4, "At most 4 blocks may have cache_control")
         if thinking := request.get("thinking"):
             require(1024 <= thinking["budget_tokens"] < request["max_tokens"], "Bad budget_tokens")
             require(request.get("temperature", 1) == 1, "temperature may only be 1 with thinking")

@@ -167,6 +167,19 @@ def test_a_flagged_input_faults_its_run_and_not_the_batch(study, play, name, sta
     assert [run.status for run in study.runs.find()] == ["open"] * 4 + ["finished"]
 
 
+@pytest.mark.parametrize("name", ["openai", "azure"])
+def test_a_run_goes_on_after_a_reply_that_was_cut_off_while_it_reasoned(study, play, name):
+    thought = {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "sealed-rs_1"}
+    body = {"id": "resp_1", "object": "response", "created_at": 1, "model": "gpt-5.4", "output": [thought]}
+    waiting = [
+        Raw(200, body | {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}})
+    ]
+    with STAND_INS[name](lambda *_: waiting.pop() if waiting else command("pass")) as server:
+        play(name, server)
+    assert "cut off at the limit" in json.dumps(server.requests[1])
+    assert (server.refused, study.runs.find()[0].result["malformed_replies"]) == ([], 1)
+
+
 def stopped(reason, **more):
     choice = {"index": 0, "finish_reason": reason, **more}
     return Raw(200, {"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice]})
