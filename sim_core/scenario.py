@@ -9,10 +9,11 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 from sim_core.base import Frozen
 
 MAX_MONTHS = 600
+MAX_DOLLARS = 1e12
 
 Percent = Annotated[float, Field(ge=0, le=100)]
-Dollars = Annotated[float, Field(ge=0, le=1e12)]
-PositiveDollars = Annotated[float, Field(ge=0.01, le=1e12)]
+Dollars = Annotated[float, Field(ge=0, le=MAX_DOLLARS)]
+PositiveDollars = Annotated[float, Field(ge=0.01, le=MAX_DOLLARS)]
 Factor = Annotated[float, Field(ge=0, le=1000)]
 Months = Annotated[int, Field(ge=1, le=MAX_MONTHS)]
 Bound = TypeVar("Bound", bound=float)
@@ -26,6 +27,10 @@ def _added(default: object, **limits: Any) -> Any:
 class Section(Frozen):
     # Strict, so that `months = true` or `cash = "15.000"` is refused and never guessed at.
     model_config = ConfigDict(strict=True)
+
+    @classmethod
+    def holds_dollars(cls, key: str) -> bool:
+        return any(getattr(limit, "le", None) == MAX_DOLLARS for limit in cls.model_fields[key].metadata)
 
     def added_values(self) -> Iterator[str]:
         """The keys in use that version 1 of the rules does not know."""

@@ -1,6 +1,8 @@
 """Scenarios as TOML: the built-in ones, and a study's own, which changes values in one of them."""
 
+import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
@@ -10,7 +12,7 @@ from pydantic import ValidationError
 
 from sim_core.base import first_problem, quoted, suggestion
 from sim_core.errors import SimulationError
-from sim_core.scenario import Scenario
+from sim_core.scenario import Scenario, Section
 
 SCENARIOS = ("standard", "blind", "practice", "shuffled", "crash", "stewardship")
 MAX_BYTES = 64_000
@@ -47,12 +49,42 @@ def parse_scenario(text: str, file_name: str) -> Scenario:
         raise SimulationError(f"{file_name} sets no value; add the ones that should differ from 'standard'.")
     base = changes.pop("extends", "standard")
     if not isinstance(base, str) or base not in SCENARIOS:
-        raise SimulationError(f"In {file_name}, 'extends' should be one of {', '.join(SCENARIOS)}.")
+        raise SimulationError(
+            f"In {file_name}, 'extends' should be one of {', '.join(SCENARIOS)}, and is "
+            f"{quoted(base)}{suggestion(str(base).lower(), SCENARIOS)}."
+        )
     values = _built_in(base).model_dump() | {"name": Path(file_name).stem}
     try:
-        return Scenario.model_validate(_merged(values, changes))
+        scenario = Scenario.model_validate(_merged(values, changes))
     except ValidationError as error:
-        raise SimulationError(f"In {file_name}, {first_problem(error)}; correct that key.") from None
+        in_quotes = any(
+            each["type"] in ("int_type", "float_type", "bool_type") and isinstance(each["input"], str)
+            for each in error.errors()[:1]
+        )
+        remedy = "write it without quotation marks" if in_quotes else "correct that key"
+        raise SimulationError(f"In {file_name}, {first_problem(error)}; {remedy}.") from None
+    _check_dollars(scenario, changes, file_name)
+    return scenario
+
+
+class _InDoubt(float):
+    """Such as 15.000, which is fifteen thousand in many countries."""
+
+
+def _number(text: str) -> float:
+    return _InDoubt(text) if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text) else float(text)
+
+
+def _check_dollars(section: Section, given: Mapping[str, object], file_name: str, place: str = "") -> None:
+    """A rate may have three decimals, but no amount of dollars does."""
+    for key, value in given.items():
+        if isinstance(value, dict):
+            _check_dollars(getattr(section, key), value, file_name, f"{place}{key}.")
+        elif isinstance(value, _InDoubt) and section.holds_dollars(key):
+            raise SimulationError(
+                f"In {file_name}, '{place}{key}' is {value:.3f}, and the point could mark thousands or "
+                f"decimals; write {value * 1000:.0f} or {value:.2f}."
+            )
 
 
 @cache
@@ -73,14 +105,21 @@ def _read_toml(text: str, file_name: str) -> dict[str, object]:
                 f"Line {number} of {file_name} is over {MAX_LINE:,} characters long; shorten it."
             )
     try:
-        return tomllib.loads("\n".join(lines))
+        return tomllib.loads("\n".join(lines), parse_float=_number)
     except RecursionError:
         raise SimulationError(f"{file_name} is nested too deeply; flatten it.") from None
     except tomllib.TOMLDecodeError as error:
-        raise SimulationError(
-            f"{file_name} is not valid TOML: {error}; write numbers as 15000000 or 0.5, "
-            "and text in straight quotes."
-        ) from None
+        number = re.search(r"at line (\d+)", str(error))
+        remedy = _remedy(lines[int(number[1]) - 1 if number else -1])
+        raise SimulationError(f"{file_name} is not valid TOML: {error}; {remedy}.") from None
+
+
+def _remedy(line: str) -> str:
+    if line.startswith("```"):
+        return "remove the lines that begin with ```"
+    if any(letter != " " and unicodedata.category(letter) in ("Zs", "Cf") for letter in line.split("#")[0]):
+        return "that line has an invisible character, such as a no-break space, so type it again"
+    return "write numbers as 15000000 or 0.5, and text in straight quotes"
 
 
 def _merged(base: Mapping[str, object], changes: Mapping[str, object]) -> dict[str, object]:

@@ -160,3 +160,24 @@ def test_a_stored_run_keeps_its_rules_when_a_later_version_arrives(monkeypatch):
 def test_a_seed_that_is_no_integer_is_refused_and_not_played_as_another_game(seed):
     with pytest.raises(SimulationError, match="give an int"):
         Episode(load_scenario("standard"), seed)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("score.tool_call_cost = 5.000", "'score.tool_call_cost' is 5.000.*write 5000 or 5.00"),
+        ("funding.amount.low = 250.000", "'funding.amount.low' is 250.000.*write 250000"),
+        ('months = "60"', "'months'.*without quotation marks"),
+        ("months =\u00a060", "line 1.*no-break space"),
+        ("```toml\nmonths = 60\n```", "remove the lines that begin with ```"),
+        ('extends = "Stewardship"', "did you mean 'stewardship'"),
+    ],
+)
+def test_a_scenario_as_people_type_or_paste_it_is_refused_with_the_cause(text, cause):
+    with pytest.raises(SimulationError, match=cause):
+        parse_scenario(text, "own.toml")
+
+
+def test_a_rate_may_have_three_decimals():
+    spread = parse_scenario("debt.spread = 3.125", "own.toml").debt.spread
+    assert (spread, type(spread)) == (3.125, float)
