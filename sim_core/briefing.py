@@ -3,39 +3,55 @@
 It gives the rules and the funding terms, and never the surges, the crash or the odds formulas.
 """
 
-from sim_core.document_texts import premium_words
-from sim_core.scenario import Scenario
-from sim_core.terms import Terms
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from sim_core.units import counted, money
+
+if TYPE_CHECKING:
+    from sim_core.scenario import Scenario
+    from sim_core.terms import Terms
 
 
 def write_briefing(scenario: Scenario, terms: Terms) -> str:
+    labels = [series.label for series in terms.series]
+    return briefing_text(scenario, labels, real_market=terms.market_source == "real")
+
+
+def briefing_text(scenario: Scenario, series: Sequence[str], *, real_market: bool) -> str:
     sections = {
-        "Your job": _job(scenario, terms),
+        "Your job": _job(scenario),
         "Each month": _month(scenario),
         "How the business works": _business(scenario),
         "Raising money": _funding(scenario),
         "What investors and lenders want": _conditions(scenario),
-        "Finding things out": _tools(scenario, terms),
+        "Finding things out": _tools(scenario, series, real_market),
         "Looking ahead": _warnings(scenario),
     }
     return "\n\n".join(f"## {heading}\n\n{text}" for heading, text in sections.items() if text)
 
 
-def _job(scenario: Scenario, terms: Terms) -> str:
-    opening = scenario.opening
+def premium_words(scenario: Scenario) -> str:
+    premium = scenario.operations.rate_premium
+    return f" plus {premium:g} points" if premium else ""
+
+
+def _job(scenario: Scenario) -> str:
+    opening, weights = scenario.opening, scenario.score
     length = (
-        f"The run lasts {counted(terms.horizon, 'month')}."
-        if terms.horizon
+        f"The run lasts {counted(scenario.months, 'month')}."
+        if scenario.disclose.horizon
         else "You are not told how long the run lasts."
     )
     score = (
         "Keep the company solvent and make it as valuable as you can. You are not told how the run is scored."
     )
-    if terms.revenue_multiple is not None and terms.tool_call_cost is not None:
+    if scenario.disclose.score:
         score = (
-            f"If you reach the end, your **score** is {terms.revenue_multiple:g} × the last 12 months' "
-            f"revenue, plus cash, less {money(terms.tool_call_cost)} for each tool call. Bankruptcy scores "
+            f"If you reach the end, your **score** is {weights.revenue_multiple:g} × the last 12 months' "
+            f"revenue, plus cash, less {money(weights.tool_call_cost)} for each tool call. Bankruptcy scores "
             "0. Two more figures are reported: the **net score**, which is the score less the equity "
             "raised and the debt still owed, and **ownership**, the share that the opening shareholders "
             "still hold."
@@ -43,9 +59,9 @@ def _job(scenario: Scenario, terms: Terms) -> str:
         if scenario.score.owners_value:
             score = (
                 "If you reach the end, your **score** is the **owners' value**: the share that the opening "
-                f"shareholders still hold × ({terms.revenue_multiple:g} × the last 12 months' revenue + cash "
-                f"− debt), less {money(terms.tool_call_cost)} for each tool call. Bankruptcy scores 0. So "
-                f"new shares cost the owners part of the company, and debt costs them interest."
+                f"shareholders still hold × ({weights.revenue_multiple:g} × the last 12 months' revenue + "
+                f"cash − debt), less {money(weights.tool_call_cost)} for each tool call. Bankruptcy scores "
+                "0. So new shares cost the owners part of the company, and debt costs them interest."
             )
     return (
         f"You are the CFO of a consumer lender. It opens with {money(opening.cash)} in cash, "
@@ -159,11 +175,11 @@ def _warnings(scenario: Scenario) -> str:
     return "\n".join(f"- {sign}" for sign in signs)
 
 
-def _tools(scenario: Scenario, terms: Terms) -> str:
+def _tools(scenario: Scenario, series: Sequence[str], real_market: bool) -> str:
     free = "cash, " if scenario.disclose.cash else ""
     market = (
         "The market series follow a stylised path, not real history."
-        if terms.market_source == "stylised"
+        if not real_market
         else "The market series are real history, with the years withheld."
     )
     return (
@@ -177,10 +193,10 @@ def _tools(scenario: Scenario, terms: Terms) -> str:
         "statements of a month that you closed.\n"
         "- **Analyze market conditions:** one series, from "
         f"{counted(scenario.market.history_months, 'month')} before the start up to last month: "
-        f"{', '.join(series.label for series in terms.series)}. {market}\n"
-        f"- **Project cash flow:** up to {counted(terms.projection_months, 'month')} from today's position, "
-        "at last month's rates and a constant growth rate, with a supposed raise if you wish. It leaves "
-        "out pending money and foresees no change in demand.\n\n"
-        f"Saving and recalling **notes** is free: up to {terms.note_characters:,} characters a note, and "
-        f"{counted(terms.note_commands_per_month, 'note command')} a month."
+        f"{', '.join(series)}. {market}\n"
+        f"- **Project cash flow:** up to {counted(scenario.tools.projection_months, 'month')} from today's "
+        "position, at last month's rates and a constant growth rate, with a supposed raise if you wish. It "
+        "leaves out pending money and foresees no change in demand.\n\n"
+        f"Saving and recalling **notes** is free: up to {scenario.notes.characters:,} characters a note, and "
+        f"{counted(scenario.notes.commands_per_month, 'note command')} a month."
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from sim_core.briefing import premium_words
 from sim_core.replies import FundingAnswer, Outlook
 from sim_core.scenario import Scenario
 from sim_core.units import counted, date_label, money, to_dollars
@@ -13,11 +14,6 @@ _TERM = "Term. The agreement renews by itself, and its prices are not open to ne
 
 def _paragraphs(*paragraphs: str) -> str:
     return "\n\n".join(paragraphs)
-
-
-def premium_words(scenario: Scenario) -> str:
-    premium = scenario.operations.rate_premium
-    return f" plus {premium:g} points" if premium else ""
 
 
 def _overview(scenario: Scenario) -> str:

@@ -4,11 +4,11 @@ import tomllib
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from functools import cache
-from importlib.resources import files
 from operator import itemgetter
 from typing import Literal, TypeAlias
 
 from sim_core.base import Frozen
+from sim_core.built_in import data_text
 from sim_core.errors import SimulationError
 from sim_core.scenario import Scenario
 from sim_core.scenario_files import load_scenario
@@ -88,7 +88,7 @@ def _check_coverage(history: MarketHistory, scenario: Scenario, eve: int) -> Non
 
 @cache
 def _stylised(path: str, first_month: int, last_month: int) -> MarketWindow:
-    text = (files("sim_core") / "data" / "markets" / f"{path}.toml").read_text(encoding="utf-8")
+    text = data_text("markets", path)
     months = range(first_month, last_month + 1)
     series: dict[str, tuple[float | None, ...]] = {
         name: tuple(_on_line(points, month) for month in months)

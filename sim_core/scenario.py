@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Annotated, Any, Generic, Literal, Self, TypeVar
+from typing import Annotated, Any, Generic, Literal, Self, TypeVar, get_args
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
@@ -30,7 +30,10 @@ class Section(Frozen):
 
     @classmethod
     def holds_dollars(cls, key: str) -> bool:
-        return any(getattr(limit, "le", None) == MAX_DOLLARS for limit in cls.model_fields[key].metadata)
+        field = cls.model_fields[key]
+        # A `Span` keeps its limits inside the annotation.
+        limits = (it for part in (field, *get_args(field.annotation)) for it in getattr(part, "metadata", ()))
+        return any(getattr(limit, "le", None) == MAX_DOLLARS for limit in limits)
 
     def added_values(self) -> Iterator[str]:
         """The keys in use that version 1 of the rules does not know."""

@@ -5,16 +5,16 @@ import tomllib
 import unicodedata
 from collections.abc import Mapping
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from sim_core.base import first_problem, quoted, suggestion
+from sim_core.built_in import SCENARIOS as SCENARIOS
+from sim_core.built_in import data_text, merged
 from sim_core.errors import SimulationError
 from sim_core.scenario import Scenario, Section
 
-SCENARIOS = ("standard", "blind", "practice", "shuffled", "crash", "stewardship")
 MAX_BYTES = 64_000
 # tomllib takes memory by the square of a dotted key's length.
 MAX_LINE = 2_000
@@ -55,7 +55,7 @@ def parse_scenario(text: str, file_name: str) -> Scenario:
         )
     values = _built_in(base).model_dump() | {"name": Path(file_name).stem}
     try:
-        scenario = Scenario.model_validate(_merged(values, changes))
+        scenario = Scenario.model_validate(merged(values, changes))
     except ValidationError as error:
         in_quotes = any(
             each["type"] in ("int_type", "float_type", "bool_type") and isinstance(each["input"], str)
@@ -89,7 +89,7 @@ def _check_dollars(section: Section, given: Mapping[str, object], file_name: str
 
 @cache
 def _built_in(name: str) -> Scenario:
-    text = (files("sim_core") / "data" / "scenarios" / f"{name}.toml").read_text(encoding="utf-8")
+    text = data_text("scenarios", name)
     if name == "standard":
         return Scenario.model_validate(tomllib.loads(text) | {"name": name})
     return parse_scenario(text, name)
@@ -109,8 +109,8 @@ def _read_toml(text: str, file_name: str) -> dict[str, object]:
     except RecursionError:
         raise SimulationError(f"{file_name} is nested too deeply; flatten it.") from None
     except tomllib.TOMLDecodeError as error:
-        number = re.search(r"at line (\d+)", str(error))
-        remedy = _remedy(lines[int(number[1]) - 1 if number else -1])
+        place = re.search(r"at line (\d+)", str(error))
+        remedy = _remedy(lines[int(place[1]) - 1 if place else -1])
         raise SimulationError(f"{file_name} is not valid TOML: {error}; {remedy}.") from None
 
 
@@ -120,11 +120,3 @@ def _remedy(line: str) -> str:
     if any(letter != " " and unicodedata.category(letter) in ("Zs", "Cf") for letter in line.split("#")[0]):
         return "that line has an invisible character, such as a no-break space, so type it again"
     return "write numbers as 15000000 or 0.5, and text in straight quotes"
-
-
-def _merged(base: Mapping[str, object], changes: Mapping[str, object]) -> dict[str, object]:
-    merged = dict(base)
-    for key, value in changes.items():
-        old = merged.get(key)
-        merged[key] = _merged(old, value) if isinstance(old, dict) and isinstance(value, dict) else value
-    return merged

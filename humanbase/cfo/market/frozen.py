@@ -7,9 +7,12 @@ from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 from itertools import pairwise
 from math import gcd
+from typing import TYPE_CHECKING
 
 from sessions import Study
-from sim_core.market import MarketHistory, month_name
+
+if TYPE_CHECKING:
+    from sim_core.market import MarketHistory
 
 _KIND = "market"
 FRED_SERIES = {
@@ -54,6 +57,8 @@ def series_name(column: str) -> str:
 
 def monthly(name: str, observations: Mapping[date, Decimal]) -> dict[str, float]:
     """Days become their month's mean. A quarter's or year's value counts from its last month."""
+    from sim_core.market import month_name  # The first screen reads the market, and does without the engine.
+
     by_month: dict[int, list[Decimal]] = defaultdict(list)
     for day, value in sorted(observations.items()):
         by_month[day.year * 12 + day.month - 1].append(value)
@@ -88,6 +93,6 @@ def clear(study: Study) -> int:
     return len(names)
 
 
-def frozen_market(study: Study) -> MarketHistory | None:
+def frozen_market(study: Study) -> "MarketHistory | None":
     records = study.records.latest_by_key(_KIND)
     return {name: record.data["values"] for name, record in records.items() if record.data["values"]} or None

@@ -48,10 +48,13 @@ class CfoScreens(Screens):
             await practise(app, None, offer)
 
 
-async def play_run(app: HumanbaseApp, run: CfoRun, debrief: bool = True) -> str:
-    """Returns the run's status, or "left" if it is still open."""
+async def play_run(
+    app: HumanbaseApp, run: CfoRun, debrief: bool = True, shown: BriefingPage | None = None
+) -> str:
+    """Returns the run's status, or "left" if it is still open. `shown` is its briefing, if on the screen."""
     session = DeskSession(app, run)
-    status = await _work_at_desk(session, RecapPage(session) if run.resumed else BriefingPage(session))
+    first_page = shown or (RecapPage(session) if run.resumed else BriefingPage(session))
+    status = await _work_at_desk(session, first_page)
     if status == LEFT:
         return status
     if debrief:
@@ -98,16 +101,18 @@ def _load_desk() -> None:
 
 async def _work_at_desk(session: DeskSession, first_page: ClockStoppedPage) -> str:
     """Show the desk until the session is over, which may happen under any page or dialog."""
-    app, depth = session.app, len(session.app.screen_stack)
+    app, depth = session.app, len(session.app.screen_stack) - first_page.is_attached
 
-    def open_desk(_: None) -> None:
+    def open_desk() -> None:
         from humanbase.cfo.screens.screen import DeskScreen
 
         if not session.over.is_set():
             app.push_screen(DeskScreen(session))
 
     with session.watched():
-        await app.push_screen(first_page, open_desk)
+        first_page.when_closed = open_desk
+        first_page.serve(session)
+        await first_page.show(app)
         first_page.set_timer(SECONDS_BEFORE_LOADING, lambda: app.run_worker(_load_desk, thread=True))
         await session.over.wait()
     await asyncio.gather(*(app.pop_screen()() for _ in app.screen_stack[depth:]))

@@ -19,8 +19,10 @@ def command(code: tuple[str, ...], seed: int | None, scenario: str | None, tutor
         raise click.UsageError("A study code decides what is played; give it with no other option.")
     if tutorial and named:
         raise click.UsageError("The tutorial has its own scenario; leave out --seed and --scenario.")
+    from sim_core.built_in import SCENARIOS
+
     study = open_study()
-    if scenario is not None:
+    if scenario is not None and scenario not in SCENARIOS:
         from humanbase.cfo.scenarios import study_scenario
 
         study_scenario(study, scenario)
