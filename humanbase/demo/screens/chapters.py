@@ -57,7 +57,8 @@ def play(scenario: Scenario) -> Chapter:
         f"{scenario.score.revenue_multiple:g} times the year's revenue, less what you spent on tools. "
         "A language model has played this very game, and you will see its run beside yours.",
         Content.styled(
-            "First comes the briefing that people and models get, word for word. You need not read it all.",
+            "First comes the briefing that people and models get, word for word. You need not read it all. "
+            "In this tour, leaving the desk ends your run.",
             "$quiet",
         ),
         go="Go to the desk",

@@ -32,7 +32,7 @@ class ResultsPage(Page[None]):
     DEFAULT_CSS = """
     ResultsPage > #body { align: center middle; }
     ResultsPage #picture { width: 100%; max-width: 110; max-height: 26; padding: 0 1; }
-    ResultsPage #verdict { margin-top: 1; text-style: bold; }
+    ResultsPage #verdict { text-style: bold; }
     ResultsPage.-tall #lesson { margin-bottom: 1; }
     """
     AUTO_FOCUS = ""

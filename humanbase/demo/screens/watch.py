@@ -99,6 +99,7 @@ class ModelPage(CommentedReplay):
     def __init__(self, visitor: Story | None, model: Story) -> None:
         super().__init__([visitor, model] if visitor else [model])
         self._visitor, self._model = visitor, model
+        self._share_unread = 1.0
         self._models_pane = MonthPane(model, "A language model, and its reasoning")
         self.heading = "One run of a language model, not a measurement"
 
@@ -118,15 +119,21 @@ class ModelPage(CommentedReplay):
         assert self._model.truth
         return side_by_side(self._visitor.truth if self._visitor else None, self._model.truth, self.month)
 
+    def show(self, month: int) -> None:
+        super().show(month)
+        self._share_unread = 1.0
+
     def pace(self) -> float:
         """Long enough to read what the model's pane shows at one time."""
         words = sum(len(entry.text.split()) for entry in self._models_pane.entries(self.month))
-        return SECONDS_TO_LOOK + min(words, self._models_pane.outer_size.area / CELLS_A_WORD) / WORDS_A_SECOND
+        shown = min(words, self._models_pane.outer_size.area / CELLS_A_WORD)
+        return SECONDS_TO_LOOK + shown * self._share_unread / WORDS_A_SECOND
 
     def _advance(self) -> None:
         """Reasoning that is longer than its pane is shown to the end before the month moves on."""
         pane = self._models_pane
         if self._playing and pane.scroll_y < pane.max_scroll_y:
+            self._share_unread = min(1, (pane.max_scroll_y - pane.scroll_y) / pane.size.height)
             pane.action_turn_page(may_continue=False)
             self.set_playing(True)
         else:
