@@ -128,9 +128,15 @@ async def practice_site() -> AsyncIterator[str]:
 
 
 class PracticeSites:
-    """Fresh copies, one for each task. The next one starts while this one is in use, so nobody waits."""
+    """Fresh copies, one for each task. The next one starts while this one is in use, so nobody waits.
 
-    def __init__(self, start: Callable[[], Coroutine[None, None, RunningCopy]] = _start) -> None:
+    With `one_at_a_time` it starts only when this one ends, which saves the memory of a copy.
+    """
+
+    def __init__(
+        self, start: Callable[[], Coroutine[None, None, RunningCopy]] = _start, *, one_at_a_time: bool = False
+    ) -> None:
+        self._one_at_a_time = one_at_a_time
         self._start = start
         self._next: asyncio.Task[RunningCopy] | None = None
         self._closed = False
@@ -163,6 +169,8 @@ class PracticeSites:
             copy = await self._start()
         # Not at once: its start would take the processor from this copy's first page.
         later = asyncio.get_running_loop().call_later(2.0, self.prepare)
+        if self._one_at_a_time:
+            later.cancel()
         self._in_use += 1
         try:
             yield copy.address
@@ -170,6 +178,6 @@ class PracticeSites:
             self._in_use -= 1
             later.cancel()
             copy.stop()
-            # If the next task has begun already, its own timer starts the spare.
+            # If the next task has begun already, it starts the spare.
             if not self._in_use:
                 self.prepare()

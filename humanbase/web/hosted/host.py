@@ -29,7 +29,7 @@ _RENEW_SECONDS = 5
 class RemoteHost(BrowserHost):
     def __init__(self, study: Study, viewer_name: str, seats: int) -> None:
         self._seat = Seat()
-        practice = PracticeSites(start=SandboxedCopy.start)
+        practice = PracticeSites(start=SandboxedCopy.start, one_at_a_time=True)
         super().__init__(self._seat, attended=True, confined=True, practice=practice, remote=True)
         self._viewer = Viewer(viewer_name)
         self._seats = seats

@@ -36,8 +36,9 @@ class BrowserPane:
     def environment(self, player_id: str) -> dict[str, str]:
         """All of the server's, since logins, resets and the judge need theirs. The sandboxes get none."""
         return {
-            # Playwright runs on Node.js, which then needs about 15 MB less.
+            # Playwright runs on Node.js, which needs about 20 MB less with these two.
             "NODE_OPTIONS": "--max-semi-space-size=1",
+            "MALLOC_ARENA_MAX": "1",
             **{name: value for name, value in os.environ.items() if not name.startswith(_OF_THE_TERMINAL)},
             VIEWER_VARIABLE: self._viewer_of(player_id),
             SEATS_VARIABLE: str(self._max_browsers),

@@ -71,11 +71,10 @@ class TaskScreen(AnswerScreen[None]):
         attempt = self.attempt
         attempt.note_terminal_focus(self.app.app_focus)
         left = "" if attempt.seconds_left is None else f" ({duration(attempt.seconds_left, clock=True)} left)"
-        self.query_one("#clock", Text).update(duration(attempt.times.on_task, clock=True) + left)
-        self.query_one("#context", Text).update(_tab_line(attempt.tabs, self.size.width - 2), layout=False)
-        notice = self.query_one("#notice", Text)
-        notice.display = attempt.notice is not None
-        notice.update(attempt.notice or "")
+        self._show("#clock", duration(attempt.times.on_task, clock=True) + left)
+        self._show("#context", _tab_line(attempt.tabs, self.size.width - 2))
+        self._show("#notice", attempt.notice or "")
+        self.query_one("#notice").display = attempt.notice is not None
         if attempt.paused != self.query_one("#paused").display:
             self.query_one("#paused").display = attempt.paused
             self.query_one("#work").display = not attempt.paused
@@ -86,6 +85,13 @@ class TaskScreen(AnswerScreen[None]):
                 self._saved = draft
             except StudyError as error:
                 self.complain(str(error))
+
+    def _show(self, selector: str, text: str | Content) -> None:
+        """Only what has changed is drawn: by link, every task's screen shares the server's processor."""
+        line = self.query_one(selector, Text)
+        before = str(line.content)
+        if str(text) != before:
+            line.update(text, layout=len(text) != len(before) or selector == "#notice")
 
     def hand_in(self, answer: Answer) -> None:
         self.run_worker(self._submit_answer(answer))
