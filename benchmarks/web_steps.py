@@ -70,17 +70,20 @@ async def main() -> int:
                 recorded.append(await attempt(session, study.players.guest()))
         for _, _, run_id in recorded:
             for each in read_steps(study, run_id):
-                files = sum(path.stat().st_size for path in (each.screenshot, each.page_text) if path)
+                assert each.screenshot, each
+                assert each.page_text, each
+                files = each.screenshot.stat().st_size + each.page_text.stat().st_size
                 sizes.append(files + len(json.dumps(each.step.model_dump())))
     without, with_steps = (statistics.median(seconds for seconds, _, _ in runs) for runs in (plain, recorded))
     ratio = with_steps / without
     print(f"scripted attempt: {without:.2f} s without steps, {with_steps:.2f} s with ({ratio:.2f} ×)")
-    for name, runs in (("without", plain), ("with", recorded)):
-        long_tasks = [round(milliseconds) for _, held, _ in runs for milliseconds in held]
-        print(f"long tasks while scrolling, {name} steps: {long_tasks} ms")
+    held_without, held_with = (
+        [round(ms) for _, held, _ in runs for ms in held] for runs in (plain, recorded)
+    )
+    print(f"long tasks while scrolling: {held_without} ms without steps, {held_with} ms with")
     usual, largest = statistics.median(sizes) / 1000, max(sizes) / 1000
     print(f"{len(sizes)} steps: median {usual:.0f} kB, largest {largest:.0f} kB")
-    return int(ratio > MOST_RATIO or max(sizes) > MOST_BYTES)
+    return int(ratio > MOST_RATIO or max(sizes) > MOST_BYTES or len(held_with) > len(held_without))
 
 
 if __name__ == "__main__":
