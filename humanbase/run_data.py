@@ -8,6 +8,8 @@ from sessions import Run, Study, StudyError
 from sessions.values import Json
 
 Grade = Literal["pass", "fail", "needs_review", "error"]
+# The reason stored with a tutorial that was skipped, whose status is `gave_up`.
+SKIPPED = "Skipped the rest of the tutorial"
 _latest: dict[type, tuple[Json, Any]] = {}
 
 
@@ -95,6 +97,14 @@ class Provenance(Stored):
     @classmethod
     def of(cls, run: Run) -> Self:
         return cls._read_again(run.provenance, "provenance", run)
+
+
+def was_skipped(run: Run) -> bool:
+    return run.status == "gave_up" and run.purpose != "scored" and run.result.get("reason") == SKIPPED
+
+
+def status_words(run: Run) -> str:
+    return "skipped" if was_skipped(run) else run.status.replace("_", " ")
 
 
 class ReplayError(StudyError):

@@ -12,7 +12,7 @@ from sessions.errors import StudyError
 from sessions.hours import SITTING, payable_parts
 from sessions.merge_sources import Source, find_sources, opened
 from sessions.pack import PackMark
-from sessions.payments import PAY_KINDS
+from sessions.payments import PAY_KINDS, PaidMark, remove_pay_files
 from sessions.people import WITHDRAWAL, Tombstone, participants
 from sessions.protocol import PROTOCOL
 from sessions.records import ORIGIN
@@ -187,6 +187,9 @@ class _Merger:
         elif row["kind"] in PAY_KINDS:
             # What was paid comes with the people, from another study too. A pack has none left by now.
             wanted = True
+            is_new = not self._home.database.row("SELECT 1 FROM records WHERE id = ?", (row["id"],))
+            if is_new and row["kind"] == PaidMark.kind:
+                remove_pay_files(self._home)
         else:
             # Another study's own choices, such as its market, must not become this one's.
             wanted = self._whole or self._report.pack is not None or row["kind"] == PROTOCOL

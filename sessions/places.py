@@ -75,9 +75,10 @@ def _holders(study: Study, everyone: dict[str, Place]) -> list[Place]:
 
 
 def _overdue(study: Study, holders: list[Place], minutes: float) -> list[Place]:
-    """Those with no scored run and no sign of life for that long."""
+    """Those with no scored run and no sign of life for that long. A window that is only open is no sign."""
     sql = """SELECT at FROM records WHERE kind IN (:consent, :sitting) AND key = :id
-        UNION ALL SELECT last_seen_at FROM runs WHERE player_id = :id ORDER BY 1 DESC LIMIT 1"""
+        UNION ALL SELECT at FROM runs JOIN events ON run_id = id WHERE player_id = :id AND kind != 'heartbeat'
+        ORDER BY 1 DESC LIMIT 1"""
     started = {id_ for (id_,) in study.database.rows("SELECT player_id FROM runs WHERE purpose = 'scored'")}
     limit = datetime.now(UTC) - timedelta(minutes=minutes)
 

@@ -10,6 +10,7 @@ from sessions.assignment import assignment_of
 from sessions.consent import has_declined
 from sessions.files import read_text
 from sessions.people import participants
+from sessions.places import lacks_place
 from sessions.study import PROTOCOL_FILE
 from sessions.values import Json
 
@@ -28,6 +29,7 @@ def still_playing(study: Study) -> list[Player]:
         for player in participants(study)
         if assignment_of(study, player)
         and not has_declined(study, player)
+        and not lacks_place(study, player)
         and Journey(study, player).next_step().stage not in ("complete", "released", "screened_out")
     ]
 

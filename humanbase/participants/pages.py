@@ -1,7 +1,9 @@
 """The pages of a visit, as data. The terminal and the web server draw the same words."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from humanbase.benchmark import Benchmark, MissingBenchmark, find_benchmark
 from humanbase.participants.bonus import bonuses, cents, money, rules_shown
@@ -314,7 +316,12 @@ class Pages:
             **{button: f"Do the {title} part first" for button, title in titles.items()},
         }
         comfort = "This is not your fault, and it does not count against you."
-        return self._final("problem", "The study cannot go on right now", message, comfort, onward=onward)
+        if self._by_link:
+            # Where the coordinator keeps their files is no business of a stranger's.
+            for folder in (self._study.folder, Path.home()):
+                message = message.replace(f"{folder}{os.sep}", "")
+            message = f"If you report it, pass on this message: {message}"
+        return self._final("problem", "The study cannot go on right now", comfort, message, onward=onward)
 
     def _final(self, name: str, heading: str, *text: str, onward: Mapping[str, str] | None = None) -> Page:
         buttons = {**(onward or {}), STOP: "Close"}

@@ -36,6 +36,7 @@ class Visit:
     """
 
     page: Page
+    last_problem = ""
 
     def __init__(
         self,
@@ -114,6 +115,7 @@ class Visit:
 
     def fail(self, message: str) -> None:
         """The step cannot be taken, for a reason that the person can be told."""
+        self.last_problem = message
         erased = self.study.players.find(self.player.id) is None
         self._show(self.pages.withdrawn() if erased else self.pages.problem(message, self._other_parts()))
 

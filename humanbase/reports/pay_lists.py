@@ -64,8 +64,8 @@ def newest_list(study: Study) -> PayList | None:
 def mark_paid(study: Study, name: str | None = None, *, paid: bool = True) -> str:
     """Mark the list with this name, or else the newest, and say what was done. It is safe to repeat."""
     with study.lock(SHEET_LOCK):
-        chosen = PayList.latest(study, name.strip().upper()) if name else newest_list(study)
-        if chosen is None and name:
+        chosen = PayList.latest(study, name.strip().upper()) if name is not None else newest_list(study)
+        if chosen is None and name is not None:
             known = sorted(PayList.all(study).values(), key=lambda one: -one.number)
             others = (
                 f"the newest are {listed([one.key for one in known[:3]])}" if known else "none is written"
@@ -74,13 +74,14 @@ def mark_paid(study: Study, name: str | None = None, *, paid: bool = True) -> st
         if chosen is None:
             raise UserError("No pay list has been written; run `humanbase study pay` first.")
         state = "marked as paid" if paid else "not marked as paid"
-        if (PaidMark.latest(study, chosen.key) or PaidMark(False)).paid == paid:
-            return f"{_described(chosen)} was already {state}. Nothing has changed."
-        # First the files, so that an interruption never leaves a paid list ready to be pasted again.
-        remove_pay_files(study)
-        PaidMark(paid).add(study, chosen.key)
-        _write(study.folder / PAY_SHEET, _sheet(study, pay_rows(study)))
-    return f"{_described(chosen)} is now {state}."
+        is_news = (PaidMark.latest(study, chosen.key) or PaidMark(False)).paid != paid
+        if is_news:
+            # First the files, so that an interruption never leaves a paid list ready to be pasted again.
+            remove_pay_files(study)
+            PaidMark(paid).add(study, chosen.key)
+        if not (study.folder / PAY_SHEET).exists():
+            _write(study.folder / PAY_SHEET, _sheet(study, pay_rows(study)))
+    return f"{_described(chosen)} {'is now' if is_news else 'was already'} {state}."
 
 
 def _record_list(study: Study, rows: list[PayRow]) -> PayList | None:
@@ -163,6 +164,16 @@ def _warnings(study: Study, rows: list[PayRow], due: PayList | None) -> list[str
     warnings, protocol = [], study.protocol
     if protocol.hourly_pay is None and not (protocol.enrolment and protocol.enrolment.reward):
         warnings.append("The protocol has no hourly_pay, so time is counted but not priced.")
+    if (
+        due
+        and due.approvals
+        and protocol.hourly_pay
+        and not (protocol.enrolment and protocol.enrolment.reward)
+    ):
+        warnings.append(
+            "An approval is counted as paying for all of a person's time. If Prolific's reward may be less, "
+            "state it as reward under [enrolment], and write the lists again."
+        )
     paid = paid_lists(study)
     settled = {one.key for one in paid}
     earlier = [

@@ -8,6 +8,7 @@ from humanbase.analysis.standing import Rulings
 from humanbase.benchmark import Benchmark, find_benchmark
 from humanbase.errors import UserError
 from humanbase.formats import printable
+from humanbase.run_data import was_skipped
 from sessions import Player, Run, Study
 
 HEADINGS = ("Run", "Player", "Item", "Purpose", "Ending")
@@ -59,6 +60,8 @@ class Replay:
 
     def ending(self, run: Run, grade: str | None = None) -> str:
         """`grade` is the one that holds after any ruling."""
+        if was_skipped(run):
+            return "skipped"
         return _STATUSES.get(run.status) or (grade or "ungraded").replace("_", " ")
 
     def lines(self, study: Study, run: Run) -> Iterator[str]:

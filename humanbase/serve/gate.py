@@ -54,7 +54,11 @@ class Gate:
         self._check(request, code)
         player = find_participant(self._study, code)
         if player is None:
-            raise self._wrong(request, "Check it against your invitation, or ask the coordinator.")
+            raise self._wrong(
+                request,
+                "Check it against your invitation, or ask the coordinator. A link also stops working when "
+                "you are given a new one, or when you withdraw from the study.",
+            )
         return player
 
     def admit_to_join(self, request: web.Request, key: str) -> None:

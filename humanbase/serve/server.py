@@ -33,6 +33,7 @@ from humanbase.serve.site import (
 from humanbase.serve.tab import Tab
 from sessions import Player, Study
 from sessions.assignment import parts_assigned
+from sessions.codes import find_participant
 
 _Handler = Callable[[web.Request], Awaitable[web.Response]]
 
@@ -103,6 +104,8 @@ class StudyServer:
             return html_response(render(page, way_back=Link("Continue here", _own_address(request))))
         attendee = await self._attendee(request, player)
         page, pages = await attendee.page(), attendee.visit.pages
+        if page.name == "problem":
+            self._say(f"{player.name} cannot go on: {attendee.visit.last_problem}")
         has_pane = any(part.benchmark in self._panes for part in attendee.visit.parts)
         may_leave = attendee.visit.may_leave_for_screen
         text = render(
@@ -136,8 +139,10 @@ class StudyServer:
             return await handler(request)
         except web.HTTPError as refusal:
             visit = self._last_pages.get(self._pass(request))
-            if refusal.status in (403, 429) and visit and visit.page.name in ("reissued", "withdrawn"):
-                return html_response(render(visit.page, caption=visit.pages.caption), 403)
+            if visit and find_participant(self._study, request.match_info["code"]) is None:
+                pages = visit.pages
+                page = pages.reissued() if self._study.players.find(visit.player.id) else pages.withdrawn()
+                return html_response(render(page, caption=pages.caption), 403)
             contact = self._contact if refusal.status == 503 else ""
             page = notice(
                 _REFUSALS.get(refusal.status, "This page cannot be opened"), refusal.text or "", contact
@@ -240,6 +245,8 @@ def _panes(study: Study, max_browsers: int, say: Callable[[str], None]) -> dict[
                 if not is_explained(error):
                     raise
                 say(f"{benchmark.title} cannot be offered by link. {error}")
+                if study.protocol.enrolment and benchmark.name in study.protocol.benchmarks:
+                    say("Warning: people who join cannot finish. Mend this before you publish the advert.")
     return panes
 
 

@@ -1,6 +1,8 @@
 import pytest
 
 from humanbase.cfo.screens.flow import play_run, show_debrief, tutorial
+from humanbase.reports.replay import replay_of
+from humanbase.run_data import status_words
 from sim_core import Episode, load_scenario
 from tests.desk.helpers import at_desk, commands, names, new_run
 from tests.driver import driving
@@ -98,6 +100,7 @@ async def test_the_tutorial_follows_what_is_done_and_resumes(study):
         await person.until(lambda: person.app.return_value is True)
     (run,) = study.runs.find(player_id=guest.id)
     assert (run.purpose, run.status) == ("practice", "gave_up")
+    assert (status_words(run), replay_of(run).ending(run)) == ("skipped", "skipped")
     assert names(study, run) == ["book_closing", "pass", "verify_cash_position"]
 
 

@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from humanbase.cfo.practice import tutorial_run
+from humanbase.cfo.run import CfoRun
 from humanbase.participants.files import packed_protocol, protocol_files
 from humanbase.participants.invite import enrol, invite, join_link
 from humanbase.participants.pages import DECLINE, NEXT, TOO_SMALL
@@ -27,6 +29,7 @@ from sessions.join_keys import KEY_FILE, join_keys, replace_join_link
 from sessions.pack import pack
 from sessions.people import participants
 from sessions.places import places
+from sessions.recorder import HEARTBEAT, Recorder
 from sessions.rulings import set_released
 from tests.participants.helpers import advance, erase, joined, open_enrolment, prolific_id, set_protocol
 
@@ -45,9 +48,7 @@ def press(visit, button, given=""):
 
 
 def an_hour_passes(study):
-    earlier = "strftime('%Y-%m-%dT%H:%M:%fZ', {}, '-1 hour')"
-    study.database.rows(f"UPDATE records SET at = {earlier.format('at')}")
-    study.database.rows(f"UPDATE runs SET last_seen_at = {earlier.format('last_seen_at')}")
+    study.database.rows("UPDATE records SET at = strftime('%Y-%m-%dT%H:%M:%fZ', at, '-1 hour')")
 
 
 def seeds_of(study, player):
@@ -242,6 +243,17 @@ def test_only_those_who_never_start_lose_their_place_to_time(study):
     assert press(visit, NEXT).name == "question"
     assert press(late, NEXT).name == "full"
     assert (agreed_version(study, silent), places(study).taken) == (None, 3)
+
+
+def test_a_move_in_the_tutorial_keeps_a_place_and_an_open_window_does_not(study):
+    open_enrolment(study, 1)
+    run = tutorial_run(study, joined(study, 1), "practice")
+    recorder = Recorder(study.database, run.id)
+    recorder.add(HEARTBEAT)
+    an_hour_passes(study)
+    assert places(study).free == 1
+    CfoRun(study, run.id).send({"command": "pass"})
+    assert places(study).free == 0
 
 
 def test_undoing_a_release_oversells_nothing(study):

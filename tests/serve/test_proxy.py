@@ -8,9 +8,10 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from humanbase.participants.invite import invite
+from humanbase.participants.invite import invite, join_link
 from tests.conftest import missing
 from tests.end_to_end.serving import served
+from tests.participants.helpers import open_enrolment, prolific_id
 from tests.serve.visiting import press
 
 CONFIGURATION = """
@@ -24,12 +25,14 @@ http {{
 """
 
 
-def test_the_proxy_carries_pages_and_sockets_and_logs_no_code(study, tmp_path, window):
+def test_the_proxy_carries_pages_and_sockets_and_logs_no_code_or_id(study, tmp_path, window):
     nginx = shutil.which("nginx") or shutil.which("/usr/sbin/nginx") or missing("nginx")
+    open_enrolment(study, 1)
     (invitation,) = invite(study, count=1).invited
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     public = f"https://127.0.0.1:{port}"
+    advert = f"{join_link(study, public)}?PROLIFIC_PID={prolific_id(1)}"
     certify = (
         "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout privkey.pem -out fullchain.pem"
     )
@@ -49,13 +52,17 @@ def test_the_proxy_carries_pages_and_sockets_and_logs_no_code(study, tmp_path, w
                 while not (tmp_path / "nginx.pid").exists():
                     assert proxy.poll() is None
                     page.wait_for_timeout(50)
+                page.goto(advert)
+                press(page, "Decide later", then="Everything is saved")
                 page.goto(f"{public}/p/{invitation.code}")
                 press(page, "I agree", then="About you")
                 expect(page.locator("body")).to_have_attribute("data-connection", "up")
                 server.kill()
                 expect(page.get_by_text("The study's server has stopped")).to_be_visible()
                 assert page.goto(f"{public}/p/{invitation.code}").status == 502
+                assert page.goto(advert).status == 502
                 assert page.goto(f"http://127.0.0.1:{port}/p/{invitation.code}").status == 400
             finally:
                 proxy.terminate()
-    assert [log.name for log in tmp_path.glob("*.log") if invitation.code in log.read_text()] == []
+    logs = "".join(log.read_text() for log in tmp_path.glob("*.log"))
+    assert [secret for secret in (invitation.code, prolific_id(1), "/join/") if secret in logs] == []

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.subprocess
 
 @contextlib.asynccontextmanager
 async def client_of(study, **options):
-    server = StudyServer(study, public_url=None, say=lambda _: None, **{"max_people": 30, **options})
+    server = StudyServer(study, say=lambda _: None, **{"public_url": None, "max_people": 30, **options})
     async with TestClient(TestServer(server.application(), host="127.0.0.1")) as client:
         yield client
 

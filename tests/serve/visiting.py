@@ -39,6 +39,20 @@ def look(page, name):
         page.screenshot(path=Path(folder, f"{name}.png"))
 
 
+def heading(page, words):
+    expect(page.get_by_role("heading", level=1)).to_contain_text(words)
+
+
+def both_widths(page, name):
+    look(page, name)
+    size = page.viewport_size
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.emulate_media(color_scheme="dark")
+    look(page, f"{name}-phone-dark")
+    page.emulate_media(color_scheme="light")
+    page.set_viewport_size(size)
+
+
 def copied(page):
     return page.evaluate("navigator.clipboard.readText()")
 

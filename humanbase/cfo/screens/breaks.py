@@ -10,6 +10,7 @@ from textual.widgets import Button, Input
 
 from humanbase.cfo.screens.briefing import ClockStoppedPage, recap
 from humanbase.cfo.screens.session import DeskSession
+from humanbase.run_data import SKIPPED
 from humanbase.tui.dialogs import ConfirmDialog, Dialog, MessageDialog
 from humanbase.tui.widgets import Choice, Push, Text
 
@@ -19,7 +20,6 @@ REASONS = {
     "unclear": "The task is unclear",
     "other": "Another reason",
 }
-SKIPPED = "Skipped the rest of the tutorial"
 RECAP_AFTER_SECONDS = 60
 
 
