@@ -91,15 +91,20 @@ def at_desk(folder: Path, month: int) -> Terminal:
     return terminal
 
 
-def first_screens(root: Path) -> tuple[float, float]:
-    bare, ours = [], []
+def first_screens(root: Path) -> tuple[float, float, float]:
+    """A bare app, a new run's briefing, and a resumed run's recap, which has to wait for the engine."""
+    bare, ours, resumed = [], [], []
+    with Study.create(root / "resumed") as study:
+        practice_run(study, 7, None).send({"command": "book_closing"})
     for number in range(STARTS):
         Study.create(root / f"start-{number}").close()
         with Terminal("-c", BARE_APP) as terminal:
             bare.append(terminal.seconds_until("Your job"))
         with play(root / f"start-{number}") as terminal:
             ours.append(terminal.seconds_until("Your job"))
-    return statistics.median(bare), statistics.median(ours)
+        with play(root / "resumed") as terminal:
+            resumed.append(terminal.seconds_until("Welcome back"))
+    return statistics.median(bare), statistics.median(ours), statistics.median(resumed)
 
 
 def whole_run(root: Path) -> tuple[list[float], float]:
@@ -127,7 +132,7 @@ def p95(seconds: list[float]) -> float:
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
-        bare, ours = first_screens(Path(folder))
+        bare, ours, resumed = first_screens(Path(folder))
         months, megabytes = whole_run(Path(folder))
         early, late = early_and_late(Path(folder))
     checks = [
@@ -139,6 +144,8 @@ def main() -> int:
     ]
     for label, value, target in checks:
         print(f"{label}: {value:.2f}, target {target}: {'met' if value <= target else 'MISSED'}")
+    print(f"median key to next month: {statistics.median(months[::2]) * 1000:.1f} ms")
+    print(f"first screen of a resumed run ÷ bare Textual app ({resumed:.2f} s): {resumed / bare:.2f}")
     return int(any(value > target for _, value, target in checks))
 
 

@@ -23,7 +23,7 @@ def unchecked(model: type[_Model], values: dict[str, object]) -> _Model:
     """
     made = object.__new__(model)
     _set_values(made, values)
-    _set_given(made, {*values})
+    _set_given(made, set(values))
     _set_extra(made, None)
     _set_private(made, None)
     return made

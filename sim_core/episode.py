@@ -9,6 +9,7 @@ from sim_core.base import quoted, unchecked
 from sim_core.briefing import write_briefing
 from sim_core.errors import RefusalError, SimulationError
 from sim_core.game import rules_of
+from sim_core.ledger import CASH, DEBT, LOANS
 from sim_core.market import MarketHistory, MarketWindow, market_window
 from sim_core.notepad import Notepad
 from sim_core.projection import project
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from pydantic.json_schema import JsonSchemaValue
 
 _NO_RESULT = NoResult()
+# A reply writes its result with the result's own schema, which only validating would otherwise build.
+CashPosition.model_rebuild()
 
 
 def _whole(seed: object) -> int:
@@ -92,7 +95,7 @@ class Episode:
             raise RefusalError("The run has ended and takes no more commands.")
         kind = type(command)
         if kind in commands.ACTION_TYPES:
-            statements = game.play_month(cast("commands.Action", command))
+            statements = game.play_month(command)  # type: ignore[arg-type]
             self._calls_left = 0 if game.outcome else budget
             return statements or _NO_RESULT
         if kind not in commands.TOOL_TYPES:
@@ -102,7 +105,7 @@ class Episode:
                 f"This month's budget of {counted(budget, 'tool call')} is used up; take an action to move "
                 "on."
             )
-        result = self._use_tool(cast("commands.Tool", command))
+        result = self._use_tool(command)  # type: ignore[arg-type]
         self._calls_left -= 1
         return result
 
@@ -110,12 +113,15 @@ class Episode:
         game, firm = self._game, self._game.firm
         match tool:
             case commands.VerifyCashPosition():
-                return CashPosition(
-                    cash=to_dollars(firm.cash),
-                    loans=to_dollars(firm.loans),
-                    debt=to_dollars(firm.debt),
-                    borrowers=firm.borrowers,
-                )
+                balances = firm.books.balances
+                position = {
+                    "kind": "cash_position",
+                    "cash": balances[CASH] / 100,
+                    "loans": balances[LOANS] / 100,
+                    "debt": -balances[DEBT] / 100,
+                    "borrowers": firm.borrowers,
+                }
+                return unchecked(CashPosition, position)
             case commands.ReviewFinancialRecords():
                 return documents.review(game.world, game.month, tool.document, game.closed, game.answers)
             case commands.AnalyzeMarketConditions():

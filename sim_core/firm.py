@@ -60,23 +60,31 @@ class Firm:
         return twin
 
     def trade(self, drivers: Drivers) -> None:
-        """A month of lending, which is the same however the firm is funded."""
-        balances = self.books.balances
+        """A month of lending, which is the same however the firm is funded.
+
+        This is the engine's busiest code, so it spells out `percent_of`, `min` and `max`.
+        """
         growth, collection_rate, gross_margin, operating_margin, charge_off_rate, loan_rate, renewal = drivers
-        opening, before = balances[ledger.LOANS], self.borrowers
-        revenue = percent_of(opening, self.portfolio_yield / 12)
+        balances, before, old_yield = self.books.balances, self.borrowers, self.portfolio_yield
+        opening = balances[ledger.LOANS]
+        revenue = round(opening * (old_yield / 12) / 100)
         self.revenues.append(revenue)
 
-        self.borrowers = borrowers = max(0, round(before * (1 + growth / 100)))
+        self.borrowers = borrowers = round(before * (1 + growth / 100)) if growth > -100 else 0
         self.last_growth = growth
-        collected = percent_of(opening / self._loan_term, collection_rate)
-        charged_off = min(percent_of(opening, charge_off_rate / 12), opening - collected)
+        collected = round(opening / self._loan_term * collection_rate / 100)
+        charged_off = round(opening * (charge_off_rate / 12) / 100)
+        if charged_off > opening - collected:
+            charged_off = opening - collected
         remaining = opening - collected - charged_off
-        new = max(0, borrowers * self._loan_size - remaining)
-        if new:
-            blended = (remaining * self.portfolio_yield + new * loan_rate) / (remaining + new)
+        new = borrowers * self._loan_size - remaining
+        if new > 0:
+            blended = (remaining * old_yield + new * loan_rate) / (remaining + new)
             self.portfolio_yield = round(blended, RATE_PLACES)
+        else:
+            new = 0
         allowance_left = -balances[ledger.ALLOWANCE] - charged_off
+        overheads = gross_margin - operating_margin if gross_margin > operating_margin else 0
 
         self.books.post_all(
             ("suppliers", -balances[ledger.PAYABLES]),
@@ -85,8 +93,8 @@ class Firm:
             ("charge_offs", charged_off),
             ("new_loans", new),
             ("provision", self._allowance_needed(remaining + new, charge_off_rate) - allowance_left),
-            ("cost_of_revenue", percent_of(revenue, 100 - gross_margin)),
-            ("operating_costs", percent_of(revenue, max(0, gross_margin - operating_margin)) + renewal),
+            ("cost_of_revenue", round(revenue * (100 - gross_margin) / 100)),
+            ("operating_costs", round(revenue * overheads / 100) + renewal),
             ("acquisition", (borrowers - before) * self._acquisition_cost if borrowers > before else 0),
         )
 

@@ -64,7 +64,7 @@ class Totals:
 
 class Ledger:
     def __init__(self) -> None:
-        self.entries: list[Entry] = []
+        self._posted: list[tuple[int, tuple[tuple[str, int], ...]]] = []
         self.balances = dict.fromkeys(BALANCE_SHEET_ACCOUNTS + INCOME_ACCOUNTS, 0)
         self.moved = dict.fromkeys(MOVEMENTS, 0)
         self.month_ends: list[Totals] = []
@@ -74,14 +74,20 @@ class Ledger:
         self.post_all((movement, cents))
 
     def post_all(self, *movements: tuple[str, int]) -> None:
-        balances, moved, entries, month = self.balances, self.moved, self.entries, len(self.month_ends)
+        balances, moved = self.balances, self.moved
         for movement, cents in movements:
             if cents:
                 debit, credit = _SIDES[movement]
                 balances[debit] += cents
                 balances[credit] -= cents
                 moved[movement] += cents
-                entries.append((month, movement, cents))
+        self._posted.append((len(self.month_ends), movements))
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [
+            (month, name, cents) for month, movements in self._posted for name, cents in movements if cents
+        ]
 
     def end_month(self) -> None:
         self.month_ends.append(Totals(self.balances.copy(), self.moved.copy()))

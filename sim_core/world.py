@@ -79,7 +79,7 @@ class World:
             _drawn(self._operating_margin, operating),
             self.rate("consumer_charge_off_rate", month),
             self.loan_rate(month),
-            self.renewal_due(month),
+            self.renewal_due(month) if self.renewal else 0,
         )
 
     def loan_rate(self, month: int) -> float:
@@ -101,7 +101,7 @@ class World:
     def rate(self, name: str, month: int) -> float:
         """One of the series that the rules read, which a window always holds from month 0."""
         value = self._series[name][month - self._first_month]
-        if month in self.crash_months:
+        if self.crash_months and month in self.crash_months:
             value = self._macro(name, month)
         assert value is not None
         return value
