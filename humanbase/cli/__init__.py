@@ -35,7 +35,7 @@ def cli(context: click.Context) -> None:
 
 
 def _collect_garbage_sparingly() -> None:
-    """Imports leave little garbage, yet looking for it slows the start and later makes the desk stutter."""
+    """Imports leave little garbage, yet looking for it slows the start."""
 
     def resume() -> None:
         gc.freeze()

@@ -1,6 +1,7 @@
 """The one app. It holds the study and runs a flow: an async function that shows screens in turn."""
 
 import asyncio
+import gc
 import os
 import signal
 import threading
@@ -128,6 +129,8 @@ class HumanbaseApp(App[object]):
         super().panic()
 
     def on_load(self) -> None:
+        # Every frame leaves garbage. Collecting it often keeps each pause to a few milliseconds.
+        gc.set_threshold(5_000)
         if self.is_headless or not hasattr(signal, "SIGHUP"):
             return
         if threading.current_thread() is not threading.main_thread():
