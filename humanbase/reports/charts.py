@@ -134,7 +134,8 @@ def finding_chart(section: Section, humans: Cohort, pen: Mapping[str, Pen]) -> C
         ticks(axes, "x", outcome.written)
         label_rows(axes, [side.label for side in sides])
         svg = as_svg(figure, f"{section.conditions.hash} finding")
-    return Chart(outcome.title.capitalize(), "A longer bar is a higher figure.", svg)
+    caption = "Both bars are for the same items. " if pair else ""
+    return Chart(outcome.title.capitalize(), f"{caption}Other people could give another figure.", svg)
 
 
 def gaps_chart(section: Section, pen: Mapping[str, Pen]) -> Chart:
