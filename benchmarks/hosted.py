@@ -1,6 +1,6 @@
 """Web tasks by link, through the real `serve`: click to pixel, the next task, a stall, and six seats.
 
-The people are scripts in a headless browser, which shares the machine with the server.
+The people are scripts, each in a headless browser, and share the machine with the server.
 Name parts to run only those: `python -m benchmarks.hosted click next stall crowd`.
 """
 
@@ -56,7 +56,7 @@ SHOWS_THE_SITE = """() => {
     const [red, , blue] = canvas?.getContext("2d").getImageData(3, 95, 1, 1).data ?? [];
     return blue > red + 60;
 }"""
-SAYS_INTERRUPTED = "document.querySelector('#connection [data-state=stalled]').checkVisibility()"
+SAYS_INTERRUPTED = "() => document.querySelector('#connection [data-state=stalled]').checkVisibility()"
 # Balance Sheet, Trial Balance, Journal and Income Statement, in the site's menu.
 MENU = [(70, 188), (70, 216), (50, 244), (70, 160)]
 
@@ -73,10 +73,10 @@ async def study_by_link(count, tasks, own_tasks=None):
         Path(scratch, "study.toml").write_text(protocol, encoding="utf-8")
         log = Path(scratch, "serve.log")
         with Study(scratch) as study, served(study, log, "--max-browsers", str(count)) as (server, address):
-            async with own_browser() as new_window:
+            async with contextlib.AsyncExitStack() as browsers:
                 people = []
                 for invited in invite(study, count=count).invited:
-                    people.append(await RemotePerson.at(new_window))
+                    people.append(await RemotePerson.at(await browsers.enter_async_context(own_browser())))
                     await people[-1].enter(f"{address}/p/{invited.code}")
                 yield study, psutil.Process(server.pid), people
         assert "Error" not in log.read_text(encoding="utf-8"), log.read_text(encoding="utf-8")
