@@ -76,7 +76,7 @@ def _frame(recorded: RecordedStep) -> Frame:
         frame.point = None if step.x is None or step.y is None else share(step.x, step.y)
         frame.target = None if step.to_x is None or step.to_y is None else share(step.to_x, step.to_y)
     text = [recorded.page_text.read_text(encoding="utf-8", errors="replace")] if recorded.page_text else []
-    frame.details[f"{step.url}"[:150]] = "\n\n".join(["\n".join(where), *text])
+    frame.details[f"The page before this step: {step.url}"[:150]] = "\n\n".join(["\n".join(where), *text])
     return frame
 
 

@@ -93,6 +93,28 @@ async def test_each_step_has_its_element_picture_and_text_and_can_be_watched(ben
     assert not bench.study.artifacts(run.id).exists()
 
 
+async def test_a_click_is_shown_after_what_was_typed_and_a_pages_own_back_is_no_step(bench):
+    bench.site("map").pages[
+        "/"
+    ] = """<!doctype html><input id=word aria-label=Word> <a id=open href=#dialog>Open</a>
+        <p style="height: 3000px"></p><button id=shut onclick="history.back()">Shut</button>"""
+    agree(bench)
+    attempt = await bench.open(SEARCH_THE_MAP, "webarena")
+    page, recorder = attempt.page, attempt.step_recorder
+    await type_into(page, "#word", "typed")
+    await until(lambda: page in recorder._views and "typed" in recorder._views[page].text)
+    await click(page, "#open")
+    await page.wait_for_url("**#dialog")
+    await until(lambda: recorder._views[page].url == page.url)
+    await click(page, "#shut")
+    await page.wait_for_url("**/")
+    await attempt.give_up()
+    steps = read_steps(bench.study, attempt.run_id)
+    assert [each.step.action for each in steps] == ["click", "type", "click", "click", "give_up"]
+    texts = [each.page_text.read_text(encoding="utf-8") for each in steps]
+    assert ['"typed"' in text for text in texts[:3]] == [False, False, True]
+
+
 async def test_no_more_is_recorded_than_the_consent_and_the_protocol_allow(bench):
     bench.site("map").pages["/"] = FORM
 

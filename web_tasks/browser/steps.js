@@ -10,7 +10,7 @@
   const point = (event) => { const [x, y] = offset(); return [Math.round(event.clientX + x), Math.round(event.clientY + y)] };
 
   // Typing and scrolling are one step until they stop. `begin` fixes the picture, which is from before them.
-  let open = null, closing = null, pressed = null, scrollsUntil = 0;
+  let open = null, closing = null, pressed = null, scrollsUntil = 0, scrolledSinceView = false;
   const close = () => {
     clearTimeout(closing);
     if (!open) return;
@@ -33,7 +33,9 @@
     const target = control(source(event)), [x, y] = point(event);
     // Choosing from a list is one step, recorded when the choice is made.
     if (target.localName === "select" || event.button > 1) return;
-    send("begin");
+    // On a picture from before a scroll, the click would be drawn on something else.
+    send("begin", scrolledSinceView && window === top);
+    scrolledSinceView = false;
     pressed = { action: "click", element: describe(target), x, y };
   });
   const release = (event) => {
@@ -58,6 +60,7 @@
       step({ action: "select", element: describe(field), option: [...field.selectedOptions].map((option) => tidy(option.label)).join(", ") });
     } else if (!["checkbox", "radio", "file", "range"].includes(field.type)) {
       extend(field, { action: "type", text: valueOf(field) }, 1500);
+      changed();
     }
   });
   listen("paste", (event) => send("paste", event.clipboardData?.getData("text").length ?? 0));
@@ -79,8 +82,14 @@
     const panel = event.target === document ? document.scrollingElement : event.target;
     const distance = panel.scrollTop - (scrolledTo.get(panel) ?? 0);
     scrolledTo.set(panel, panel.scrollTop);
+    scrolledSinceView = true;
     if (distance && performance.now() < scrollsUntil) extend(panel, { action: "scroll", direction: distance > 0 ? "down" : "up" }, 400);
     changed();
+  });
+
+  // A page may go back by itself, as when it closes a dialog, and that is no step either.
+  window.navigation?.addEventListener("navigate", (event) => {
+    if (window === top && event.navigationType === "traverse" && !event.userInitiated) send("traverse", event.destination.url);
   });
 
   // A picture waits for the page to rest. A page that never rests gets one every two seconds.
@@ -93,7 +102,9 @@
   }
   function rested() {
     since = null;
-    if (!open && !pressed) send("view");
+    if (pressed || open?.step.action === "scroll") return;
+    scrolledSinceView = false;
+    send("view");
   }
   new MutationObserver(() => since !== null && performance.now() - since < 20 || changed())
     .observe(document, { subtree: true, childList: true, characterData: true, attributeFilter: ["class", "style", "open", "hidden"] });

@@ -71,6 +71,7 @@ class StepRecorder:
         self._outdated: dict[Page, bool] = {}
         self._begun: dict[Page, tuple[str, Awaitable[View]]] = {}
         self._history: dict[Page, tuple[int, set[int]]] = {}
+        self._sent_by_page: dict[Page, str] = {}
         self._finished = False
         self.recording = False
 
@@ -82,7 +83,9 @@ class StepRecorder:
             if kind == "view":
                 self.refresh(page)
             elif kind == "begin":
-                self._begun[page] = page.url, self._current(page)
+                self._begun[page] = page.url, self.fresh_view(page) if data else self._current(page)
+            elif kind == "traverse":
+                self._sent_by_page[page] = str(data)
             elif kind == "paste" and self.recording:
                 on_paste(int(data))
             elif kind == "step":
@@ -228,6 +231,8 @@ class StepRecorder:
         before, known = self._history.get(page, (place, set()))
         self._history[page] = place, {entry["id"] for entry in entries}
         entry = entries[place]
+        if self._sent_by_page.pop(page, None) == entry["url"]:
+            return
         if place < before:
             self.add(Step(action="go_back", url=left, address=entry["url"]), page, view)
         elif place > before if entry["id"] in known else entry["transitionType"] in ("typed", "generated"):
