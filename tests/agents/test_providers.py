@@ -246,4 +246,5 @@ def test_check_makes_two_calls_records_nothing_and_gives_a_cost(study, invoke, n
         assert "132 months" in said
         assert ("$" in said) == (name == "anthropic")
         server.script = lambda month, turn: "No."
-        assert "--mode text" in invoke(*where, expect=1).error
+        error = invoke(*where, expect=1).error
+        assert "(the reply called no function); try --mode text. The model sent 'No'." in error
