@@ -114,9 +114,15 @@ def platform_id_of(row: Invitation) -> str:
 def erase_platform_ids(study: Study, pseudonyms: Collection[str]) -> None:
     """A keyed hash takes the id's place, so that the same person cannot join and be paid a second time."""
     with editing_sheet(study) as sheet:
-        for row in sheet.invitations():
-            if row.pseudonym in pseudonyms and row.platform_id and not row.platform_id.startswith(_ERASED):
-                remove_pay_files(study)
+        rows = [
+            row for row in sheet.invitations() if row.platform_id and not row.platform_id.startswith(_ERASED)
+        ]
+        theirs = {row.platform_id.casefold() for row in rows if row.pseudonym in pseudonyms}
+        if theirs:
+            remove_pay_files(study)
+        for row in rows:
+            # A join that was cut short has left a second row with the same id.
+            if row.platform_id.casefold() in theirs and not study.players.named(row.pseudonym):
                 sheet.change(row.pseudonym, PLATFORM_COLUMN, _erased(study, row.platform_id.strip()))
         sheet.save()
 

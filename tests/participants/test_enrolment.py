@@ -181,6 +181,8 @@ def test_a_join_that_is_cut_short_takes_no_place(study):
     study.database.rows("DELETE FROM players WHERE id = ?", (joined(study, 1).id,))
     assert joined(study, 1) == joined(study, 1)
     assert places(study).taken == 1
+    erase(study, joined(study, 1))
+    assert prolific_id(1) not in (study.folder / SHEET_FILE).read_text("utf-8")
 
 
 @pytest.mark.parametrize(
