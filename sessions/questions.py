@@ -21,12 +21,12 @@ class Question(Settings):
 
     id: Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
     text: Name
-    choices: list[Name] = Field(default_factory=list, max_length=12)
+    choices: list[Name] = Field(default=[], max_length=12)
     number: bool = False
     minimum: float | None = added(None)
     maximum: float | None = added(None)
     optional: bool = False
-    accept: list[Name] = Field(default_factory=list)
+    accept: list[Name] = Field(default=[])
     explanation: Text = ""
     benchmark: Name | None = None
 

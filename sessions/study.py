@@ -38,6 +38,7 @@ class Study:
         self.players = Players(self.database)
         self.runs = Runs(self.database)
         self.records = Records(self.database)
+        self._versioned: tuple[object, str] = None, ""
 
     @classmethod
     def create(cls, folder: Path | str, *, exist_ok: bool = False) -> Self:
@@ -113,10 +114,19 @@ class Study:
                 conditions,
                 purpose,
                 provenance={"program": VERSION, **(provenance or {})},
-                protocol_version=self.protocol.record_version(self.records),
+                protocol_version=self._protocol_version(),
                 retry_of=retry_of,
                 ordinal=ordinal,
             )
+
+    def _protocol_version(self) -> str:
+        """Working it out is slow beside a short run. The record is asked, since a commit may have failed."""
+        protocol, version = self._versioned
+        sql = "SELECT 1 FROM records WHERE kind = 'protocol' AND key = ?"
+        if protocol is not self.protocol or not self.database.row(sql, (version,)):
+            version = self.protocol.record_version(self.records)
+            self._versioned = self.protocol, version
+        return version
 
     def close(self) -> None:
         self.database.close()
