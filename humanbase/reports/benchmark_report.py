@@ -96,6 +96,8 @@ class BenchmarkReport:
     # Words for fields of the provenance, and for parts of the conditions. An empty one is never mentioned.
     provenance_names: Mapping[str, str] = {}
     condition_names: Mapping[str, str] = {}
+    # The settings of a model that only this benchmark uses, for the methods.
+    model_settings: Sequence[str] = ()
     # A data release takes a result's other text fields for free text, and leaves them out.
     plain_fields: Sequence[str] = ()
     address_fields: Sequence[str] = ()

@@ -13,6 +13,7 @@ from humanbase.participants.summary import Flow
 from humanbase.reports.benchmark_report import report_of
 from sessions import Study
 from sessions.answers import answer_rows
+from sessions.people import Place
 from sessions.protocol_changes import protocol_changes
 from sessions.reviews import opinions
 
@@ -65,6 +66,9 @@ def _participants(study: Study, flow: Flow) -> Iterator[str]:
             f"and {flow.completed} completed the study; {flow.screened_out} were screened out, "
             f"{flow.withdrawn} withdrew and the coordinator excluded {flow.excluded}."
         )
+    for platform, count in Counter(place.platform for place in Place.all(study).values()).items():
+        link = "an advert on Prolific" if platform == "prolific" else "an open link"
+        yield f"Of those invited, {count:,} came by {link}, and so chose themselves."
     if checks := [row for row in answer_rows(study) if row.form == "check" and not row.pilot]:
         wrong = counted(sum(row.tries - bool(row.accepted) for row in checks), "wrong answer")
         yield f"{people(len({row.player for row in checks}))} answered questions on the rules, with {wrong}."
@@ -100,7 +104,7 @@ def _machine(study: Study, cohort: Cohort) -> str:
     if cohort.kind == "external":
         return f"The outside program {cohort.name} gave {runs}, unsupervised."
     settings = study.players.get(cohort.runs[0].run.player_id).settings
-    names = ("mode", "temperature", "memory")
+    names = ("mode", "temperature", *report_of(cohort.benchmark).model_settings)
     chosen = ", ".join(f"{name} {settings[name]}" for name in names if settings.get(name) is not None)
     return f"The model {cohort.name}{f' ({chosen})' if chosen else ''} gave {runs}."
 

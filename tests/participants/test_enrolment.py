@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from humanbase.analysis.comparison import compare
 from humanbase.cfo.practice import tutorial_run
 from humanbase.cfo.run import CfoRun
 from humanbase.participants.files import packed_protocol, protocol_files
@@ -15,6 +16,7 @@ from humanbase.participants.invite import enrol, invite, join_link
 from humanbase.participants.pages import DECLINE, NEXT, TOO_SMALL
 from humanbase.participants.visit import Visit
 from humanbase.reports.export import export
+from humanbase.reports.report import html
 from sessions import Study, StudyError
 from sessions.assignment import assignment_of
 from sessions.backup import back_up
@@ -53,6 +55,14 @@ def an_hour_passes(study):
 
 def seeds_of(study, player):
     return assignment_of(study, player).parts[0].items
+
+
+def test_the_methods_say_who_came_by_the_advert(study):
+    open_enrolment(study, 3)
+    invite(study, count=1)
+    assert "Prolific" not in html(study, compare(study))
+    joined(study, 1)
+    assert "Of those invited, 1 came by an advert on Prolific" in html(study, compare(study))
 
 
 def test_enrolment_changes_no_protocol_version(study):

@@ -89,6 +89,7 @@ class CfoFigures:
 
 
 class CfoReport(BenchmarkReport):
+    model_settings = ("memory",)
     has_grades = False
     publications = (
         Publication(

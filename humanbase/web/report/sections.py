@@ -76,6 +76,7 @@ def _site(sites: list[str]) -> str:
 
 
 class WebReport(BenchmarkReport):
+    model_settings = ("observe",)
     publications = (
         Publication(
             "WebArena, original edition",
