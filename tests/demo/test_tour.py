@@ -1,5 +1,8 @@
 import pytest
 
+from humanbase.cfo.screens.breaks import Menu
+from humanbase.cfo.screens.flow import play_run
+from humanbase.cfo.screens.screen import DeskScreen
 from humanbase.demo.recording import PLAYER, recorded_steps
 from humanbase.demo.screens import watch
 from humanbase.demo.screens.chapter import Chapter
@@ -89,6 +92,16 @@ async def test_by_keys_with_no_display_it_still_ends_in_a_report(study, monkeypa
     assert tour.report == tmp_path / "humanbase-demo-report-2.html"
     assert PLAYER in tour.report.read_text(encoding="utf-8")
     assert study.runs.find(player_id=study.players.guest().id) == []
+
+
+async def test_the_tours_desk_never_offers_to_come_back(study, game):
+    async with driving(study, lambda app: play_run(app, game.open(), debrief=False)) as driver:
+        await driver.reads("End the run")
+        await driver.use("#start")
+        await driver.reach(DeskScreen)
+        await driver.press("e")
+        await driver.reach(Menu, "go on with the tour")
+        assert "later" not in driver.text()
 
 
 async def test_a_small_screen_shows_every_word_of_the_reasoning_by_itself(study, game, monkeypatch):

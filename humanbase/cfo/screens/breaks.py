@@ -37,8 +37,9 @@ class PausePage(ClockStoppedPage):
         self._began = time.time()
 
     def body(self) -> ComposeResult:
-        saved = "\n\nEverything is saved. Take as long as you like,\nor stop now and come back another day."
-        yield Text(Content.assemble(("Paused", "bold $primary"), saved), id="paused")
+        saved = "Everything is saved. Take as long as you like,\nor stop now and come back another day."
+        advice = saved if self.session.can_come_back else "Take as long as you like."
+        yield Text(Content.assemble(("Paused", "bold $primary"), "\n\n", advice), id="paused")
 
     def close(self, result: None = None) -> None:
         super().close()
@@ -65,6 +66,9 @@ class Menu(Dialog[None]):
 
     def body(self) -> ComposeResult:
         yield Push("Switch between dark and light", "theme")
+        if not self._session.can_come_back:
+            yield Push("End the run, and go on with the tour", "leave")
+            return
         yield Push("Stop for now, and carry on later", "leave")
         if self._session.guided:
             yield Push("Skip the rest of the tutorial", "skip")

@@ -53,7 +53,8 @@ class ClockStoppedPage(Page[None]):
 
     def buttons(self) -> ComposeResult:
         yield Push(self.start_label, "start", variant="primary")
-        yield Push("Stop for now", "leave")
+        final = self._session and not self._session.can_come_back
+        yield Push("End the run" if final else "Stop for now", "leave")
 
     @on(Button.Pressed, "#start")
     def start(self) -> None:

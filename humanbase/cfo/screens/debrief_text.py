@@ -35,7 +35,8 @@ def outcome(run: Run) -> Content:
         "Time taken": duration(run.times.on_task, clock=True),
     }
     table = "\n".join(f"{label:<20}{value:>16}" for label, value in lines.items())
-    return Content.assemble(verdict(run), f"\n\n{table}\n\n", ("Your run is saved.", "$quiet"))
+    saved = "" if run.purpose == "demo" else "Your run is saved."
+    return Content.assemble(verdict(run), f"\n\n{table}\n\n", (saved, "$quiet"))
 
 
 def result(debrief: Debrief) -> Content:

@@ -59,6 +59,7 @@ class DeskSession:
             app.theme = self._kept.theme
         self.over = asyncio.Event()
         self.taken_over: str | None = None
+        self.can_come_back = run.purpose != "demo"
 
     @contextmanager
     def watched(self) -> Iterator[None]:
