@@ -91,7 +91,7 @@ class ActionPage(ActionScreen):
         with Horizontal(classes="actions"):
             yield from self.actions()
             yield Text(classes="gap")
-            yield Action("Done", "done", "d", self.leave)
+            yield Action("Done (Esc)", "done", "", self.leave)
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
