@@ -53,7 +53,7 @@ def of_runs(study: Study, player: Player) -> list[Decision]:
 
 
 def of_flags(person: Person) -> Iterator[Decision]:
-    if Flag(EXCLUDED) not in person.flags:
+    if EXCLUDED not in person.status.flags:
         for flag in (flag for flag in person.flags if flag.is_dismissable):
             yield Decision("flag", f"{person.status.player}, {flag}", flag=flag, player_id=person.id)
 

@@ -14,10 +14,12 @@ from tests.participants.helpers import invited
 
 # All that the home screen, a link and the demo can come to run.
 _LOAD_THE_REST = """
-import importlib, pkgutil, sys, humanbase
-for module in pkgutil.walk_packages(humanbase.__path__, "humanbase."):
-    if module.name.split(".")[1] in ("tui", "serve", "demo") or ".screens" in module.name:
-        importlib.import_module(module.name)
+import importlib, pathlib, sys, humanbase
+root = pathlib.Path(humanbase.__path__[0])
+for file in root.rglob("*.py"):
+    parts = file.relative_to(root).with_suffix("").parts
+    if {"tui", "serve", "demo", "screens"} & set(parts[:-1]):
+        importlib.import_module(".".join(["humanbase", *parts]).removesuffix(".__init__"))
 print(*sys.modules)
 """
 

@@ -32,7 +32,7 @@ async def test_the_console_starts_watches_and_stops_the_server_and_sees_a_site_t
                 await start(0, "he server is running")
                 if me.driver.place != "console":
                     await me.answers("#cancel")
-                await me.reads("0 of at most 30 people are connected")
+                await me.reads("It answers at http://127.0.0.1:")
 
                 link = me.app.screen.context.link(person.name)
                 async with httpx.AsyncClient(trust_env=False, timeout=60) as client:

@@ -32,7 +32,7 @@ async def test_every_action_on_a_person(study, by):
         await me.reads("CFO run, month 4")
         await me.reads("● here")
 
-        await me.does("watch", then="still open")
+        await me.does("watch", then="Month 3 ·")
         await me.driver.leave_by("#back")
         assert run.send({"command": "pass"}).ok
 

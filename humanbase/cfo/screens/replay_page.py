@@ -89,7 +89,9 @@ class ReplayPage(Page[None]):
         yield Push("Close", "back")
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self.show, 1)
+        # Whoever watches a run that is still open wants to know where it stands.
+        is_open = all(story.run.status == "open" for story in self.stories)
+        self.call_after_refresh(self.show, self.last_month if is_open else 1)
 
     def show(self, month: int) -> None:
         self.month = max(1, min(month, self.last_month))
