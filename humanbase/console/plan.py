@@ -1,6 +1,6 @@
 """The page that says what a study can detect, and what it will cost."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from textual import on
 from textual.app import ComposeResult
@@ -13,16 +13,18 @@ from humanbase.tui.page import Page
 from humanbase.tui.widgets import Push, Reader, Text
 
 
-class PlanPage(Page[bool]):
-    """With the label of an `onward` button, it answers True when that is pressed."""
+class PlanPage(Page[str]):
+    """Answers with the id of one of the `ways_on`, which have their labels by id."""
 
     heading = "What the study can detect, and what it will cost"
-    hint = "Enter or the wheel scrolls · Esc goes back"
+    hint = "Enter or the wheel scrolls"
     onward = ("#next", "#back")
 
-    def __init__(self, work_out: Callable[[], dict[str, str]], button: str = "", place: str = "") -> None:
+    def __init__(
+        self, work_out: Callable[[], dict[str, str]], ways_on: Mapping[str, str] = {}, place: str = ""
+    ) -> None:
         super().__init__()
-        self._work_out, self._button, self._place = work_out, button, place
+        self._work_out, self._ways_on, self._place = work_out, ways_on, place
 
     def aside(self) -> str:
         return self._place
@@ -32,8 +34,8 @@ class PlanPage(Page[bool]):
 
     def buttons(self) -> ComposeResult:
         yield Push("Back", "back")
-        if self._button:
-            yield Push(self._button, "next", variant="primary", disabled=True)
+        for name, label in self._ways_on.items():
+            yield Push(label, name, variant="primary" if name == "next" else "default", disabled=True)
 
     def on_mount(self) -> None:
         self.run_worker(self._load())
@@ -41,11 +43,12 @@ class PlanPage(Page[bool]):
     async def _load(self) -> None:
         try:
             texts = await in_background(self._work_out)
-            self.query("#next").set(disabled=False)
+            self.query(Push).set(disabled=False)
         except Exception as error:
             texts = {"This study cannot run": explain(error)}
         self.query_one("#plan", Text).update(sections(texts, spaced=True))
 
-    @on(Button.Pressed, "#next")
-    def _go_on(self) -> None:
-        self.close(True)
+    @on(Button.Pressed)
+    def _go_on(self, event: Button.Pressed) -> None:
+        if event.button.id in self._ways_on:
+            self.close(event.button.id)

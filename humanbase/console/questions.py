@@ -108,7 +108,7 @@ class BenchmarksPage(SetupPage):
         self._benchmarks = [find_benchmark(name) for name in dict.fromkeys([*built_in(), *installed()])]
 
     def fields(self) -> ComposeResult:
-        yield Text("A few questions make a study. You can change every answer later.")
+        yield Text("A few questions make a study. Nothing is written until the last page.")
         for number, benchmark in enumerate(self._benchmarks):
             chosen = self.answers.benchmarks.get(benchmark.name)
             is_ticked = chosen is not None or not (number or self.answers.benchmarks)

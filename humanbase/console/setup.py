@@ -18,10 +18,11 @@ from sessions.location import unsafe_folder_warning
 from sessions.study import PROTOCOL_FILE
 
 _MOST_OFFERED = 5
+_WITH_INVITATIONS = {"later": "Invite later", "next": "Make and invite"}
 
 
 async def set_up(app: HumanbaseApp, folder: Path, nearby: list[Path]) -> tuple[Study, Answers | None] | None:
-    """The study to open, with its answers if they have just made it. None if the coordinator leaves."""
+    """The study to open, with its answers if its people are to be invited now. None to leave."""
     if (folder / PROTOCOL_FILE).is_file() and not nearby:
         question = f"{folder} has a protocol, but no record. Make a study that follows this protocol?"
         agreed = await app.push_screen_wait(ConfirmDialog("No study yet", question, "Make the study", "Quit"))
@@ -40,9 +41,11 @@ async def set_up(app: HumanbaseApp, folder: Path, nearby: list[Path]) -> tuple[S
         if step < len(QUESTIONS):
             step += 1 if await app.push_screen_wait(QUESTIONS[step](draft, place)) else -1
             continue
-        if await app.push_screen_wait(PlanPage(partial(_plan, draft), "Make the study", place)):
+        ways = {"next": "Make the study"} if draft.answers.platform else _WITH_INVITATIONS
+        if way := await app.push_screen_wait(PlanPage(partial(_plan, draft), ways, place)):
             try:
-                return await asyncio.to_thread(make_study, draft.folder, draft.answers), draft.answers
+                study = await asyncio.to_thread(make_study, draft.folder, draft.answers)
+                return study, draft.answers if way == "next" else None
             except Exception as error:
                 await app.push_screen_wait(MessageDialog("The study was not made", explain(error)))
         step -= 1

@@ -10,6 +10,7 @@ from humanbase.participants.server_process import stop_server
 from sessions import Study
 from sessions.payments import APPROVAL_LIST, BONUS_LIST, PAY_SHEET
 from sessions.protocol_editing import set_keys
+from tests.browser.person import until
 from tests.conftest import missing
 from tests.console.helpers import Coordinator
 from tests.driver import driving
@@ -70,7 +71,7 @@ async def test_a_study_from_the_first_question_to_the_pay_lists(study, tmp_path,
             finally:
                 stop_server(made)
 
-        await me.opens("decisions", then="The books of a firm")
+        await me.opens("decisions", then="Ledgers")
         await me.does("pass", then="Mark this answer pass")
         await me.answers("#reason-0", "#confirm", then="Your verdict")
 
@@ -105,6 +106,12 @@ async def take_part(me, new_window, link):
     async def way_back(person):
         return await person.page.locator("#return").get_attribute("href")
 
+    async def has_typed_the_answer():
+        """Keys that are pressed while a busy machine stalls are dropped."""
+        await returns.keyboard.type("Ledgers ")
+        await returns.page.wait_for_timeout(1000)
+        return "Ledgers" in "".join(await returns.reads(""))
+
     declines, returns = await arrives(DECLINES), await arrives(RETURNS)
     await press(returns, "I agree")
     own_link = returns.page.url
@@ -128,8 +135,7 @@ async def take_part(me, new_window, link):
     await me.reads("web task 1 of 1")
     await returns.keyboard.press("F8")
     await returns.reads("Your answer")
-    await returns.keyboard.type("The books of a firm")
-    await returns.reads("The books of a firm")
+    await until(has_typed_the_answer)
     await returns.submit()
     await returns.press("Finish")
     complete = await way_back(returns)
