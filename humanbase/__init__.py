@@ -4,10 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from humanbase.benchmark import Benchmark, Metric, Training
+    from humanbase.benchmark import Benchmark, Effort, Finding, Metric, Training, Variant
     from humanbase.errors import UserError
     from humanbase.live_run import LiveRun
     from humanbase.models.loop import ModelLoop, RecordedModel
+    from humanbase.participants.review import Review
     from humanbase.run_data import Grade, Result
     from humanbase.tui.app import HumanbaseApp
     from humanbase.tui.dialogs import PromptDialog
@@ -16,10 +17,11 @@ if TYPE_CHECKING:
     from sessions.settings import BenchmarkSettings, Settings
 
 _MODULES = {
-    "humanbase.benchmark": ("Benchmark", "Metric", "Training"),
+    "humanbase.benchmark": ("Benchmark", "Effort", "Finding", "Metric", "Training", "Variant"),
     "humanbase.errors": ("UserError",),
     "humanbase.live_run": ("LiveRun",),
     "humanbase.models.loop": ("ModelLoop", "RecordedModel"),
+    "humanbase.participants.review": ("Review",),
     "humanbase.run_data": ("Grade", "Result"),
     "humanbase.tui.app": ("HumanbaseApp",),
     "humanbase.tui.dialogs": ("PromptDialog",),
@@ -30,6 +32,8 @@ _MODULES = {
 __all__ = [
     "Benchmark",
     "BenchmarkSettings",
+    "Effort",
+    "Finding",
     "Grade",
     "HumanbaseApp",
     "LiveRun",
@@ -39,10 +43,12 @@ __all__ = [
     "Question",
     "RecordedModel",
     "Result",
+    "Review",
     "Screens",
     "Settings",
     "Training",
     "UserError",
+    "Variant",
 ]
 
 

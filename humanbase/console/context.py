@@ -11,7 +11,7 @@ from typing import TypeVar
 from textual.screen import Screen
 from textual.signal import Signal
 
-from humanbase.console.dialogs import BusyDialog
+from humanbase.console.dialogs import showing
 from humanbase.errors import explain, is_explained
 from humanbase.formats import printable
 from humanbase.participants.decisions import Decision, for_reviewer
@@ -108,15 +108,10 @@ class Context:
 
     async def change(self, work: Callable[[Study], _Result], busy: str = "") -> _Result:
         """`busy` is shown meanwhile. Afterwards the status is up to date."""
-        if busy:
-            await self.app.push_screen(dialog := BusyDialog(busy))
-        try:
-            return await asyncio.to_thread(self._on_study, work)
-        finally:
-            if self.app.is_running:
-                await self.update()
-                if busy:
-                    await dialog.dismiss()
+        async with showing(self.app, busy):
+            result = await asyncio.to_thread(self._on_study, work)
+            await self.update()
+        return result
 
     def _on_study(self, work: Callable[[Study], _Result]) -> _Result:
         with Study(self.folder) as study:

@@ -1,9 +1,10 @@
 """The console's own dialogs. Each can be answered with clicks alone."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 
 from textual import on
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input
@@ -25,6 +26,20 @@ class BusyDialog(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         yield Text(self._text)
+
+
+@asynccontextmanager
+async def showing(app: App[object], busy: str) -> AsyncIterator[None]:
+    """Keeps keys and clicks away from the screen meanwhile, unless there is no text."""
+    if not busy:
+        yield
+        return
+    await app.push_screen(dialog := BusyDialog(busy))
+    try:
+        yield
+    finally:
+        if dialog.is_active:
+            await dialog.dismiss()
 
 
 class ReasonDialog(PromptDialog):

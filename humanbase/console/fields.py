@@ -8,10 +8,11 @@ from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
+from textual.widget import Widget
 from textual.widgets import Button, Checkbox, Input
 
 from humanbase.errors import UserError
-from humanbase.tui.widgets import Push, Text
+from humanbase.tui.widgets import Choice, Push, Text
 from sessions.files import home_expanded
 
 MOST_PEOPLE = 2000
@@ -26,6 +27,13 @@ class Tick(Checkbox):
     @property
     def _button(self) -> Content:
         return Content.styled("[x]" if self.value else "[ ]", "bold $primary")
+
+
+class Options(Choice):
+    """An arrow chooses at once, so that the form can show what belongs to the choice."""
+
+    def stepped_to(self, option: Widget) -> None:
+        self.choose(str(option.id))
 
 
 class Counter(Horizontal):

@@ -38,6 +38,7 @@ class _Request:
 
 class InviteDialog(Dialog[_Request | None]):
     AUTO_FOCUS = "Counter Input"
+    BINDINGS = [("up", "app.focus_previous"), ("down", "app.focus_next")]
 
     def __init__(self, titles: dict[str, str], usual: Sequence[str]) -> None:
         super().__init__("Invite people")

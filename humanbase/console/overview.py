@@ -98,17 +98,13 @@ class StudyView(View):
         self.show_status()
 
     async def _show_plan(self) -> None:
-        context = self.context
-        invited = sum(not person.status.pilot for person in context.moment.people)
-        size = min(2000, context.places.total if context.places else invited or 8)
-
         def work_out() -> dict[str, str]:
-            from humanbase.reports.study_plan import study_plan
+            from humanbase.reports.study_plan import planned_parts, study_plan
 
-            with Study(context.folder) as study:
-                return study_plan(study, size)
+            with Study(self.context.folder) as study:
+                return study_plan(study, planned_parts(study))
 
-        await context.ask(PlanPage(work_out))
+        await self.context.ask(PlanPage(work_out))
 
     async def _edit_protocol(self) -> None:
         await self._edit(PROTOCOL_FILE, "those who are invited keep their items", save_protocol)

@@ -19,6 +19,7 @@ from humanbase.participants.health import link_warning
 from humanbase.participants.status import Person
 from humanbase.participants.status_view import person_lines
 from humanbase.reports.pay import withdraw_keeping_pay, withdrawal_warning
+from humanbase.run_data import status_words
 from humanbase.tui.dialogs import ConfirmDialog
 from humanbase.tui.run_picker import replay
 from humanbase.tui.widgets import Reader, Text
@@ -141,7 +142,7 @@ _COLUMNS = (
         widest=24,
     ),
     Column[_RunEntry]("Purpose", 8, lambda one: one.run.purpose),
-    Column[_RunEntry]("Status", 15, lambda one: one.run.status.replace("_", " ")),
+    Column[_RunEntry]("Status", 15, lambda one: status_words(one.run)),
     Column[_RunEntry](
         "Time",
         7,

@@ -11,7 +11,7 @@ from textual.containers import VerticalScroll
 from textual.widgets import Button, Checkbox, Input
 
 from humanbase.benchmark import Benchmark, find_benchmark
-from humanbase.console.fields import MOST_PEOPLE, Counter, Field, Tick, typed_path
+from humanbase.console.fields import MOST_PEOPLE, Counter, Field, Options, Tick, typed_path
 from humanbase.errors import UserError, is_explained
 from humanbase.models.endpoint import PROVIDERS
 from humanbase.participants.new_study import Answers, require_unused
@@ -46,9 +46,12 @@ class SetupPage(Page[bool]):
     """Answers True to go on. Going back keeps what was typed, if it is valid."""
 
     AUTO_FOCUS = "Input, Checkbox, Choice > Push"
-    BINDINGS = [Binding("up", "app.focus_previous"), Binding("down", "app.focus_next")]
+    BINDINGS = [
+        Binding("up", "app.focus_previous", priority=True),
+        Binding("down", "app.focus_next", priority=True),
+    ]
     onward = ("#next",)
-    hint = "Tab moves · Enter chooses · Esc goes back"
+    hint = "Arrows move · Enter chooses · Esc goes back"
 
     def __init__(self, draft: Draft, place: str) -> None:
         super().__init__()
@@ -116,7 +119,7 @@ class BenchmarksPage(SetupPage):
             if variants := benchmark.variants:
                 first = next((at for at, one in enumerate(variants) if one.table == chosen), 0)
                 labels = {f"variant-{number}-{at}": one.label for at, one in enumerate(variants)}
-                yield Choice(labels, f"variant-{number}-{first}", id=f"variants-{number}")
+                yield Options(labels, f"variant-{number}-{first}", id=f"variants-{number}")
                 yield Text(variants[first].about, id=f"about-{number}", classes="quiet indented")
 
     @on(Choice.Chosen)
@@ -148,7 +151,7 @@ class PeoplePage(SetupPage):
     def fields(self) -> ComposeResult:
         way = self.answers.platform or ("listed" if self.draft.roster_file else "codes")
         yield Text("How do people come in?", classes="heading")
-        yield Choice({key: label for key, (label, _) in _WAYS.items()}, way, id="way")
+        yield Options({key: label for key, (label, _) in _WAYS.items()}, way, id="way")
         yield Text(id="about", classes="quiet indented")
         yield Counter("How many people?", self.answers.people)
         yield Field("The roster's file", "roster", self.draft.roster_file, "roster.csv")

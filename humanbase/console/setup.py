@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from humanbase.console.dialogs import MenuDialog
+from humanbase.console.dialogs import MenuDialog, showing
 from humanbase.console.plan import PlanPage
 from humanbase.console.questions import QUESTIONS, Draft
 from humanbase.errors import explain
@@ -44,7 +44,8 @@ async def set_up(app: HumanbaseApp, folder: Path, nearby: list[Path]) -> tuple[S
         ways = {"next": "Make the study"} if draft.answers.platform else _WITH_INVITATIONS
         if way := await app.push_screen_wait(PlanPage(partial(_plan, draft), ways, place)):
             try:
-                study = await asyncio.to_thread(make_study, draft.folder, draft.answers)
+                async with showing(app, "Making the study…"):
+                    study = await asyncio.to_thread(make_study, draft.folder, draft.answers)
                 return study, draft.answers if way == "next" else None
             except Exception as error:
                 await app.push_screen_wait(MessageDialog("The study was not made", explain(error)))
@@ -58,6 +59,6 @@ def _plan(draft: Draft) -> dict[str, str]:
 
     answers = draft.answers
     with TemporaryDirectory() as scratch, make_study(Path(scratch, "trial"), answers) as trial:
-        plan = study_plan(trial, answers.people)
+        plan = study_plan(trial, answers.parts)
     roster = "\n".join(roster_lines(answers.roster)) if answers.roster else ""
     return {"Warning": unsafe_folder_warning(draft.folder) or "", "Who is invited": roster, **plan}

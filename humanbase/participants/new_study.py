@@ -1,5 +1,6 @@
 """A study made from the answers to a few questions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -26,6 +27,14 @@ class Answers:
     currency: str = "USD"
     contact: str = ""
 
+    @property
+    def parts(self) -> list[Sequence[str]]:
+        """For each person whose runs will count, the benchmarks that they do. A roster may say."""
+        usual = list(self.benchmarks)
+        if self.roster is None:
+            return [usual] * self.people
+        return [one.benchmarks or usual for one in self.roster.people if not one.pilot]
+
     def keys(self) -> Json:
         first = find_benchmark(next(iter(self.benchmarks)))
         keys: Json = {"title": self.title, "contact": self.contact, "benchmarks": list(self.benchmarks)}
@@ -33,7 +42,8 @@ class Answers:
         if self.hourly_pay is not None:
             keys |= {"hourly_pay": self.hourly_pay, "currency": self.currency}
         for name, variant in self.benchmarks.items():
-            keys[name] = find_benchmark(name).table_for(self.people) | variant
+            size = sum(name in names for names in self.parts)
+            keys[name] = (find_benchmark(name).table_for(size) if size else {}) | variant
         if self.platform:
             keys["enrolment"] = {"platform": self.platform, "places": self.people}
         return keys | ({"models": self.models} if self.models else {})

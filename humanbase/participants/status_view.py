@@ -13,6 +13,7 @@ from humanbase.benchmark import find_benchmark
 from humanbase.formats import counted, duration, printable
 from humanbase.participants.flags import Flags, dismissals
 from humanbase.participants.status import PoolStatus, Status, shown_completion_code
+from humanbase.run_data import status_words
 from sessions import Player, Study
 from sessions.assignment import assignment_of
 from sessions.rulings import Exclusion, Release
@@ -102,7 +103,7 @@ def person_view(study: Study, player: Player) -> RenderableType:
             run.id,
             f"{find_benchmark(run.benchmark).item_name} {run.item}",
             run.purpose,
-            run.status.replace("_", " "),
+            status_words(run),
         )
         table.add_row(*map(Text, (*cells, duration(run.times.active), "\n".join(flags.of_run(run)))))
     lines = map(Text, person_lines(study, player))

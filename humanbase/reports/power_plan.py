@@ -19,7 +19,7 @@ from sessions.hours import hours_rows
 from sessions.people import is_pilot, participants
 
 _SIZES = (5, 8, 12, 20, 30, 50)
-_USUAL_SIZE = 8
+USUAL_SIZE = 8
 _MOST_RUNS = 600
 # In simulated runs: for the main figures, and for each row of a table.
 _EFFORT, _ROW_EFFORT = 125_000, 40_000
@@ -87,7 +87,7 @@ def plan(study: Study, question: PowerQuestion) -> list[str]:
         raise UserError(f"A gap of {written(gap)} would put people above 100%; name a smaller one.")
     players, assumed = assume(benchmark, outcome, known, per_person, gap or 0)
     invited = sum(not is_pilot(person) for person in participants(study))
-    size, chance = question.people or (invited if invited > 1 else _USUAL_SIZE), question.chance
+    size, chance = question.people or (invited if invited > 1 else USUAL_SIZE), question.chance
     design, groups = items.design(size), len(set(items.clusters or ()))
     alike = f", in {groups} groups of similar ones" if groups < len(pool.items) else ""
     found = detectable_gap(players, design, chance, _EFFORT)

@@ -1,39 +1,49 @@
 """What a planned study can detect, and what it will cost."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import median
 
 from humanbase.benchmark import Benchmark, find_benchmark
 from humanbase.errors import UserError
-from humanbase.formats import counted, duration, people
+from humanbase.formats import counted, duration, listed, people
 from humanbase.models.endpoint import PROVIDERS
 from humanbase.models.events import Completion, ModelReply
 from humanbase.models.spending import KnownPrices, Prices
 from humanbase.participants.journey import Journey
-from humanbase.reports.power_plan import PowerQuestion, plan
+from humanbase.reports.power_plan import USUAL_SIZE, PowerQuestion, plan
 from sessions import Study
 from sessions.assignment import assignment_of
 from sessions.hours import payable_seconds
-from sessions.people import participants
+from sessions.people import is_pilot, participants
 from sessions.protocol import ListedModel
 
 # Guesses: for consent and questions, for a benchmark's rules and tutorial, and for a model's reply.
 _FORM_MINUTES, _TRAINING_MINUTES, _REPLY_TOKENS = 5, 10, 300
 
 
-def study_plan(study: Study, size: int) -> dict[str, str]:
-    """Texts under their headings, for this many people who each do all of the protocol's benchmarks."""
-    benchmarks = [find_benchmark(name) for name in study.protocol.benchmarks]
-    powers = [_power(study, benchmark, size) for benchmark in benchmarks]
-    costs = [_people_cost(study, benchmarks, size)]
-    costs += [_model_cost(study, benchmarks, size, model) for model in study.protocol.models]
+def study_plan(study: Study, parts: Sequence[Sequence[str]]) -> dict[str, str]:
+    """Texts under their headings. `parts` has, for each person, the names of the benchmarks that they do."""
+    sizes = Counter(find_benchmark(name) for names in parts for name in names)
+    powers = [_power(study, benchmark, size) for benchmark, size in sizes.items()]
+    groups = Counter(tuple(sorted(names)) for names in parts)
+    costs = [_people_cost(study, names, size, named=len(groups) > 1) for names, size in groups.items()]
+    costs += [_model_cost(study, sizes, model) for model in study.protocol.models]
+    assumed = [*filter(None, (assumed for _, assumed in powers)), *_bases(study, list(sizes))]
     return {
         "What it can detect": "\n".join(found for found, _ in powers),
         "What it will cost, roughly": "\n".join(costs),
-        "What this assumes": "\n".join(
-            [*filter(None, (assumed for _, assumed in powers)), *_bases(study, benchmarks)]
-        ),
+        "What this assumes": "\n".join(assumed),
     }
+
+
+def planned_parts(study: Study) -> list[Sequence[str]]:
+    """For its places, or else those who are invited, or else a usual number of people."""
+    protocol, invited = study.protocol, [one for one in participants(study) if not is_pilot(one)]
+    if protocol.enrolment or not invited:
+        return [protocol.benchmarks] * (protocol.enrolment.places if protocol.enrolment else USUAL_SIZE)
+    assignments = filter(None, (assignment_of(study, player) for player in invited))
+    return [[part.benchmark for part in assignment.parts] for assignment in assignments]
 
 
 def _power(study: Study, benchmark: Benchmark, size: int) -> tuple[str, str]:
@@ -42,25 +52,26 @@ def _power(study: Study, benchmark: Benchmark, size: int) -> tuple[str, str]:
     names = [outcome.name for outcome in benchmark.outcomes]
     outcome = study.protocol.primary_outcome if study.protocol.primary_outcome in names else names[0]
     try:
-        assumed, _, found = plan(study, PowerQuestion(outcome, size, brief=True))
+        assumed, _, found = plan(study, PowerQuestion(outcome, min(size, 2000), brief=True))
     except UserError as error:
         return f"{benchmark.title}: {error}", ""
     return f"{benchmark.title}: {found}", f"{benchmark.title}: {assumed}"
 
 
-def _finishers(study: Study) -> list[float]:
-    """The payable seconds of those who have done all of the protocol's benchmarks, pilots too."""
+def _finishers(study: Study, names: Sequence[str]) -> list[float]:
+    """The payable seconds of those who have done just these benchmarks, pilots too."""
     journeys = (Journey(study, player) for player in participants(study) if assignment_of(study, player))
     return [
         payable_seconds(study, journey.player)
         for journey in journeys
-        if journey.is_complete
-        and {part.benchmark for part in journey.parts} == set(study.protocol.benchmarks)
+        if journey.is_complete and {part.benchmark for part in journey.parts} == set(names)
     ]
 
 
-def _people_cost(study: Study, benchmarks: list[Benchmark], size: int) -> str:
-    if measured := _finishers(study):
+def _people_cost(study: Study, names: Sequence[str], size: int, *, named: bool) -> str:
+    benchmarks = list(map(find_benchmark, names))
+    who = people(size) + f" for {listed([each.short_title for each in benchmarks])}" * named
+    if measured := _finishers(study, names):
         seconds = [median(measured)]
         time = f"{duration(seconds[0])} each (the median of {people(len(measured))} so far)"
     else:
@@ -73,23 +84,23 @@ def _people_cost(study: Study, benchmarks: list[Benchmark], size: int) -> str:
         time = f"{' to '.join(duration(round(each / 300) * 300) for each in seconds)} each"
     protocol = study.protocol
     if protocol.hourly_pay is None:
-        return f"{people(size)}, {time}. No hourly pay is set."
+        return f"{who}, {time}. No hourly pay is set."
     pay = " to ".join(f"{size * each / 3600 * protocol.hourly_pay:,.0f}" for each in seconds)
-    return f"{people(size)}, {time}: {pay} {protocol.currency}, before any bonus or platform's fee."
+    return f"{who}, {time}: {pay} {protocol.currency}, before any bonus or platform's fee."
 
 
-def _model_cost(study: Study, benchmarks: list[Benchmark], size: int, model: ListedModel) -> str:
+def _model_cost(study: Study, sizes: Mapping[Benchmark, int], model: ListedModel) -> str:
     prices: Prices | KnownPrices | None = None
     if model.input_price is not None and model.output_price is not None:
         prices = Prices(model.input_price, model.output_price)
     elif (provider := model.provider or ("" if model.base_url else "openai")) in PROVIDERS:
         prices = None if PROVIDERS[provider].local else KnownPrices(provider, model.model)
     runs, tokens, dollars = 0, [0, 0], [0.0, 0.0]
-    for benchmark in (each for each in benchmarks if each.model_loop):
+    for benchmark in (each for each in sizes if each.model_loop):
         if (effort := benchmark.effort(study)) is None:
             return f"{model.model}: nothing says how many tokens {benchmark.title} takes."
         pool = benchmark.pool(study)
-        runs += (items := min(len(pool.items), size * pool.per_person))
+        runs += (items := min(len(pool.items), sizes[benchmark] * pool.per_person))
         for end, (calls, read) in enumerate(zip(effort.model_calls, effort.prompt_tokens, strict=True)):
             call = Completion(reply=ModelReply(), input_tokens=read, output_tokens=_REPLY_TOKENS)
             tokens[end] += items * calls * (read + _REPLY_TOKENS)

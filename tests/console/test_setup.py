@@ -9,6 +9,7 @@ from humanbase.reports.study_plan import study_plan
 from sessions import Study, StudyError
 from sessions.invitation_sheet import read_sheet
 from sessions.protocol_editing import set_keys
+from sessions.roster import Invitee, Roster
 from tests.console.helpers import Coordinator
 from tests.driver import driving
 from tests.participants.helpers import advance, invited, set_protocol, take_step
@@ -99,15 +100,24 @@ def test_the_cost_follows_from_the_stated_guesses_until_someone_has_finished(tmp
     model = {"model": "priced", "input_price": 1, "output_price": 10}
     answers = Answers(benchmarks={"web": {}}, people=1, hourly_pay=60, models=[model])
     with make_study(tmp_path / "new", answers) as study:
-        people, models = study_plan(study, 1)["What it will cost, roughly"].split("\n")
+        people, models = study_plan(study, [["web"]])["What it will cost, roughly"].split("\n")
         # 15 minutes and six tasks of 110 s to 5 minutes. Six runs of 5 calls at $0.006 to 30 at $0.011.
         assert ": 26 to 45 USD" in people
         assert "$0.18 to $1.98" in models
         take_step(advance(study, invited(study)[0], "complete"))
         assert (
             "6 min each (the median of 1 person so far): 6 USD"
-            in study_plan(study, 1)["What it will cost, roughly"]
+            in study_plan(study, [["web"]])["What it will cost, roughly"]
         )
+
+
+def test_a_roster_says_how_many_do_each_benchmark(tmp_path):
+    listed = [Invitee(benchmarks=("cfo",)), Invitee(benchmarks=("web",)), Invitee(pilot=True)]
+    answers = Answers(benchmarks={"cfo": {}, "web": {}}, people=3, roster=Roster(listed, {}))
+    with make_study(tmp_path / "new", answers) as study:
+        assert study.protocol.cfo.seeds == [1]
+        costs = study_plan(study, answers.parts)["What it will cost, roughly"].split("\n")
+    assert [cost.partition(",")[0] for cost in costs] == ["1 person for CFO", "1 person for web"]
 
 
 def test_setting_keys_keeps_comments_and_never_saves_a_mistake(study):
