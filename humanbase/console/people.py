@@ -158,7 +158,7 @@ class PeopleView(View):
         self.query_one("#about", Text).update(self._about(entry) if entry else "")
         status = entry.status if entry else None
         for action in self.query(".own > Action"):
-            action.disabled = status is None or status.stage == "withdrawn"
+            action.disabled = status is None or (status.stage == "withdrawn" and action.id != "withdraw")
         is_out = status is not None and status.stage in ("released", "screened out")
         self.query_one("#release", Action).relabel("Let back" if is_out else "Release")
         self.query_one("#exclude", Action).relabel(

@@ -25,7 +25,8 @@ from humanbase.tui.run_picker import replay
 from humanbase.tui.widgets import Reader, Text
 from sessions import Run, Study, invitations
 from sessions.invitation_sheet import SHEET_FILE
-from sessions.people import require_pseudonym
+from sessions.people import find_tombstone, require_pseudonym
+from sessions.withdrawal import clear_traces
 
 _EXCLUSION_REASONS = (
     "Used help that was not allowed.",
@@ -104,7 +105,12 @@ async def withdraw(context: Context, person: Person) -> None:
     name = person.status.player
 
     def erase(study: Study) -> list[str]:
-        return management.after_withdrawal(study, withdraw_keeping_pay(study, require_pseudonym(study, name)))
+        if left := find_tombstone(study, name):
+            # This finishes a withdrawal that was cut short, and names the copies again.
+            clear_traces(study)
+        return management.after_withdrawal(
+            study, left or withdraw_keeping_pay(study, require_pseudonym(study, name))
+        )
 
     def at_stake(study: Study) -> str:
         player = require_pseudonym(study, name)
@@ -112,13 +118,15 @@ async def withdraw(context: Context, person: Person) -> None:
             filter(None, (management.to_be_erased(study, player), withdrawal_warning(study, player)))
         )
 
-    what = await context.read(at_stake)
-    question = (
-        f"{what}\n\n{management.ERASE_QUESTION} To keep their data out of the results only, exclude them."
-    )
-    if await context.ask(ConfirmDialog(f"Withdraw {context.called(name)}?", question, "Erase for good")):
-        context.blind_replays.close()
-        await context.tell("Withdrawn", *await context.change(erase, f"Erasing {name}…"))
+    if person.status.stage != "withdrawn":
+        what = await context.read(at_stake)
+        question = f"{what}\n\n{management.ERASE_QUESTION} To keep their data, exclude them instead."
+        if not await context.ask(
+            ConfirmDialog(f"Withdraw {context.called(name)}?", question, "Erase for good")
+        ):
+            return
+    context.blind_replays.close()
+    await context.tell("Withdrawn", *await context.change(erase, f"Erasing {name}…"))
 
 
 async def open_page(context: Context, person: Person) -> None:

@@ -72,6 +72,7 @@ async def test_every_action_on_a_person(study, by):
         await me.does("withdraw", then="all runs (1)")
         await me.answers("#confirm", then="is erased")
         await me.answers("#cancel", then="withdrawn")
+        await me.does("withdraw", then="is erased")
         assert find_tombstone(study, person.name)
         assert study.players.all() == [other]
 
