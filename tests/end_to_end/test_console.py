@@ -133,7 +133,6 @@ async def take_part(me, new_window, link):
     await returns.press("Start")
     await returns.sees_browser()
     await me.reads("web task 1 of 1")
-    await returns.keyboard.press("F8")
     await returns.reads("Your answer")
     await until(has_typed_the_answer)
     await returns.submit()
