@@ -1,12 +1,9 @@
-"""Draw docs/images/console.svg: the console on a made-up study, whose people are played by a script."""
+"""Draw docs/images/console.svg: the console on a made-up, scripted study. Run it with `python -m`."""
 
 import asyncio
 import os
-import sys
 import tempfile
 from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from humanbase.cfo.assigned import open_assigned_run
 from humanbase.console.app import console
