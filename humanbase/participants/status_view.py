@@ -72,7 +72,7 @@ def _items(pool: PoolStatus) -> RenderableType:
 def cover_sentence(pool: PoolStatus) -> str:
     goal = f"{pool.people_per_item} per {find_benchmark(pool.benchmark).item_name}"
     if pool.people_needed:
-        return f"To reach {goal}, invite {pool.people_needed} more for {pool.benchmark}."
+        return f"To reach {goal}, you need {pool.people_needed} more for {pool.benchmark}."
     return f"Enough people are invited to reach {goal}."
 
 
