@@ -20,6 +20,7 @@ from web_tasks.steps import MOST_TEXT_BYTES, Detail, Element, Step, shrunk, step
 
 LONGEST_TYPED = 2_000
 _PICTURE_SECONDS = 20
+_FIRST_TRY_SECONDS = 2
 _TRIES = 5
 _JPEG = {"format": "jpeg", "quality": 60, "optimizeForSpeed": True}
 _PNG = {"format": "png", "optimizeForSpeed": True}
@@ -83,7 +84,7 @@ class StepRecorder:
             if kind == "view":
                 self.refresh(page)
             elif kind == "begin":
-                self._begun[page] = page.url, self.fresh_view(page) if data else self._current(page)
+                self._begun[page] = page.url, self._newer(page) if data else self._current(page)
             elif kind == "traverse":
                 self._sent_by_page[page] = str(data)
             elif kind == "paste" and self.recording:
@@ -201,6 +202,16 @@ class StepRecorder:
         ready.set_result(view)
         return ready
 
+    def _newer(self, page: Page) -> Awaitable[View]:
+        """A view that is taken now, or the latest one if the step has left the page by then."""
+        url, latest, fresh = page.url, self._views.get(page), self.fresh_view(page)
+
+        async def choose() -> View:
+            view = await fresh
+            return latest if latest and latest.url == url != page.url else view
+
+        return self._looking.start(choose())
+
     async def _look_until_current(self, page: Page) -> None:
         try:
             while self._outdated[page] and not self._finished:
@@ -243,9 +254,10 @@ async def _persist(ask: Callable[[], Awaitable[_Answer]]) -> _Answer | None:
     """A page may be replaced while it is asked, or be empty still. Behind a dialog it may never answer."""
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(_PICTURE_SECONDS):
-            for _ in range(_TRIES):
-                with contextlib.suppress(BrowserError):
-                    if answer := await ask():
+            for number in range(_TRIES):
+                # A picture that is asked for just as the page is replaced never comes.
+                with contextlib.suppress(BrowserError, TimeoutError):
+                    if answer := await asyncio.wait_for(ask(), _FIRST_TRY_SECONDS * 2**number):
                         return answer
                 await asyncio.sleep(0.1)
     return None
