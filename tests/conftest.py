@@ -1,3 +1,4 @@
+import asyncio
 import os
 import shutil
 import subprocess
@@ -7,9 +8,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.async_api import async_playwright
 
 from sessions import Study
-from web_tasks.browser.launch import installed_browser
+from web_tasks.browser.launch import installed_browser, lean_flags
 from web_tasks.sites import WEBARENA_SITES, variables
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -108,6 +110,19 @@ def browser_program():
     with ThreadPoolExecutor() as elsewhere:
         program = elsewhere.submit(installed_browser).result()
     return program or missing("A browser")
+
+
+@pytest.fixture(scope="session")
+def launch_options(browser_program):
+    """For a browser of the tests' own, without the features that cost time for every window."""
+
+    async def flags():
+        async with async_playwright() as playwright:
+            return await lean_flags(playwright)
+
+    with ThreadPoolExecutor() as elsewhere:
+        lean = elsewhere.submit(asyncio.run, flags()).result()
+    return {"executable_path": browser_program, "args": [*lean, "--disable-gpu"]}
 
 
 def missing(what):

@@ -15,9 +15,9 @@ from tests.end_to_end.terminals import ENTER, BrowserTerminal, LocalTerminal
 from tests.serve.visiting import answer, press
 
 
-def in_a_browser(study, code, log, program):
+def in_a_browser(study, code, log, launch_options):
     with served(study, log) as (_, address), sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"]).new_page()
+        page = playwright.chromium.launch(**launch_options).new_page()
         requests, errors = [], []
         page.on("request", lambda request: requests.append(request.url))
         page.on("pageerror", lambda error: errors.append(error))
@@ -63,7 +63,7 @@ def rows(path):
 
 
 @pytest.mark.timeout(500)
-def test_three_participants_go_from_invitation_to_pay(study, cli, tmp_path, browser_program):
+def test_three_participants_go_from_invitation_to_pay(study, cli, tmp_path, launch_options):
     steps.use_short_study(study)
     (tmp_path / "roster.csv").write_text(
         "Name;E-mail\nInvitee A;a@example.org\nInvitee B;b@example.org\nInvitee C;c@example.org\n"
@@ -75,7 +75,7 @@ def test_three_participants_go_from_invitation_to_pay(study, cli, tmp_path, brow
 
     with ThreadPoolExecutor() as people:
         visits = [
-            people.submit(in_a_browser, study, online["code"], tmp_path / "serve.log", browser_program),
+            people.submit(in_a_browser, study, online["code"], tmp_path / "serve.log", launch_options),
             people.submit(in_a_terminal, tmp_path / "laptop", packed["code"], "Controller"),
             people.submit(in_a_terminal, study.folder, leaver["code"], "Keeper of the purse"),
         ]

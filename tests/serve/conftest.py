@@ -5,12 +5,12 @@ from tests.end_to_end.terminals import PATIENCE_SECONDS
 
 
 @pytest.fixture
-def window(browser_program):
+def window(launch_options):
     """Opens a participant's own browser. No page may fail, or load anything from another host."""
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     errors, requests = [], []
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=browser_program, args=["--disable-gpu"])
+        browser = playwright.chromium.launch(**launch_options)
 
         def open_window(width=1366, height=650, **options):
             context = browser.new_context(viewport={"width": width, "height": height}, **options)
