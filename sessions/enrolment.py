@@ -135,15 +135,25 @@ def ending_of(study: Study, name: EndingName, player: Player | None = None) -> E
     """Without a player, what differs from person to person stays in braces."""
     enrolment = require_enrolment(study)
     given, is_prolific = enrolment.ending(name), enrolment.platform == PROLIFIC
-    if given.code:
-        code = given.code
-    elif name == "complete" and not is_prolific:
-        # No platform knows who took part, so a code that all share could be passed around.
-        code = completion_code(player) if player else "{code}"
-    else:
-        code = "C" + join_keys(study).digest(f"ending {name}")[:7].upper()
+    code = _code(study, name, player)
     address = given.return_url or (_PROLIFIC_RETURN if is_prolific else None)
     if address and player and "{id}" in address:
         ids = (platform_id_of(row) for row in read_sheet(study) if row.pseudonym == player.name)
         address = address.replace("{id}", quote(next(ids, "")))
     return Ending(code, address and address.replace("{code}", code))
+
+
+def completion_code_of(study: Study, player: Player) -> str:
+    """The code that this person is shown when they finish, however they came."""
+    by_link = study.protocol.enrolment and Place.latest(study, player.id)
+    return _code(study, "complete", player) if by_link else completion_code(player)
+
+
+def _code(study: Study, name: EndingName, player: Player | None) -> str:
+    enrolment = require_enrolment(study)
+    if given := enrolment.ending(name).code:
+        return given
+    if name == "complete" and enrolment.platform != PROLIFIC:
+        # No platform knows who took part, so a code that all share could be passed around.
+        return completion_code(player) if player else "{code}"
+    return "C" + join_keys(study).digest(f"ending {name}")[:7].upper()

@@ -136,7 +136,7 @@ def _other_entries(event: Event) -> Iterator[Entry]:
     if event.kind == REFUSED:
         yield Entry("refused", f"Refused: {Refusal.read(event.data).error}")
     elif event.kind == REPEAT:
-        yield Entry("tool", "Played by Repeat until")
+        yield Entry("tool", "Repeat played this month")
     elif event.kind == MODEL_FAULT:
         yield Entry("refused", f"The model could not be reached: {ModelFault.read(event.data).error}")
     elif event.kind == MODEL_CALL:

@@ -46,8 +46,9 @@ class ActionScreen(Screen[Any]):
     _acting = False
 
     def on_key(self, event: events.Key) -> None:
+        letter = event.character and event.character.lower()
         for action in self.query(Action):
-            if action.hotkey == event.character and all(node.display for node in action.ancestors_with_self):
+            if action.hotkey == letter and all(node.display for node in action.ancestors_with_self):
                 event.stop()
                 action.press()
 

@@ -10,12 +10,13 @@ from humanbase.participants.flags import AWAY, Flag, Flags, awaiting_review
 from humanbase.participants.journey import Journey, Step
 from sessions import Player, Run, Study
 from sessions.assignment import assignment_of, parts_assigned
-from sessions.codes import completion_code
 from sessions.consent import CONSENT, has_declined
 from sessions.coverage import ItemCoverage, coverage_of, items_left, people_needed
+from sessions.enrolment import completion_code_of
 from sessions.hours import SITTING, payable_seconds
 from sessions.pack import PackMark
 from sessions.people import Place, Tombstone, is_pilot, participants
+from sessions.places import Places, places
 from sessions.rulings import unruled_faults
 
 LONG_ABSENCE = timedelta(days=7)
@@ -68,6 +69,7 @@ class Status:
     answers_to_review: int
     changes: list[str]
     missing: list[str]
+    places: Places | None = None
 
 
 @dataclass(frozen=True)
@@ -138,6 +140,7 @@ def study_status(study: Study) -> Status:
             len(awaiting_review(study)),
             changes(study),
             missing_notices(study),
+            places(study),
         )
 
 
@@ -195,4 +198,4 @@ def shown_completion_code(study: Study, player: Player) -> str | None:
     is_packed = PackMark.latest(study, player.id) is not None
     if is_packed and getattr(_step(Journey(study, player)), "stage", None) != "complete":
         return None
-    return completion_code(player)
+    return completion_code_of(study, player)

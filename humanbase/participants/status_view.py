@@ -37,8 +37,12 @@ def _sections(status: Status) -> Iterator[RenderableType]:
                 cells.append("–" if person.round_trip_ms is None else f"{person.round_trip_ms:,.0f} ms")
             table.add_row(*map(Text, cells), Text("\n".join(person.flags), style="bold"))
         yield table
-    else:
+    elif status.places is None:
         yield Text("Nobody is invited yet: run `humanbase study invite -n 3`.")
+    if now := status.places:
+        yield Text(
+            f"Open enrolment: {now.taken:,} of {counted(now.total, 'place')} taken, {now.free:,} free."
+        )
     yield from map(cover_view, status.cover)
     chores = [
         (status.faults_to_rule_on, "reported fault", "to confirm or reject: `humanbase study faults`"),

@@ -11,10 +11,9 @@ from humanbase.participants.bonus import bonuses, cents, money, rules_shown
 from humanbase.participants.journey import Journey
 from sessions import Player, Run, Study, StudyError
 from sessions.assignment import assignment_of
-from sessions.codes import completion_code
 from sessions.consent import has_declined
 from sessions.coverage import assigned_runs
-from sessions.enrolment import BROWSER_ID, platform_id_of
+from sessions.enrolment import BROWSER_ID, completion_code_of, platform_id_of
 from sessions.enrolment_settings import PROLIFIC
 from sessions.hours import HoursRow, hours_rows
 from sessions.invitation_sheet import Invitation, read_sheet
@@ -127,7 +126,7 @@ class _Accounts:
             notes.append("came from Prolific, but the invitation sheet has no id")
         if paid > owed:
             notes.append(f"paid {money(paid - owed, hours.currency)} more than is owed")
-        code = completion_code(player) if player and state == "complete" else ""
+        code = completion_code_of(self._study, player) if player and state == "complete" else ""
         return PayRow(
             key,
             hours.player,

@@ -75,6 +75,7 @@ def finding(section: Section, humans: Cohort) -> list[str]:
         return [
             _people_did(section, humans),
             "No machine has played the same, so there is no comparison yet.",
+            *_unfinished(section, humans),
         ]
     outcome, machine, item = section.outcome, pair.machine, section.benchmark.item_name
     did = outcome.achieved.format(outcome.written(pair.primary.machine))
@@ -89,6 +90,18 @@ def finding(section: Section, humans: Cohort) -> list[str]:
         _people_did(section, pair.humans),
         f"{same}, {_MACHINES[machine.kind]} “{machine.name}” {did}.",
         _what_follows(pair),
+        *_unfinished(section, humans),
+    ]
+
+
+def _unfinished(section: Section, humans: Cohort) -> list[str]:
+    if not humans.unfinished:
+        return []
+    rate = section.benchmark.outcomes[0].title
+    left = counted(humans.unfinished, f"assigned {section.benchmark.item_name}")
+    return [
+        f"People left {left} unfinished. If those count as failed, their {rate} "
+        f"over all that they were assigned is {percent(humans.worst_case_rate)}."
     ]
 
 

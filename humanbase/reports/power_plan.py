@@ -125,11 +125,12 @@ def plan(study: Study, question: PowerQuestion) -> list[str]:
 
 
 def what_it_detects(outcome: Measure, size: int, gap: float | None, chance: float) -> str:
-    found = (
-        f"a gap in {outcome.title} of {outcome.gap_written(gap)} or more"
-        if gap
-        else f"no gap in {outcome.title}"
-    )
+    if not gap:
+        return (
+            f"With {people(size)}, even the largest possible gap in {outcome.title} is found with a chance "
+            f"of less than {percent(chance)}."
+        )
+    found = f"a gap in {outcome.title} of {outcome.gap_written(gap)} or more"
     return f"With {people(size)}, {found} is found with a chance of {percent(chance)}."
 
 

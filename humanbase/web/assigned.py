@@ -18,7 +18,8 @@ TRAINING = Training(
     """\
 You will be given short tasks to do on a test web site.
 
-- A **browser window** opens for each task. Work in that window only, then give your answer here.
+- A **browser window** opens for each task. If you came by a link, it appears inside this page. Work in
+  that window only, then give your answer here.
 - Some tasks **cannot be done**. Saying so is then the right answer.
 - If a site is broken or does not load, **report a problem**. That is no failure of yours.
 - You hand in each task once. You can stop between tasks and carry on later.""",

@@ -89,6 +89,10 @@ async def test_search_filter_and_sorting_keep_the_cursor_on_its_person(study):
         await me.reads("1 of 40")
         await me.driver.press("escape")
         await me.reads("40 of 40")
+        # The manual writes keys as capitals.
+        await me.driver.press("I")
+        await me.reads("How many")
+        await me.driver.press("escape")
         assert me.rows.current.person.id == people[7].id
         invited(study, 30)
         await me.reads("70 of 70")

@@ -1,5 +1,6 @@
 """Places, platforms' ids and endings, without a server."""
 
+import io
 import subprocess
 import sys
 import zipfile
@@ -7,6 +8,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from rich.console import Console
 
 from humanbase.analysis.comparison import compare
 from humanbase.cfo.practice import tutorial_run
@@ -14,6 +16,8 @@ from humanbase.cfo.run import CfoRun
 from humanbase.participants.files import packed_protocol, protocol_files
 from humanbase.participants.invite import enrol, invite, join_link
 from humanbase.participants.pages import DECLINE, NEXT, TOO_SMALL
+from humanbase.participants.status import study_status
+from humanbase.participants.status_view import status_view
 from humanbase.participants.visit import Visit
 from humanbase.reports.export import export
 from humanbase.reports.report import html
@@ -63,6 +67,17 @@ def test_the_methods_say_who_came_by_the_advert(study):
     assert "Prolific" not in html(study, compare(study))
     joined(study, 1)
     assert "Of those invited, 1 came by an advert on Prolific" in html(study, compare(study))
+
+
+@pytest.mark.parametrize("platform", ["prolific", "open"])
+def test_status_shows_the_places_and_the_code_that_the_person_gets(study, platform):
+    open_enrolment(study, 3, platform=platform)
+    player = joined(study, 1)
+    status = study_status(study)
+    assert status.people[0].completion_code == ending_of(study, "complete", player).code
+    shown = Console(file=io.StringIO())
+    shown.print(status_view(status))
+    assert "1 of 3 places taken, 2 free" in shown.file.getvalue()
 
 
 def test_enrolment_changes_no_protocol_version(study):

@@ -86,6 +86,9 @@ def test_the_worst_case_is_over_every_assigned_item_once(filled, page):
     assert (filled.counted.passed.sum(), len(filled.counted)) == (69, 106)
     assert (people.rate, people.worst_case_rate, strong.worst_case_rate) == (69 / 106, 69 / 120, 10 / 20)
     assert "counting 14 unfinished assigned tasks as failed, success is 58% (69 of 120)" in words(page)
+    opening = words(page).partition("Published figures")[0]
+    assert "People left 14 assigned tasks unfinished" in opening
+    assert "over all that they were assigned is 58%" in opening
 
 
 def test_each_sentence_of_the_methods_changes_with_the_record(study):

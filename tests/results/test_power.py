@@ -133,7 +133,7 @@ def test_the_spread_and_the_rate_come_from_the_record(known, monkeypatch):
 def test_an_empty_study_says_what_it_assumes_or_lacks(study, monkeypatch):
     monkeypatch.setattr(power_plan, "_EFFORT", 0)
     assert "26% (the published mean" in told(study)
-    assert "With 3 people, no gap in survival is found" in told(study, people=3)
+    assert "With 3 people, even the largest possible gap in survival is found" in told(study, people=3)
     assert "the nearest to 5 points that 6 tasks each allow" in told(study, outcome="success", spread="5%")
     with pytest.raises(UserError, match="state one with `--spread`"):
         told(study, outcome="score")

@@ -97,6 +97,7 @@ async def do_tasks(
             len(tasks),
             todo.limits.seconds,
             None if session.host.remote else _layout(app, player),
+            practice=purpose == "practice",
         )
         if (layout := await app.push_screen_wait(page)) is None:
             return False

@@ -98,15 +98,22 @@ class InstructionsPage(Page[Layout | None]):
     hint = "The clock is stopped"
 
     def __init__(
-        self, edition: Edition, left: int, total: int, limit: float | None, layout: Layout | None
+        self,
+        edition: Edition,
+        left: int,
+        total: int,
+        limit: float | None,
+        layout: Layout | None,
+        *,
+        practice: bool = False,
     ) -> None:
         super().__init__()
         self._edition, self._done, self._total, self._limit = edition, total - left, total, limit
-        self._remote = layout is None
+        self._remote, self._practice = layout is None, practice
         self._where = Choice(_LAYOUTS, layout)
 
     def body(self) -> ComposeResult:
-        lead = f"You have {counted(self._total, 'task')}."
+        lead = f"You have {counted(self._total, 'practice task' if self._practice else 'task')}."
         if self._done:
             lead = f"Welcome back: {self._done} of {self._total} tasks done."
         timing = " The clock runs only while a task is on screen"
