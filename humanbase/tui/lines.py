@@ -4,6 +4,7 @@ from itertools import zip_longest
 
 from textual.content import Content
 from textual.geometry import Region, Size
+from textual.selection import Selection
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -41,4 +42,16 @@ class Lines(Widget):
     def render_line(self, y: int) -> Strip:
         if self._drawn is None or y >= len(self._drawn[1]):
             return Strip([])
-        return Strip(self._drawn[1][y].render_segments(self.visual_style))
+        line = self._drawn[1][y]
+        if not (self.app.ALLOW_SELECT and self.allow_select):
+            return Strip(line.render_segments(self.visual_style))
+        if self.text_selection and (span := self.text_selection.get_span(y)):
+            start, end = span
+            line = line.stylize(
+                self.screen.get_visual_style("screen--selection"), start, None if end < 0 else end
+            )
+        return Strip(line.render_segments(self.visual_style)).apply_offsets(0, y)
+
+    def get_selection(self, selection: Selection) -> tuple[str, str]:
+        lines = self._drawn[1] if self._drawn else []
+        return selection.extract("\n".join(line.plain for line in lines)), "\n"

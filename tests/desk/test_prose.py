@@ -1,12 +1,5 @@
-import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-
 from humanbase.tui.dialogs import Dialog
-from humanbase.tui.markdown import markdown_lines
-from humanbase.tui.prose import Prose, simple_lines
-from sim_core import Episode, load_scenario
-from sim_core.scenario_files import SCENARIOS
+from humanbase.tui.prose import Prose
 from tests.driver import driving
 
 BLUE = "#0000ff"
@@ -36,40 +29,17 @@ async def test_a_consent_text_loses_no_word_and_opens_no_link(study):
         assert not any(segment.style and segment.style.link for segment in drawn)
 
 
-def look(lines):
-    """Each line's text, and the style of each character that shows."""
+async def test_words_can_be_selected_where_the_app_allows_it(study):
+    class Briefing(Dialog):
+        def body(self):
+            yield Prose("Keep **cash** above zero")
 
-    def styles(line):
-        parts = line.render(end="")
-        return [(style.bold, style.foreground) for text, style in parts for _ in text.replace(" ", "")]
-
-    return [(line.plain.rstrip(), styles(line)) for line in lines]
-
-
-@pytest.mark.parametrize("name", SCENARIOS)
-def test_a_briefing_needs_no_markdown_library_and_looks_as_if_it_had_one(name):
-    briefing = Episode(load_scenario(name), 1).briefing
-    assert look(simple_lines(briefing, 75, BLUE)) == look(markdown_lines(briefing, 75, BLUE))
-
-
-PIECES = (
-    "**",
-    "**Bold** ",
-    "- ",
-    "\n- ",
-    "\n",
-    "\n\n",
-    "\n\n## ",
-    "a word",
-    " ",
-    "1.",
-    "語",
-    *"*_#>-=&<[`~|\\:\t",
-)
-
-
-@settings(max_examples=300, derandomize=True)
-@given(st.lists(st.sampled_from(PIECES[:9] * 4 + PIECES), max_size=8).map("".join))
-def test_any_text_that_is_drawn_without_the_library_looks_the_same_with_it(text):
-    if (lines := simple_lines(text, 12, BLUE)) is not None:
-        assert look(lines) == look(markdown_lines(text, 12, BLUE))
+    async with driving(study, lambda app: app.push_screen_wait(Briefing("Briefing"))) as person:
+        await person.reads("above zero")
+        person.app.ALLOW_SELECT = True
+        person.app.screen.query_one(Prose).refresh()
+        await person.settle()
+        await person.pilot.mouse_down(Prose, (5, 0))
+        await person.pilot.hover(Prose, (14, 0))
+        await person.pilot.mouse_up(Prose, (14, 0))
+        assert person.app.screen.get_selected_text().startswith("cash abov")

@@ -54,6 +54,7 @@ class Series:
 
 
 class Chart(Lines):
+    ALLOW_SELECT = False
     DEFAULT_CSS = "Chart { height: 1fr; }"
     _series: Sequence[Series] = ()
     _months: tuple[int, int] | None = None
