@@ -29,6 +29,7 @@ def kinds_stored(study, player):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("by", "tutorial"), [("mouse", "true"), ("keys", "false")])
 async def test_from_a_code_to_a_completion_code(study, by, tutorial):
     set_protocol(study, f"{SHORT_CFO}tutorial = {tutorial}")

@@ -10,6 +10,7 @@ from web_tasks.errors import WebTaskError
 from web_tasks.suites import load_suite
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by", ["keys", "mouse"])
 async def test_the_drill_corrects_mistakes_and_is_recorded_once_passed(study, by):
     person = study.players.add_person()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from importlib.metadata import entry_points
 from typing import TYPE_CHECKING, Unpack
 
 import click
@@ -24,6 +23,8 @@ if TYPE_CHECKING:
 
 class _RunGroup(PackageGroup):
     def list_commands(self, ctx: click.Context) -> list[str]:
+        from importlib.metadata import entry_points
+
         return sorted({*super().list_commands(ctx), *entry_points(group="humanbase.benchmarks").names})
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
