@@ -13,7 +13,7 @@ from click.core import ParameterSource
 from humanbase.cli.options import SEED
 from humanbase.formats import counted
 from humanbase.models import DEFAULT_KEY_VARIABLE, EFFORTS
-from humanbase.models.endpoint import PROVIDERS, Endpoint
+from humanbase.models.providers import PROVIDERS
 
 if TYPE_CHECKING:
     from humanbase.models.client import Model
@@ -212,6 +212,7 @@ def batch_progress(study: Study, loop: ModelLoop, as_json: bool) -> BatchProgres
 def chosen_model(name: str, options: ModelOptions, **of_the_benchmark: Any) -> Model:
     """`of_the_benchmark` holds the player's settings that only one benchmark has."""
     from humanbase.models.client import Model
+    from humanbase.models.endpoint import Endpoint
     from humanbase.models.settings import ModelSettings, parse_extra
     from humanbase.models.spending import Budget, find_prices
 

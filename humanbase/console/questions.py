@@ -13,7 +13,7 @@ from textual.widgets import Button, Checkbox, Input
 from humanbase.benchmark import Benchmark, find_benchmark
 from humanbase.console.fields import MOST_PEOPLE, Counter, Field, Options, Tick, typed_path
 from humanbase.errors import UserError, is_explained
-from humanbase.models.endpoint import PROVIDERS
+from humanbase.models.providers import PROVIDERS
 from humanbase.participants.new_study import Answers, require_unused
 from humanbase.tui.page import Page
 from humanbase.tui.widgets import Choice, Push, Text

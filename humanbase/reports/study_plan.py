@@ -7,8 +7,8 @@ from statistics import median
 from humanbase.benchmark import Benchmark, find_benchmark
 from humanbase.errors import UserError
 from humanbase.formats import counted, duration, listed, people
-from humanbase.models.endpoint import PROVIDERS
 from humanbase.models.events import Completion, ModelReply
+from humanbase.models.providers import PROVIDERS
 from humanbase.models.spending import KnownPrices, Prices
 from humanbase.participants.journey import Journey
 from humanbase.reports.power_plan import USUAL_SIZE, PowerQuestion, plan

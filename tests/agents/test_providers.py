@@ -8,7 +8,8 @@ import pytest
 from humanbase.errors import UserError
 from humanbase.models import DEFAULT_KEY_VARIABLE
 from humanbase.models.client import Model, ModelClient
-from humanbase.models.endpoint import PROVIDERS, Endpoint
+from humanbase.models.endpoint import Endpoint
+from humanbase.models.providers import PROVIDERS
 from humanbase.models.settings import ModelSettings
 from tests.agents.model_server import Raw, command
 from tests.agents.providers import KEY, STAND_INS, THOUGHT, RefusalError, careful
