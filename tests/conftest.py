@@ -18,7 +18,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
-SLOWEST_FIRST = ("end_to_end", "test_faults", "test_web_agent", "screens", "browser", "test_policies", "desk")
+SLOWEST_FIRST = (
+    "end_to_end",
+    "test_miniwob",
+    "test_faults",
+    "test_web_agent",
+    "screens",
+    "browser",
+    "test_practice_tasks",
+    "test_policies",
+    "desk",
+)
 
 
 def pytest_collection_modifyitems(items):

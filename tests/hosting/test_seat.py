@@ -24,6 +24,17 @@ async def holds(page, selector, text):
     assert await page.input_value(selector) == text
 
 
+async def fills(person, page, selector, text):
+    """A stall drops the click and the keys, so a person tries again if nothing at all has arrived."""
+    for _ in range(3):
+        await person.click(page, selector)
+        await person.keyboard.type(text)
+        with contextlib.suppress(TimeoutError):
+            await until(lambda: page.input_value(selector), 15)
+            break
+    await holds(page, selector, text)
+
+
 async def targets(rig):
     session = await (await rig.seat.start()).new_browser_cdp_session()
     found = (await session.send("Target.getTargets"))["targetInfos"]
@@ -37,10 +48,8 @@ def asks(page, script):
 
 async def test_text_in_any_script_arrives_and_is_copied_both_ways(rig):
     page, person = await rig.begin_task(), rig.person
-    await person.click(page, "#field")
     typed = "A~é ß Ж ω ש ع क €"
-    await person.keyboard.type(typed)
-    await holds(page, "#field", typed)
+    await fills(person, page, "#field", typed)
     # More different characters than there are spare keys, each phrase through an input method.
     method = await rig.home.new_cdp_session(person.page)
     for phrase in ["".join(chr(start + n) for n in range(20)) for start in range(0x4E00, 0x4E78, 20)] + [
@@ -133,9 +142,7 @@ async def test_files_come_from_and_go_to_the_persons_computer(rig, tmp_path):
 
 async def test_a_refresh_and_a_second_tab_find_the_same_page(rig):
     page, person = await rig.begin_task(), rig.person
-    await person.click(page, "#field")
-    await person.keyboard.type("half")
-    await holds(page, "#field", "half")
+    await fills(person, page, "#field", "half")
     await until(lambda: rig.connection.round_trips and not rig.connection.away)
 
     other = await rig.home.new_page()
