@@ -8,6 +8,7 @@ from humanbase.web.attempt import Limits
 from humanbase.web.attempt.rules import ratings_asked
 from humanbase.web.drill import record_drill
 from humanbase.web.task_list import TaskList
+from sessions.assignment import assignment_of
 from sessions.people import participants
 from tests.browser.bench import NAVIGATED
 from web_tasks import load_suite
@@ -30,7 +31,8 @@ async def test_a_participant_is_held_to_the_rules_by_any_client(bench):
     bench.configure(PROTOCOL)
     study, suite = bench.study, load_suite("webarena-verified")
     invite(study, count=1)
-    person, (first, second) = participants(study)[-1], suite.select([44, 156])
+    (person,) = (one for one in participants(study) if assignment_of(study, one))
+    first, second = suite.select([44, 156])
     with pytest.raises(UserError, match="exercises on the answer form"):
         await bench.session.open(person, suite, first, "scored")
     assert study.runs.find(player_id=person.id) == []

@@ -7,6 +7,7 @@ from functools import partial
 
 from playwright.async_api import async_playwright
 
+from humanbase.tui.presses import DOUBLE_CLICK_GAP
 from tests.browser.person import until
 from web_tasks.browser.launch import lean_flags
 from web_tasks.hosting.programs import browser_program
@@ -124,6 +125,9 @@ class RemotePerson:
         )
 
     async def press(self, label):
+        """The terminal would take a quick click on the next page for half of a double click."""
+        await self.reads(label)
+        await asyncio.sleep(DOUBLE_CLICK_GAP)
         await self.point_at_text(label)
         await self.page.mouse.down()
         await self.page.mouse.up()
