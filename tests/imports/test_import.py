@@ -167,6 +167,15 @@ def test_times_in_a_table_are_read_or_reported(study, folder):
     assert "No time could be read for: line 5." in report.lines()
 
 
+def test_a_column_in_which_no_number_can_be_read_is_reported(study, folder):
+    rows = ["task_id,outcome,seconds,steps", "1,1,1m 20s,about 9", "2,1,0:45,n/a", "3,1,,4"]
+    report = import_results(study, write(folder / "r.csv", "\n".join(rows)), "agent", ORIGINAL)
+    assert [line for line in report.lines() if line.startswith("Left unknown")] == [
+        "Left unknown, because the cell under seconds is no plain number such as 1234: line 2, line 3.",
+        "Left unknown, because the cell under steps is no plain number such as 1234: line 2.",
+    ]
+
+
 def test_a_changed_outcome_never_joins_the_first(study, folder):
     import_results(study, write(folder / "a.csv", "task_id,outcome\n1,fail"), "agent", ORIGINAL)
     report = import_results(study, write(folder / "b.csv", "task_id,success\n1,true"), "agent", ORIGINAL)

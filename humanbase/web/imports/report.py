@@ -41,6 +41,9 @@ class ImportReport:
         untimed = [result.source for result in self.taken if result.seconds is None]
         if 0 < len(untimed) < len(self.taken):
             yield f"No time could be read for: {_some(untimed)}."
+        for column in sorted({name for result in self.taken for name in result.unread}):
+            sources = _some([result.source for result in self.taken if column in result.unread])
+            yield f"Left unknown, because the cell under {column} is no plain number such as 1234: {sources}."
         if not any(result.suite for result in self.taken):
             yield f"The files do not show their suite, so {self.suite} was taken on trust."
 

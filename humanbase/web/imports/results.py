@@ -1,6 +1,7 @@
 """What every source of outside results is read into."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from web_tasks import Answer, Verdict
@@ -30,6 +31,8 @@ class OutsideResult:
     answer: Answer | None = None
     grader: str | None = None
     agent: str | None = None
+    unread: Sequence[str] = ()
+    """The optional columns whose cell held something other than a plain number."""
 
 
 @dataclass(frozen=True)

@@ -93,7 +93,8 @@ def _result(source: str, cells: dict[str, str]) -> OutsideResult:
     else:
         verdict, reward = _outcome(cells["outcome"])
     edition = cells["suite"].lower()
-    steps = quantity(_number(cells["steps"]))
+    amounts = {name: quantity(_number(cells[name])) for name in ("steps", "seconds")}
+    steps, seconds = amounts.values()
     return OutsideResult(
         source=source,
         format="table",
@@ -106,7 +107,8 @@ def _result(source: str, cells: dict[str, str]) -> OutsideResult:
         trial=cells["trial"] or None,
         reward=reward,
         steps=None if steps is None else int(steps),
-        seconds=quantity(_number(cells["seconds"])),
+        seconds=seconds,
+        unread=[name for name in amounts if amounts[name] is None and cells[name].lower() not in _NOTHING],
     )
 
 
