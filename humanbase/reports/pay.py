@@ -11,7 +11,7 @@ from humanbase.participants.bonus import bonuses, cents, money, rules_shown
 from humanbase.participants.journey import Journey
 from sessions import Player, Run, Study, StudyError
 from sessions.assignment import assignment_of
-from sessions.consent import has_declined
+from sessions.consent import agreed_version, has_declined
 from sessions.coverage import assigned_runs
 from sessions.enrolment import BROWSER_ID, completion_code_of, platform_id_of
 from sessions.enrolment_settings import PROLIFIC
@@ -155,7 +155,9 @@ class _Accounts:
             return "screened out" if is_screened_out(study, player) else "released"
         if has_declined(study, player):
             return "declined"
-        return (place.reason or "no place") if place and not place.held else TAKING_PART
+        if place and not place.held:
+            return place.reason or "no place"
+        return TAKING_PART if agreed_version(study, player) else "not started"
 
     def _bonus(self, player: Player, notes: list[str]) -> int:
         study, rulings = self._study, self._rulings

@@ -111,6 +111,14 @@ def test_prolifics_lists_pay_for_each_minute_and_success_once(study, reward, bon
     assert (lines(study, APPROVAL_LIST), lines(study, BONUS_LIST)) == ([], [f"{prolific_id(3)},5.25"])
 
 
+def test_someone_who_never_came_is_not_said_to_take_part(study):
+    set_protocol(study, WEB + PROLIFIC)
+    (absent,), at_consent, playing = invited(study), joined(study, 0), joined(study, 1)
+    play(study, playing, "pass")
+    states = [row_of(study, one).state for one in (absent, at_consent, playing)]
+    assert states == ["not started", "not started", "taking part"]
+
+
 def test_the_bonus_follows_rulings_and_stops_at_its_maximum(study):
     set_protocol(study, WEB + BONUS + "maximum = 3")
     (person,) = invited(study)
