@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import os
 import shutil
 import subprocess
@@ -17,6 +18,8 @@ from web_tasks.sites import WEBARENA_SITES, variables
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# Collecting the tests imports a great deal and leaves little garbage.
+gc.disable()
 
 SLOWEST_FIRST = (
     "end_to_end",
@@ -34,6 +37,17 @@ SLOWEST_FIRST = (
 def pytest_collection_modifyitems(items):
     """So that no worker is left with a long test while the others have finished."""
     items.sort(key=lambda item: [word not in item.nodeid.partition("::")[0] for word in SLOWEST_FIRST])
+
+
+def pytest_collection_finish():
+    gc.freeze()
+    gc.set_threshold(5_000)
+    gc.enable()
+
+
+def pytest_sessionfinish():
+    """Searching a worker's whole memory for garbage would delay its exit by ten seconds."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
