@@ -14,6 +14,8 @@ from humanbase.models.settings import ModelSettings
 from tests.agents.model_server import Raw, command
 from tests.agents.providers import KEY, STAND_INS, THOUGHT, RefusalError, careful
 
+# Importing the providers' SDKs takes several seconds in each worker.
+pytestmark = pytest.mark.slow
 # Dollars for a million tokens of fresh input, cached input and output, from the providers' price lists.
 PRICES = {"openai": (2.5, 0.25, 15), "anthropic": (3, 0.3, 15)}
 LOCAL = ("ollama", "vllm", "llama.cpp")
