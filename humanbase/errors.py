@@ -3,7 +3,6 @@
 import errno
 import os
 import re
-import traceback
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -42,6 +41,8 @@ def explain(error: BaseException) -> str:
 
 
 def _write_log(error: BaseException) -> Path:
+    import traceback
+
     import platformdirs
 
     text = "".join(traceback.format_exception(error))

@@ -1,7 +1,7 @@
 """The true state of one run, and the order of events in a month."""
 
 from sim_core import funding, ledger
-from sim_core.base import quoted
+from sim_core.base import quoted, unchecked
 from sim_core.commands import COMMANDS, TOOLS, Action, BookClosing, FundRaisingRequest
 from sim_core.errors import RefusalError, SimulationError
 from sim_core.firm import Firm
@@ -132,34 +132,35 @@ class Game:
         ends = [totals.balances for totals in books.month_ends]
         equity, debt = books.moved["equity_raised"], books.moved["debt_raised"]
         unanswered = [funding.lapse(self.pending, len(ends) - 1)] if self.pending else []
-        return Truth(
-            horizon=self.scenario.months,
-            months_played=len(ends) - 1,
-            outcome=self.outcome,
-            score_parts=self._score_parts(),
-            cash=[to_dollars(end[ledger.CASH]) for end in ends],
-            loans=[to_dollars(end[ledger.LOANS]) for end in ends],
-            debt=[to_dollars(-end[ledger.DEBT]) for end in ends],
-            revenue=[0.0, *map(to_dollars, self.firm.revenues)],
-            borrowers=self._borrowers,
-            raised=to_dollars(equity + debt),
-            equity_raised=to_dollars(equity),
-            debt_raised=to_dollars(debt),
-            rounds=sum(answer.status == "approved" for answer in self.answers),
-            ownership=self._ownership(),
-            tool_calls=self._tool_calls(),
-            command_counts=self.command_counts,
-            requests=self.answers + unanswered,
-            surges=self.world.surges,
-            crash_months=list(self.world.crash_months),
-            movements=ledger.MOVEMENTS,
-            journal=books.entries,
-            closings={
+        values = {
+            "horizon": self.scenario.months,
+            "months_played": len(ends) - 1,
+            "outcome": self.outcome,
+            "score_parts": self._score_parts(),
+            "cash": [to_dollars(end[ledger.CASH]) for end in ends],
+            "loans": [to_dollars(end[ledger.LOANS]) for end in ends],
+            "debt": [to_dollars(-end[ledger.DEBT]) for end in ends],
+            "revenue": [0.0, *map(to_dollars, self.firm.revenues)],
+            "borrowers": list(self._borrowers),
+            "raised": to_dollars(equity + debt),
+            "equity_raised": to_dollars(equity),
+            "debt_raised": to_dollars(debt),
+            "rounds": sum(answer.status == "approved" for answer in self.answers),
+            "ownership": self._ownership(),
+            "tool_calls": self._tool_calls(),
+            "command_counts": dict(self.command_counts),
+            "requests": self.answers + unanswered,
+            "surges": list(self.world.surges),
+            "crash_months": list(self.world.crash_months),
+            "movements": dict(ledger.MOVEMENTS),
+            "journal": books.entries,
+            "closings": {
                 month: {account: ends[month][account] for account in ledger.BALANCE_SHEET_ACCOUNTS}
                 for month in self.closed
                 if month
             },
-        )
+        }
+        return unchecked(Truth, values)
 
 
 class ExplainingGame(Game):

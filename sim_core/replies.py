@@ -1,5 +1,7 @@
 """What a player gets back. Money is in dollars. A reply read from its JSON equals the one that was sent."""
 
+from functools import partial
+from operator import is_
 from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import Discriminator, Field, SerializeAsAny, Tag
@@ -16,7 +18,7 @@ RefusalReason: TypeAlias = Literal[
 
 def _only_if_given() -> Any:
     """A field that replies under version 1 of the rules do not have."""
-    return Field(default=None, exclude_if=lambda value: value is None)
+    return Field(default=None, exclude_if=partial(is_, None))
 
 
 class FundingAnswer(Frozen):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar
@@ -187,6 +186,8 @@ model_options = _together(
 
 
 def batch_progress(study: Study, loop: ModelLoop, as_json: bool) -> BatchProgress:
+    import json
+
     from humanbase.analysis.standing import Rulings
     from humanbase.models.progress import BatchProgress
     from humanbase.reports.rows import run_row

@@ -76,5 +76,7 @@ assert "pydantic" not in sys.modules
 import sim_core.desk_text
 from sim_core import desk_text
 assert callable(desk_text) and sim_core.replies.Reply is sim_core.Reply
+import humanbase.cfo.screens.flow
+assert "markdown_it" not in sys.modules, "A resumed run's recap must not wait for the Markdown parser."
 """
     subprocess.run([sys.executable, "-c", program], check=True)

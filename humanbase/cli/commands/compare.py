@@ -1,5 +1,3 @@
-import json
-
 import click
 
 from humanbase.cli.options import open_study, study_option
@@ -26,6 +24,8 @@ def command(
     note_look(study, "compare")
     comparison = compare(study, include, exclusions=not no_exclusions)
     if as_json:
+        import json
+
         from humanbase.reports.comparison_json import comparison_json
 
         click.echo(json.dumps(comparison_json(comparison, traits, details=details), allow_nan=False))
