@@ -1,17 +1,35 @@
+from functools import cache
+
 import click
 
-from humanbase.cli.commands.study import copies, pay, people, power, review, rulings, status, verify
 from humanbase.cli.options import study_option
 
 
-@click.group(
-    commands=[
+@cache
+def _commands() -> dict[str, click.Command]:
+    """Imported late, since `humanbase --help` shows only the group's own line."""
+    from humanbase.cli.commands.study import copies, pay, people, power, review, rulings, status, verify
+
+    found = [
         *(copies.init, copies.backup, copies.pack, copies.merge),
         *(people.invite, people.reissue, people.release, people.withdraw),
         *(rulings.exclude, rulings.include, rulings.faults, rulings.dismiss),
         *(pay.command, power.command, review.command, status.command, verify.command),
     ]
-)
+    return {str(one.name): one for one in found}
+
+
+class _StudyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_commands())
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # Click looks here for a name to suggest after a misspelling.
+        self.commands = _commands()
+        return super().get_command(ctx, cmd_name)
+
+
+@click.group(cls=_StudyGroup)
 @study_option
 def command() -> None:
     """Set up, watch and manage a study."""
