@@ -6,7 +6,7 @@ from humanbase.analysis.standing import Rulings
 from humanbase.console.app import console
 from humanbase.participants.live_status import LiveStatus
 from sessions.reviews import Reviewer
-from sessions.rulings import GradeRuling
+from sessions.rulings import GradeRuling, excluded_ids
 from tests.console.helpers import at_console
 from tests.participants.helpers import add_attempt, advance, invited, set_protocol
 
@@ -82,3 +82,27 @@ async def test_two_reviewers_are_blind_to_each_other_and_a_disagreement_needs_a_
         "pass",
         "Third",
     )
+
+
+async def test_a_flag_leads_to_the_run_to_the_person_and_to_an_exclusion(study):
+    (person,) = invited(study, benchmarks=["web"])
+    item = advance(study, person, "runs").parts[0].items[0]
+    run = add_attempt(study, person, item, other_sites=["search.example"])
+    async with at_console(study) as me:
+        await me.opens("decisions", then="search.example")
+        await me.does("watch-case")
+        await me.driver.reach("TimelinePage")
+        await me.driver.press("escape")
+
+        await me.reads("search.example")
+        await me.does("open-person", then=run.id)
+        await me.does("exclude", then=f"Exclude run {run.id}?")
+        await me.answers("#reason-0", "#confirm", then="Un-exclude run")
+        assert excluded_ids(study) == {run.id}
+        await me.does("exclude", then="again?")
+        await me.answers("#confirm", then="other sites")
+        await me.does("done", then="search.example")
+
+        await me.does("exclude-person", then=f"Exclude {person.name}")
+        await me.answers("#reason-0", "#confirm")
+        await me.driver.until(lambda: excluded_ids(study) == {person.id})

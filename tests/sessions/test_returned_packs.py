@@ -273,3 +273,36 @@ def test_someone_who_withdrew_both_here_and_in_their_pack_is_owed_the_time_of_bo
     for _ in range(2):
         merge(study, laptop.folder)
         assert [left.seconds for left in Tombstone.history(study, person.id)] == [60, 180]
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"), [("password", "needs a password"), ("bytes", "cannot be unzipped")]
+)
+def test_a_zip_that_cannot_be_read_is_named_with_the_cause(study, tmp_path, damage, cause):
+    pack_and_play(study, tmp_path / "pack", "played")
+    sent = tmp_path / "sent.zip"
+    with zipfile.ZipFile(sent, "w") as archive:
+        archive.write(tmp_path / "pack" / "study.db", "pack/study.db")
+    content = bytearray(sent.read_bytes())
+    # The first bit of an entry's flags, in the zip's table of contents, says that it is encrypted.
+    content[content.rindex(b"PK\x01\x02") + 8 if damage == "password" else 5000] ^= 1
+    sent.write_bytes(content)
+    (problem,) = merge(study, sent).problems
+    assert str(sent) in problem
+    assert cause in problem
+    assert study.runs.find() == []
+
+
+def test_a_pack_that_is_played_while_it_is_copied_comes_home_whole(study, packed, monkeypatch):
+    laptop, _, run = packed
+    copy_file, waiting = shutil.copyfile, ["played meanwhile"]
+
+    def copy_then_play(source, target):
+        copy_file(source, target)
+        if waiting:
+            play(laptop, run, waiting.pop())
+            laptop.database.empty_log()
+
+    monkeypatch.setattr(shutil, "copyfile", copy_then_play)
+    merge(study, laptop.folder)
+    assert texts(study, run) == ["first-secret", "played meanwhile"]
