@@ -50,8 +50,9 @@ def test_the_manual_names_only_real_commands_options_and_files(document):
 @pytest.mark.subprocess
 def test_help_loads_nothing_heavy():
     script = (
-        "import sys; from humanbase.cli import cli; cli.main(['--help'], standalone_mode=False); "
-        "sys.exit(sorted({'pydantic', 'rich', 'sqlite3', 'textual'} & set(sys.modules)) or 0)"
+        "import sys; heavy = {'pydantic', 'rich', 'sqlite3', 'textual'} - set(sys.modules); "
+        "from humanbase.cli import cli; cli.main(['--help'], standalone_mode=False); "
+        "sys.exit(sorted(heavy & set(sys.modules)) or 0)"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert (done.returncode, done.stderr) == (0, "")

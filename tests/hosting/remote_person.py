@@ -5,6 +5,7 @@ import contextlib
 import re
 from functools import partial
 
+from playwright.async_api import Error as BrowserError
 from playwright.async_api import async_playwright
 
 from humanbase.tui.presses import DOUBLE_CLICK_GAP
@@ -125,12 +126,24 @@ class RemotePerson:
         )
 
     async def press(self, label):
-        """The terminal would take a quick click on the next page for half of a double click."""
+        """A stall drops a click, so a person clicks again if nothing at all has happened."""
         await self.reads(label)
+        # The terminal would take a quick click on a new page for half of a double click.
         await asyncio.sleep(DOUBLE_CLICK_GAP)
-        await self.point_at_text(label)
-        await self.page.mouse.down()
-        await self.page.mouse.up()
+        for _ in range(3):
+            await self.point_at_text(label)
+            before = "\n".join(await self.reads(label))
+            await self.page.mouse.down()
+            await self.page.mouse.up()
+            with contextlib.suppress(TimeoutError):
+                return await until(partial(self._shows_other_than, before), 30)
+        raise AssertionError(f"Pressing {label!r} does nothing:\n{before}")
+
+    async def _shows_other_than(self, text):
+        try:
+            return await self.page.locator("#screen-text").all_text_contents() != [text]
+        except BrowserError:
+            return True  # The page is being replaced.
 
     async def enter(self, link):
         """From the link to the instructions, in a study with no questions and no tutorial."""

@@ -78,8 +78,10 @@ class Line:
             self._flowing.set()
 
     def drop(self):
-        while self._sockets:
-            with contextlib.suppress(OSError), self._sockets.pop() as one:
+        """Only the connections that are open now, and not one that the page makes in answer."""
+        dropped, self._sockets = self._sockets, []
+        for one in reversed(dropped):
+            with contextlib.suppress(OSError), one:
                 one.shutdown(socket.SHUT_RDWR)
 
     def close(self):
