@@ -51,3 +51,17 @@ def test_each_notice_says_what_happened_and_has_a_way_on(study, tmp_path, window
         server.kill()
         expect(page.get_by_text("The study's server cannot be reached")).to_be_visible()
         both_widths(page, "unreachable")
+
+
+def test_without_the_hosting_programs_a_person_is_told_that_a_part_is_left(
+    study, tmp_path, window, monkeypatch
+):
+    monkeypatch.setenv("HUMANBASE_NOVNC", str(tmp_path))
+    set_protocol(study, "contact = 'lab@example.org'\nbenchmarks = ['web']\nquestions.background = []")
+    code = invite(study, count=1).invited[0].code
+    with served(study, tmp_path / "log") as (_, address):
+        page = window()
+        page.goto(f"{address}/p/{code}")
+        press(page, "I agree", then="One part is left")
+        expect(page.get_by_text("cannot be done through this link")).to_be_visible()
+        both_widths(page, "part-left")
