@@ -132,7 +132,7 @@ class Game:
         ends = [totals.balances for totals in books.month_ends]
         equity, debt = books.moved["equity_raised"], books.moved["debt_raised"]
         unanswered = [funding.lapse(self.pending, len(ends) - 1)] if self.pending else []
-        values = {
+        values: dict[str, object] = {
             "horizon": self.scenario.months,
             "months_played": len(ends) - 1,
             "outcome": self.outcome,
