@@ -57,9 +57,11 @@ class Driver:
     # Waiting
 
     async def until(self, condition):
+        # Looking at the screen is costly, so a long wait looks less often.
+        pause = 0.02
         async with asyncio.timeout(60):
             while not (self.app.failure or condition()):
-                await asyncio.sleep(0.02)
+                await asyncio.sleep(pause := min(pause * 1.2, 0.2))
         assert self.app.failure is None, self.app.failure
 
     async def reads(self, words):

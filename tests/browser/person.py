@@ -17,12 +17,13 @@ async def xdotool(*arguments):
 
 
 async def until(condition, seconds=90):
+    pause = 0.04
     async with asyncio.timeout(seconds):
         while True:
             result = condition()
             if result := (await result if inspect.isawaitable(result) else result):
                 return result
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(pause := min(pause * 1.2, 0.2))
 
 
 async def point_at(page, selector):

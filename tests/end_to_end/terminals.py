@@ -17,13 +17,21 @@ from playwright.sync_api import Error as PlaywrightError
 
 PATIENCE_SECONDS = 90
 ENTER, TAB, ESCAPE = "\r", "\t", "\x1b"
-# The emulator does not know the keyboard protocol that Textual asks for, and would print it.
-_KEYBOARD_PROTOCOL = re.compile(rb"\x1b\[[<>=]\d*u")
+# The emulator would print the keyboard protocol that Textual asks for, and is slow at colours.
+_KEYBOARD_AND_COLOURS = re.compile(rb"\x1b\[([<>=]\d*u|[\d;]*m)")
+
+
+class _Screen(pyte.Screen):
+    @property
+    def display(self):
+        """pyte's own measures every character again, which is most of the cost of waiting for a text."""
+        rows = (self.buffer[row] for row in range(self.lines))
+        return ["".join([row[column].data for column in range(self.columns)]) for row in rows]
 
 
 class Terminal:
     def __init__(self, columns=120, rows=35):
-        self.screen = pyte.Screen(columns, rows)
+        self.screen = _Screen(columns, rows)
         self._stream = pyte.ByteStream(self.screen)
 
     def type(self, text):
@@ -34,7 +42,7 @@ class Terminal:
         raise NotImplementedError
 
     def show(self, output):
-        self._stream.feed(_KEYBOARD_PROTOCOL.sub(b"", output))
+        self._stream.feed(_KEYBOARD_AND_COLOURS.sub(b"", output))
 
     @property
     def text(self):
@@ -149,7 +157,8 @@ class BrowserTerminal(Terminal):
             self.page.keyboard.press(keys.get(character, character))
 
     def listen(self, seconds):
-        self.page.wait_for_timeout(seconds * 1000)
+        # Each look at the page costs the browser time that a busy machine needs for the work itself.
+        self.page.wait_for_timeout(max(seconds, 0.1) * 1000)
 
     @property
     def screen(self):
