@@ -15,6 +15,7 @@ from humanbase.errors import explain
 from humanbase.participants import decisions, flags, management
 from humanbase.participants.decisions import GRADED, Decision
 from humanbase.participants.status import Person
+from humanbase.tui.background import while_open
 from humanbase.tui.dialogs import PromptDialog
 from humanbase.tui.run_picker import replay
 from humanbase.tui.widgets import Reader, Text
@@ -91,7 +92,7 @@ class DecisionsView(View):
             self._asked_for, self._shown = decision, None
             self.query_one("#case", Text).update("")
             if decision:
-                self.run_worker(self._load(decision), exclusive=True)
+                while_open(self, partial(self._load, decision), exclusive=True)
 
     async def _load(self, decision: Decision) -> None:
         try:

@@ -19,6 +19,7 @@ from humanbase.errors import UserError, explain
 from humanbase.formats import people
 from humanbase.participants.health import check_everything
 from humanbase.participants.server_process import start_server, stop_server
+from humanbase.tui.background import while_open
 from humanbase.tui.dialogs import ConfirmDialog
 from humanbase.tui.widgets import Reader, Text
 
@@ -53,7 +54,7 @@ class HealthView(View):
 
     def on_mount(self) -> None:
         self.context.updated.subscribe(self, lambda _: self._notice_server())
-        self.run_worker(self._follow())
+        while_open(self, self._follow)
 
     def _notice_server(self) -> None:
         note = self.context.moment.server

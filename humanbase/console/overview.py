@@ -22,6 +22,7 @@ from humanbase.participants.design import changes
 from humanbase.participants.invite import join_link
 from humanbase.participants.status import cover
 from humanbase.participants.status_view import cover_view
+from humanbase.tui.background import while_open
 from humanbase.tui.widgets import Reader
 from sessions import Study
 from sessions.consent import MAX_BYTES
@@ -54,7 +55,7 @@ class StudyView(View):
         self.query("#join, #places").set(display=self.context.places is not None)
         if time.monotonic() >= self._next_reading:
             self._next_reading = float("inf")
-            self.run_worker(self._load())
+            while_open(self, self._load)
 
     async def _load(self) -> None:
         start = time.monotonic()

@@ -9,6 +9,7 @@ from textual.widgets import Button
 from humanbase.console.context import in_background
 from humanbase.console.widgets import sections
 from humanbase.errors import explain
+from humanbase.tui.background import while_open
 from humanbase.tui.page import Page
 from humanbase.tui.widgets import Push, Reader, Text
 
@@ -38,7 +39,7 @@ class PlanPage(Page[str]):
             yield Push(label, name, variant="primary" if name == "next" else "default", disabled=True)
 
     def on_mount(self) -> None:
-        self.run_worker(self._load())
+        while_open(self, self._load)
 
     async def _load(self) -> None:
         try:

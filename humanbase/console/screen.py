@@ -21,6 +21,7 @@ from humanbase.console.people import PeopleView
 from humanbase.console.results import ResultsView
 from humanbase.console.widgets import Action, ActionScreen, Handler
 from humanbase.formats import counted
+from humanbase.tui.background import while_open
 from humanbase.tui.page import Page
 from humanbase.tui.prose import Prose
 from humanbase.tui.widgets import Push, Reader, Text, with_key
@@ -71,7 +72,7 @@ class ConsoleScreen(ActionScreen):
     def on_mount(self) -> None:
         self.context.updated.subscribe(self, lambda _: self._show())
         self.action_open_tab(0)
-        self.run_worker(self._follow())
+        while_open(self, self._follow)
         if self._first:
             self.call_after_refresh(self.perform, self._first)
 

@@ -11,6 +11,7 @@ from textual.screen import Screen
 from textual.widgets import Button
 
 from humanbase.errors import explain
+from humanbase.tui.background import while_open
 from humanbase.tui.dialogs import MessageDialog
 from humanbase.tui.widgets import Push, Text, with_key
 
@@ -101,8 +102,8 @@ class ActionPage(ActionScreen):
         raise NotImplementedError
 
     def on_mount(self) -> None:
-        self.context.updated.subscribe(self, lambda _: self.run_worker(self.show_status(), exclusive=True))
-        self.run_worker(self.show_status(), exclusive=True)
+        self.context.updated.subscribe(self, lambda _: while_open(self, self.show_status, exclusive=True))
+        while_open(self, self.show_status, exclusive=True)
 
     async def show_status(self) -> None:
         """The page has just opened, or the status is new."""

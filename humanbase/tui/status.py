@@ -13,6 +13,7 @@ from humanbase.errors import explain, is_explained
 from humanbase.participants.status import Status, study_status
 from humanbase.participants.status_view import status_view
 from humanbase.tui.app import HumanbaseApp, run_app
+from humanbase.tui.background import while_open
 from humanbase.tui.widgets import Push, Text
 from sessions import Study
 
@@ -42,7 +43,7 @@ class StatusScreen(Screen[None]):
             yield Push("Close", "close")
 
     def on_mount(self) -> None:
-        self.run_worker(self._follow())
+        while_open(self, self._follow)
 
     async def _follow(self) -> None:
         while True:
