@@ -18,6 +18,7 @@ RefusalReason: TypeAlias = Literal[
 
 def _only_if_given() -> Any:
     """A field that replies under version 1 of the rules do not have."""
+    # Not a lambda, which would run Python code for each such field of every stored reply.
     return Field(default=None, exclude_if=partial(is_, None))
 
 

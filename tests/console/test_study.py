@@ -4,11 +4,10 @@ import pytest
 
 from humanbase.reports.pay import pay_rows
 from sessions.consent import consent_text
-from sessions.hours import SITTING
 from sessions.rulings import set_released
 from tests.console.helpers import at_console
 from tests.end_to_end.terminals import LocalTerminal
-from tests.participants.helpers import advance, invited, joined, open_enrolment, prolific_id
+from tests.participants.helpers import advance, invited, joined, open_enrolment, prolific_id, work
 
 pytestmark = pytest.mark.slow
 
@@ -39,7 +38,7 @@ async def test_a_list_is_copied_and_marked_as_paid_and_the_mark_is_undone(study)
     open_enrolment(study, 4, top="hourly_pay = 12")
     person = joined(study, 0)
     advance(study, person, "runs")
-    study.records.add(SITTING, person.id, {"sitting": "one", "seconds": 1800}, player_id=person.id)
+    work(study, person, minutes=30)
     set_released(study, person, True, "Gone.")
     async with at_console(study) as me:
         await me.does("pay", then="is due")

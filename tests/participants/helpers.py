@@ -7,8 +7,10 @@ from humanbase.web.suites import find_suite, suite_conditions
 from sessions import Study
 from sessions.codes import require_participant
 from sessions.consent import consent_text, record_consent
+from sessions.hours import SITTING
 from sessions.people import assigned_purpose
 from sessions.recorder import Recorder
+from sessions.values import new_id
 from sessions.withdrawal import withdraw
 
 
@@ -47,6 +49,11 @@ def prolific_id(number):
 
 def joined(study, number):
     return require_participant(study, enrol(study, prolific_id(number)).code)
+
+
+def work(study, player, minutes):
+    data = {"sitting": new_id(), "seconds": minutes * 60}
+    study.records.add(SITTING, player.id, data, player_id=player.id)
 
 
 def erase(study, player):

@@ -19,14 +19,12 @@ from humanbase.reports.pay_lists import mark_paid, write_lists
 from sessions import Study, StudyError
 from sessions.assignment import assignment_of
 from sessions.backup import back_up
-from sessions.hours import SITTING
 from sessions.merge import merge
 from sessions.pack import pack
 from sessions.payments import APPROVAL_LIST, BONUS_LIST, PAY_FILES, PAY_KINDS, PAY_SHEET
 from sessions.records import Records
 from sessions.roster import Invitee, Roster
 from sessions.rulings import GradeRuling, set_excluded, set_released
-from sessions.values import new_id
 from tests.participants.helpers import (
     add_attempt,
     advance,
@@ -35,16 +33,12 @@ from tests.participants.helpers import (
     open_enrolment,
     prolific_id,
     set_protocol,
+    work,
 )
 
 WEB = 'benchmarks = ["web"]\nhourly_pay = 12\ncurrency = "GBP"\nweb.tasks_per_person = 3\n'
 BONUS = "[bonus.success]\namount = 1.25\n"
 PROLIFIC = '[enrolment]\nplatform = "prolific"\nplaces = 9\n'
-
-
-def work(study, player, minutes):
-    data = {"sitting": new_id(), "seconds": minutes * 60}
-    study.records.add(SITTING, player.id, data, player_id=player.id)
 
 
 def play(study, player, *grades, minutes=0):
