@@ -130,9 +130,9 @@ async def test_raises_are_marked_at_once_and_surges_only_after_the_run(study):
 
 
 @pytest.mark.subprocess
-def test_the_chart_library_is_not_loaded_before_a_chart_is_drawn():
+def test_the_desk_does_without_numpy():
     screens = "humanbase.tui.home, humanbase.cfo.screens.practice, humanbase.cfo.screens.screen"
-    program = f"import sys, {screens}; print({{'numpy', 'textual_hires_canvas'}} & set(sys.modules))"
+    program = f"import sys, {screens}; print({{'numpy'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
 
 

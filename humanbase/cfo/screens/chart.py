@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby
+from math import floor
 from operator import itemgetter
-from typing import TYPE_CHECKING
 
+from plotille import Canvas
 from textual.content import Content
 from textual.geometry import Size
 
@@ -15,11 +16,9 @@ from humanbase.cfo.screens.chart_axes import MonthAxis, ValueAxis
 from humanbase.formats import dollars
 from humanbase.tui.lines import Lines
 
-if TYPE_CHECKING:
-    from textual_hires_canvas import Canvas
-
 RAISE, SURGE = "▲", "≈"
 COLOURS = 4
+_NO_DOTS = "\N{BRAILLE PATTERN BLANK}"
 _STYLES = {
     "label": "$quiet",
     "grid": "$rule",
@@ -194,19 +193,11 @@ def _line(points: Mapping[int, float], along: MonthAxis, up: ValueAxis) -> dict[
     alone = [place for month, place in at.items() if month - 1 not in at and month + 1 not in at]
     sides = (-0.25, 0.25) if along.month_width >= 1 else (0,)
     strokes += [(x + side, y - 0.125, x + side, y + 0.125) for x, y in alone for side in sides]
-    canvas = _canvas()
-    # One cell more each way, since the canvas cuts lines short of its last row and column.
-    canvas.reset(Size(along.columns + 1, up.rows + 1), refresh=False)
-    with canvas.batch_refresh():
-        # In one call, since a second would wipe the cells that the two have in common.
-        canvas.draw_hires_lines(strokes)
-    drawn = (((x, y), canvas.get_pixel(x, y)[0]) for y in range(up.rows) for x in range(along.columns))
-    return {place: dots for place, dots in drawn if dots != " "}
-
-
-@cache
-def _canvas() -> "Canvas":
-    """It is never shown. It is loaded for the first chart, since it brings numpy with it."""
-    from textual_hires_canvas import Canvas
-
-    return Canvas()
+    # In dots, of which a cell has two across and four up.
+    canvas = Canvas(along.columns, up.rows, xmax=along.columns * 2, ymax=up.rows * 4)
+    for x0, y0, x1, y1 in strokes:
+        canvas.line(
+            floor(x0 * 2), up.rows * 4 - 1 - floor(y0 * 4), floor(x1 * 2), up.rows * 4 - 1 - floor(y1 * 4)
+        )
+    rows = canvas.plot().splitlines()
+    return {(x, y): dots for y, row in enumerate(rows) for x, dots in enumerate(row) if dots != _NO_DOTS}

@@ -95,7 +95,7 @@ async def show_debrief(app: HumanbaseApp, run_id: str) -> None:
 
 def _load_desk() -> None:
     """While the person reads, so that they do not wait for it with their clock running."""
-    for module in ("humanbase.cfo.screens.screen", "humanbase.tui.markdown", "textual_hires_canvas"):
+    for module in ("humanbase.cfo.screens.screen", "humanbase.tui.markdown"):
         import_module(module)
 
 
