@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 from humanbase.errors import UserError
 from humanbase.formats import counted
 from sessions import Event, Player, Run, Study, benchmarks
-from sessions.assignment import Part, Pool
+from sessions.assignment import Part, Pool, parts_assigned
 from sessions.runs import Conditions
 from sessions.values import Json
 
@@ -276,6 +276,15 @@ def installed_benchmarks(study: Study) -> list[Benchmark]:
     """The built-in ones, then the others that the study's protocol or record names."""
     found = map(find_benchmark, dict.fromkeys([*study.protocol.tables, *study.benchmarks_on_record()]))
     return [benchmark for benchmark in found if not isinstance(benchmark, MissingBenchmark)]
+
+
+def benchmarks_in_use(study: Study) -> list[Benchmark]:
+    """Those that the protocol lists, or that anyone was invited to."""
+    return [
+        benchmark
+        for benchmark in installed_benchmarks(study)
+        if benchmark.name in study.protocol.benchmarks or parts_assigned(study, benchmark.name)
+    ]
 
 
 def missing_notices(study: Study) -> list[str]:

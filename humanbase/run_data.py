@@ -5,10 +5,11 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from sessions import Run, Study, StudyError
+from sessions.runs import Status
 from sessions.values import Json
 
 Grade = Literal["pass", "fail", "needs_review", "error"]
-# The reason stored with a tutorial that was skipped, whose status is `gave_up`.
+# Stored studies mark a skipped tutorial with the status `gave_up` and this reason, so it is never reworded.
 SKIPPED = "Skipped the rest of the tutorial"
 _latest: dict[type, tuple[Json, Any]] = {}
 
@@ -99,8 +100,13 @@ class Provenance(Stored):
         return cls._read_again(run.provenance, "provenance", run)
 
 
+class EndEvent(Stored):
+    status: Status
+    result: Json
+
+
 def was_skipped(run: Run) -> bool:
-    return run.status == "gave_up" and run.purpose != "scored" and run.result.get("reason") == SKIPPED
+    return run.status == "gave_up" and run.purpose != "scored" and Result.of(run).reason == SKIPPED
 
 
 def status_words(run: Run) -> str:

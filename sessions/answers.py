@@ -9,7 +9,7 @@ from sessions.errors import StudyError
 from sessions.people import is_pilot, participants
 from sessions.players import Player
 from sessions.questions import Question
-from sessions.records import Record
+from sessions.records import Fact
 from sessions.study import Study
 
 ANSWER = "answer"
@@ -19,6 +19,18 @@ Form = Literal["background", "check", "exit"]
 _FORMS: tuple[Form, ...] = ("background", "check", "exit")
 # A comma before three digits could be either a decimal mark or a thousands mark.
 _NUMBER = re.compile(r"-?[0-9]{1,12}(\.[0-9]{1,6}|,[0-9]{1,2})?")
+
+
+@dataclass(frozen=True)
+class Answer(Fact):
+    """One try at a question, with the wording that was shown."""
+
+    kind = ANSWER
+    form: Form
+    question: str
+    text: str
+    answer: str | float | None
+    accepted: bool | None
 
 
 @dataclass(frozen=True)
@@ -39,9 +51,8 @@ def record_answer(study: Study, player: Player, form: Form, question: Question, 
     """Store an answer, and say whether it is one that the question accepts."""
     answer = read_answer(question, given)
     accepted = answer in question.accept if question.accept else None
-    data = {"form": form, "question": question.id, "text": question.text, "answer": answer}
-    study.records.add(
-        ANSWER, _key(player, form, question.id), data | {"accepted": accepted}, player_id=player.id
+    Answer(form, question.id, question.text, answer, accepted).add(
+        study, _key(player, form, question.id), player.id
     )
     return accepted is not False
 
@@ -70,13 +81,12 @@ def read_answer(question: Question, given: str) -> str | float | None:
     return int(number) if number.is_integer() else number
 
 
-def tries_at(study: Study, player: Player, form: Form, question_id: str) -> list[Record]:
-    return study.records.history(ANSWER, _key(player, form, question_id))
+def tries(study: Study, player: Player, form: Form, question_id: str) -> list[Answer]:
+    return Answer.history(study, _key(player, form, question_id))
 
 
 def is_settled(study: Study, player: Player, form: Form, question: Question) -> bool:
-    tries = tries_at(study, player, form, question.id)
-    return bool(tries) and tries[-1].data["accepted"] is not False
+    return any(last.accepted is not False for last in tries(study, player, form, question.id)[-1:])
 
 
 def answer_rows(study: Study) -> list[AnswerRow]:

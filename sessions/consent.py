@@ -30,6 +30,14 @@ class Consent(Fact):
     bonus_protocol: str = ""
 
 
+@dataclass(frozen=True)
+class ShownText(Fact):
+    """A consent text that someone was shown, under its version."""
+
+    kind = CONSENT_TEXT
+    text: str
+
+
 def consent_text(study: Study) -> ConsentText:
     path = study.folder / study.protocol.consent
     try:
@@ -44,8 +52,8 @@ def consent_text(study: Study) -> ConsentText:
 
 def record_consent(study: Study, player: Player, shown: ConsentText, *, agreed: bool) -> None:
     with study.database.write():
-        if study.records.latest(CONSENT_TEXT, shown.version) is None:
-            study.records.add(CONSENT_TEXT, shown.version, {"text": shown.text})
+        if ShownText.latest(study, shown.version) is None:
+            ShownText(shown.text).add(study, shown.version)
         promised = study.protocol.record_version(study.records) if agreed and study.protocol.bonus else ""
         Consent(agreed, shown.version, promised).add(study, player.id, player.id)
 

@@ -22,17 +22,6 @@ PROTOCOL = "protocol"
 _CONSENT_FILE = "consent.md"
 
 
-class SiteSettings(Settings):
-    url: Name | None = None
-    username: Name | None = None
-    password_env: Name | None = None
-    login: Literal["auto", "header", "form", "none"] | None = None
-    login_path: Name | None = None
-    reset_command: Text | list[str] | None = None
-    reset_url: Name | None = None
-    extra_hosts: list[Name] | None = None
-
-
 class ListedModel(Settings):
     """A model that `humanbase run all` plays. The keys are the options of `humanbase run`."""
 
@@ -102,17 +91,16 @@ class Protocol(Settings):
     declarations: Declarations = Field(default_factory=Declarations)
     # Each run records its model's settings, so listing one makes no new version of the protocol.
     models: list[ListedModel] = Field(default_factory=list, exclude=True)
-    sites: dict[str, SiteSettings] = Field(default_factory=dict)
-    participant_sites: dict[str, dict[str, SiteSettings]] = Field(default_factory=dict)
 
     @property
     def tables(self) -> dict[str, BenchmarkSettings]:
         return {name: value for name, value in self if isinstance(value, BenchmarkSettings)}
 
     def recorded(self) -> Json:
-        """What a version holds. Sites may carry secrets or name a participant."""
-        left_out: Json = {name: table.unrecorded for name, table in self.tables.items()}
-        return self.model_dump(mode="json", exclude=left_out | {"sites": True, "participant_sites": True})
+        """What a version holds."""
+        return self.model_dump(
+            mode="json", exclude={name: table.unrecorded for name, table in self.tables.items()}
+        )
 
     def record_version(self, records: Records) -> str:
         """The protocol's version, added to the record if it is new."""
@@ -134,7 +122,7 @@ def read_protocol(path: Path, on_record: Callable[[], Collection[str]] = tuple) 
         listed = data["benchmarks"] if isinstance(data.get("benchmarks"), list) else []
         named = {name for name in [*listed, *data] if isinstance(name, str)}
         # Any other key may be a benchmark's table. Installing a benchmark alone changes no protocol.
-        others = named - {*Protocol.model_fields, *benchmarks.built_in()}
+        others = named - _protocol_model(*benchmarks.built_in()).model_fields.keys()
         known = others and others & {*benchmarks.installed(), *on_record()}
         return _protocol_model(*benchmarks.built_in(), *sorted(known))
 
@@ -180,6 +168,11 @@ def _protocol_model(*names: str) -> type[Protocol]:
         "primary_outcome": (one_of[*outcomes] if all(found.values()) else Name, outcomes[0]),
         **{name: (table, Field(default_factory=table)) for name, table in tables.items()},
     }
+    for table in tables.values():
+        fields |= {
+            name: (kind, Field(default_factory=dict, exclude=True))
+            for name, kind in table.private_tables.items()
+        }
     return create_model("Protocol", __base__=Protocol, **fields)
 
 

@@ -1,5 +1,6 @@
 """What has changed in the protocol since people were invited or played, and what follows for their data."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 from sessions.assignment import assignment_of
@@ -8,6 +9,7 @@ from sessions.coverage import assigned_runs
 from sessions.people import is_pilot, participants
 from sessions.players import Player
 from sessions.protocol import PROTOCOL, UnreadTable
+from sessions.records import Fact
 from sessions.settings import KEEPS_ITEMS, WORTH_REPORTING, BenchmarkSettings, Settings
 from sessions.study import Study
 from sessions.values import Json
@@ -23,6 +25,18 @@ _CONSEQUENCES = {
     **dict.fromkeys(("compare_with", "equivalence_margin"), "The report says that it was not set beforehand"),
     **dict.fromkeys(("benchmarks", "assignment_seed"), KEEPS_ITEMS),
 }
+
+
+@dataclass(frozen=True)
+class ProtocolVersion(Fact):
+    """What results and pay need of a protocol that was recorded, under its version."""
+
+    kind = PROTOCOL
+    primary_outcome: str
+    questions: dict[str, list[Json]]
+    compare_with: list[str] | None = None
+    equivalence_margin: dict[str, float] = field(default_factory=dict)
+    bonus: dict[str, Json] = field(default_factory=dict)
 
 
 def protocol_changes(study: Study, *, advice: bool = True) -> list[str]:
@@ -47,13 +61,13 @@ def _versions_of(study: Study, player: Player) -> set[str]:
 def _differences(before: Json, after: Json, today: Settings, prefix: str = "") -> list[tuple[str, str]]:
     sentences = []
     consequences = _CONSEQUENCES | getattr(today, "consequences", {})
-    for name, field in type(today).model_fields.items():
+    for name, known in type(today).model_fields.items():
         # A key that was added after the first release is left out while it has its default.
-        old, new, key = before.get(name, field.default), after.get(name, field.default), prefix + name
+        old, new, key = before.get(name, known.default), after.get(name, known.default), prefix + name
         if isinstance(table := getattr(today, name), BenchmarkSettings):
             if name in before and not isinstance(table, UnreadTable):
                 sentences += _differences(old, new, table, f"{key}.")
-        elif old != new and (name in before or field.exclude_if) and (consequence := consequences.get(name)):
+        elif old != new and (name in before or known.exclude_if) and (consequence := consequences.get(name)):
             how = (
                 ""
                 if isinstance(old, dict) or isinstance(new, dict)

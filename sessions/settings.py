@@ -63,6 +63,10 @@ class BenchmarkSettings(Settings):
     consequences: ClassVar[dict[str, str]] = {}
     # Keys that stay out of the record, in the form of pydantic's `exclude`.
     unrecorded: ClassVar[dict[str, Any]] = {}
+    # More tables at the top of the protocol, each with its type. They may hold secrets, and are not recorded.
+    private_tables: ClassVar[dict[str, Any]] = {}
+    # Those of them whose keys are pseudonyms. A pack holds only its own participant's part.
+    personal_tables: ClassVar[tuple[str, ...]] = ()
 
     time_limit_minutes: Minutes | None = None
     idle_after_seconds: Seconds = 120

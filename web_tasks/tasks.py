@@ -77,6 +77,11 @@ class Task:
     """A practice task's right answer, which is stricter than the original format can say."""
 
     @property
+    def revision(self) -> JsonValue:
+        """The verified edition numbers each task's revisions."""
+        return self.data.get("revision")
+
+    @property
     def writes(self) -> bool:
         return self.kind is Kind.MUTATE
 

@@ -13,7 +13,7 @@ from humanbase.formats import listed, number
 from sessions import Study
 from sessions.answers import AnswerRow, answer_rows
 from sessions.people import KeptColumns, participants
-from sessions.protocol import PROTOCOL
+from sessions.protocol_changes import ProtocolVersion
 from sessions.questions import Question
 
 POOLED, NO_ANSWER = "other answers, pooled", "no answer"
@@ -54,12 +54,12 @@ class AskedQuestions:
     """The questions of every version of the protocol. Only they tell which answers were typed."""
 
     def __init__(self, study: Study) -> None:
-        versions = [record.data["questions"] for record in study.records.latest_by_key(PROTOCOL).values()]
+        versions = [version.questions for version in ProtocolVersion.all(study).values()]
         self._asked: dict[tuple[str, str], list[Question]] = defaultdict(list)
         for forms in (*versions, study.protocol.questions.model_dump()):
             for form in ("background", "exit"):
-                for question in forms[form]:
-                    self._asked[form, question["id"]].append(Question.model_construct(**question))
+                for question in (Question.model_construct(**stored) for stored in forms[form]):
+                    self._asked[form, question.id].append(question)
 
     def is_typed(self, row: AnswerRow) -> bool:
         chosen = any(row.answer in question.choices for question in self._asked[row.form, row.question])

@@ -14,7 +14,7 @@ from humanbase.analysis.unfinished import count_unfinished
 from humanbase.benchmark import Benchmark, missing_notices
 from humanbase.formats import counted, listed, people
 from sessions import Run, Study
-from sessions.protocol import PROTOCOL
+from sessions.protocol_changes import ProtocolVersion
 from sessions.runs import Conditions, Purpose
 
 HeadlineRule = Literal["named", "strongest", "most_items", "script"]
@@ -161,12 +161,12 @@ def _section(study: Study, members: list[Cohort]) -> Section:
 
 def _plan(study: Study, benchmark: Benchmark, outcome: Measure, by_people: list[Run]) -> AnalysisPlan:
     now, versions = study.protocol, {run.protocol_version for run in by_people if run.purpose == "scored"}
-    then = [record.data for key, record in study.records.latest_by_key(PROTOCOL).items() if key in versions]
-    margins = {data.get("equivalence_margin", {}).get(outcome.name) for data in then}
-    declared = {primary_measure(benchmark, data["primary_outcome"]).title for data in then}
+    then = [each for key, each in ProtocolVersion.all(study).items() if key in versions]
+    margins = {each.equivalence_margin.get(outcome.name) for each in then}
+    declared = {primary_measure(benchmark, each.primary_outcome).title for each in then}
     return AnalysisPlan(
         now.compare_with,
-        named_beforehand=bool(then) and all(data.get("compare_with") == now.compare_with for data in then),
+        named_beforehand=bool(then) and all(each.compare_with == now.compare_with for each in then),
         margin_beforehand=margins == {now.equivalence_margin.get(outcome.name)},
         earlier_outcomes=sorted(declared - {outcome.title}),
     )

@@ -82,10 +82,11 @@ class Rulings:
             return ruling.grade
         if self.fault_rejected(run):
             return "fail"
+        verdict = find_benchmark(run.benchmark).verdict(run)
         if run.status in ("gave_up", "timed_out"):
             # Unless the benchmark doubts that the player had a fair chance.
-            return "needs_review" if run.result.get("grade") == "needs_review" else "fail"
-        return find_benchmark(run.benchmark).verdict(run)
+            return "needs_review" if verdict == "needs_review" else "fail"
+        return verdict
 
     def exclusion(self, run: Run) -> Exclusion | None:
         return self.exclusions.get(run.id) or self.exclusions.get(run.player_id)

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from humanbase.benchmark import find_benchmark
 from humanbase.errors import is_explained
 from humanbase.interrupts import interrupt_held
-from humanbase.run_data import ReplayError, check_result
+from humanbase.run_data import EndEvent, ReplayError, check_result
 from sessions import Event, Run, Study
 from sessions.recorder import END
 from sessions.runs import Conditions
-from sessions.values import Json
 
 
 @dataclass
@@ -65,9 +64,12 @@ def check_history(run: Run, events: list[Event]) -> None:
     for seq, event in enumerate(events, start=1):
         if event.seq != seq:
             raise ReplayError(f"event {seq} is missing")
-    ending: Json = events[-1].data if events and events[-1].kind == END else {"status": "open"}
-    if ending.get("status") != run.status:
-        raise ReplayError(f"its status is stored as {run.status}, but its events say {ending.get('status')}")
-    check_result(run.result, ending.get("result", {}), "its events say")
+    has_ended = events and events[-1].kind == END
+    end = (
+        EndEvent.read(events[-1].data, "its last event") if has_ended else EndEvent(status="open", result={})
+    )
+    if end.status != run.status:
+        raise ReplayError(f"its status is stored as {run.status}, but its events say {end.status}")
+    check_result(run.result, end.result, "its events say")
     if events and events[-1].times != run.times:
         raise ReplayError("its stored times are not those of its last event")

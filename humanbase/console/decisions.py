@@ -23,7 +23,7 @@ from sessions import Study
 from sessions.reviews import MAX_NAME_LENGTH, Reviewer
 
 _COLUMNS = (
-    Column[Decision]("What", 20, lambda one: one.kind),
+    Column[Decision]("What", 20, lambda one: one.kind.replace("_", " ")),
     Column[Decision]("About", 20, lambda one: one.subject, share=1),
 )
 # For each verdict: the question, its button, and the usual reasons.

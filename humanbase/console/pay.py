@@ -25,7 +25,7 @@ def _amount(title: str) -> Column[PayRow]:
 
 _COLUMNS = (
     Column[PayRow]("Person", 8, lambda row: row.player),
-    Column[PayRow]("State", 12, lambda row: row.state, share=1, widest=18),
+    Column[PayRow]("State", 12, lambda row: row.state_words, share=1, widest=18),
     Column[PayRow]("Hours", 6, lambda row: f"{row.hours:.2f}", lambda row: row.hours, right=True),
     *map(_amount, ("Bonus", "Owed", "Paid", "Due")),
     Column[PayRow]("Name", 10, lambda row: row.name or row.email or row.platform_id, share=4),

@@ -158,8 +158,8 @@ class PeopleView(View):
         self.query_one("#about", Text).update(self._about(entry) if entry else "")
         status = entry.status if entry else None
         for action in self.query(".own > Action"):
-            action.disabled = status is None or (status.stage == "withdrawn" and action.id != "withdraw")
-        is_out = status is not None and status.stage in ("released", "screened out")
+            action.disabled = status is None or (status.state == "withdrawn" and action.id != "withdraw")
+        is_out = status is not None and status.is_released
         self.query_one("#release", Action).relabel("Let back" if is_out else "Release")
         self.query_one("#exclude", Action).relabel(
             "Un-exclude" if status and EXCLUDED in status.flags else "Exclude"

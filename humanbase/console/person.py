@@ -67,7 +67,7 @@ async def reissue(context: Context, person: Person) -> None:
 
 async def release(context: Context, person: Person) -> None:
     name = person.status.player
-    if person.status.stage in ("released", "screened out"):
+    if person.status.is_released:
         if await context.ask(
             ConfirmDialog(
                 f"Let {context.called(name)} back?", "They carry on where they stopped.", "Let back"
@@ -118,7 +118,7 @@ async def withdraw(context: Context, person: Person) -> None:
             filter(None, (management.to_be_erased(study, player), withdrawal_warning(study, player)))
         )
 
-    if person.status.stage != "withdrawn":
+    if person.status.state != "withdrawn":
         what = await context.read(at_stake)
         question = f"{what}\n\n{management.ERASE_QUESTION} To keep their data, exclude them instead."
         if not await context.ask(

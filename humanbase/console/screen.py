@@ -87,7 +87,7 @@ class ConsoleScreen(ActionScreen):
         self.view.show_status()
         context = self.context
         people = [person for person in context.moment.people if not person.status.pilot]
-        complete = sum(person.status.stage == "complete" for person in people)
+        complete = sum(person.status.state == "complete" for person in people)
         summary = f"{len(context.moment.present):,} here · {complete:,} of {len(people):,} complete"
         if places := context.places:
             summary += f" · {counted(places.free, 'place')} free"

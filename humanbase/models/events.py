@@ -62,7 +62,11 @@ class ModelFault(Stored):
     error: str
 
 
+class _Said(Stored):
+    reply: ModelReply = Field(default_factory=ModelReply)
+
+
 def thoughts(call: Event) -> list[str]:
     """What a model wrote beside its commands."""
-    reply = ModelReply.read(call.data.get("reply", {}))
+    reply = _Said.read(call.data).reply
     return [text.strip() for text in (reply.reasoning, reply.text) if text.strip()]

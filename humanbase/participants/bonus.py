@@ -8,7 +8,7 @@ from humanbase.benchmark import Benchmark, Metric, find_benchmark
 from sessions import Player, Study
 from sessions.consent import Consent
 from sessions.enrolment_settings import BonusRule
-from sessions.protocol import PROTOCOL
+from sessions.protocol_changes import ProtocolVersion
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ def rules_shown(study: Study, player: Player) -> dict[str, BonusRule]:
     agreed = next((consent for consent in Consent.history(study, player.id) if consent.agreed), None)
     if agreed is None:
         return study.protocol.bonus
-    then = study.records.latest(PROTOCOL, str(agreed.bonus_protocol))
-    return {name: BonusRule(**rule) for name, rule in (then.data.get("bonus", {}) if then else {}).items()}
+    then = ProtocolVersion.latest(study, agreed.bonus_protocol)
+    return {name: BonusRule(**rule) for name, rule in then.bonus.items()} if then else {}
 
 
 def bonuses(rules: dict[str, BonusRule], benchmarks: Collection[str]) -> Iterator[Bonus]:

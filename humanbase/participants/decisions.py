@@ -14,8 +14,8 @@ from sessions.reviews import Reviewer, opinions, unsettled
 from sessions.rulings import GradeRuling, fault_report
 from sessions.runs import item_order
 
-Kind = Literal["reported fault", "possible site fault", "disagreement", "answer", "flag"]
-GRADED: tuple[Kind, ...] = ("possible site fault", "disagreement", "answer")
+Kind = Literal["reported_fault", "possible_site_fault", "disagreement", "answer", "flag"]
+GRADED: tuple[Kind, ...] = ("possible_site_fault", "disagreement", "answer")
 
 
 @dataclass(frozen=True)
@@ -45,15 +45,15 @@ def of_runs(study: Study, player: Player) -> list[Decision]:
     found = []
     for run in study.runs.find(player_id=player.id):
         if is_unruled_fault(study, run):
-            found.append(Decision("reported fault", f"{player.name}, {_item(run)}", run))
+            found.append(Decision("reported_fault", f"{player.name}, {_item(run)}", run))
         elif awaits_review(study, run):
-            kind: Kind = "possible site fault" if review_of(run).suspected_faults(run) else "answer"
+            kind: Kind = "possible_site_fault" if review_of(run).suspected_faults(run) else "answer"
             found.append(Decision(kind, _item(run), run))
     return found
 
 
 def of_flags(person: Person) -> Iterator[Decision]:
-    if EXCLUDED not in person.status.flags:
+    if all(flag.name != EXCLUDED for flag in person.flags):
         for flag in (flag for flag in person.flags if flag.is_dismissable):
             yield Decision("flag", f"{person.status.player}, {flag}", flag=flag, player_id=person.id)
 
@@ -79,7 +79,7 @@ def in_order(study: Study, decisions: list[Decision]) -> list[Decision]:
 
 def for_reviewer(reviewer: Reviewer, decisions: list[Decision]) -> list[Decision]:
     """Without the answers on which this one of two reviewers has given an opinion."""
-    blind = {one.run.id for one in decisions if one.run and one.kind in ("answer", "possible site fault")}
+    blind = {one.run.id for one in decisions if one.run and one.kind in ("answer", "possible_site_fault")}
     given = blind - reviewer.queue(blind)
     return [one for one in decisions if not (one.run and one.run.id in given)]
 
@@ -94,7 +94,7 @@ def describe(study: Study, decision: Decision, reviewer: Reviewer | None) -> dic
             flag.name.capitalize(): meanings.get(flag.name, ""),
             "Raised by": "\n".join(details or flag.about),
         }
-    if decision.kind == "reported fault":
+    if decision.kind == "reported_fault":
         return {
             _item(runs[0]).capitalize(): review_of(runs[0]).question(study, runs[0]),
             f"Reported after {duration(runs[0].times.active)}": fault_report(study, runs[0]) or "(no words)",

@@ -3,17 +3,29 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from humanbase.participants.journey import tries
 from sessions import Player, Study
+from sessions.answers import tries
 from sessions.people import assigned_purpose
 from sessions.questions import NOT_SEEN, SEEN_BEFORE
+from sessions.records import Fact
 from sessions.runs import Conditions, item_order
-
-EXPOSURE = "exposure"
 
 
 @dataclass(frozen=True)
-class Exposure:
+class Exposure(Fact):
+    kind = "exposure"
+    benchmark: str
+    item: str
+    how: list[str]
+
+    @classmethod
+    def of_item(cls, study: Study, player: Player, benchmark: str, item: str) -> list[str]:
+        noted = cls.latest(study, f"{player.id}/{benchmark}/{item}")
+        return noted.how if noted else []
+
+
+@dataclass(frozen=True)
+class ExposureRow:
     player: str
     benchmark: str
     item: str
@@ -49,18 +61,16 @@ def note_exposure(
             how.append("someone without a code had played this item in this copy of the study")
         elif by_guests:
             how.append(by_guests)
-        key = f"{player.id}/{conditions.benchmark}/{item}"
-        noted = study.records.latest(EXPOSURE, key)
-        if how and (noted is None or Exposure(player.name, **noted.data).how != how):
-            data = {"benchmark": conditions.benchmark, "item": item, "how": how}
-            study.records.add(EXPOSURE, key, data, player_id=player.id)
+        if how and how != Exposure.of_item(study, player, conditions.benchmark, item):
+            key = f"{player.id}/{conditions.benchmark}/{item}"
+            Exposure(conditions.benchmark, item, how).add(study, key, player.id)
 
 
-def exposure_rows(study: Study) -> list[Exposure]:
+def exposure_rows(study: Study) -> list[ExposureRow]:
     names = {player.id: player.name for player in study.players.all()}
     rows = [
-        Exposure(names[record.player_id], **record.data)
-        for record in study.records.latest_by_key(EXPOSURE).values()
+        ExposureRow(names[record.player_id], **record.data)
+        for record in study.records.latest_by_key(Exposure.kind).values()
         if record.player_id in names
     ]
     return sorted(rows, key=lambda row: (row.player, row.benchmark, item_order(row.item)))

@@ -14,8 +14,6 @@ from sessions.places import lacks_place
 from sessions.study import PROTOCOL_FILE
 from sessions.values import Json
 
-_OWN_SITES = "participant_sites"
-
 
 def protocol_files(study: Study) -> list[Path]:
     """The protocol and the files that it names, or named when someone was invited, relative to the study."""
@@ -45,13 +43,18 @@ def pack_warnings(study: Study, player: Player) -> list[str]:
 
 
 def packed_protocol(study: Study, player: Player) -> str:
-    """The protocol's text, without the endings' codes and the tables of other participants' own sites."""
+    """The protocol's text, without the endings' codes and other participants' own tables."""
     path = study.folder / PROTOCOL_FILE
     text = read_text(path)
+    personal = [name for table in study.protocol.tables.values() for name in table.personal_tables]
+
+    def of_others(data: Json) -> list[str]:
+        return [name for name in personal if set(data.get(name, ())) - {player.name}]
+
     kept, keeping = [], True
     for line in text.splitlines(keepends=True):
         if (table := _heading(line)) is not None:
-            keeping = "enrolment" not in table and set(table.get(_OWN_SITES, ())) <= {player.name}
+            keeping = "enrolment" not in table and not of_others(table)
         if keeping:
             kept.append(line)
     packed = "".join(kept)
@@ -60,10 +63,10 @@ def packed_protocol(study: Study, player: Player) -> str:
         raise StudyError(
             f"{path} has enrolment in a form that cannot be left out of a pack; write [enrolment]."
         )
-    if not set(left.get(_OWN_SITES, ())) <= {player.name}:
+    if names := of_others(left):
         raise StudyError(
-            f"{path} gives other participants' sites in a form that cannot be left out of a pack; "
-            f"put each under a heading of its own, such as [{_OWN_SITES}.{player.name}.gitlab]."
+            f"{path} gives other participants' {names[0]} in a form that cannot be left out of a pack; "
+            f"put each under a heading of its own, such as [{names[0]}.{player.name}.NAME]."
         )
     return packed
 

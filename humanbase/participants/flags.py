@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from humanbase.benchmark import find_benchmark
 from humanbase.formats import counted, listed
-from humanbase.participants.exposure import EXPOSURE
-from humanbase.participants.journey import tries
+from humanbase.participants.exposure import Exposure
 from sessions import Player, Run, Study, StudyError
+from sessions.answers import tries
 from sessions.assignment import assignment_of
 from sessions.people import assigned_purpose
 from sessions.questions import AIDS, OUTSIDE_HELP
@@ -127,13 +127,12 @@ class Flags:
 
     def exposures(self, player: Player) -> list[str]:
         assignment = assignment_of(self._study, player)
-        keys = [
-            f"{player.id}/{part.benchmark}/{item}"
-            for part in (assignment.parts if assignment else ())
-            for item in part.items
+        items = [
+            (part.benchmark, item) for part in (assignment.parts if assignment else ()) for item in part.items
         ]
-        records = filter(None, (self._study.records.latest(EXPOSURE, key) for key in keys))
-        return list(dict.fromkeys(how for record in records for how in record.data["how"]))
+        return list(
+            dict.fromkeys(how for item in items for how in Exposure.of_item(self._study, player, *item))
+        )
 
     def _is_excluded(self, key: str) -> bool:
         exclusion = Exclusion.latest(self._study, key)

@@ -7,10 +7,9 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from humanbase.benchmark import Finding, missing_notices
+from humanbase.benchmark import Finding, benchmarks_in_use, missing_notices
 from humanbase.errors import explain
 from humanbase.participants.server_note import ServerNote
-from humanbase.participants.status import benchmarks_in_use
 from sessions import Study, StudyError
 
 LEAST_FREE_BYTES = 500_000_000

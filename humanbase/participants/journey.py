@@ -6,13 +6,12 @@ from typing import Literal
 
 from humanbase.benchmark import MissingBenchmark, find_benchmark
 from sessions import Player, Run, Study, StudyError
-from sessions.answers import ANSWER, Form, is_settled, record_answer, tries_at
+from sessions.answers import Form, is_settled, record_answer, tries
 from sessions.assignment import Part, assignment_of
 from sessions.consent import ConsentText, agreed_version, consent_text, record_consent
 from sessions.coverage import assigned_runs, ends_item, items_left
 from sessions.places import take_place_again
 from sessions.questions import Question
-from sessions.records import Fact
 from sessions.rulings import is_released, is_screened_out, set_released
 from sessions.settings import BenchmarkSettings
 
@@ -47,19 +46,6 @@ class Step:
     def subject(self) -> str:
         """The run's id, or else the benchmark's name."""
         return self.run.id if self.run else self.part.benchmark if self.part else ""
-
-
-@dataclass(frozen=True)
-class Answer(Fact):
-    """One try at a question. `accepted` is None where any answer will do."""
-
-    kind = ANSWER
-    answer: str | float | None
-    accepted: bool | None
-
-
-def tries(study: Study, player: Player, form: Form, question_id: str) -> list[Answer]:
-    return [Answer.of(record) for record in tries_at(study, player, form, question_id)]
 
 
 class Journey:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from humanbase.benchmark import Benchmark, MissingBenchmark, find_benchmark
 from humanbase.participants.bonus import bonuses, cents, money, rules_shown
-from humanbase.participants.journey import WITHDRAWN, Journey, Step, tries
+from humanbase.participants.journey import WITHDRAWN, Journey, Step
 from sessions import Study
-from sessions.answers import Form
+from sessions.answers import Form, tries
 from sessions.assignment import Part
 from sessions.codes import completion_code
 from sessions.consent import ConsentText, agreed_version

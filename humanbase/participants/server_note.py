@@ -33,6 +33,7 @@ class ServerNote:
     max_people: int = 30
     max_browsers: int = 4
     connected: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     pid: int | None = None
     started: float = 0.0
     folder: str = ""
@@ -43,7 +44,7 @@ class ServerNote:
             note = cls(**json.loads((study.folder / _FILE).read_bytes()))
             # A copy of the study's folder has the original's note.
             is_ours = note.folder == str(study.folder) and note.process()
-            return note if is_ours else replace(note, connected=[], pid=None)
+            return note if is_ours else replace(note, connected=[], warnings=[], pid=None)
         except (OSError, ValueError, TypeError):
             return cls()
 

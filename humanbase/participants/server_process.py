@@ -40,15 +40,15 @@ def start_server(study: Study, wanted: ServerNote) -> list[str]:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
     end = time.monotonic() + _PATIENCE_SECONDS
-    while not ServerNote.read(study).pid and process.poll() is None:
+    while not (running := ServerNote.read(study)).pid and process.poll() is None:
         if time.monotonic() > end:
             process.kill()
         time.sleep(0.1)
-    lines = log.read_text(encoding="utf-8", errors="replace").splitlines()
     if process.poll() is not None:
-        cause = lines[-1].removeprefix("Error: ") if lines else "It took too long; try `humanbase serve`."
-        raise UserError(f"The server did not start. {cause}")
-    return [line for line in lines if line.startswith("Warning") or "cannot be offered" in line]
+        said = log.read_text(encoding="utf-8", errors="replace").splitlines()
+        cause = said[-1] if said else "It took too long; try `humanbase serve`."
+        raise UserError(f"The server did not start.\n{cause}")
+    return running.warnings
 
 
 def stop_server(study: Study) -> None:

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from typing import Literal
 
-from humanbase.benchmark import Benchmark, find_benchmark, installed_benchmarks, missing_notices
+from humanbase.benchmark import benchmarks_in_use, find_benchmark, missing_notices
 from humanbase.participants.design import changes
 from humanbase.participants.flags import AWAY, Flag, Flags, awaiting_review
 from humanbase.participants.journey import Journey, Step
 from sessions import Player, Run, Study
-from sessions.assignment import assignment_of, parts_assigned
+from sessions.assignment import assignment_of
 from sessions.consent import CONSENT, has_declined
 from sessions.coverage import ItemCoverage, coverage_of, items_left, people_needed
 from sessions.enrolment import completion_code_of
@@ -20,23 +21,20 @@ from sessions.places import Places, places
 from sessions.rulings import unruled_faults
 
 LONG_ABSENCE = timedelta(days=7)
-_STAGES = {
-    "consent": "consent again",
-    "background": "background questions",
-    "debrief": "debrief",
-    "exit": "exit questions",
-    "complete": "complete",
-    "released": "released",
-    "screened_out": "screened out",
-}
-_NO_PLACE = "no place"
-_ENDED = (_NO_PLACE, "complete", "released", "screened out", "declined", "withdrawn")
+_STAGES = {"consent": "consent again", "background": "background questions", "exit": "exit questions"}
+
+State = Literal[
+    "not_started", "taking_part", "complete", "released", "screened_out", "declined", "no_place", "withdrawn"
+]
 
 
 @dataclass(frozen=True)
 class PersonStatus:
+    """`stage` is for reading, and a benchmark words part of it. Code goes by `state`."""
+
     player: str
     pilot: bool
+    state: State
     stage: str
     last_seen: str | None
     seconds: float
@@ -48,7 +46,11 @@ class PersonStatus:
 
     @property
     def has_ended(self) -> bool:
-        return self.stage.partition(":")[0] in _ENDED
+        return self.state not in ("not_started", "taking_part")
+
+    @property
+    def is_released(self) -> bool:
+        return self.state in ("released", "screened_out")
 
 
 @dataclass(frozen=True)
@@ -89,18 +91,18 @@ class Person:
         last_seen = max(
             [mark.at for mark in marks if mark] + [run.last_seen_at for run in runs], default=None
         )
+        state: State = "not_started"
         stage, assigned, left = "nothing assigned", 0, 0
         if assignment_of(study, player):
             journey = Journey(study, player)
-            stage = _stage(study, player, _step(journey), seen=last_seen is not None)
-            if stage not in _ENDED and (place := Place.latest(study, player.id)) and not place.held:
-                stage = ": ".join(filter(None, (_NO_PLACE, place.reason)))
+            state, stage = _state_and_stage(study, player, _step(journey), seen=last_seen is not None)
             assigned = sum(len(part.items) for part in journey.parts)
             left = sum(len(items_left(study, player, part)) for part in journey.parts)
         raised = flags.of_person(player, runs)
         status = PersonStatus(
             player.name,
             is_pilot(player),
+            state,
             stage,
             last_seen,
             payable_seconds(study, player),
@@ -115,7 +117,8 @@ class Person:
 
     @classmethod
     def withdrawn(cls, left: Tombstone) -> "Person":
-        return cls(left.key, PersonStatus(left.player, left.pilot, "withdrawn", None, left.seconds, [], None))
+        status = PersonStatus(left.player, left.pilot, "withdrawn", "withdrawn", None, left.seconds, [], None)
+        return cls(left.key, status)
 
     def at(self, now: datetime) -> "Person":
         """With the flag that only time raises."""
@@ -142,15 +145,6 @@ def study_status(study: Study) -> Status:
             missing_notices(study),
             places(study),
         )
-
-
-def benchmarks_in_use(study: Study) -> list[Benchmark]:
-    """Those that the protocol lists, or that anyone was invited to."""
-    return [
-        benchmark
-        for benchmark in installed_benchmarks(study)
-        if benchmark.name in study.protocol.benchmarks or parts_assigned(study, benchmark.name)
-    ]
 
 
 def cover(study: Study) -> list[PoolStatus]:
@@ -181,11 +175,21 @@ def _step(journey: Journey) -> Step:
     )
 
 
-def _stage(study: Study, player: Player, step: Step, *, seen: bool) -> str:
-    if step.stage == "consent" and (not seen or has_declined(study, player)):
-        return "declined" if seen else "joined" if Place.latest(study, player.id) else "invited"
+def _state_and_stage(study: Study, player: Player, step: Step, *, seen: bool) -> tuple[State, str]:
+    if step.stage == "complete" or step.stage == "released" or step.stage == "screened_out":
+        return step.stage, step.stage.replace("_", " ")
+    if step.stage == "consent" and has_declined(study, player):
+        return "declined", "declined"
+    if (place := Place.latest(study, player.id)) and not place.held:
+        return "no_place", f"no place: {place.reason}" if place.reason else "no place"
+    if step.stage == "consent" and not seen:
+        return "not_started", "joined" if place else "invited"
+    return "taking_part", _stage(study, player, step)
+
+
+def _stage(study: Study, player: Player, step: Step) -> str:
     if step.part is None:
-        return _STAGES[step.stage]
+        return _STAGES.get(step.stage, step.stage)
     benchmark = find_benchmark(step.part.benchmark)
     if step.stage == "runs":
         number = len(step.part.items) - len(items_left(study, player, step.part)) + 1
@@ -196,6 +200,6 @@ def _stage(study: Study, player: Player, step: Step, *, seen: bool) -> str:
 def shown_completion_code(study: Study, player: Player) -> str | None:
     """A pack is in its participant's hands, so it keeps the code back until they have finished."""
     is_packed = PackMark.latest(study, player.id) is not None
-    if is_packed and getattr(_step(Journey(study, player)), "stage", None) != "complete":
+    if is_packed and Journey(study, player).next_step().stage != "complete":
         return None
     return completion_code_of(study, player)

@@ -9,6 +9,7 @@ from humanbase.errors import UserError
 from humanbase.formats import counted
 from humanbase.participants.bonus import bonuses, cents, money, rules_shown
 from humanbase.participants.journey import Journey
+from humanbase.participants.status import State
 from sessions import Player, Run, Study, StudyError
 from sessions.assignment import assignment_of
 from sessions.consent import agreed_version, has_declined
@@ -22,8 +23,6 @@ from sessions.people import Place, Tombstone, participants
 from sessions.rulings import is_released, is_screened_out
 from sessions.runs import in_playing_order
 from sessions.withdrawal import withdraw
-
-TAKING_PART = "taking part"
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,8 @@ class PayRow:
     email: str
     platform_id: str
     completion_code: str
-    state: str
+    state: State
+    state_words: str
     hours: float
     time_pay: int
     reward: int
@@ -58,9 +58,9 @@ class PayRow:
 
     @property
     def pay_by(self) -> str:
-        bonus = "Prolific bonus" if self.by_prolific else "hand"
-        ways = ["Prolific approval"] * (self.approval is not None) + [bonus] * bool(self.amount)
-        return " and ".join(ways).replace("and Prolific", "and")
+        if self.approval is not None:
+            return "Prolific approval and bonus" if self.amount else "Prolific approval"
+        return ("Prolific bonus" if self.by_prolific else "hand") if self.amount else ""
 
 
 def pay_rows(study: Study) -> list[PayRow]:
@@ -100,7 +100,7 @@ class _Accounts:
     def row(self, key: str, player: Player | None, hours: HoursRow, contact: Invitation) -> PayRow:
         enrolment, place = self._study.protocol.enrolment, self._places.get(key)
         from_prolific = place is not None and place.platform == PROLIFIC
-        state = self._state(player, place) if player else "withdrawn"
+        state: State = self._state(player, place) if player else "withdrawn"
         time_pay, paid = cents(hours.pay or 0), self._paid[key] + self._approved.get(key, 0)
         notes = ["pilot"] * hours.pilot + ["excluded"] * (key in self._rulings.exclusions)
         if player:
@@ -119,7 +119,7 @@ class _Accounts:
             # Without a stated reward, the approval is taken to pay for their time.
             approval = max(0, time_pay - paid) if offered is None else reward
         amount = max(0, owed - paid - (approval or 0))
-        if by_prolific and state == TAKING_PART:
+        if by_prolific and state == "taking_part":
             # Their approval is still to come, and would pay for the same time again.
             amount = 0
         if amount and from_prolific and not by_prolific:
@@ -135,6 +135,7 @@ class _Accounts:
             platform_id,
             code,
             state,
+            place.reason if state == "no_place" and place and place.reason else state.replace("_", " "),
             hours.hours,
             time_pay,
             reward,
@@ -147,17 +148,17 @@ class _Accounts:
             notes,
         )
 
-    def _state(self, player: Player, place: Place | None) -> str:
+    def _state(self, player: Player, place: Place | None) -> State:
         study = self._study
         if assignment_of(study, player) and Journey(study, player).is_complete:
             return "complete"
         if is_released(study, player):
-            return "screened out" if is_screened_out(study, player) else "released"
+            return "screened_out" if is_screened_out(study, player) else "released"
         if has_declined(study, player):
             return "declined"
         if place and not place.held:
-            return place.reason or "no place"
-        return TAKING_PART if agreed_version(study, player) else "not started"
+            return "no_place"
+        return "taking_part" if agreed_version(study, player) else "not_started"
 
     def _bonus(self, player: Player, notes: list[str]) -> int:
         study, rulings = self._study, self._rulings

@@ -11,7 +11,7 @@ from humanbase.errors import UserError
 from humanbase.formats import counted, listed, people
 from humanbase.participants.bonus import money
 from humanbase.reports.export.writers import csv_cell
-from humanbase.reports.pay import TAKING_PART, PayRow, note_earnings, pay_rows
+from humanbase.reports.pay import PayRow, note_earnings, pay_rows
 from sessions import Study
 from sessions.files import replacing
 from sessions.invitation_sheet import SHEET_LOCK
@@ -110,7 +110,7 @@ def _sheet(study: Study, rows: list[PayRow]) -> str:
         "email": lambda row: row.email,
         "platform_id": lambda row: row.platform_id,
         "completion_code": lambda row: row.completion_code,
-        "state": lambda row: row.state,
+        "state": lambda row: row.state_words,
         "hours": lambda row: f"{row.hours:.4f}",
         "time_pay": lambda row: _plain(row.time_pay),
         "bonus": lambda row: _plain(row.bonus),
@@ -155,7 +155,7 @@ def _sentences(study: Study, rows: list[PayRow], due: PayList | None) -> list[st
             )
         if count := sum(not row.by_prolific for row in rows if row.amount):
             lines.append(f"Pay {people(count)} yourself, from the column due.")
-    if count := sum(row.by_prolific and row.state == TAKING_PART for row in rows):
+    if count := sum(row.by_prolific and row.state == "taking_part" for row in rows):
         lines.append(f"Still taking part, and listed for Prolific once they end: {people(count)}.")
     return lines
 

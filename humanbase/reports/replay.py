@@ -41,12 +41,16 @@ class Frame:
 
 @dataclass
 class Film:
-    """A run in the replay page. `curve` is drawn above its frames, under the name `curve_title`."""
+    """A run in the replay page. `curve` is drawn above its frames, under the name `curve_title`.
+
+    A reviewer must not learn who played, and sees only `blind_facts`.
+    """
 
     frames: list[Frame]
     facts: dict[str, str] = field(default_factory=dict)
     curve: Sequence[float] = ()
     curve_title: str = ""
+    blind_facts: dict[str, str] = field(default_factory=dict)
 
 
 class Replay:

@@ -51,8 +51,8 @@ def replay_page(study: Study, runs: Sequence[Run], *, blind: bool = False) -> st
 def _blinded(film: Film) -> Film:
     frames = [
         replace(
-            frame, seconds=None, details={}, lines=[line for line in frame.lines if line[0] == "site fault"]
+            frame, seconds=None, details={}, lines=[line for line in frame.lines if line[0] == "site_fault"]
         )
         for frame in film.frames
     ]
-    return Film(frames, {name: fact for name, fact in film.facts.items() if name in ("Task", "Site faults")})
+    return Film(frames, film.blind_facts)

@@ -10,7 +10,7 @@ from urllib.parse import quote, urlsplit
 
 from aiohttp import web
 
-from humanbase.benchmark import Pane, installed_benchmarks
+from humanbase.benchmark import Pane, benchmarks_in_use
 from humanbase.errors import UserError, explain, is_explained
 from humanbase.participants.pages import Link, contact_line
 from humanbase.participants.server_note import personal_link
@@ -32,7 +32,6 @@ from humanbase.serve.site import (
 )
 from humanbase.serve.tab import Tab
 from sessions import Player, Study
-from sessions.assignment import parts_assigned
 from sessions.codes import find_participant
 
 _Handler = Callable[[web.Request], Awaitable[web.Response]]
@@ -62,7 +61,7 @@ class StudyServer:
         self._max_people = max_people
         self._say = say
         self._contact = contact_line(study)
-        self._panes = _panes(study, max_browsers, say)
+        self._panes, self.warnings = _panes(study, max_browsers)
         self._attendees: dict[str, tuple[Attendee, asyncio.Task[None]]] = {}
         self._arriving = asyncio.Lock()
         self._last_pages: dict[str, Visit] = {}
@@ -234,20 +233,20 @@ class StudyServer:
         await asyncio.gather(*(attending for _attendee, attending in everyone))
 
 
-def _panes(study: Study, max_browsers: int, say: Callable[[str], None]) -> dict[str, Pane]:
-    panes = {}
-    for benchmark in installed_benchmarks(study):
-        if benchmark.name in study.protocol.benchmarks or parts_assigned(study, benchmark.name):
-            try:
-                if pane := benchmark.pane(study, max_browsers):
-                    panes[benchmark.name] = pane
-            except Exception as error:
-                if not is_explained(error):
-                    raise
-                say(f"{benchmark.title} cannot be offered by link. {error}")
-                if study.protocol.enrolment and benchmark.name in study.protocol.benchmarks:
-                    say("Warning: people who join cannot finish. Mend this before you publish the advert.")
-    return panes
+def _panes(study: Study, max_browsers: int) -> tuple[dict[str, Pane], list[str]]:
+    """With warnings about those that this machine cannot offer."""
+    panes, warnings = {}, []
+    for benchmark in benchmarks_in_use(study):
+        try:
+            if pane := benchmark.pane(study, max_browsers):
+                panes[benchmark.name] = pane
+        except Exception as error:
+            if not is_explained(error):
+                raise
+            warnings.append(f"{benchmark.title} cannot be offered by link. {error}")
+            if study.protocol.enrolment and benchmark.name in study.protocol.benchmarks:
+                warnings.append("Warning: people who join cannot finish. Fix this before you advertise.")
+    return panes, warnings
 
 
 def _own_address(request: web.Request) -> str:

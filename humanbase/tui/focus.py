@@ -15,7 +15,7 @@ class OptionSet(Widget):
     """
 
     BINDINGS = [Binding("up,left", "step(-1)", show=False), Binding("down,right", "step(1)", show=False)]
-    _state: Literal["fresh", "tabbed to", "open", "used"] = "fresh"
+    _state: Literal["fresh", "tabbed_to", "open", "used"] = "fresh"
 
     @property
     def chosen(self) -> Widget | None:
@@ -27,7 +27,7 @@ class OptionSet(Widget):
         return self.chosen in (None, option)
 
     def tab_came(self) -> None:
-        self._state = "tabbed to"
+        self._state = "tabbed_to"
 
     def tab_left(self) -> None:
         self._state = "fresh"
@@ -49,7 +49,7 @@ class OptionSet(Widget):
         """Whether Enter on this option does something else than choose it, and has done so."""
         if option is not self.chosen or self._state == "open":
             return False
-        if self._state == "tabbed to" and len(self.children) > 1:
+        if self._state == "tabbed_to" and len(self.children) > 1:
             self._state = "open"
             self.screen.set_focus(next(other for other in self.children if other is not option))
         else:

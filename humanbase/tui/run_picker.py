@@ -20,7 +20,7 @@ from sessions import Run, Study
 
 MOST_SHOWN = 300
 _ID_SHOWN = 6
-_PURPOSE = HEADINGS.index("Purpose")
+_PURPOSE_COLUMN = 3
 
 
 class PickerPage(Page[None]):
@@ -59,7 +59,7 @@ class PickerPage(Page[None]):
             run for run in self._offered() if all(word in " ".join(run.cells).casefold() for word in words)
         ]
         self._shown = found[:MOST_SHOWN]
-        columns = [n for n in range(len(HEADINGS)) if n != _PURPOSE or self.app.size.width >= 110]
+        columns = [n for n in range(len(HEADINGS)) if n != _PURPOSE_COLUMN or self.app.size.width >= 110]
         self._table.clear(columns=True).add_columns(*(HEADINGS[n] for n in columns))
         for entry in self._shown:
             cells = (entry.run.id[:_ID_SHOWN], *entry.cells[1:])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from humanbase.errors import UserError
+from humanbase.web.sites import site_settings
 from sessions import Study
 from sessions.files import read_json_lines
 from sessions.values import Json
@@ -77,6 +78,6 @@ def _needs_no_address(task: Task, line: AnswerLine) -> bool:
 
 
 def _known_addresses(study: Study, suite: Suite) -> dict[str, str]:
-    settings = {name: site.model_dump() for name, site in study.protocol.sites.items()}
+    settings = site_settings(study)
     names = {name for task in suite for name in task.sites}
     return {name: site.url for name in names if (site := find_site(name, settings.get(name, {})))}

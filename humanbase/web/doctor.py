@@ -11,7 +11,7 @@ from humanbase.participants.health import check_study
 from humanbase.web.attempt.steps import CONSENT_MARK, covers_steps
 from humanbase.web.items import task_pool
 from humanbase.web.settings import WebSettings
-from humanbase.web.sites import known_sites, require_addresses, site_settings
+from humanbase.web.sites import known_sites, players_with_own_sites, require_addresses, site_settings
 from sessions import Study
 from sessions.consent import consent_text
 from sessions.errors import StudyError
@@ -117,7 +117,7 @@ def _check_suite(study: Study) -> Finding:
     try:
         tasks = task_pool(study)
         if "web" in study.protocol.benchmarks:
-            for name in study.protocol.participant_sites or [None]:
+            for name in players_with_own_sites(study) or [""]:
                 require_addresses(tasks, site_settings(study, name))
     except _EXPLAINED as error:
         return Finding("FAIL", "tasks", explain(error))
@@ -138,7 +138,7 @@ def _check_consent(study: Study) -> Finding | None:
 
 async def _check_sites(study: Study, browser: LinkedBrowser | None) -> AsyncIterator[Finding]:
     seen: set[Site] = set()
-    for owner in (None, *study.protocol.participant_sites):
+    for owner in (None, *players_with_own_sites(study)):
         try:
             sites = known_sites(site_settings(study, owner))
         except WebTaskError as error:

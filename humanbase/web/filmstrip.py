@@ -50,9 +50,9 @@ def filmstrip(study: Study, run: Run, moments: Sequence[Moment]) -> Film:
                 ("reasoning", moment.text)
             )
         elif moment.kind in told and not _is_a_step(moment, steps):
-            line = moment.kind.replace("_", " "), told[moment.kind].format(moment.text)
+            line = moment.kind, told[moment.kind].format(moment.text)
             (earlier or frames)[-1 if earlier and steps else 0].lines.append(line)
-    return Film(frames, _facts(study, run, moments, len(steps)))
+    return _film(study, run, frames, moments, len(steps))
 
 
 def _is_a_step(moment: Moment, steps: Sequence[RecordedStep]) -> bool:
@@ -80,7 +80,7 @@ def _frame(recorded: RecordedStep) -> Frame:
     return frame
 
 
-def _facts(study: Study, run: Run, moments: Sequence[Moment], steps: int) -> dict[str, str]:
+def _film(study: Study, run: Run, frames: list[Frame], moments: Sequence[Moment], steps: int) -> Film:
     result, earlier = WebResult.of(run), earlier_tries(study, run.id).active
     answer = (
         result.answer
@@ -89,17 +89,19 @@ def _facts(study: Study, run: Run, moments: Sequence[Moment], steps: int) -> dic
     )
     time = f"{duration(run.times.active + earlier, clock=True)} active"
     time += f", of which {duration(earlier, clock=True)} in earlier tries" if earlier else ""
+    task = {"Task": next((moment.text for moment in moments if moment.kind == START), "")}
+    faults = {"Site faults": "\n".join(result.site_faults or ())}
     facts = {
-        "Task": next((moment.text for moment in moments if moment.kind == START), ""),
+        **task,
         "Answer": answer or "",
         "Grade": "; then ".join(
             moment.text.replace("_", " ") for moment in moments if moment.kind == "grade"
         ),
         "Why": "\n".join([*(check.reason for check in result.checks or ()), *filter(None, [result.reason])]),
-        "Site faults": "\n".join(result.site_faults or ()),
+        **faults,
         "Time": time + (f", {counted(steps, 'step')}" if steps else "")
         if WebProvenance.of(run).timed
         else "",
         "Window": result.viewport or "",
     }
-    return {name: fact for name, fact in facts.items() if fact}
+    return Film(frames, facts, blind_facts=task | faults)

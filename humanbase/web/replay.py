@@ -9,7 +9,7 @@ from pathlib import Path
 from humanbase.models.events import thoughts
 from humanbase.reports.replay import Film, Replay, describe_runs
 from humanbase.web.attempt import Moment, artifacts, timeline
-from humanbase.web.attempt.events import DRAFT, STEP
+from humanbase.web.attempt.events import DRAFT, STEP, StepEvent
 from humanbase.web.attempt.steps import read_steps
 from sessions import Run, Study
 
@@ -36,7 +36,7 @@ def read_web_story(study: Study, run: Run) -> WebStory:
                 reply = next(replies)
                 moments += [replace(moment, kind="reasoning", text=text) for text in thoughts(reply)]
                 # A reply without a command made no step, and says why.
-                said_better = isinstance(reply.data.get("action"), dict)
+                said_better = isinstance(StepEvent.read(reply.data).action, dict)
             if not (taken and said_better):
                 moments.append(moment)
     steps = [

@@ -21,6 +21,13 @@ class Check(Stored):
     reason: str
 
 
+class SuiteConditions(Stored):
+    """The part of a run's conditions that says which suite it is."""
+
+    suite: str = ""
+    edition: str = ""
+
+
 class WebResult(Result):
     grade: Grade | None = None
     ending: Ending | None = _column("how the attempt ended, such as submitted, interrupted or problem.")

@@ -13,6 +13,7 @@ from sessions.settings import (
     Name,
     Numbers,
     Settings,
+    Text,
     added,
 )
 from sessions.values import Json
@@ -39,12 +40,28 @@ class JudgeSettings(Settings):
     api_key_variable: Name = DEFAULT_KEY_VARIABLE
 
 
+class SiteSettings(Settings):
+    url: Name | None = None
+    username: Name | None = None
+    password_env: Name | None = None
+    login: Literal["auto", "header", "form", "none"] | None = None
+    login_path: Name | None = None
+    reset_command: Text | list[str] | None = None
+    reset_url: Name | None = None
+    extra_hosts: list[Name] | None = None
+
+
 class WebSettings(BenchmarkSettings):
     """The scored tasks are `tasks` if given, else a `sample` of those that pass the filters."""
 
     starter = _STARTER
     # An address may carry a secret.
     unrecorded: ClassVar[Json] = {"judge": {"base_url"}}
+    private_tables: ClassVar[Json] = {
+        "sites": dict[str, SiteSettings],
+        "participant_sites": dict[str, dict[str, SiteSettings]],
+    }
+    personal_tables = ("participant_sites",)
     consequences: ClassVar[dict[str, str]] = {
         "suite": "Those already invited keep the old one, and runs pool only within one edition's tasks",
         **dict.fromkeys(("tasks", "sample", "sample_seed", "only_sites", "only_kinds"), KEEPS_ITEMS),

@@ -1,7 +1,9 @@
 """Which sites a task needs, and where they are for this player."""
 
 from collections.abc import Iterable
+from typing import Protocol, cast
 
+from humanbase.web.settings import SiteSettings
 from sessions import Study
 from sessions.values import Json
 from web_tasks.miniwob.suite import MINIWOB
@@ -13,9 +15,20 @@ from web_tasks.tasks import Task
 BUILT_IN_SITES = (PRACTICE_SITE, MINIWOB)
 
 
+class _SiteTables(Protocol):
+    """What `WebSettings.private_tables` adds to the study's protocol."""
+
+    sites: dict[str, SiteSettings]
+    participant_sites: dict[str, dict[str, SiteSettings]]
+
+
+def players_with_own_sites(study: Study) -> list[str]:
+    return list(cast(_SiteTables, study.protocol).participant_sites)
+
+
 def site_settings(study: Study, player_name: str | None = None) -> dict[str, Json]:
     """The protocol's site tables, with a participant's own keys laid over them."""
-    protocol = study.protocol
+    protocol = cast(_SiteTables, study.protocol)
     settings = {name: table.model_dump(exclude_none=True) for name, table in protocol.sites.items()}
     for name, table in protocol.participant_sites.get(player_name or "", {}).items():
         own, shared = table.model_dump(exclude_none=True), settings.get(name, {})

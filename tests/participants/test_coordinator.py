@@ -5,6 +5,7 @@ import pytest
 
 from humanbase.analysis.standing import Rulings
 from humanbase.cfo.assigned import open_assigned_run
+from humanbase.cfo.benchmark import CfoBenchmark
 from humanbase.participants.status import study_status
 from sessions import StudyError, records
 from sessions.codes import completion_code, find_participant
@@ -39,6 +40,15 @@ def test_status_follows_a_person_through_the_stages(study):
         *("invited", "declined", "background questions", "CFO tutorial", "CFO check"),
         *("CFO run", "CFO run, month 7", "complete", "withdrawn"),
     ]
+
+
+@pytest.mark.parametrize("wording", ["complete", "released: 3 of 4", "withdrawn"])
+def test_no_wording_of_a_benchmark_ends_a_persons_part(study, monkeypatch, wording):
+    monkeypatch.setattr(CfoBenchmark, "describe_progress", lambda *_: wording)
+    (person,) = invited(study, benchmarks=["cfo"])
+    advance(study, person, "runs")
+    status = status_of(study, person)
+    assert (status.stage, status.state, status.has_ended) == (wording, "taking_part", False)
 
 
 def test_flags(study):

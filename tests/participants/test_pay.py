@@ -109,7 +109,7 @@ def test_someone_who_never_came_is_not_said_to_take_part(study):
     set_protocol(study, WEB + PROLIFIC)
     (absent,), at_consent, playing = invited(study), joined(study, 0), joined(study, 1)
     play(study, playing, "pass")
-    states = [row_of(study, one).state for one in (absent, at_consent, playing)]
+    states = [row_of(study, one).state_words for one in (absent, at_consent, playing)]
     assert states == ["not started", "not started", "taking part"]
 
 

@@ -9,16 +9,11 @@ from humanbase.cfo.settings import CfoSettings
 from humanbase.participants.design import changes
 from humanbase.participants.files import packed_protocol, protocol_files
 from humanbase.participants.invite import invite
-from humanbase.web.settings import JudgeSettings, WebSettings
+from humanbase.web.settings import JudgeSettings, SiteSettings, WebSettings
 from sessions import StudyError
 from sessions.assignment import assignment_of
 from sessions.enrolment_settings import BonusRule, EndingSettings, Enrolment
-from sessions.protocol import (
-    Declarations,
-    Protocol,
-    SiteSettings,
-    read_protocol,
-)
+from sessions.protocol import Declarations, Protocol, read_protocol
 from sessions.questions import Question, Questionnaires
 from tests.participants.helpers import add_attempt, advance, invited, set_protocol, take_step
 
@@ -222,9 +217,8 @@ def test_the_manual_has_every_key_and_its_examples_load(tmp_path):
         Questionnaires,
         Question,
     )
-    assert [
-        key for table in tables for key in table.model_fields if not re.search(rf"`\[?{key}\b", manual)
-    ] == []
+    keys = [*(key for table in tables for key in table.model_fields), *WebSettings.private_tables]
+    assert [key for key in keys if not re.search(rf"`\[?{key}\b", manual)] == []
     examples = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
     assert examples
     for example in examples:

@@ -36,12 +36,12 @@ async def check_model(model: Model, setting: CfoConditions, say: Callable[[str],
                 say(f"Connection: works ({model.endpoint.address} answered as {name}).")
             command = mode.commands(call.reply)[0]
             if isinstance(command, Unreadable):
-                cause = command.cause.partition(";")[0].replace("Your", "the").rstrip(".")
                 sent = model.endpoint.safe_to_quote(command.sent)
                 remedy = "try --mode text" if mode.tools else "try another model"
                 remedy = "raise --max-output-tokens" if call.reply.cut_off else remedy
                 raise UserError(
-                    f"{step}: no valid command came ({cause}); {remedy}. The model sent {sent!r}."
+                    f"{step}: no valid command came; {remedy}. The model sent {sent!r}. "
+                    f"In a run it would be told: {command.cause}"
                 )
             name = str(command.get("command"))[:60]
             say(f"{step}: works (the model sent {name} in {call.latency_seconds:.1f} s).")

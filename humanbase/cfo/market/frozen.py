@@ -10,11 +10,11 @@ from math import gcd
 from typing import TYPE_CHECKING
 
 from sessions import Study
+from sessions.records import Fact
 
 if TYPE_CHECKING:
     from sim_core.market import MarketHistory
 
-_KIND = "market"
 FRED_SERIES = {
     "A191RL1Q225SBEA": "real_gdp_growth",
     "CPIAUCSL": "cpi",
@@ -51,6 +51,13 @@ class Series:
     source: str
 
 
+@dataclass(frozen=True)
+class _StoredSeries(Fact):
+    kind = "market"
+    values: dict[str, float]
+    source: str
+
+
 def series_name(column: str) -> str:
     return (FRED_SERIES | _ALSO).get(column.upper(), column)
 
@@ -83,7 +90,7 @@ def freeze(study: Study, series: Iterable[Series]) -> None:
     """Store all of these series or none. Each replaces any earlier one of its name."""
     with study.database.write():
         for each in series:
-            study.records.add(_KIND, each.name, {"values": each.values, "source": each.source})
+            _StoredSeries(each.values, each.source).add(study, each.name)
 
 
 def clear(study: Study) -> int:
@@ -94,5 +101,4 @@ def clear(study: Study) -> int:
 
 
 def frozen_market(study: Study) -> "MarketHistory | None":
-    records = study.records.latest_by_key(_KIND)
-    return {name: record.data["values"] for name, record in records.items() if record.data["values"]} or None
+    return {name: each.values for name, each in _StoredSeries.all(study).items() if each.values} or None

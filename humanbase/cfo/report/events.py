@@ -6,6 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
+from pydantic import Field
+
 from humanbase.analysis.cohorts import KIND_LABELS
 from humanbase.analysis.comparison import Section
 from humanbase.cfo.record import replay, stored_conditions, stored_truth
@@ -19,7 +21,10 @@ from sessions.files import write_whole
 from sessions.recorder import COMMAND, END
 from sessions.values import Json, unpack
 from sim_core.beancount_text import beancount_text
-from sim_core.commands import ACTIONS, TOOLS
+from sim_core.commands import (
+    ACTIONS,
+    TOOLS,
+)
 from sim_core.errors import SimulationError
 from sim_core.replies import FundingStatus
 from sim_core.truth import Truth
@@ -62,6 +67,34 @@ class History(Stored):
         return cls.read(end.reply if end else {}, f"The end of run {run.id}")
 
 
+class Sent(Stored, extra="allow"):
+    """A stored command. The engine's own models are too strict for this: an export must refuse no run."""
+
+    command: str
+    type: str | None = None
+    amount: int | float | None = None
+    text: str = ""
+
+
+class Payment(Stored, extra="allow"):
+    amount: int | float
+
+
+class Seen(Stored):
+    news: tuple[Payment, ...] = ()
+
+
+class Bought(Stored, extra="allow"):
+    source: str | None = None
+
+
+class Shown(Stored):
+    """A stored reply."""
+
+    observation: Seen
+    result: Bought = Field(default_factory=Bought)
+
+
 def failure_table(study: Study, section: Section) -> ResultTable | None:
     rows = []
     for cohort in (cohort for cohort in section.cohorts if cohort.kind != "policy"):
@@ -91,14 +124,19 @@ def _last_month_with_a_tool(study: Study, run: Run) -> int:
     month, last = 1, 0
     sql = "SELECT data FROM events WHERE run_id = ? AND kind = ? ORDER BY seq"
     for row in study.database.rows(sql, (run.id, COMMAND)):
-        name = unpack(row["data"])["command"]
+        name = _command(row["data"]).command
         if name in TOOLS:
             last = month
         month += name in ACTIONS
     return last
 
 
-_command = lru_cache(maxsize=64)(unpack)
+@lru_cache(maxsize=64)
+def _command(stored: str | bytes) -> Sent:
+    return Sent.read(unpack(stored))
+
+
+_TYPED = {"text", "tags", "query"}
 _TRUE_FIGURES = ("cash", "loans", "debt", "revenue", "borrowers")
 _MONTH_COLUMNS = (
     RUN_ID,
@@ -126,27 +164,23 @@ def _months(study: Study, run: Run) -> Iterator[Json]:
     notes: list[str] = []
     sql = "SELECT active_ms, data, reply FROM events WHERE run_id = ? AND kind = ? ORDER BY seq"
     for active_ms, stored, reply in study.database.rows(sql, (run.id, COMMAND)):
-        data, active = _command(stored), active_ms / 1000
-        name = data["command"]
-        tool_calls += name in TOOLS
-        if name == "save_note":
-            notes.append(data["text"])
-        if name in ACTIONS:
+        command, active = _command(stored), active_ms / 1000
+        tool_calls += command.command in TOOLS
+        if command.command == "save_note":
+            notes.append(command.text)
+        if command.command in ACTIONS:
             # Most months bring no news, and reading every reply would take most of the export's time.
-            news = (
-                []
-                if isinstance(reply, str) and '"news":[]' in reply
-                else unpack(reply)["observation"]["news"]
-            )
+            is_quiet = isinstance(reply, str) and '"news":[]' in reply
+            news = () if is_quiet else Shown.read(unpack(reply)).observation.news
             yield {
                 "run_id": run.id,
                 "player": player,
                 "month": month,
-                "action": name,
+                "action": command.command,
                 "tool_calls": tool_calls,
-                "requested_type": data.get("type"),
-                "requested": data.get("amount"),
-                "received": float(sum(answer["amount"] for answer in news)),
+                "requested_type": command.type,
+                "requested": command.amount,
+                "received": float(sum(answer.amount for answer in news)),
                 **{name: values[month] for name, values in figures.items()},
                 "active_seconds": round(active - began, 3),
                 "notes": "\n\n".join(notes) or None,
@@ -156,20 +190,14 @@ def _months(study: Study, run: Run) -> Iterator[Json]:
 
 def commands_as_steps(study: Study, run: Run) -> Iterator[RunStep]:
     for event in study.runs.events(run.id, COMMAND):
-        details = dict(event.data)
-        name, result = details.pop("command"), event.reply.get("result") or {}
-        text: Json = {key: details.pop(key) for key in ("text", "tags", "query") if key in details}
-        news = event.reply["observation"]["news"] if name in ACTIONS else None
-        step = RunStep(
-            event.times.wall,
-            name,
-            details or None,
-            {"news": news} if news else result or None,
-            text=text or None,
-        )
+        name, reply = Sent.read(event.data).command, Shown.read(event.reply)
+        details = {key: value for key, value in event.data.items() if key not in ("command", *_TYPED)}
+        text = {key: value for key, value in event.data.items() if key in _TYPED}
+        shown = reply.observation if name in ACTIONS and reply.observation.news else reply.result
+        step = RunStep(event.times.wall, name, details or None, shown.stored() or None, text=text or None)
         if name in ("save_note", "recall_notes"):
             step = step._replace(reply_holds="free-text")
-        yield step._replace(reply_holds="market-series") if result.get("source") == "real" else step
+        yield step._replace(reply_holds="market-series") if reply.result.source == "real" else step
 
 
 def _write_ledgers(study: Study, runs: Iterable[Run], folder: Path, skipped: Counter[str]) -> Iterator[Path]:

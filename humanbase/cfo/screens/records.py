@@ -9,6 +9,14 @@ from humanbase.cfo.screens.statement_text import balance_sheet_text
 from humanbase.tui.widgets import Reader, Text
 from sim_core.commands import ReviewFinancialRecords
 
+_SHORT_TITLES = {
+    "vendor_loan_servicing": "Vendor: loan servicing",
+    "vendor_collections": "Vendor: collections",
+    "vendor_credit_data": "Vendor: credit data",
+    "vendor_marketing": "Vendor: marketing",
+    "vendor_office_systems": "Vendor: office and systems",
+}
+
 
 class RecordsPage(PurchasePage):
     DEFAULT_CSS = "RecordsPage.-narrow Items { width: 33; }"
@@ -16,9 +24,7 @@ class RecordsPage(PurchasePage):
 
     def __init__(self, session: DeskSession) -> None:
         documents = session.desk.terms.documents
-        super().__init__(
-            session, {each.name: each.title.replace("Vendor contract", "Vendor") for each in documents}
-        )
+        super().__init__(session, {each.name: _SHORT_TITLES.get(each.name, each.title) for each in documents})
 
     def viewer(self) -> ComposeResult:
         yield Reader(Text(id="document"))

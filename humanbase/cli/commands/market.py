@@ -100,18 +100,19 @@ def _readiness(study: "Study") -> str:
     from humanbase.cfo.scenarios import cfo_conditions
     from sessions import StudyError
     from sim_core import SimulationError
+    from sim_core.run_conditions import GameSetup
 
     try:
-        conditions = cfo_conditions(study, None)
+        setup = GameSetup.read(cfo_conditions(study, None))
     except (SimulationError, StudyError) as error:
         return (
             f"Warning: new runs cannot start yet. {error} "
             "`humanbase market clear` goes back to the stylised path."
         )
-    scenario = conditions["scenario"]
-    if conditions["market"]["source"] == "stylised":
-        return f"The series are frozen, but scenario {scenario['name']!r} keeps to its own stylised path."
+    scenario = setup.scenario
+    if setup.market.source == "stylised":
+        return f"The series are frozen, but scenario {scenario.name!r} keeps to its own stylised path."
     return (
-        f"New runs of {scenario['name']!r} use these real series from {scenario['market']['start']}. "
+        f"New runs of {scenario.name!r} use these real series from {scenario.market.start}. "
         "Runs already begun keep their market, and are compared apart."
     )

@@ -83,17 +83,17 @@ def command(
     server = StudyServer(
         study, public_url=public_url, max_people=max_people, max_browsers=max_browsers, say=_say
     )
-    tasks = []
+    tasks, warnings = [], list(server.warnings)
+    if host not in ("127.0.0.1", "localhost", "::1") and not (public_url or "").startswith("https"):
+        warnings.append("Warning: codes travel unencrypted; put a TLS proxy in front and give --public-url.")
 
     def announce(bound_port: int) -> None:
-        bound = replace(note, port=bound_port)
+        bound = replace(note, port=bound_port, warnings=warnings)
         tasks.append(asyncio.create_task(keep_note(study, bound, server.connected)))
         _say(f"Serving {study.protocol.title} on {bound.local_address} until Ctrl+C.")
         _say(f"Links are {personal_link(bound.address, 'CODE')}; see --links.")
-        if places := places_sentence(study):
-            _say(places)
-        if host not in ("127.0.0.1", "localhost", "::1") and not (public_url or "").startswith("https"):
-            _say("Warning: codes travel unencrypted; put a TLS proxy in front and give --public-url.")
+        for line in filter(None, [places_sentence(study), *warnings]):
+            _say(line)
 
     asyncio.run(serve(server, host, port, announce))
 

@@ -45,6 +45,12 @@ class StartEvent(Stored):
     already_satisfied: bool = False
 
 
+class StepEvent(Stored):
+    """The part of a model's step that is read back. `action` is its command, or says why it gave none."""
+
+    action: Json | str = ""
+
+
 class ActivityEvent(Stored):
     text: str
     tab: int | None = None

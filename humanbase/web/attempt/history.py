@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from humanbase.formats import counted
+from humanbase.run_data import EndEvent
 from humanbase.web.attempt.events import (
     ANSWER,
     CONNECTION,
@@ -17,6 +18,7 @@ from humanbase.web.attempt.events import (
     ActivityEvent,
     AnswerEvent,
     StartEvent,
+    StepEvent,
 )
 from humanbase.web.result import WebResult
 from sessions import Study
@@ -84,14 +86,15 @@ def _describe(event: Event) -> tuple[str, str] | None:
     if event.kind == START:
         return START, StartEvent.read(event.data).intent
     if event.kind == STEP:
-        return STEP, _text(event.data.get("action") or event.data.get("reply") or event.data)
+        return STEP, _text(StepEvent.read(event.data).action or event.data)
     if event.kind == DRAFT:
         return DRAFT, "Edited the answer"
     if event.kind == ANSWER:
         return ANSWER, _text(AnswerEvent.read(event.data).submitted)
     if event.kind == END:
-        result = WebResult.read(event.data["result"])
-        ending = (result.ending or event.data["status"]).replace("_", " ")
+        end = EndEvent.read(event.data)
+        result = WebResult.read(end.result)
+        ending = (result.ending or end.status).replace("_", " ")
         return END, f"{ending}: {result.reason}" if result.reason else ending
     return None
 

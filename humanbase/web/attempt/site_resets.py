@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from humanbase.errors import UserError
 from humanbase.web.attempt.site_use import SiteUse
-from humanbase.web.sites import known_sites, site_settings
+from humanbase.web.sites import known_sites, players_with_own_sites, site_settings
 from sessions import Study
 from sessions.leases import Leases
 from web_tasks.sites import Site, origin
@@ -32,7 +32,7 @@ def note_reset(study: Study, name_or_address: str) -> None:
 
 
 def _find(study: Study, name_or_address: str) -> Site:
-    for owner in (None, *study.protocol.participant_sites):
+    for owner in (None, *players_with_own_sites(study)):
         for site in known_sites(site_settings(study, owner)).values():
             if name_or_address.rstrip("/") in (site.name, site.url):
                 return site

@@ -7,7 +7,7 @@ from pathlib import Path
 from humanbase.web.attempt.events import ACTION
 from humanbase.web.settings import WebSettings
 from sessions import Player, Study
-from sessions.consent import CONSENT_TEXT, agreed_version
+from sessions.consent import ShownText, agreed_version
 from web_tasks.steps import Detail, Step, step_files
 
 # Markdown takes this line for a link's definition, and so does not show it.
@@ -33,8 +33,8 @@ def detail_for(study: Study, player: Player) -> Detail:
     """A participant's steps are recorded only if the text that they agreed to says so."""
     settings, allowed = WebSettings.of(study), player.kind != "human" or player.is_guest
     if not allowed and (version := agreed_version(study, player)):
-        agreed = study.records.latest(CONSENT_TEXT, version)
-        allowed = agreed is not None and covers_steps(agreed.data["text"])
+        agreed = ShownText.latest(study, version)
+        allowed = agreed is not None and covers_steps(agreed.text)
     return Detail(allowed, settings.record_screenshots, settings.record_typed_text)
 
 

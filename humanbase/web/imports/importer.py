@@ -101,7 +101,7 @@ def _refuse_other_suite(result: OutsideResult, suite: Suite) -> None:
 def _misfit(result: OutsideResult, suite: Suite) -> str | None:
     if result.task_id not in suite:
         return f"no such task in {suite.name}"
-    revision = suite.task(result.task_id).data.get("revision")
+    revision = suite.task(result.task_id).revision
     if result.revision is not None and result.revision != revision:
         return f"run on revision {result.revision} of the task, where people get revision {revision}"
     return None

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from humanbase.reports.benchmark_report import ExportFormat
-from humanbase.web.result import WebProvenance
+from humanbase.web.result import SuiteConditions, WebProvenance
 from sessions import Player, Run, Study
 from sessions.files import replacing, write_whole
 
@@ -25,7 +25,7 @@ def _write(study: Study, runs: Iterable[Run], folder: Path, skipped: Counter[str
 
     @cache
     def is_verified(conditions: str) -> bool:
-        return study.runs.conditions(conditions).data.get("edition") == "verified"
+        return SuiteConditions.read(study.runs.conditions(conditions).data).edition == "verified"
 
     answers: Counter[tuple[str, str]] = Counter()
     for run in (run for run in runs if is_verified(run.conditions)):

@@ -12,8 +12,9 @@ from humanbase.analysis.comparison import Section
 from humanbase.formats import UNKNOWN, counted, listed, number, percent
 from humanbase.reports.benchmark_report import BenchmarkReport, Publication, PublishedRow, RunStep, Term
 from humanbase.reports.tables import Cell, ResultTable, Row, player_row, successes
+from humanbase.run_data import Stored
 from humanbase.web.report.official import OFFICIAL
-from humanbase.web.result import WebResult
+from humanbase.web.result import SuiteConditions, WebResult
 from sessions import Run, Study
 from sessions.runs import item_order
 from sessions.values import Json
@@ -112,7 +113,7 @@ class WebReport(BenchmarkReport):
         yield _conduct(groups)
         for start in range(0, len(groups), _GROUPS_ACROSS):
             yield _breakdown(groups[start : start + _GROUPS_ACROSS])
-        if section.conditions.data.get("suite") == "miniwob":
+        if SuiteConditions.read(section.conditions.data).suite == "miniwob":
             yield _MINIWOB_PUBLISHED
 
     def charts(self, study: Study, section: Section, pens: Mapping[str, "Pen"]) -> Iterator["Chart"]:
@@ -184,10 +185,19 @@ class WebReport(BenchmarkReport):
         )
 
 
+class _Task(Stored):
+    task_id: int
+    intent: str = ""
+
+
+class _Tasks(Stored):
+    tasks: tuple[_Task, ...] = ()
+
+
 @lru_cache(maxsize=4)
 def _intents(study: Study, conditions: str) -> dict[str, str]:
-    tasks = study.runs.conditions(conditions).data.get("tasks", [])
-    return {str(task.get("task_id")): task.get("intent", "") for task in tasks}
+    tasks = _Tasks.read(study.runs.conditions(conditions).data).tasks
+    return {str(task.task_id): task.intent for task in tasks}
 
 
 def _fairness(section: Section) -> Iterator[str]:
@@ -205,14 +215,13 @@ def _fairness(section: Section) -> Iterator[str]:
 
 
 def _faulty_tasks(conditions: Json, items: set[str]) -> list[str]:
-    if conditions.get("suite") not in ("webarena", "webarena-verified"):
+    known = SuiteConditions.read(conditions)
+    if known.suite not in ("webarena", "webarena-verified"):
         return []
     from web_tasks.faults import known_fault
     from web_tasks.tasks import Edition
 
-    return sorted(
-        (item for item in items if known_fault(Edition(conditions["edition"]), int(item))), key=item_order
-    )
+    return sorted((item for item in items if known_fault(Edition(known.edition), int(item))), key=item_order)
 
 
 def _conduct(groups: Sequence[tuple[Cohort, WebFigures]]) -> ResultTable:
