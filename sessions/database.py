@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path, PurePath
 from typing import TypeVar
 
@@ -70,12 +70,10 @@ class Database:
                 self.connection.close()
                 raise
 
-    @contextmanager
-    def write(self) -> Iterator[sqlite3.Connection]:
+    def write(self) -> AbstractContextManager[sqlite3.Connection]:
         """One transaction, durable on exit. Inside another it simply joins that one."""
         # A deferred transaction that reads before it writes fails at once beside another writer.
-        with self._transaction("BEGIN IMMEDIATE"):
-            yield self.connection
+        return self._transaction("BEGIN IMMEDIATE")
 
     def write_in_turns(self, items: Iterable[_Item], work: Callable[[_Item], object]) -> None:
         """Write many items in short transactions, and let other writers in between. No item is split."""
@@ -98,21 +96,19 @@ class Database:
             sql = f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))}) ON CONFLICT DO NOTHING"
             return connection.executemany(sql, ([row[name] for name in columns] for row in rows)).rowcount
 
-    @contextmanager
-    def snapshot(self) -> Iterator[None]:
+    def snapshot(self) -> AbstractContextManager[object]:
         """Reads inside it see one moment of the record, and block no other process."""
-        with self._transaction("BEGIN"):
-            yield
+        return self._transaction("BEGIN")
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[None]:
+    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
         with self._lock, explained(self.path):
             if self.connection.in_transaction:
-                yield
+                yield self.connection
                 return
             self.connection.execute(begin)
             try:
-                yield
+                yield self.connection
                 self.connection.commit()
             except BaseException:
                 self.connection.rollback()

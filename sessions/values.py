@@ -39,7 +39,12 @@ def pack(data: Json | str | None) -> str | bytes | None:
     if data is None:
         return None
     text = data if isinstance(data, str) else _compact(data)
-    return text if len(text) < _COMPRESS_FROM else zlib.compress(text.encode(), 1)
+    if len(text) < _COMPRESS_FROM:
+        return text
+    # It writes zlib's format in a third of the time.
+    from isal import isal_zlib
+
+    return isal_zlib.compress(text.encode(), 1)
 
 
 def unpack(stored: str | bytes | None) -> Json:

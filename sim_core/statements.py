@@ -1,9 +1,10 @@
 """The three statements, read from the ledger. In dollars; costs, outflows and the allowance are negative."""
 
 from operator import itemgetter, sub
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from pydantic import SkipValidation
+from pydantic import GetPydanticSchema
+from pydantic_core import core_schema
 
 from sim_core import ledger
 from sim_core.base import Frozen
@@ -11,8 +12,14 @@ from sim_core.ledger import Ledger, Totals
 from sim_core.statement_layout import BALANCE_SHEET, CASH_FLOW_STATEMENT, INCOME_STATEMENT, Layout, LineStyle
 from sim_core.units import date_label
 
-# By line key. Checking each of some sixty amounts would be a tenth of the cost of a month.
-Amounts = SkipValidation[dict[str, float]]
+# By line key. Checking each of some sixty amounts would be a tenth of the cost of a month, and
+# `SkipValidation` would make writing them as JSON twice as slow.
+Amounts = Annotated[
+    dict[str, float],
+    GetPydanticSchema(
+        lambda kind, schema_of: core_schema.json_or_python_schema(schema_of(kind), core_schema.any_schema())
+    ),
+]
 _income_accounts = itemgetter(*ledger.INCOME_ACCOUNTS)
 
 
