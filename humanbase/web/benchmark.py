@@ -87,10 +87,9 @@ class WebBenchmark(Benchmark):
             yield finding
 
     def round_trip_ms(self, study: Study, run: Run) -> float | None:
-        from humanbase.web.attempt.events import CONNECTION, ConnectionEvent
+        from humanbase.web.attempt.events import ConnectionEvent
 
-        event = study.runs.last_event(run.id, CONNECTION)
-        return ConnectionEvent.read(event.data).round_trip_ms if event else None
+        return ConnectionEvent.latest(study, run.id).round_trip_ms
 
     def cluster(self, run: Run) -> str:
         from humanbase.web.result import WebResult
@@ -119,9 +118,17 @@ class WebBenchmark(Benchmark):
         return list(pack_warnings(study, player, part))
 
     def grade_again(self, home: Study, pack: Study, run: Run) -> Grade | None:
-        from humanbase.web.grading_again import grade_again
+        """By what the attempt stored, whatever its result says."""
+        from humanbase.web.attempt.conclusion import grade_from_record
+        from humanbase.web.attempt.events import AnswerEvent
+        from humanbase.web.judge import configured_judge
+        from humanbase.web.suites import recorded_task
 
-        return grade_again(home, pack, run).value if run.status == "finished" else None
+        if run.status != "finished":
+            return None
+        if pack.runs.last_event(run.id, AnswerEvent.kind) is None:
+            return "error"
+        return grade_from_record(pack, run.id, recorded_task(pack, run), configured_judge(home)).verdict.value
 
     def describe_draw(self, table: Json) -> str:
         from humanbase.web.settings import WebSettings

@@ -1,19 +1,39 @@
-"""A web attempt as a timeline, with a model's reasoning beside each of its steps."""
+"""A web attempt as a timeline, with a model's reasoning beside each of its steps, and as a film."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
+from humanbase.formats import counted, duration
 from humanbase.models.events import thoughts
-from humanbase.reports.replay import Film, Replay, describe_runs
+from humanbase.reports.replay import Film, Frame, Replay, describe_runs
 from humanbase.web.attempt import Moment, artifacts, timeline
-from humanbase.web.attempt.events import DRAFT, STEP, StepEvent
-from humanbase.web.attempt.steps import read_steps
+from humanbase.web.attempt.events import DRAFT, STEP, StartEvent, StepEvent
+from humanbase.web.attempt.history import as_text, earlier_tries
+from humanbase.web.attempt.steps import RecordedStep, read_steps
+from humanbase.web.result import WebProvenance, WebResult
 from sessions import Run, Study
+from web_tasks.steps import shrunk
 
 _ENDINGS = ("answer", "give_up", "end")
+
+# What is said under the step that it followed.
+_AFTER_A_STEP = {
+    "navigation": "Went to {}",
+    "dialog": "Dialog, {}",
+    "write": "Sent {}",
+    "download": "Downloaded {}",
+    "notice": "{}",
+    "site_fault": "Site fault: {}",
+    "refused": "Refused the host {}",
+    "paste": "Pasted {}",
+    "unfocused": "Out of focus for {}",
+    "pause": "{}",
+    "resume": "{}",
+}
+_WITHOUT_STEPS = {"click": "Clicked {}", "typing": "{}", STEP: "{}"}
 
 
 @dataclass(frozen=True)
@@ -58,6 +78,74 @@ class WebReplay(Replay):
         yield from map(str, story.files)
 
     def film(self, study: Study, run: Run) -> Film:
-        from humanbase.web.filmstrip import filmstrip
+        return _filmstrip(study, run, read_web_story(study, run).moments)
 
-        return filmstrip(study, run, read_web_story(study, run).moments)
+
+def _filmstrip(study: Study, run: Run, moments: Sequence[Moment]) -> Film:
+    """A picture of each step, with what was done drawn on it."""
+    steps = read_steps(study, run.id)
+    frames = [_frame(step) for step in steps]
+    final = artifacts(study, run.id).screenshot
+    if not steps:
+        frames = [Frame("This attempt has no pictures of its steps")]
+        if final.is_file():
+            frames.append(Frame("The last page", run.times.wall, picture=shrunk(final.read_bytes())))
+    told = _AFTER_A_STEP if steps else _AFTER_A_STEP | _WITHOUT_STEPS
+    for moment in moments:
+        earlier = [frame for frame in frames if (frame.seconds or 0) < moment.seconds]
+        if moment.kind == "reasoning":
+            # A model reasons before its step.
+            frames[min(len(earlier), len(frames) - 1) if steps else 0].lines.append(
+                ("reasoning", moment.text)
+            )
+        elif moment.kind in told and not _is_a_step(moment, steps):
+            line = moment.kind, told[moment.kind].format(moment.text)
+            (earlier or frames)[-1 if earlier and steps else 0].lines.append(line)
+    return _film(study, run, frames, moments, len(steps))
+
+
+def _is_a_step(moment: Moment, steps: Sequence[RecordedStep]) -> bool:
+    """Going back or to an address is a step, which names the page itself."""
+    return any(one.step.address == moment.text and abs(one.seconds - moment.seconds) < 5 for one in steps)
+
+
+def _frame(recorded: RecordedStep) -> Frame:
+    step = recorded.step
+    frame = Frame(f"{step.number}. {step.describe()}", recorded.seconds)
+    frame.picture = recorded.screenshot.read_bytes() if recorded.screenshot else None
+    where = [f"Tab {step.tab}: {step.url}"]
+    if (element := step.element) and element.window_width and element.window_height:
+
+        def share(x: int, y: int) -> tuple[float, float]:
+            return round(100 * x / element.window_width, 2), round(100 * y / element.window_height, 2)
+
+        where.append(f"{element.selector}, at {element.x}, {element.y}, {element.width} by {element.height}")
+        if step.action != "scroll":
+            frame.box = (*share(element.x, element.y), *share(element.width, element.height))
+        frame.point = None if step.x is None or step.y is None else share(step.x, step.y)
+        frame.target = None if step.to_x is None or step.to_y is None else share(step.to_x, step.to_y)
+    text = [recorded.page_text.read_text(encoding="utf-8", errors="replace")] if recorded.page_text else []
+    frame.details[f"The page before this step: {step.url}"[:150]] = "\n\n".join(["\n".join(where), *text])
+    return frame
+
+
+def _film(study: Study, run: Run, frames: list[Frame], moments: Sequence[Moment], steps: int) -> Film:
+    result, earlier = WebResult.of(run), earlier_tries(study, run.id).active
+    time = f"{duration(run.times.active + earlier, clock=True)} active"
+    time += f", of which {duration(earlier, clock=True)} in earlier tries" if earlier else ""
+    task = {"Task": next((moment.text for moment in moments if moment.kind == StartEvent.kind), "")}
+    faults = {"Site faults": "\n".join(result.site_faults or ())}
+    facts = {
+        **task,
+        "Answer": "" if result.answer is None else as_text(result.answer),
+        "Grade": "; then ".join(
+            moment.text.replace("_", " ") for moment in moments if moment.kind == "grade"
+        ),
+        "Why": "\n".join([*(check.reason for check in result.checks or ()), *filter(None, [result.reason])]),
+        **faults,
+        "Time": time + (f", {counted(steps, 'step')}" if steps else "")
+        if WebProvenance.of(run).timed
+        else "",
+        "Window": result.viewport or "",
+    }
+    return Film(frames, facts, blind_facts=task | faults)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from humanbase.errors import UserError
 from humanbase.web.settings import WebSettings
-from sessions import Study
+from sessions import Run, Study
 from sessions.files import home_expanded, parse_json, read_text
 from sessions.runs import Conditions
-from web_tasks.suites import SUITE_NAMES, Suite, load_suite, parse_suite
+from web_tasks.suites import SUITE_NAMES, Suite, load_suite, parse_suite, suite_from_conditions
 from web_tasks.tasks import Task
 
 
@@ -36,6 +36,11 @@ def find_suite(study: Study | None, name_or_path: str | Path | None) -> Suite:
 def find_task(suite: Suite, item: str) -> Task:
     """The record's item ids are text, and a suite numbers its tasks."""
     return suite.task(int(item))
+
+
+def recorded_task(study: Study, run: Run) -> Task:
+    """As it was when the attempt was made."""
+    return find_task(suite_from_conditions(study.runs.conditions(run.conditions).data), run.item)
 
 
 @lru_cache(maxsize=8)

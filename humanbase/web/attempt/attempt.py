@@ -12,11 +12,7 @@ from humanbase.errors import explain
 from humanbase.web.attempt.attempt_browser import AttemptBrowser
 from humanbase.web.attempt.conclusion import Conclusion
 from humanbase.web.attempt.events import (
-    ANSWER,
-    CONNECTION,
     DRAFT,
-    EVIDENCE,
-    START,
     STEP,
     AnswerEvent,
     AttemptOutcome,
@@ -80,7 +76,7 @@ class Attempt:
         satisfied = self._browser.already_satisfied
         affected = self._use.possibly_affected or satisfied
         start = StartEvent(**asdict(self.task), possibly_affected=affected, already_satisfied=satisfied)
-        self._recorder.add(START, start.stored())
+        self._recorder.add(start.kind, start.stored())
         self._watch.start()
         self._browser.host.began(self)
 
@@ -158,7 +154,7 @@ class Attempt:
     def record_connection(self, so_far: ConnectionEvent) -> None:
         if not self._ending:
             with contextlib.suppress(StudyError):  # The heartbeat meets the same trouble, and reports it.
-                self._recorder.add(CONNECTION, so_far.stored())
+                self._recorder.add(so_far.kind, so_far.stored())
 
     def lose(self, reason: str) -> None:
         """End as an interruption, without waiting for the outcome."""
@@ -209,7 +205,7 @@ class Attempt:
     def _commit(self, answer: Answer) -> None:
         if not self._ending:
             given = AnswerEvent(answer=answer.model_dump(mode="json"), submitted=answer.submitted())
-            self._recorder.add(ANSWER, given.stored())
+            self._recorder.add(given.kind, given.stored())
             self._start_ending(lambda: self._with_answer(answer))
 
     async def give_up(self, reason: str = "") -> AttemptOutcome:
@@ -266,7 +262,7 @@ class Attempt:
             seen = EvidenceEvent(
                 evidence=masked, site_down=site_down, possibly_affected=self._use.possibly_affected
             )
-            self._recorder.add(EVIDENCE, seen.stored())
+            self._recorder.add(seen.kind, seen.stored())
         await self._browser.recorded.stop()
         return await asyncio.to_thread(self._conclusion.with_answer, self._judge)
 

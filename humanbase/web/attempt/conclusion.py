@@ -2,14 +2,9 @@
 
 import json
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from humanbase.errors import explain
-from humanbase.run_data import Stored
 from humanbase.web.attempt.events import (
-    ANSWER,
-    EVIDENCE,
-    START,
     STATUSES,
     ActivityEvent,
     AnswerEvent,
@@ -20,7 +15,7 @@ from humanbase.web.attempt.events import (
 )
 from humanbase.web.attempt.history import count_activity, count_conduct, earlier_tries
 from humanbase.web.result import Check, Ending, WebProvenance, WebResult
-from humanbase.web.suites import find_task
+from humanbase.web.suites import recorded_task
 from sessions import Run, Study
 from sessions.files import write_whole
 from sessions.leases import Leases
@@ -29,10 +24,8 @@ from sessions.values import Json, fingerprint, new_id
 from web_tasks.answers import StructuredAnswer, read_answer
 from web_tasks.browser.journal import seal
 from web_tasks.grading import CheckResult, Grade, Judge, Verdict, grade, grader_of
-from web_tasks.suites import suite_from_conditions
 from web_tasks.tasks import Kind, Task
 
-_Event = TypeVar("_Event", bound=Stored)
 _NO_CREDIT = CheckResult(
     check="starting state",
     verdict=Verdict.NEEDS_REVIEW,
@@ -53,9 +46,10 @@ class Conclusion:
 
     def with_answer(self, judge: Judge | None) -> AttemptOutcome:
         """Grade the committed answer, once, against the stored trace and evidence. It blocks."""
-        answer = read_answer(self.task.edition, self._last(ANSWER, AnswerEvent).answer)
-        observed = self._last(EVIDENCE, EvidenceEvent)
-        found = grade_from_record(self.study, self.recorder.run_id, self.task, judge)
+        run_id = self.recorder.run_id
+        answer = read_answer(self.task.edition, AnswerEvent.latest(self.study, run_id).answer)
+        observed = EvidenceEvent.latest(self.study, run_id)
+        found = grade_from_record(self.study, run_id, self.task, judge)
         graded = WebResult(
             answer=answer.submitted(),
             called_impossible=answer.calls_impossible,
@@ -77,9 +71,6 @@ class Conclusion:
             )
         return self._finish("submitted", "", found.verdict, graded, found.model_dump(mode="json"))
 
-    def _last(self, kind: str, model: type[_Event]) -> _Event:
-        return _last(self.study, self.recorder.run_id, kind, model)
-
     def _finish(
         self,
         ending: Ending,
@@ -88,8 +79,8 @@ class Conclusion:
         graded: WebResult | None = None,
         details: Json | None = None,
     ) -> AttemptOutcome:
-        start, observed = self._last(START, StartEvent), self._last(EVIDENCE, EvidenceEvent)
         run = self.study.runs.get(self.recorder.run_id)
+        start, observed = StartEvent.latest(self.study, run.id), EvidenceEvent.latest(self.study, run.id)
         events = self.study.runs.events(run.id)
         conduct = count_conduct(events, WebProvenance.of(run).sites.values())
         if verdict is Verdict.FAIL and conduct.site_faults:  # They gave up, or ran out of time.
@@ -117,8 +108,8 @@ class Conclusion:
 
 def grade_from_record(study: Study, run_id: str, task: Task, judge: Judge | None) -> Grade:
     """Grade the stored answer against the stored trace and evidence. It adds nothing to the record."""
-    answer = read_answer(task.edition, _last(study, run_id, ANSWER, AnswerEvent).answer)
-    evidence, files = _last(study, run_id, EVIDENCE, EvidenceEvent).evidence, artifacts(study, run_id)
+    answer = read_answer(task.edition, AnswerEvent.latest(study, run_id).answer)
+    evidence, files = EvidenceEvent.latest(study, run_id).evidence, artifacts(study, run_id)
     trace = seal(files.folder, write_whole)
     if isinstance(answer, StructuredAnswer):
         write_whole(files.response, json.dumps(answer.submitted(), indent=2).encode())
@@ -127,7 +118,7 @@ def grade_from_record(study: Study, run_id: str, task: Task, judge: Judge | None
     except Exception as error:
         crash = CheckResult(check="grader", verdict=Verdict.ERROR, reason=explain(error))
         return Grade(verdict=Verdict.ERROR, checks=(crash,), grader=grader_of(task))
-    if found.verdict is Verdict.PASS and _last(study, run_id, START, StartEvent).already_satisfied:
+    if found.verdict is Verdict.PASS and StartEvent.latest(study, run_id).already_satisfied:
         return found.model_copy(update={"verdict": _NO_CREDIT.verdict, "checks": (*found.checks, _NO_CREDIT)})
     if found.verdict is Verdict.FAIL and (doubts := _doubts(study, run_id)):
         return found.model_copy(update={"verdict": Verdict.NEEDS_REVIEW, "checks": (*found.checks, *doubts)})
@@ -138,11 +129,6 @@ def _doubts(study: Study, run_id: str) -> list[CheckResult]:
     """A site's faults, any of which may be why the player failed."""
     faults = (ActivityEvent.read(event.data) for event in study.runs.events(run_id, "site_fault"))
     return [CheckResult(check="site", verdict=Verdict.NEEDS_REVIEW, reason=fault.text) for fault in faults]
-
-
-def _last(study: Study, run_id: str, kind: str, model: type[_Event]) -> _Event:
-    event = study.runs.last_event(run_id, kind)
-    return model.read(event.data if event else {})
 
 
 def task_facts(task: Task) -> WebResult:
@@ -172,8 +158,7 @@ def recover(study: Study, leases: Leases, player_id: str, judge: Judge | None) -
 
 def _conclude_abandoned(study: Study, run: Run, judge: Judge | None) -> AttemptOutcome:
     """Grade the answer if one was committed. Otherwise the page is gone, and the attempt was interrupted."""
-    task = find_task(suite_from_conditions(study.runs.conditions(run.conditions).data), run.item)
-    conclusion = Conclusion(study, Recorder(study.database, run.id), task)
-    if study.runs.last_event(run.id, ANSWER):
+    conclusion = Conclusion(study, Recorder(study.database, run.id), recorded_task(study, run))
+    if study.runs.last_event(run.id, AnswerEvent.kind):
         return conclusion.with_answer(judge)
     return conclusion.without_answer("interrupted", "The app was closed during the task.")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar, Self
 
 from pydantic import JsonValue
 
@@ -22,20 +23,27 @@ STATUSES: dict[Ending, Status] = {
     "fault": "technical_fault",
 }
 
-# Kinds of event, beside the clock's and the browser's activities.
-START = "start"
+# Kinds of event that have no class below, beside the clock's and the browser's activities.
 FIRST_ACTION = "first_action"
 STEP = "step"  # A model's reply.
 ACTION = "action"  # A step of any player, as a `web_tasks.steps.Step`.
 DRAFT = "draft"
-ANSWER = "answer"
-EVIDENCE = "evidence"
-CONNECTION = "connection"
 
 
-class StartEvent(Stored):
+class AttemptEvent(Stored):
+    kind: ClassVar[str]
+
+    @classmethod
+    def latest(cls, study: Study, run_id: str) -> Self:
+        """Where the run has no such event, each field has its default."""
+        event = study.runs.last_event(run_id, cls.kind)
+        return cls.read(event.data if event else {})
+
+
+class StartEvent(AttemptEvent):
     """The task as the player was shown it."""
 
+    kind = "start"
     id: int | None = None
     edition: str | None = None
     intent: str = ""
@@ -57,20 +65,23 @@ class ActivityEvent(Stored):
     count: int = 1
 
 
-class ConnectionEvent(Stored):
+class ConnectionEvent(AttemptEvent):
     """A remote participant's connection from the start of the attempt until now."""
 
+    kind = "connection"
     round_trip_ms: float | None = None
     disconnections: int = 0
     disconnected_seconds: float = 0
 
 
-class AnswerEvent(Stored):
+class AnswerEvent(AttemptEvent):
+    kind = "answer"
     answer: Json
     submitted: JsonValue
 
 
-class EvidenceEvent(Stored):
+class EvidenceEvent(AttemptEvent):
+    kind = "evidence"
     evidence: Evidence | None = None
     site_down: str | None = None
     possibly_affected: bool = False

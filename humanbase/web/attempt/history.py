@@ -9,14 +9,12 @@ from dataclasses import dataclass
 from humanbase.formats import counted
 from humanbase.run_data import EndEvent
 from humanbase.web.attempt.events import (
-    ANSWER,
-    CONNECTION,
     DRAFT,
     FIRST_ACTION,
-    START,
     STEP,
     ActivityEvent,
     AnswerEvent,
+    ConnectionEvent,
     StartEvent,
     StepEvent,
 )
@@ -47,14 +45,15 @@ def timeline(study: Study, run_id: str) -> list[Moment]:
     run = study.runs.get(run_id)
     moments, paused = [], False
     for event in study.runs.events(run.id):
-        told = _describe(event)
         if event.kind.startswith("clock_"):
             was_paused, paused = paused, event.kind == "clock_paused"
-            if paused or (was_paused and event.kind == "clock_started"):
-                told = ("pause", "Paused") if paused else ("resume", "Continued")
-        if told:
+            if paused:
+                moments.append(Moment(event.times.wall, "pause", "Paused"))
+            elif was_paused and event.kind == "clock_started":
+                moments.append(Moment(event.times.wall, "resume", "Continued"))
+        elif (text := _describe(event)) is not None:
             tab = ActivityEvent.read(event.data).tab if event.kind in _ACTIVITIES else None
-            moments.append(Moment(event.times.wall, *told, tab))
+            moments.append(Moment(event.times.wall, event.kind, text, tab))
     afterwards = [("grade", str(grade))] if (grade := WebResult.of(run).grade) else []
     afterwards += [
         ("grade", f"{ruling.grade}, ruled by {ruling.by}: {ruling.reason}")
@@ -68,38 +67,32 @@ def timeline(study: Study, run_id: str) -> list[Moment]:
     return moments + [Moment(run.times.wall, kind, text) for kind, text in afterwards]
 
 
-def _describe(event: Event) -> tuple[str, str] | None:
-    if event.kind in _ACTIVITIES:
+def _describe(event: Event) -> str | None:
+    if event.kind in (*_ACTIVITIES, "paste", "refused", "unfocused"):
         done = ActivityEvent.read(event.data)
-        return (
-            event.kind,
-            f"{counted(done.count, 'edit')} in {done.text}" if event.kind == "typing" else done.text,
-        )
-    if event.kind in _MEASURES:
-        done = ActivityEvent.read(event.data)
-        told = {
+        with_counts = {
+            "typing": f"{counted(done.count, 'edit')} in {done.text}",
             "paste": counted(done.count, "character"),
-            "refused": done.text,
             "unfocused": f"{done.count} s",
         }
-        return (event.kind, told[event.kind]) if event.kind in told else None
-    if event.kind == START:
-        return START, StartEvent.read(event.data).intent
+        return with_counts.get(event.kind, done.text)
+    if event.kind == StartEvent.kind:
+        return StartEvent.read(event.data).intent
     if event.kind == STEP:
-        return STEP, _text(StepEvent.read(event.data).action or event.data)
+        return as_text(StepEvent.read(event.data).action or event.data)
     if event.kind == DRAFT:
-        return DRAFT, "Edited the answer"
-    if event.kind == ANSWER:
-        return ANSWER, _text(AnswerEvent.read(event.data).submitted)
+        return "Edited the answer"
+    if event.kind == AnswerEvent.kind:
+        return as_text(AnswerEvent.read(event.data).submitted)
     if event.kind == END:
         end = EndEvent.read(event.data)
         result = WebResult.read(end.result)
         ending = (result.ending or end.status).replace("_", " ")
-        return END, f"{ending}: {result.reason}" if result.reason else ending
+        return f"{ending}: {result.reason}" if result.reason else ending
     return None
 
 
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
@@ -109,9 +102,10 @@ def count_activity(events: Sequence[Event]) -> WebResult:
     done = [(event.kind, ActivityEvent.read(event.data)) for event in events if event.kind in _ACTIVITIES]
     inputs = [(kind, activity.text) for kind, activity in done if kind in ("click", "typing")]
     fields = sum(kind == "typing" for (kind, _), _ in itertools.groupby(inputs))
-    start_tabs = sum(len(StartEvent.read(event.data).start_urls) for event in events if event.kind == START)
+    starts = [StartEvent.read(event.data) for event in events if event.kind == StartEvent.kind]
+    start_tabs = sum(len(start.start_urls) for start in starts)
     first = next((event.times.on_task for event in events if event.kind == FIRST_ACTION), None)
-    connection = next((event.data for event in reversed(events) if event.kind == CONNECTION), {})
+    connection = next((event.data for event in reversed(events) if event.kind == ConnectionEvent.kind), {})
     return WebResult(
         **connection,
         steps=counts[STEP] or counts["click"] + fields,
