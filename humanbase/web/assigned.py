@@ -1,6 +1,5 @@
 """A participant's web tasks: what they are told first, and the tasks that they were assigned."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from humanbase.benchmark import Training
@@ -45,13 +44,7 @@ You will be given short tasks to do on a test web site.
 )
 
 
-@dataclass(frozen=True)
-class AssignedTasks:
-    suite: Suite
-    tasks: list[Task]
-
-
-def open_assigned_tasks(study: Study, player: Player, part: Part) -> AssignedTasks:
+def open_assigned_tasks(study: Study, player: Player, part: Part) -> tuple[Suite, list[Task]]:
     """The whole list, so that progress shows, without any task that was done before its file was edited."""
     suite = find_suite(
         study, part.source if part.source in SUITE_NAMES else study.folder / Path(part.source).expanduser()
@@ -62,5 +55,4 @@ def open_assigned_tasks(study: Study, player: Player, part: Part) -> AssignedTas
     under_these = {
         run.item for run in assigned_runs(study, player, "web") if run.conditions == conditions.hash
     }
-    tasks = [find_task(suite, item) for item in part.items if item in left or item in under_these]
-    return AssignedTasks(suite, tasks)
+    return suite, [find_task(suite, item) for item in part.items if item in left or item in under_these]

@@ -17,6 +17,8 @@ from web_tasks.placeholders import placeholder
 from web_tasks.suites import Suite, suite_from_conditions
 
 NEEDS_REVIEW = "needs_review"
+# Conditions never change, and reading a published suite from them is slow.
+_suites: dict[str, tuple[str, Suite]] = {}
 
 Ruling = Literal["pass", "fail", "error"]
 
@@ -79,34 +81,26 @@ class Case:
         }
 
 
-class ReviewCases:
-    """Reads cases from the record alone, against the tasks as they were when each attempt was made."""
-
-    # Conditions never change, and reading a published suite from them is slow.
-    _suites: ClassVar[dict[str, tuple[str, Suite]]] = {}
-
-    def __init__(self, study: Study, reviewer: Reviewer | None = None) -> None:
-        self._study, self._reviewer = study, reviewer
-
-    def case(self, run: Run) -> Case:
-        if run.conditions not in self._suites:
-            conditions = self._study.runs.conditions(run.conditions)
-            self._suites[run.conditions] = conditions.label, suite_from_conditions(conditions.data)
-        label, suite = self._suites[run.conditions]
-        task, result = find_task(suite, run.item), WebResult.of(run)
-        checks = [f"{check.verdict.replace('_', ' ')}: {check.reason}" for check in result.checks or ()]
-        return Case(
-            task_id=run.item,
-            suite=label,
-            intent=task.intent,
-            reference=describe_reference(task),
-            answer=_without_addresses(_answer(run), run),
-            checks=[_without_addresses(check, run) for check in checks],
-            original=result.grade or "",
-            judged_by=result.judged_by or "",
-            opinions=self._reviewer.may_see(run) if self._reviewer else [],
-            rulings=GradeRuling.history(self._study, run.id),
-        )
+def read_case(study: Study, run: Run, reviewer: Reviewer | None = None) -> Case:
+    """From the record alone, against the task as it was when the attempt was made."""
+    if run.conditions not in _suites:
+        conditions = study.runs.conditions(run.conditions)
+        _suites[run.conditions] = conditions.label, suite_from_conditions(conditions.data)
+    label, suite = _suites[run.conditions]
+    task, result = find_task(suite, run.item), WebResult.of(run)
+    checks = [f"{check.verdict.replace('_', ' ')}: {check.reason}" for check in result.checks or ()]
+    return Case(
+        task_id=run.item,
+        suite=label,
+        intent=task.intent,
+        reference=describe_reference(task),
+        answer=_without_addresses(_answer(run), run),
+        checks=[_without_addresses(check, run) for check in checks],
+        original=result.grade or "",
+        judged_by=result.judged_by or "",
+        opinions=reviewer.may_see(run) if reviewer else [],
+        rulings=GradeRuling.history(study, run.id),
+    )
 
 
 class WebReview(Review):
@@ -119,10 +113,10 @@ class WebReview(Review):
     }
 
     def sections(self, study: Study, run: Run, reviewer: Reviewer | None) -> dict[str, str]:
-        return ReviewCases(study, reviewer).case(run).sections
+        return read_case(study, run, reviewer).sections
 
     def question(self, study: Study, run: Run) -> str:
-        return ReviewCases(study).case(run).intent
+        return read_case(study, run).intent
 
     def evidence(self, run: Run, flag: str) -> list[str]:
         result = WebResult.of(run)

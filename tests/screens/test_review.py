@@ -5,7 +5,7 @@ import pytest
 from humanbase.analysis.standing import Rulings
 from humanbase.tui.dialogs import PromptDialog
 from humanbase.web.attempt.conclusion import Conclusion
-from humanbase.web.review import ReviewCases, awaiting_review, graded_runs, rule
+from humanbase.web.review import awaiting_review, graded_runs, read_case, rule
 from humanbase.web.screens.review import ReviewScreen, review
 from humanbase.web.suites import suite_conditions
 from sessions import Study, StudyError
@@ -105,7 +105,7 @@ def test_changing_a_ruling_needs_a_reason_and_keeps_both(study):
     with pytest.raises(StudyError, match="needs a reason"):
         rule(study, run.id, "fail", " ")
     rule(study, run.id, "fail", "misread")
-    case = ReviewCases(study).case(run)
+    case = read_case(study, run)
     assert (case.original, case.grade) == ("needs_review", "fail")
     assert [ruling.grade for ruling in case.rulings] == ["pass", "fail"]
 
@@ -120,7 +120,7 @@ def test_a_run_without_a_grade_cannot_be_ruled_on(study):
 def test_a_models_ungraded_remark_is_not_shown(study):
     answer = StructuredAnswer(kind="retrieve", status="NOT_FOUND_ERROR", note="As an AI model")
     run = answered(study, study.players.ensure("model", "stand-in"), 22, answer, "webarena-verified")
-    case = ReviewCases(study).case(run)
+    case = read_case(study, run)
     assert "NOT_FOUND_ERROR" in case.answer
     assert "As an AI" not in repr(case)
 

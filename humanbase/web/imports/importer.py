@@ -11,10 +11,8 @@ from humanbase.run_data import Stored
 from humanbase.web.attempt.conclusion import task_facts
 from humanbase.web.attempt.events import STATUSES
 from humanbase.web.imports.columns import refuse_several_agents
-from humanbase.web.imports.folders import EVALUATION, SUMMARY, read_folder
-from humanbase.web.imports.harness_log import is_harness_log, read_harness_log
-from humanbase.web.imports.report import ImportReport
-from humanbase.web.imports.results import Found, OutsideResult, Skipped
+from humanbase.web.imports.harnesses import EVALUATION, SUMMARY, is_harness_log, read_folder, read_harness_log
+from humanbase.web.imports.results import Found, ImportReport, OutsideResult, Skipped
 from humanbase.web.imports.tables import read_results_table
 from humanbase.web.result import WebProvenance, WebResult
 from humanbase.web.suites import suite_conditions
@@ -68,9 +66,8 @@ def _read(path: Path, options: TableOptions, agents: Sequence[str]) -> list[Foun
     if path.is_dir():
         found = _of_one_agent(list(read_folder(path)), path, agents)
     elif is_harness_log(content := read_bytes(path)):
-        found = _of_one_agent(
-            list(read_harness_log(decode(content, str(path), options.encoding))), path, agents
-        )
+        log = decode(content, str(path), options.encoding)
+        found = _of_one_agent(list(read_harness_log(log)), path, agents)
     else:
         found = read_results_table(path, options, agents)
     if not found:

@@ -1,13 +1,17 @@
-"""What every source of outside results is read into."""
+"""What every source of outside results is read into, and the report of what an import took and left out."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
+from humanbase.formats import counted, printable
 from web_tasks import Answer, Verdict
 
 ORIGINAL = "webarena"
 VERIFIED = "webarena-verified"
+
+_SOURCES_SHOWN = 8
 
 
 @dataclass(frozen=True)
@@ -65,3 +69,54 @@ def quantity(value: object) -> float | None:
     """A count or a duration, where the value is a usable one."""
     usable = isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 1e9
     return float(str(value)) if usable else None
+
+
+@dataclass
+class ImportReport:
+    player: str
+    suite: str
+    taken: list[OutsideResult] = field(default_factory=list)
+    already_there: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+
+    def lines(self) -> Iterator[str]:
+        return map(printable, (*self._taken(), *self._left_out()))
+
+    def _taken(self) -> Iterator[str]:
+        counts = Counter(result.verdict for result in self.taken)
+        heading = f"Imported {counted(len(self.taken), 'result')} for {self.player} on {self.suite}"
+        if not self.taken:
+            yield f"{heading}."
+            return
+        faults = counted(counts[Verdict.ERROR], "technical fault")
+        yield f"{heading}: {counts[Verdict.PASS]} passed, {counts[Verdict.FAIL]} failed, {faults}."
+        if partial := [r.source for r in self.taken if r.verdict is Verdict.FAIL and r.reward]:
+            yield f"Failures with a fractional reward: {_some(partial)}."
+        if explained := [
+            r.source for r in self.taken if r.verdict is Verdict.FAIL and r.reason and r.format == "table"
+        ]:
+            yield f"Failures with an error text, not taken for crashes: {_some(explained)}."
+        if crashed := [r.source for r in self.taken if r.verdict is Verdict.ERROR]:
+            yield f"Technical faults, which count neither way: {_some(crashed)}."
+        untimed = [result.source for result in self.taken if result.seconds is None]
+        if 0 < len(untimed) < len(self.taken):
+            yield f"No time could be read for: {_some(untimed)}."
+        for column in sorted({name for result in self.taken for name in result.unread}):
+            sources = _some([result.source for result in self.taken if column in result.unread])
+            yield f"Left unknown, because the cell under {column} is no plain number such as 1234: {sources}."
+        if not any(result.suite for result in self.taken):
+            yield f"The files do not show their suite, so {self.suite} was taken on trust."
+
+    def _left_out(self) -> Iterator[str]:
+        if self.already_there:
+            yield f"Skipped {self.already_there}: already imported."
+        by_reason = defaultdict(list)
+        for skipped in self.skipped:
+            by_reason[skipped.why].append(skipped.source)
+        for why, sources in by_reason.items():
+            yield f"Skipped {len(sources)} ({_some(sources)}): {why}."
+
+
+def _some(sources: list[str]) -> str:
+    more = len(sources) - _SOURCES_SHOWN
+    return ", ".join(sources[:_SOURCES_SHOWN]) + (f" and {more} more" if more > 0 else "")

@@ -13,10 +13,9 @@ from humanbase.web.hosts import BrowserHost
 from humanbase.web.items import scored_task_ids, tasks_to_practise, tutorial_tasks
 from humanbase.web.judge import configured_judge
 from humanbase.web.result import WebProvenance
-from humanbase.web.screens.between import Backdrop
 from humanbase.web.screens.drill import drill
 from humanbase.web.screens.instructions import InstructionsPage
-from humanbase.web.screens.task_flow import TaskFlow
+from humanbase.web.screens.task_flow import Backdrop, TaskFlow
 from humanbase.web.settings import WebSettings
 from humanbase.web.task_list import TaskList
 from sessions import Player, Run
@@ -30,9 +29,9 @@ from web_tasks.tasks import Task
 
 class WebScreens(Screens):
     async def play(self, app: HumanbaseApp, player: Player, part: Part) -> bool:
-        assigned = open_assigned_tasks(app.study, player, part)
+        suite, tasks = open_assigned_tasks(app.study, player, part)
         purpose, show_grades = assigned_purpose(player), WebSettings.of(app.study).show_grades
-        return await do_tasks(app, player, assigned.suite, assigned.tasks, purpose, show_grades)
+        return await do_tasks(app, player, suite, tasks, purpose, show_grades)
 
     async def tutorial(self, app: HumanbaseApp, player: Player) -> bool:
         suite, tasks = tutorial_tasks(app.study)

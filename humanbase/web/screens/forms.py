@@ -25,9 +25,6 @@ class Rows(VerticalGroup):
     Rows Text { padding-left: 1; text-style: bold; }
     """
 
-    class Changed(Message):
-        pass
-
     def __init__(self, columns: list[str], cells: list[list[str]]) -> None:
         super().__init__()
         self._columns = columns
@@ -54,13 +51,11 @@ class Rows(VerticalGroup):
 
     @on(Input.Changed)
     def _store(self, event: Input.Changed) -> None:
-        event.stop()
         _, row, column = str(event.input.id).split("-")
         self.cells[int(row)][int(column)] = event.value
         if any(self.cells[-1]):
             self.cells.append([])
             self.mount(self._row(len(self.cells) - 1))
-        self.post_message(self.Changed())
 
 
 class AnswerForm(VerticalScroll, can_focus=False):
@@ -92,7 +87,6 @@ class AnswerForm(VerticalScroll, can_focus=False):
     @on(TextArea.Changed)
     @on(Input.Changed)
     @on(Choice.Chosen)
-    @on(Rows.Changed)
     def _edited(self, event: Message) -> None:
         event.stop()
         self.show_parts()

@@ -15,11 +15,9 @@ from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.dialogs import PromptDialog
 from humanbase.tui.web_pages import BlindReplays
 from humanbase.tui.widgets import Push, Reader, Text, with_key
-from humanbase.web.review import Case, ReviewCases, Ruling, awaiting_review, graded_runs, rule
+from humanbase.web.review import Case, Ruling, awaiting_review, graded_runs, read_case, rule
 from sessions import Study, StudyError
 from sessions.reviews import COORDINATOR, Reviewer, unsettled
-
-_NOTHING_WAITS = "No answer awaits review. To overrule a grade, choose Show all grades."
 
 
 class ReviewScreen(Screen[None]):
@@ -49,7 +47,6 @@ class ReviewScreen(Screen[None]):
         super().__init__()
         self._study = study
         self._reviewer = reviewer or Reviewer(study)
-        self._cases = ReviewCases(study, self._reviewer)
         self._runs = awaiting_review(study, self._reviewer)
         self._showing_all = False
         self._place = 0
@@ -92,7 +89,9 @@ class ReviewScreen(Screen[None]):
         switch.refresh(layout=True)
         empty = "No web attempt has been graded yet." if self._showing_all else self._nothing_waits()
         self.query_one("#case", Text).update(
-            case_text(self._cases.case(self._runs[self._place])) if self._runs else empty
+            case_text(read_case(self._study, self._runs[self._place], self._reviewer))
+            if self._runs
+            else empty
         )
         self.query_one("#page").scroll_home(animate=False)
 
@@ -102,7 +101,7 @@ class ReviewScreen(Screen[None]):
                 f"No answer awaits your review. The reviewers disagree on {counted(disputed, 'answer')}: "
                 "run `humanbase study review --settle` to decide."
             )
-        return _NOTHING_WAITS
+        return "No answer awaits review. To overrule a grade, choose Show all grades."
 
     @on(Button.Pressed)
     async def _press(self, event: Button.Pressed) -> None:
@@ -152,7 +151,7 @@ class ReviewScreen(Screen[None]):
         if not (self._runs and self.is_active):
             return
         run = self._runs[self._place]
-        required = self._cases.case(run).needs_reason
+        required = read_case(self._study, run, self._reviewer).needs_reason
         dialog = PromptDialog(
             "Leave this attempt without a grade" if grade == "error" else f"Mark this answer {grade}",
             "Why? Earlier grades and opinions stay on record." if required else "Why? (optional)",

@@ -6,13 +6,19 @@ from collections.abc import Awaitable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Center, Vertical
 from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Button
 
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.dialogs import MessageDialog
+from humanbase.tui.widgets import Push, Text
 from humanbase.web.attempt import Attempt, AttemptOutcome, rate
 from humanbase.web.attempt.rules import ratings_asked
-from humanbase.web.screens.between import Backdrop, describe_outcome, progress_line
 from humanbase.web.screens.dialogs import Next, NextDialog, ProblemDialog, RatingDialog
 from humanbase.web.screens.task_screen import TaskScreen
 from humanbase.web.task_list import TaskList
@@ -21,15 +27,75 @@ from web_tasks.tasks import Task
 
 T = TypeVar("T")
 
-
-class StoppedError(Exception):
-    """The player chose to stop for now."""
-
-
 _RATINGS = {
     "confidence": ("How sure are you that you got it right?", "a guess", "certain"),
     "difficulty": ("How hard was it?", "very easy", "very hard"),
 }
+_BAR_WIDTH = 20
+_GRADES = {
+    "pass": ("✓ Solved.", "bold $success"),
+    "fail": ("✗ Not solved.", "bold $error"),
+    "needs_review": ("A person has to judge this answer.", "bold"),
+}
+_ENDINGS = {
+    "submitted": "Your answer is saved.",
+    "gave_up": "You gave up this task.",
+    "timed_out": "The time for this task ran out.",
+    "problem": "Your report is saved for the coordinator.",
+}
+
+
+def _progress_line(number: int, done: int, total: int) -> Content:
+    filled = _BAR_WIDTH * done // total
+    return Content.assemble(
+        f"Task {number} of {total}  ", ("━" * filled, "$primary"), ("·" * (_BAR_WIDTH - filled), "$quiet")
+    )
+
+
+def _describe_outcome(outcome: AttemptOutcome, show_grade: bool) -> Content:
+    if show_grade and outcome.ending == "submitted" and outcome.grade in _GRADES:
+        return Content.assemble(_GRADES[outcome.grade], " ", _ENDINGS["submitted"])
+    return Content(_ENDINGS.get(outcome.ending, outcome.reason))
+
+
+class Backdrop(Screen[None]):
+    """Lies under the task screens, and says what the player is waiting for."""
+
+    DEFAULT_CSS = """
+    Backdrop > Vertical { align-vertical: middle; padding: 0 2; }
+    Backdrop #status { text-align: center; }
+    Backdrop Center { margin-top: 1; }
+    """
+    AUTO_FOCUS = ""
+    BINDINGS = [Binding("escape", "stop", "Stop for now")]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stop_wanted = asyncio.Event()
+
+    def compose(self) -> ComposeResult:
+        yield Text("Web tasks", id="position", classes="title-bar")
+        with Vertical():
+            yield Text(id="status")
+            with Center():
+                yield Push("Stop for now", "stop")
+
+    def show_position(self, position: Content) -> None:
+        self.query_one("#position", Text).update(position)
+
+    def say(self, status: str) -> None:
+        # The app may close while a task is being opened, and the widgets have then gone.
+        for line in self.query("#status").results(Text):
+            line.update(status)
+        self.query("#stop").set(display=bool(status))
+
+    @on(Button.Pressed, "#stop")
+    def action_stop(self) -> None:
+        self.stop_wanted.set()
+
+
+class StoppedError(Exception):
+    """The player chose to stop for now."""
 
 
 @dataclass
@@ -59,7 +125,7 @@ class TaskFlow:
     async def _do(self, task: Task) -> AttemptOutcome | None:
         """Attempt the task until it needs no retry. None means that the player skipped it for now."""
         tasks = self.todo.tasks
-        position = progress_line(tasks.index(task) + 1, len(tasks) - len(self.todo.remaining), len(tasks))
+        position = _progress_line(tasks.index(task) + 1, len(tasks) - len(self.todo.remaining), len(tasks))
         self.backdrop.show_position(position)
         outcome = None
         while True:
@@ -103,7 +169,7 @@ class TaskFlow:
     async def _rate(self, outcome: AttemptOutcome) -> None:
         if outcome.ending == "timed_out":
             # The player may still be typing, and a digit would be taken for a rating.
-            await self.app.push_screen_wait(MessageDialog("Time is up", describe_outcome(outcome, False)))
+            await self.app.push_screen_wait(MessageDialog("Time is up", _describe_outcome(outcome, False)))
         given: dict[str, int | None] = {
             name: await self.app.push_screen_wait(RatingDialog(*_RATINGS[name]))
             for name in ratings_asked(outcome)
@@ -113,7 +179,7 @@ class TaskFlow:
 
     async def _show_outcome(self, outcome: AttemptOutcome, *, is_last: bool) -> None:
         title = f"{len(self.todo.tasks) - len(self.todo.remaining)} of {len(self.todo.tasks)} done"
-        message = describe_outcome(outcome, self.show_grades)
+        message = _describe_outcome(outcome, self.show_grades)
         if not is_last:
             await self._ask(title, message, {"next": "Next task"})
             return

@@ -1,6 +1,6 @@
-"""Folders of results: BrowserGym and AgentLab episodes, and the outputs of webarena-verified.
+"""What harnesses write: BrowserGym's and AgentLab's episodes, webarena-verified's outputs, WebArena's log.
 
-Only their JSON is read. Loading one of the pickles beside it would run whatever it holds.
+In a folder only the JSON is read. Loading one of the pickles beside it would run whatever it holds.
 """
 
 import os
@@ -43,6 +43,13 @@ _STATUSES = {
     "partial_match": Verdict.FAIL,
     "error": Verdict.ERROR,
 }
+
+_LOG_ENTRY = re.compile(
+    r"\[(?P<kind>Result|Config file|Unhandled Error|OpenAI Error)\]:? "
+    r"(?:\((?P<grade>PASS|FAIL)\) )?(?P<rest>.*)"
+)
+_LOG_TASK = re.compile(r"(?:.*[/\\])?(\d{1,9})\.json")
+_LOG_SIGN = re.compile(rb"\[Result\] \((PASS|FAIL)\) |\[Config file\]: ")
 
 
 def read_folder(root: Path) -> Iterator[Found]:
@@ -147,3 +154,31 @@ def _response(folder: Path) -> Answer | None:
     with suppress(StudyError, WebTaskError):
         return read_answer(Edition.VERIFIED, read_text(folder / _RESPONSE))
     return None
+
+
+def is_harness_log(content: bytes) -> bool:
+    # Windows PowerShell redirects output as UTF-16.
+    return not content.startswith(b"PK") and bool(_LOG_SIGN.search(content.replace(b"\0", b"")))
+
+
+def read_harness_log(text: str) -> Iterator[Found]:
+    """A task's lines begin with its config file, and end with its result or an error."""
+    begun: tuple[str, int] | None = None
+    for number, line in enumerate(text.split("\n"), start=1):
+        # What follows [Intent] is the task's own text.
+        if not (entry := _LOG_ENTRY.search(line.partition("[Intent]")[0])):
+            continue
+        source, task = f"line {number}", _LOG_TASK.fullmatch(entry["rest"].strip())
+        earlier, begun = begun, None
+        if entry["kind"] == "Config file":
+            begun = (source, int(task[1])) if task else None
+            if earlier:
+                yield Skipped(earlier[0], "the task was begun but has no result")
+        elif entry["grade"] and task:
+            yield OutsideResult(source, "webarena", int(task[1]), Verdict(entry["grade"].lower()))
+        elif entry["kind"] != "Result" and earlier:
+            yield OutsideResult(source, "webarena", earlier[1], Verdict.ERROR, entry["rest"][:500])
+        else:
+            yield Skipped(source, "the log does not show which task this is about")
+    if begun:
+        yield Skipped(begun[0], "the task was begun but has no result")
