@@ -27,20 +27,14 @@ async def reset_site(site: Site, folder: Path, seconds: float = RESET_SECONDS) -
                 await _run_command(site, site.reset_command, folder)
             elif site.reset_url:
                 await _call_address(site, site.reset_url)
-            while not await _answers(site):
+            while True:
+                with contextlib.suppress(SiteDownError):
+                    return await check_site(site)
                 await asyncio.sleep(POLL_SECONDS)
     except TimeoutError:
         raise SiteDownError(
             f"The site {site.name} was not back {seconds:g} s after its reset began; restart it by hand."
         ) from None
-
-
-async def _answers(site: Site) -> bool:
-    try:
-        await check_site(site)
-    except SiteDownError:
-        return False
-    return True
 
 
 async def _run_command(site: Site, command: str | tuple[str, ...], folder: Path) -> None:

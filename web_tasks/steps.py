@@ -80,9 +80,9 @@ def step_files(folder: Path, number: int) -> tuple[Path, Path]:
     return folder / "steps" / f"{number:04}.jpg", folder / "steps" / f"{number:04}.txt"
 
 
-def shrunk(picture: bytes, most_bytes: int = MOST_PICTURE_BYTES) -> bytes:
-    """A JPEG of no more than this size."""
-    if len(picture) <= most_bytes and picture.startswith(b"\xff\xd8"):
+def shrunk(picture: bytes) -> bytes:
+    """A JPEG that is small enough to keep."""
+    if len(picture) <= MOST_PICTURE_BYTES and picture.startswith(b"\xff\xd8"):
         return picture
     from PIL import Image
 
@@ -90,6 +90,6 @@ def shrunk(picture: bytes, most_bytes: int = MOST_PICTURE_BYTES) -> bytes:
     while True:
         image.thumbnail((width, width))
         image.save(smaller := io.BytesIO(), "JPEG", quality=45, optimize=True)
-        if smaller.tell() <= most_bytes:
+        if smaller.tell() <= MOST_PICTURE_BYTES:
             return smaller.getvalue()
         width = width * 3 // 4

@@ -1,9 +1,9 @@
 """A web task, and the part of it that a player may see."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
 
@@ -11,8 +11,7 @@ from web_tasks.checks import Checks
 from web_tasks.placeholders import Addresses, render_text, render_url
 
 if TYPE_CHECKING:
-    from playwright.async_api import BrowserContext, Page
-
+    from web_tasks.miniwob.suite import SeededEpisode
     from web_tasks.practice.answers import Key
 
 
@@ -28,18 +27,6 @@ class Kind(StrEnum):
     RETRIEVE = "retrieve"
     NAVIGATE = "navigate"
     MUTATE = "mutate"
-
-
-class Episode(Protocol):
-    """A task that its own page sets up, ends and scores."""
-
-    time_limit: float
-
-    async def set_up(self, context: "BrowserContext", url: str, on_reward: Callable[[float], None]) -> None:
-        """Make the page at `url` start the task when it loads, and report when it ends."""
-
-    async def wording(self, page: "Page") -> str:
-        """What the loaded page asks for."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +59,7 @@ class Task:
     """None in the verified edition, whose own grader holds them."""
     data: Mapping[str, JsonValue] = field(repr=False, compare=False)
     """The task as its file gives it, answer included."""
-    episode: Episode | None = field(default=None, repr=False, compare=False)
+    episode: "SeededEpisode | None" = field(default=None, repr=False, compare=False)
     key: "Key | None" = field(default=None, repr=False, compare=False)
     """A practice task's right answer, which is stricter than the original format can say."""
 

@@ -45,5 +45,5 @@ class BrowserHost:
         """An attempt's windows have been closed."""
 
     async def close(self) -> None:
-        await self.practice.__aexit__()
+        await self.practice.aclose()
         await self.browser.close()

@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sessions.files import write_whole
-from web_tasks.browser.har import Exchange, har_entry
-from web_tasks.browser.journal import JOURNAL, Journal, seal
+from web_tasks.browser.har import JOURNAL, Exchange, Journal, har_entry, seal
 from web_tasks.browser.masking import MASK, Masker
 from web_tasks.browser.network import is_write
 from web_tasks.sites import PUBLIC_ACCOUNTS

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import time
+from contextlib import aclosing
 from pathlib import Path
 
 import httpx
@@ -37,7 +38,7 @@ def append(address, text):
 
 @pytest.mark.subprocess
 async def test_each_attempt_has_a_fresh_copy_and_none_is_left_behind():
-    async with PracticeSites() as sites:
+    async with aclosing(PracticeSites()) as sites:
         async with sites.fresh() as first:
             assert api(first, "errors") == []
             append(first, "; changed\n")

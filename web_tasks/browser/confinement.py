@@ -26,22 +26,15 @@ def require_on_site(url: str, origins: Collection[str]) -> None:
         raise OffSiteError(f"{url} is outside the task's sites; stay on {', '.join(sorted(origins))}.")
 
 
-class RefusingProxy:
-    def __init__(self, server: asyncio.Server) -> None:
-        self._server = server
+async def start_refusing_proxy() -> asyncio.Server:
+    return await asyncio.start_server(_refuse, "127.0.0.1", 0)
 
-    @classmethod
-    async def start(cls) -> "RefusingProxy":
-        return cls(await asyncio.start_server(_refuse, "127.0.0.1", 0))
 
-    def settings(self, origins: Collection[str]) -> ProxySettings:
-        hosts = sorted(address.partition("://")[2] for address in origins)
-        port = self._server.sockets[0].getsockname()[1]
-        # Without "<-loopback>", Chromium would let every local port pass.
-        return {"server": f"http://127.0.0.1:{port}", "bypass": ",".join(["<-loopback>", *hosts])}
-
-    def close(self) -> None:
-        self._server.close()
+def proxy_settings(proxy: asyncio.Server, origins: Collection[str]) -> ProxySettings:
+    hosts = sorted(address.partition("://")[2] for address in origins)
+    port = proxy.sockets[0].getsockname()[1]
+    # Without "<-loopback>", Chromium would let every local port pass.
+    return {"server": f"http://127.0.0.1:{port}", "bypass": ",".join(["<-loopback>", *hosts])}
 
 
 async def _refuse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

@@ -18,10 +18,18 @@ from playwright.async_api import (
 from playwright.async_api import Error as BrowserError
 
 from web_tasks.browser.companion import Companion
-from web_tasks.browser.confinement import RefusingProxy
-from web_tasks.browser.desktop import keep_downloads_in
+from web_tasks.browser.confinement import proxy_settings, start_refusing_proxy
 from web_tasks.browser.launch import launch
-from web_tasks.browser.windows import PAGE_WIDTH, Bounds, Layout, arrange, bounds_of, place, screen_of
+from web_tasks.browser.windows import (
+    PAGE_WIDTH,
+    Bounds,
+    Layout,
+    arrange,
+    ask_devtools,
+    bounds_of,
+    place,
+    screen_of,
+)
 
 HEADLESS_HEIGHT = 720
 
@@ -47,7 +55,7 @@ class LinkedBrowser:
         self._browser: Browser | None = None
         self._hidden: Browser | None = None
         self._devtools: CDPSession | None = None
-        self._proxy: RefusingProxy | None = None
+        self._proxy: asyncio.Server | None = None
 
     @property
     def version(self) -> str:
@@ -73,14 +81,14 @@ class LinkedBrowser:
         browser = await self.start()
         async with self._starting:
             if confine_to is not None and self._proxy is None:
-                self._proxy = await RefusingProxy.start()
+                self._proxy = await start_refusing_proxy()
             if self.shows_strip and not self.headless and self._has_room != self.layout:
                 await self._keep_companion(browser)
         return await browser.new_context(
             storage_state=logins,
             no_viewport=not self.headless,
             viewport={"width": PAGE_WIDTH, "height": HEADLESS_HEIGHT} if self.headless else None,
-            proxy=self._proxy.settings(confine_to) if self._proxy and confine_to is not None else None,
+            proxy=proxy_settings(self._proxy, confine_to) if self._proxy and confine_to is not None else None,
             service_workers="block",  # They would answer requests out of the recorder's sight.
         )
 
@@ -113,8 +121,16 @@ class LinkedBrowser:
             )
 
     async def keep_downloads_in(self, folder: Path, page: Page) -> None:
+        """Under their own names, where the browser's list of downloads can open them."""
         if self._devtools:
-            await keep_downloads_in(folder, page, self._devtools)
+            tab = (await ask_devtools(page, "Target.getTargetInfo"))["targetInfo"]
+            how = {
+                "behavior": "allow",
+                "browserContextId": tab["browserContextId"],
+                "downloadPath": str(folder),
+                "eventsEnabled": True,
+            }
+            await self._devtools.send("Browser.setDownloadBehavior", how)
 
     async def remember_place(self, page: Page) -> None:
         """The next task's window opens where the player put this one."""

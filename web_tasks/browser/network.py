@@ -13,8 +13,7 @@ from playwright.async_api import BrowserContext, Page, Request, Response
 from playwright.async_api import Error as BrowserError
 
 from web_tasks.browser.background import Background
-from web_tasks.browser.har import Exchange, har_entry, header
-from web_tasks.browser.journal import Journal
+from web_tasks.browser.har import Exchange, Journal, har_entry, header
 from web_tasks.browser.masking import Masker
 
 QUIET_SECONDS = 0.3

@@ -12,7 +12,7 @@ from playwright.async_api import Error as BrowserError
 
 from web_tasks.browser.activity import BINDING, SCRIPT, Activity, ActivityLog, Kind
 from web_tasks.browser.background import Background
-from web_tasks.browser.journal import Journal
+from web_tasks.browser.har import Journal
 from web_tasks.browser.masking import Masker
 from web_tasks.browser.network import NetworkRecorder
 from web_tasks.browser.steps import StepRecorder

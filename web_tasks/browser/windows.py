@@ -1,7 +1,7 @@
 """Where the windows go, so that the task stays in view on a laptop's screen."""
 
 from dataclasses import asdict, dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from playwright.async_api import Page
 
@@ -39,28 +39,32 @@ async def screen_of(page: Page) -> Bounds:
     return Bounds(*await page.evaluate(script))
 
 
-async def place(page: Page, bounds: Bounds) -> None:
+async def ask_devtools(page: Page, method: str) -> dict[str, Any]:
+    session = await page.context.new_cdp_session(page)
+    reply = await session.send(method)
+    await session.detach()
+    return reply
+
+
+async def _change_window(page: Page, *changes: dict[str, Any]) -> None:
     session = await page.context.new_cdp_session(page)
     window = (await session.send("Browser.getWindowForTarget"))["windowId"]
-    await session.send("Browser.setWindowBounds", {"windowId": window, "bounds": {"windowState": "normal"}})
-    await session.send("Browser.setWindowBounds", {"windowId": window, "bounds": asdict(bounds)})
+    for bounds in changes:
+        await session.send("Browser.setWindowBounds", {"windowId": window, "bounds": bounds})
     await session.detach()
+
+
+async def place(page: Page, bounds: Bounds) -> None:
+    await _change_window(page, {"windowState": "normal"}, asdict(bounds))
 
 
 async def minimise(page: Page) -> None:
-    session = await page.context.new_cdp_session(page)
-    window = (await session.send("Browser.getWindowForTarget"))["windowId"]
-    await session.send(
-        "Browser.setWindowBounds", {"windowId": window, "bounds": {"windowState": "minimized"}}
-    )
-    await session.detach()
+    await _change_window(page, {"windowState": "minimized"})
 
 
 async def bounds_of(page: Page) -> Bounds | None:
     """Where the page's window is, unless it is minimised, maximised or a popup."""
     if await page.opener():
         return None
-    session = await page.context.new_cdp_session(page)
-    bounds = (await session.send("Browser.getWindowForTarget"))["bounds"]
-    await session.detach()
+    bounds = (await ask_devtools(page, "Browser.getWindowForTarget"))["bounds"]
     return Bounds(**bounds) if bounds.pop("windowState") == "normal" else None

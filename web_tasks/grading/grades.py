@@ -3,22 +3,18 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 
-class Reading(BaseModel):
+class Reading(BaseModel, frozen=True):
     """What one `program_html` target found."""
-
-    model_config = ConfigDict(frozen=True)
 
     url: str
     text: str
 
 
-class Evidence(BaseModel):
+class Evidence(BaseModel, frozen=True):
     """Kept so that grading can be repeated without the browser."""
-
-    model_config = ConfigDict(frozen=True)
 
     final_url: str | None = None
     readings: tuple[Reading, ...] = ()
@@ -37,18 +33,14 @@ class Verdict(StrEnum):
     """No grade could be given. Never the player's failure."""
 
 
-class CheckResult(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class CheckResult(BaseModel, frozen=True):
     check: str
     verdict: Verdict
     reason: str
     """May quote the reference answer, so it is not for a player in a scored run."""
 
 
-class Grade(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Grade(BaseModel, frozen=True):
     verdict: Verdict
     checks: tuple[CheckResult, ...]
     grader: str

@@ -47,10 +47,13 @@ _WORDING = "() => { const said = core.getUtterance(); return said.utterance ?? s
 
 @dataclass
 class SeededEpisode:
+    """A task that its own page sets up, ends and scores."""
+
     seed: int
     time_limit: float = TIME_LIMIT_SECONDS
 
     async def set_up(self, context: "BrowserContext", url: str, on_reward: Callable[[float], None]) -> None:
+        """Make the page at `url` start the task when it loads, and report when it ends."""
         script = Path(__file__).with_name("episode.js").read_text(encoding="utf-8")
         await context.expose_function("__humanbaseReward", lambda reward: on_reward(float(reward)))
         await context.add_init_script(f"({script})({json.dumps({'url': url, 'seed': self.seed})})")

@@ -13,7 +13,7 @@ import tempfile
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Protocol
 
 import httpx
 import psutil
@@ -142,11 +142,7 @@ class PracticeSites:
         self._closed = False
         self._in_use = 0
 
-    async def __aenter__(self) -> Self:
-        self._closed = False
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
+    async def aclose(self) -> None:
         self._closed = True
         spare, self._next = self._next, None
         if spare:

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from humanbase.web.agent.page_text import SCREEN
 from humanbase.web.attempt import Attempt
 from web_tasks.browser.steps import describe, describe_at
+from web_tasks.browser.windows import ask_devtools
 from web_tasks.errors import WebTaskError
 from web_tasks.steps import Element, Step
 
@@ -145,9 +146,7 @@ class GoBack(Action):
 
     async def perform(self, attempt: Attempt) -> None:
         page = attempt.page
-        devtools = await page.context.new_cdp_session(page)
-        history = await devtools.send("Page.getNavigationHistory")
-        await devtools.detach()
+        history = await ask_devtools(page, "Page.getNavigationHistory")
         # A tab's history begins with a blank page, on which a model would be stranded.
         if all(entry["url"] == "about:blank" for entry in history["entries"][: history["currentIndex"]]):
             raise WebTaskError("This tab has no earlier page.")

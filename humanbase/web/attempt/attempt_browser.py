@@ -18,7 +18,6 @@ from sessions.files import write_whole
 from web_tasks.answers import Answer, StructuredAnswer
 from web_tasks.browser.activity import Activity
 from web_tasks.browser.activity import Kind as ActivityKind
-from web_tasks.browser.desktop import has_focus
 from web_tasks.browser.linked import close_context
 from web_tasks.browser.logins import LoginKeeper
 from web_tasks.browser.masking import Masker
@@ -149,7 +148,11 @@ class AttemptBrowser:
         """A page that does not answer, as behind a dialog, is taken to have it."""
         with contextlib.suppress(BrowserError, WebTaskError, TimeoutError):
             async with asyncio.timeout(1):
-                return await has_focus(self.page, await self.recorded.steps.devtools(self.page))
+                page = self.page
+                devtools = await self.recorded.steps.devtools(page)
+                # Playwright makes every tab claim the focus, and does so again after each page load.
+                await devtools.send("Emulation.setFocusEmulationEnabled", {"enabled": False})
+                return bool(await page.evaluate("document.hasFocus()"))
         return True
 
     async def freeze(self, last_step: Step) -> None:

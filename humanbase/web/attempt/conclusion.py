@@ -22,7 +22,7 @@ from sessions.leases import Leases
 from sessions.recorder import Recorder
 from sessions.values import Json, fingerprint, new_id
 from web_tasks.answers import StructuredAnswer, read_answer
-from web_tasks.browser.journal import seal
+from web_tasks.browser.har import seal
 from web_tasks.grading import CheckResult, Grade, Judge, Verdict, grade, grader_of
 from web_tasks.tasks import Kind, Task
 

@@ -11,7 +11,7 @@ from humanbase.web.result import Ending
 from sessions import Study
 from sessions.runs import Status
 from sessions.values import Json
-from web_tasks.browser.journal import TRACE
+from web_tasks.browser.har import TRACE
 from web_tasks.grading import Evidence
 
 STATUSES: dict[Ending, Status] = {

@@ -58,7 +58,6 @@ class WebSession:
         self._judge = judge
         self._leases = Leases(study.folder)
         self._followed: dict[asyncio.Task[None], Attempt] = {}
-        self._warming: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
         await self.start()
@@ -199,9 +198,7 @@ class WebSession:
         return Conclusion(study, Recorder(study.database, run.id, idle_after=idle_after), task)
 
     def _warm_grader(self, task: Task) -> None:
-        warming = asyncio.create_task(asyncio.to_thread(warm_up, task))
-        self._warming.add(warming)
-        warming.add_done_callback(self._warming.discard)
+        asyncio.get_running_loop().run_in_executor(None, warm_up, task)
 
 
 async def _fault_of(work: Awaitable[None]) -> str | None:

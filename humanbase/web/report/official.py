@@ -19,7 +19,7 @@ _RESPONSE = "agent_response.json"
 def _write(study: Study, runs: Iterable[Run], folder: Path, skipped: Counter[str]) -> Iterator[Path]:
     """A folder for each player, with one inside for each task. A later answer to a task goes to PLAYER.2."""
 
-    from web_tasks.browser.journal import TRACE
+    from web_tasks.browser.har import TRACE
 
     files = (_RESPONSE, TRACE)
 
