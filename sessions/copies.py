@@ -63,19 +63,20 @@ class CopyNote(Fact):
     def files_at(self, study: Study, place: Path) -> list[Path]:
         listed = [study.folder / name for name in self.files]
         if self.what == EXPORT:
-            return listed + (self._exported(place) if self.unlisted else [])
+            return listed + (_exported_files(place) if self.unlisted else [])
         tables = [place.with_name(f"{place.stem}-table.{end}") for end in ("md", "tex") if place.name]
         return [*listed, *(tables if self.what == "report" else ()), *([place] if place.is_file() else ())]
-
-    def _exported(self, place: Path) -> list[Path]:
-        found = [*place.glob("*"), *place.glob("*/*/*")] if self.what == EXPORT else []
-        return [path for path in found if _EXPORT_NAMES.fullmatch(path.relative_to(place).as_posix())]
 
 
 @dataclass(frozen=True)
 class Copy:
     what: str
     path: Path
+
+
+def _exported_files(folder: Path) -> list[Path]:
+    found = [*folder.glob("*"), *folder.glob("*/*/*")]
+    return [path for path in found if _EXPORT_NAMES.fullmatch(path.relative_to(folder).as_posix())]
 
 
 def _looks_exported(folder: Path) -> bool:

@@ -113,9 +113,9 @@ def _shallow(value: Any, levels: int) -> Any:
     return value
 
 
-def read_json_lines(path: Path, max_bytes: int = MAX_BYTES) -> Iterator[tuple[int, Any]]:
+def read_json_lines(path: Path) -> Iterator[tuple[int, Any]]:
     """Each line's number and value, passing over blank lines."""
-    for number, line in enumerate(read_text(path, max_bytes).split("\n"), start=1):
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
         if line.strip():
             yield number, parse_json(line.lstrip("\ufeff"), f"Line {number} of {path}")
 

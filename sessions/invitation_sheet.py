@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from sessions.errors import StudyError
 from sessions.files import decode_as, read_bytes, replacing
@@ -24,15 +24,12 @@ _NEEDS_GUARD = re.compile(r"'*(?:[=+\-@]|0[0-9]|[0-9]{12})")
 
 @dataclass(frozen=True)
 class Invitation:
-    """`other_columns` holds whatever the coordinator has added to the row."""
-
     pseudonym: str
     code: str
     name: str = ""
     email: str = ""
     benchmarks: str = ""
     pilot: bool = False
-    other_columns: dict[str, str] = field(default_factory=dict)
     platform_id: str = ""
 
 
@@ -58,17 +55,12 @@ class Sheet:
         self._changed = False
 
     def invitations(self) -> list[Invitation]:
-        own = self._places.values()
-        others = {heading: at for at, heading in enumerate(self._headings) if heading and at not in own}
         found = []
         for row in self._body:
             pseudonym, code, name, email, benchmarks, pilot = (self._cell(row, name) for name in _COLUMNS)
             if pseudonym and pseudonym != "pseudonym":
-                added = {heading: "".join(row[at : at + 1]) for heading, at in others.items()}
                 is_pilot, platform_id = pilot == "yes", self._cell(row, PLATFORM_COLUMN)
-                found.append(
-                    Invitation(pseudonym, code, name, email, benchmarks, is_pilot, added, platform_id)
-                )
+                found.append(Invitation(pseudonym, code, name, email, benchmarks, is_pilot, platform_id))
         return found
 
     def add(self, new: Invitation) -> None:

@@ -92,11 +92,9 @@ def column_name(heading: str) -> str:
     return re.sub(r"[\W_]+", "_", heading.casefold()).strip("_")
 
 
-def read_table(
-    path: Path, is_header: HeaderTest, wanted: str, max_bytes: int = MAX_BYTES, encoding: str | None = None
-) -> UserTable:
+def read_table(path: Path, is_header: HeaderTest, wanted: str, encoding: str | None = None) -> UserTable:
     """Read from the first row whose column names pass `is_header`. `wanted` describes it in errors."""
-    return first_table(path, [is_header], wanted, max_bytes, encoding)
+    return first_table(path, [is_header], wanted, MAX_BYTES, encoding)
 
 
 def first_table(

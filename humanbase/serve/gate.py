@@ -4,7 +4,6 @@ import hmac
 import secrets
 import time
 from collections import deque
-from collections.abc import Callable
 from contextlib import suppress
 from ipaddress import IPv6Address, IPv6Network, ip_address
 from urllib.parse import urlsplit
@@ -24,15 +23,14 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 class RecentCounts:
     """How often each client has done something in the last minute."""
 
-    def __init__(self, monotonic: Callable[[], float] = time.monotonic) -> None:
-        self._monotonic = monotonic
+    def __init__(self) -> None:
         self._moments: deque[tuple[float, str]] = deque()
 
     def add(self, client: str) -> None:
-        self._moments.append((self._monotonic(), client))
+        self._moments.append((time.monotonic(), client))
 
     def of(self, client: str) -> int:
-        while self._moments and self._moments[0][0] < self._monotonic() - GUESS_WINDOW_SECONDS:
+        while self._moments and self._moments[0][0] < time.monotonic() - GUESS_WINDOW_SECONDS:
             self._moments.popleft()
         return sum(other == client for _, other in self._moments)
 
@@ -42,13 +40,11 @@ def too_many(text: str) -> web.HTTPTooManyRequests:
 
 
 class Gate:
-    def __init__(
-        self, study: Study, public_url: str | None, monotonic: Callable[[], float] = time.monotonic
-    ) -> None:
+    def __init__(self, study: Study, public_url: str | None) -> None:
         self._study = study
         self._public_url = public_url
         self._secret = secrets.token_bytes()
-        self._wrong_guesses = RecentCounts(monotonic)
+        self._wrong_guesses = RecentCounts()
 
     def admit(self, request: web.Request, code: str) -> Player:
         self._check(request, code)

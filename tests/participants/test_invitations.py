@@ -150,9 +150,10 @@ def test_a_sheet_saved_by_excel_keeps_the_coordinators_own_column(study):
         f"pseudonym;code;name;paid\r\n{one.pseudonym};{one.code};Zoë;in May\r\n".encode("cp1252")
     )
     invite(study, count=1)
-    first, second = read_sheet(study)
-    assert (first.code, first.name, first.other_columns) == (one.code, "Zoë", {"paid": "in May"})
-    assert second.other_columns == {"paid": ""}
+    first, _ = read_sheet(study)
+    assert (first.code, first.name) == (one.code, "Zoë")
+    with path.open(encoding="cp1252", newline="") as file:
+        assert [row["paid"] for row in csv.DictReader(file, delimiter=";")] == ["in May", ""]
 
 
 def test_a_sheet_that_is_open_elsewhere_invites_nobody(study, monkeypatch):
