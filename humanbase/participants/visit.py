@@ -7,6 +7,8 @@ from dataclasses import replace
 
 from humanbase.benchmark import find_benchmark
 from humanbase.errors import is_explained
+from humanbase.live_run import LiveRun
+from humanbase.participants.exposure import note_exposure
 from humanbase.participants.journey import Journey, Step
 from humanbase.participants.pages import BACK, DECLINE, NEXT, STOP, TOO_SMALL, Page, Pages, live
 from sessions import Player, Study, StudyError
@@ -18,7 +20,7 @@ from sessions.consent import consent_text, has_declined
 from sessions.coverage import assigned_runs, items_left
 from sessions.errors import StorageError
 from sessions.hours import VisitTimer
-from sessions.people import Place
+from sessions.people import Place, assigned_purpose
 from sessions.places import SCREEN_TOO_SMALL, has_room, lacks_place, take_place_again
 from sessions.questions import Question
 from sessions.rulings import is_released
@@ -250,3 +252,20 @@ class Visit:
         # A full disk is reported by whatever the person does next, and the seconds are kept until then.
         with suppress(StorageError), self.study.database.waiting_at_most(patience):
             yield
+
+
+def open_next_item(study: Study, player: Player, part: Part) -> LiveRun:
+    """A run that was begun goes on under its own conditions, whatever has changed in the study since."""
+    with study.database.write():
+        item, benchmark = items_left(study, player, part)[0], find_benchmark(part.benchmark)
+        for run in assigned_runs(study, player, part.benchmark):
+            if run.item == item and run.status == "open":
+                return LiveRun(study, run.id)
+        if item not in benchmark.pool(study).items:
+            raise StudyError(
+                f"Your next {benchmark.item_name}, {item!r}, is no longer in the study's protocol; "
+                "ask the coordinator to put it back."
+            )
+        conditions = benchmark.conditions(study)
+        note_exposure(study, player, conditions, [item])
+        return LiveRun.open(study, player, item, conditions, assigned_purpose(player))

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import os
+import re
 import signal
 import threading
 from collections.abc import Awaitable, Callable, Sequence
@@ -10,9 +11,11 @@ from types import FrameType
 from typing import Any
 
 from rich.console import RenderableType
+from rich.segment import Segment
 from textual import events
 from textual.app import App
 from textual.binding import Binding
+from textual.color import Color
 from textual.dom import DOMNode
 from textual.filter import LineFilter
 from textual.notifications import SeverityLevel
@@ -23,15 +26,29 @@ from textual.worker import WorkerFailed
 from humanbase.errors import UserError, explain
 from humanbase.tui.focus import move_focus
 from humanbase.tui.presses import Presses, PressGuard
-from humanbase.tui.safe_text import DropControlCodes
 from humanbase.tui.terminal_input import read_tolerantly
 from humanbase.tui.themes import DARK, LIGHT
 from sessions import Study
 
 Flow = Callable[["HumanbaseApp"], Awaitable[object]]
 SECONDS_TO_WIND_UP = 10
-SAFE_TEXT = DropControlCodes()
 WIDE_COLUMNS = 110
+_CONTROL_CODES = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+class DropControlCodes(LineFilter):
+    """Keeps control codes in anyone's text from reaching the terminal, which would obey them."""
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [
+            Segment(_CONTROL_CODES.sub("", segment.text), segment.style)
+            if _CONTROL_CODES.search(segment.text)
+            else segment
+            for segment in segments
+        ]
+
+
+SAFE_TEXT = DropControlCodes()
 
 
 class HumanbaseApp(App[object]):

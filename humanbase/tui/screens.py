@@ -22,13 +22,10 @@ class Screens:
 
     async def play(self, app: HumanbaseApp, player: Player, part: Part) -> bool:
         """Play one or more of the part's items that are left. Returns False if the person stops for now."""
-        from humanbase.participants.next_item import open_next_item
+        from humanbase.participants.visit import open_next_item
 
         run = open_next_item(app.study, player, part)
-        depth, conditions = (
-            len(app.screen_stack),
-            app.study.runs.conditions(run.conditions),
-        )
+        depth, conditions = len(app.screen_stack), app.study.runs.conditions(run.conditions)
         app.press_guard = PressGuard(app, run.touch)
         run.start_clock()
         playing = asyncio.create_task(self.play_item(app, run, conditions))
