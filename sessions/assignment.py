@@ -89,6 +89,11 @@ def assignment_of(study: Study, player: Player) -> Assignment | None:
     return Assignment(record.data["protocol"], [Part(**part) for part in record.data["parts"]])
 
 
+def parts_of(study: Study, player: Player) -> list[Part]:
+    assignment = assignment_of(study, player)
+    return assignment.parts if assignment else []
+
+
 def parts_assigned(study: Study, benchmark: str) -> list[Part]:
     """Everyone's, in no order."""
     records = study.records.latest_by_key(ASSIGNMENT).values()

@@ -81,7 +81,7 @@ def set_excluded(study: Study, name: str, excluded: bool, reason: str) -> str:
     if not excluded and subject.id not in (out := excluded_ids(study)):
         remedy = "its player is, so include them" if player_id in out else "check the name"
         raise StudyError(f"{label} is not excluded; {remedy}.")
-    Exclusion(excluded, _checked(reason)).add(study, subject.id, player_id)
+    Exclusion(excluded, checked_reason(reason)).add(study, subject.id, player_id)
     return label
 
 
@@ -102,10 +102,13 @@ def fault_report(study: Study, run: Run) -> str | None:
     return str(run.result.get("reason", "")) if is_reported_fault(run) else None
 
 
+def is_unruled_fault(study: Study, run: Run) -> bool:
+    reported = run.purpose in ("scored", "pilot") and fault_report(study, run) is not None
+    return reported and FaultRuling.latest(study, run.id) is None
+
+
 def unruled_faults(study: Study) -> list[Run]:
-    ruled = study.records.latest_by_key(FAULT)
-    faults = [run for run in study.runs.find(status="technical_fault") if run.purpose in ("scored", "pilot")]
-    return [run for run in faults if run.id not in ruled and fault_report(study, run) is not None]
+    return [run for run in study.runs.find(status="technical_fault") if is_unruled_fault(study, run)]
 
 
 def rule_on_fault(study: Study, run: Run, confirmed: bool, reason: str) -> None:
@@ -114,7 +117,7 @@ def rule_on_fault(study: Study, run: Run, confirmed: bool, reason: str) -> None:
         raise StudyError(
             f"Nobody reported a problem in run {run.id}; `humanbase study faults` lists the reported ones."
         )
-    FaultRuling(confirmed, _checked(reason)).add(study, run.id, run.player_id)
+    FaultRuling(confirmed, checked_reason(reason)).add(study, run.id, run.player_id)
 
 
 def set_released(
@@ -125,7 +128,7 @@ def set_released(
         if not released and is_released(study, player) and (place := Place.latest(study, player.id)):
             # A newcomer may have their place by now, so they must take another.
             Place(place.platform, held=False, reason="released").add(study, player.id, player.id)
-        Release(released, _checked(reason), screened_out).add(study, player.id, player.id)
+        Release(released, checked_reason(reason), screened_out).add(study, player.id, player.id)
 
 
 def is_released(study: Study, player: Player) -> bool:
@@ -138,7 +141,7 @@ def is_screened_out(study: Study, player: Player) -> bool:
     return release is not None and release.screened_out
 
 
-def _checked(reason: str) -> str:
+def checked_reason(reason: str) -> str:
     if not 0 < len(reason.strip()) <= MAX_REASON_LENGTH:
         raise StudyError(f"Give a reason of 1 to {MAX_REASON_LENGTH:,} characters.")
     return reason.strip()

@@ -6,12 +6,12 @@ from typing import Literal, get_args
 
 from humanbase.benchmark import find_benchmark
 from humanbase.formats import duration
-from humanbase.participants.flags import EXCLUDED, MEANINGS, Flag, awaits_review, is_unruled_fault
+from humanbase.participants.flags import EXCLUDED, MEANINGS, Flag, awaits_review
 from humanbase.participants.review import review_of
 from humanbase.participants.status import Person
 from sessions import Player, Run, Study
 from sessions.reviews import Reviewer, opinions, unsettled
-from sessions.rulings import GradeRuling, fault_report
+from sessions.rulings import GradeRuling, fault_report, is_unruled_fault
 from sessions.runs import item_order
 
 Kind = Literal["reported_fault", "possible_site_fault", "disagreement", "answer", "flag"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from humanbase.benchmark import find_benchmark, installed_benchmarks
 from humanbase.participants.journey import Journey
 from sessions import Player, Study, StudyError
-from sessions.assignment import assignment_of
+from sessions.assignment import assignment_of, parts_of
 from sessions.consent import has_declined
 from sessions.files import read_text
 from sessions.people import participants
@@ -33,11 +33,9 @@ def still_playing(study: Study) -> list[Player]:
 
 
 def pack_warnings(study: Study, player: Player) -> list[str]:
-    assignment = assignment_of(study, player)
-    parts = assignment.parts if assignment else []
     return [
         warning
-        for part in parts
+        for part in parts_of(study, player)
         for warning in find_benchmark(part.benchmark).pack_warnings(study, player, part)
     ]
 

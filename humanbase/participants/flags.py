@@ -9,11 +9,11 @@ from humanbase.formats import counted, listed
 from humanbase.participants.exposure import Exposure
 from sessions import Player, Run, Study, StudyError
 from sessions.answers import tries
-from sessions.assignment import assignment_of
+from sessions.assignment import parts_of
 from sessions.people import assigned_purpose
 from sessions.questions import AIDS, OUTSIDE_HELP
 from sessions.records import Fact
-from sessions.rulings import MAX_REASON_LENGTH, Exclusion, FaultRuling, GradeRuling, fault_report
+from sessions.rulings import Exclusion, GradeRuling, checked_reason, is_unruled_fault
 
 LONG_IDLE_SECONDS = 600
 EXCLUDED, REPORTED_FAULT, AWAITING_REVIEW, AWAY = "excluded", "reported fault", "awaiting review", "away"
@@ -59,9 +59,7 @@ class Dismissal(Fact):
 def dismiss(study: Study, player: Player, flag: Flag, reason: str) -> None:
     if not flag.is_dismissable:
         raise StudyError(f"The flag {flag.name!r} ends with a ruling, so it cannot be dismissed.")
-    if not 0 < len(reason.strip()) <= MAX_REASON_LENGTH:
-        raise StudyError(f"Give a reason of 1 to {MAX_REASON_LENGTH:,} characters.")
-    Dismissal(flag.name, list(flag.about), reason.strip()).add(study, player.id, player.id)
+    Dismissal(flag.name, list(flag.about), checked_reason(reason)).add(study, player.id, player.id)
 
 
 def raise_again(study: Study, player: Player, name: str) -> None:
@@ -126,10 +124,7 @@ class Flags:
         return [flag for flag, holds in raised.items() if holds] + own
 
     def exposures(self, player: Player) -> list[str]:
-        assignment = assignment_of(self._study, player)
-        items = [
-            (part.benchmark, item) for part in (assignment.parts if assignment else ()) for item in part.items
-        ]
+        items = [(part.benchmark, item) for part in parts_of(self._study, player) for item in part.items]
         return list(
             dict.fromkeys(how for item in items for how in Exposure.of_item(self._study, player, *item))
         )
@@ -137,11 +132,6 @@ class Flags:
     def _is_excluded(self, key: str) -> bool:
         exclusion = Exclusion.latest(self._study, key)
         return exclusion is not None and exclusion.excluded
-
-
-def is_unruled_fault(study: Study, run: Run) -> bool:
-    reported = run.purpose in ("scored", "pilot") and fault_report(study, run) is not None
-    return reported and FaultRuling.latest(study, run.id) is None
 
 
 def awaits_review(study: Study, run: Run) -> bool:

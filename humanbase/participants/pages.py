@@ -238,11 +238,8 @@ class Pages:
     def full(self) -> Page:
         page = full(self._study, self.platform or "")
         kept = "Your place was given back, and has gone to someone else. The time that you spent is recorded."
-        return replace(page, paragraphs=(*page.paragraphs, kept)) if self._has_agreed else page
-
-    @property
-    def _has_agreed(self) -> bool:
-        return agreed_version(self._study, self._player) is not None
+        has_agreed = agreed_version(self._study, self._player) is not None
+        return replace(page, paragraphs=(*page.paragraphs, kept)) if has_agreed else page
 
     def released(self) -> Page:
         return self._final(

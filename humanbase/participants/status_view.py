@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from rich import box
 from rich.columns import Columns
-from rich.console import Group, RenderableType
+from rich.console import Group, RenderableType, group
 from rich.table import Table
 from rich.text import Text
 
@@ -15,17 +15,14 @@ from humanbase.participants.flags import Flags, dismissals
 from humanbase.participants.status import PoolStatus, Status, shown_completion_code
 from humanbase.run_data import status_words
 from sessions import Player, Study
-from sessions.assignment import assignment_of
+from sessions.assignment import parts_of
 from sessions.rulings import Exclusion, Release
 
 _LONGEST_LIST = 60
 
 
-def status_view(status: Status) -> RenderableType:
-    return Group(*_sections(status))
-
-
-def _sections(status: Status) -> Iterator[RenderableType]:
+@group()
+def status_view(status: Status) -> Iterator[RenderableType]:
     yield from (Text(notice, style="bold") for notice in status.missing)
     if status.people:
         by_link = any(person.round_trip_ms is not None for person in status.people)
@@ -82,12 +79,11 @@ def cover_sentence(pool: PoolStatus) -> str:
 
 def person_lines(study: Study, player: Player) -> list[str]:
     """One participant's completion code and assignment, and what was decided about them."""
-    assignment = assignment_of(study, player)
     code = shown_completion_code(study, player)
     lines = [f"{player.name}, whose completion code is {code}" if code else player.name]
     lines += [
         f"Assigned from {part.source}: {find_benchmark(part.benchmark).item_name} {', '.join(part.items)}"
-        for part in (assignment.parts if assignment else ())
+        for part in parts_of(study, player)
     ]
     if (exclusion := Exclusion.latest(study, player.id)) and exclusion.excluded:
         lines.append(f"Excluded: {exclusion.reason}")
@@ -103,13 +99,9 @@ def person_view(study: Study, player: Player) -> RenderableType:
     flags = Flags(study)
     table = plain_table("Run", "Item", "Purpose", "Status", "Time", "Flags")
     for run in study.runs.find(player_id=player.id):
-        cells = (
-            run.id,
-            f"{find_benchmark(run.benchmark).item_name} {run.item}",
-            run.purpose,
-            status_words(run),
-        )
-        table.add_row(*map(Text, (*cells, duration(run.times.active), "\n".join(flags.of_run(run)))))
+        item = f"{find_benchmark(run.benchmark).item_name} {run.item}"
+        cells = (run.id, item, run.purpose, status_words(run), duration(run.times.active))
+        table.add_row(*map(Text, cells), Text("\n".join(flags.of_run(run))))
     lines = map(Text, person_lines(study, player))
     return Group(*lines, Text(), table if table.rows else Text("No runs yet."))
 

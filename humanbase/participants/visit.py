@@ -62,7 +62,7 @@ class Visit:
 
     def refresh(self) -> None:
         """Go to the page that follows from the record, where another window may have moved on."""
-        with self._explaining():
+        with self.explaining():
             self._go_on()
 
     def interrupt(self) -> bool:
@@ -92,7 +92,7 @@ class Visit:
         if button not in self.page.buttons and not (button == TOO_SMALL and self.may_leave_for_screen):
             return
         self.touch()
-        with self._explaining():
+        with self.explaining():
             if button == STOP:
                 self._show(self.page if self.page.final else self.pages.stopped())
             elif button == TOO_SMALL:
@@ -229,7 +229,6 @@ class Visit:
         self._timer = self._timer or VisitTimer(self.study, self.player, self._monotonic)
         if self._step.stage != "consent":
             self._timer.begin()
-        return
 
     def _other_parts(self) -> dict[str, Part]:
         return {
@@ -239,7 +238,8 @@ class Visit:
         }
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def explaining(self) -> Iterator[None]:
+        """An error that the person can be told becomes the page."""
         try:
             yield
         except Exception as error:

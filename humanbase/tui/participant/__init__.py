@@ -4,7 +4,6 @@ import asyncio
 from functools import partial
 
 from humanbase.benchmark import find_benchmark
-from humanbase.errors import is_explained
 from humanbase.participants.journey import Step
 from humanbase.participants.pages import NEXT, STOP
 from humanbase.participants.visit import CHECK_SECONDS, Visit
@@ -75,12 +74,8 @@ async def _draw(app: HumanbaseApp, visit: Visit) -> bool:
     if page.live is None:
         button = await app.push_screen_wait((QuestionPage if page.question else StepPage)(visit))
         return not (page.final and button == STOP)
-    try:
+    with visit.explaining():
         visit.answer(page.id, NEXT if await show_live(app, visit.player, page.live) else STOP)
-    except Exception as error:
-        if not is_explained(error):
-            raise
-        visit.fail(str(error))
     return True
 
 
