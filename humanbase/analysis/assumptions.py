@@ -72,9 +72,8 @@ def assume(
     """The players to simulate, and the sentences that say what was assumed."""
     mean, spread, item = known.mean or Figure(0), known.spread, benchmark.item_name
     usual = ITEM_SHARE if outcome.is_rate and not benchmark.items_are_seeds else 0.0
-    players = Players(
-        outcome, mean.value, usual if known.item_share is None else known.item_share, PERSON_SHARE
-    )
+    item_share = usual if known.item_share is None else known.item_share
+    players = Players(outcome, mean.value, item_share, PERSON_SHARE)
     said = [f"The machine's {outcome.title} is {outcome.written(mean.value)} ({mean.source})."]
     if outcome.is_rate and (per_person == 1 or spread is None):
         spread = None
@@ -94,10 +93,7 @@ def assume(
         )
         asked = outcome.gap_written(spread.value)
         if abs((reached := players.spread(per_person, gap)) - spread.value) > 0.02:
-            spread = Figure(
-                reached,
-                f"the nearest to {asked} that {counted(per_person, item)} each allow",
-            )
+            spread = Figure(reached, f"the nearest to {asked} that {counted(per_person, item)} each allow")
     else:
         # The variance of one person's gap, where that of a run is 1.
         ours = (PERSON_SHARE * (per_person - 1) + 1) / per_person

@@ -93,11 +93,13 @@ def traits(study: Study) -> list[Trait]:
     return list(found.values())
 
 
-def named_traits(study: Study, names: Sequence[str], *, required: bool = True) -> list[Trait]:
+def named_traits(study: Study, asked_for: Sequence[str] = ()) -> list[Trait]:
+    """Those asked for, which must exist, or else any that the protocol names."""
+    names = asked_for or study.protocol.compare_by
     known, found = traits(study) if names else [], []
     for name in dict.fromkeys("_".join(name.casefold().split()) for name in names):
         matches = [trait for trait in known if "_".join(trait.name.casefold().split()) == name]
-        if required and not matches:
+        if asked_for and not matches:
             choices = listed(sorted({trait.name for trait in known}), most=30) or "none yet"
             raise UserError(
                 f"People cannot be grouped by {name!r}. Name a question that was answered with a choice or a "

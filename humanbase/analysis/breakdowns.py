@@ -48,9 +48,8 @@ def by_position(humans: Cohort) -> dict[str, Cohort]:
 def learning(humans: Cohort, measure: Measure) -> Difference | None:
     """The later half of each person's runs minus the earlier half, paired by person."""
     series = defaultdict(list)
-    for _, person, value in sorted(
-        zip(_positions(humans), humans.players, humans.values(measure), strict=True)
-    ):
+    runs = zip(_positions(humans), humans.players, humans.values(measure), strict=True)
+    for _, person, value in sorted(runs):
         series[person].append(value)
     halves = [(fmean(run[-half:]), fmean(run[:half])) for run in series.values() if (half := len(run) // 2)]
     if not halves:

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from humanbase.analysis.intervals import Interval, Sample, rate_interval
 from humanbase.analysis.measures import Measure
-from humanbase.analysis.standing import Rulings, Standing
+from humanbase.analysis.standing import UNFINISHED, Rulings, Standing
 from humanbase.benchmark import Benchmark, MissingBenchmark, find_benchmark
 from humanbase.run_data import Provenance, Result
 from sessions import Run, Study
+from sessions.assignment import assignment_of
+from sessions.people import assigned_purpose
 from sessions.players import PEOPLE, PlayerKind
 from sessions.runs import Purpose
 
@@ -86,6 +88,10 @@ class Cohort:
     def success(self) -> Rate:
         interval = None if self.people == 1 else rate_interval(self.passes)
         return Rate(len(self.runs), int(sum(self.passes.values)), self.passes.mean, interval)
+
+    @property
+    def has_imported_runs(self) -> bool:
+        return any(each.provenance.graded_elsewhere for each in self.runs)
 
     @property
     def left_out(self) -> Counter[Standing]:
@@ -186,3 +192,35 @@ def _graded(study: Study, run: Run, benchmark: Benchmark, rulings: Rulings, earl
     result = benchmark.result.in_full(study, run) if run.result else Result()
     passed = rulings.grade(run) == "pass"
     return GradedRun(run, result, benchmark.provenance.of(run), passed, benchmark.cluster(run), earlier)
+
+
+def count_unfinished(study: Study, cohorts: list[Cohort]) -> None:
+    """What the worst-case rate counts as failed, so that walking away never improves it.
+
+    For people: each item without a result, once, of those assigned to everyone who began the benchmark.
+    """
+    settled: set[tuple[str, str, str]] = set()
+    begun: dict[tuple[str, str], list[tuple[Run, Cohort]]] = defaultdict(list)
+    for cohort in cohorts:
+        broken = [
+            run for run, standing in cohort.set_aside if standing in UNFINISHED and standing != "retried"
+        ]
+        if cohort.kind != "human":
+            cohort.unfinished = len(broken)
+            continue
+        counted = [each.run for each in cohort.runs]
+        for run in (*counted, *broken):
+            begun[run.player_id, run.benchmark].append((run, cohort))
+        # An item that was excluded or is a repeat would not count even if it were finished.
+        ignored = [run for run, standing in cohort.set_aside if standing in ("excluded", "repeat")]
+        settled.update((run.player_id, run.benchmark, run.item) for run in (*counted, *ignored))
+    for (person, benchmark), runs in begun.items():
+        runs.sort(key=lambda each: each[0].ordinal)
+        player = study.players.get(person)
+        assignment = assignment_of(study, player)
+        assigned = [cohort for run, cohort in runs if run.purpose == assigned_purpose(player)]
+        parts = [part for part in assignment.parts if part.benchmark == benchmark] if assignment else []
+        # An item never opened goes with the conditions that the person last played under.
+        owed = {item: assigned[-1] for part in parts for item in part.items if assigned}
+        for item, cohort in (owed | {run.item: cohort for run, cohort in runs}).items():
+            cohort.unfinished += (person, benchmark, item) not in settled

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from humanbase.analysis.cohorts import Cohort, gather
+from humanbase.analysis.cohorts import Cohort, count_unfinished, gather
 from humanbase.analysis.looks import early_looks
 from humanbase.analysis.measures import PERCENT, Measure, primary_measure
 from humanbase.analysis.pairs import Pair, pair_up
 from humanbase.analysis.standing import Rulings
-from humanbase.analysis.unfinished import count_unfinished
 from humanbase.benchmark import Benchmark, missing_notices
 from humanbase.formats import counted, listed, people
 from sessions import Run, Study

@@ -40,10 +40,8 @@ def _shown_dollars(amount: float) -> float:
     return round(amount, next((-n for n, size in ((7, 1e9), (5, 1e6), (3, 1e3)) if abs(amount) >= size), 0))
 
 
-PERCENT, POINTS = (
-    Notation(hundredths, _whole_percent, "%", "–"),
-    Notation(hundredths, _whole_percent, " points"),
-)
+PERCENT = Notation(hundredths, _whole_percent, "%", "–")
+POINTS = Notation(hundredths, _whole_percent, " points")
 DOLLARS = Notation(dollars, _shown_dollars)
 
 

@@ -47,9 +47,8 @@ def _check_run(home: Study, pack: Study, run: Run) -> list[RunFinding]:
         outcome = (
             "It waits in `humanbase study review`" if grade == "needs_review" else f"It counts as {grade}"
         )
-        findings.append(
-            RunFinding(f"{remark}. {outcome}.", GradeRuling(grade, f"{remark.capitalize()}.", "the merge"))
-        )
+        ruling = GradeRuling(grade, f"{remark.capitalize()}.", "the merge")
+        findings.append(RunFinding(f"{remark}. {outcome}.", ruling))
     known = run.purpose not in ("scored", "pilot") or isinstance(benchmark, MissingBenchmark)
     known = known or bool(home.database.row("SELECT 1 FROM conditions WHERE hash = ?", (run.conditions,)))
     if not known and run.conditions != benchmark.conditions(home).hash:

@@ -70,15 +70,9 @@ class Pair:
     def _against_overall(self) -> str:
         """Why a figure here is not the one in the table of outcomes."""
         written, item = self.outcome.written, self.humans.benchmark.item_name
-        sides = zip(
-            ("people", self.machine.name),
-            self.overall,
-            (self.primary.people, self.primary.machine),
-            strict=True,
-        )
-        others = [
-            f"{written(whole)} for {name}" for name, whole, here in sides if written(whole) != written(here)
-        ]
+        names, shared = ("people", self.machine.name), (self.primary.people, self.primary.machine)
+        sides = zip(names, map(written, self.overall), map(written, shared), strict=True)
+        others = [f"{whole} for {name}" for name, whole, here in sides if whole != here]
         if not others:
             return ""
         return (

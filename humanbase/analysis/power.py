@@ -39,9 +39,8 @@ class Design:
             chosen = numpy.argpartition(times + random.random(len(times)), per_person - 1)[:per_person]
             times[chosen] += 1
             items += chosen.tolist()
-        return cls(
-            [run // per_person for run in range(len(items))], items, [clusters[item] for item in items]
-        )
+        who = [run // per_person for run in range(len(items))]
+        return cls(who, items, [clusters[item] for item in items])
 
 
 def _numbered(labels: Sequence[Hashable]) -> NDArray[numpy.int64]:

@@ -34,9 +34,8 @@ def verify_study(study: Study, track: Callable[[list[str]], Iterable[str]] = ite
                     intact.add(run.conditions)
                 check_history(run, events)
                 benchmark = find_benchmark(run.benchmark)
-                (found.replayed if benchmark.verify(study, run, events) else found.checked)[
-                    run.benchmark
-                ] += 1
+                counts = found.replayed if benchmark.verify(study, run, events) else found.checked
+                counts[run.benchmark] += 1
         except Exception as error:
             if not (is_explained(error) or isinstance(error, ValueError)):
                 raise
@@ -64,10 +63,9 @@ def check_history(run: Run, events: list[Event]) -> None:
     for seq, event in enumerate(events, start=1):
         if event.seq != seq:
             raise ReplayError(f"event {seq} is missing")
-    has_ended = events and events[-1].kind == END
-    end = (
-        EndEvent.read(events[-1].data, "its last event") if has_ended else EndEvent(status="open", result={})
-    )
+    end = EndEvent(status="open", result={})
+    if events and events[-1].kind == END:
+        end = EndEvent.read(events[-1].data, "its last event")
     if end.status != run.status:
         raise ReplayError(f"its status is stored as {run.status}, but its events say {end.status}")
     check_result(run.result, end.result, "its events say")

@@ -9,7 +9,7 @@ import threading
 import click
 
 from humanbase.cli.groups import PackageGroup
-from humanbase.cli.options import open_study, require_terminal, study_option
+from humanbase.cli.options import open_study, require_terminal, say, study_option
 
 
 @click.group(
@@ -65,5 +65,5 @@ def main() -> None:
     except Exception as error:
         from humanbase.errors import explain
 
-        click.echo(f"Error: {explain(error)}", err=True)
+        say(f"Error: {explain(error)}")
         sys.exit(1)

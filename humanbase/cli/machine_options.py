@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, get_args
 
 import click
 from click.core import ParameterSource
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from sessions import Run, Study
 
 Command = TypeVar("Command", bound=Callable[..., None])
+# As in `sessions.runs`, which is too slow to import for `--help`.
+Purpose = Literal["scored", "practice", "pilot", "demo"]
 
 
 class _Finite(click.FloatRange):
@@ -47,7 +49,7 @@ model_option = click.option(
 )
 purpose_option = click.option(
     "--purpose",
-    type=click.Choice(["scored", "practice", "pilot", "demo"]),
+    type=click.Choice(get_args(Purpose)),
     default="scored",
     show_default=True,
     help="What the runs are for. Only scored runs count in results.",

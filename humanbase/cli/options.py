@@ -1,4 +1,4 @@
-"""What the commands share: the study, lists of numbers, and the need for a terminal."""
+"""What the commands share: the study, diagnostics, lists of numbers, and the need for a terminal."""
 
 from __future__ import annotations
 
@@ -34,6 +34,12 @@ study_option = click.option(
 )
 
 
+def say(*lines: str) -> None:
+    """Diagnostics go to standard error, apart from the data."""
+    for line in lines:
+        click.echo(line, err=True)
+
+
 def named_study() -> Path | None:
     """What `--study` gave, if anything."""
     folder: Path | None = click.get_current_context().meta.get(_STUDY)
@@ -46,7 +52,7 @@ def open_study() -> Study:
 
     study = click.get_current_context().with_resource(find_study(named_study()))
     if warning := unsafe_folder_warning(study.folder):
-        click.echo(f"Warning: {warning}", err=True)
+        say(f"Warning: {warning}")
     return study
 
 

@@ -18,7 +18,7 @@ from humanbase.participants.decisions import Decision, for_reviewer
 from humanbase.participants.live_status import LiveStatus, Moment
 from humanbase.participants.server_note import ServerNote, personal_link
 from humanbase.tui.app import HumanbaseApp
-from humanbase.tui.dialogs import MessageDialog
+from humanbase.tui.dialogs import ConfirmDialog, MessageDialog
 from humanbase.tui.web_pages import BlindReplays
 from sessions import Study
 from sessions.invitation_sheet import SHEET_FILE, Invitation, read_sheet
@@ -97,11 +97,9 @@ class Context:
 
     def link(self, pseudonym: str) -> str | None:
         invitation = self.invitations.get(pseudonym)
-        return (
-            personal_link(self.moment.server.address, invitation.code)
-            if invitation and invitation.code
-            else None
-        )
+        if invitation and invitation.code:
+            return personal_link(self.moment.server.address, invitation.code)
+        return None
 
     async def read(self, work: Callable[[Study], _Result]) -> _Result:
         return await in_background(lambda: self._on_study(work))
@@ -119,6 +117,9 @@ class Context:
 
     async def ask(self, screen: Screen[_Result]) -> _Result:
         return await self.app.push_screen_wait(screen)
+
+    async def confirm(self, title: str, message: str, yes: str, no: str = "Cancel") -> bool:
+        return await self.ask(ConfirmDialog(title, message, yes, no))
 
     async def tell(self, title: str, *paragraphs: str) -> None:
         await self.ask(MessageDialog(title, "\n\n".join(paragraphs)))

@@ -14,12 +14,10 @@ from humanbase.console.widgets import Action, View, sections
 from humanbase.errors import explain
 from humanbase.participants import decisions, flags, management
 from humanbase.participants.decisions import GRADED, Decision
-from humanbase.participants.status import Person
 from humanbase.tui.background import while_open
 from humanbase.tui.dialogs import PromptDialog
 from humanbase.tui.run_picker import replay
 from humanbase.tui.widgets import Reader, Text
-from sessions import Study
 from sessions.reviews import MAX_NAME_LENGTH, Reviewer
 
 _COLUMNS = (
@@ -41,8 +39,8 @@ _FAULT_REASONS = {
 class DecisionsView(View):
     title = "Decisions"
 
-    def __init__(self, context: Context, id: str) -> None:  # noqa: A002
-        super().__init__(context, id)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self.rows = Rows(_COLUMNS, lambda one: one.key)
         self._asked_for: Decision | None = None
         # A decision can be taken only once its case is on the screen.
@@ -62,18 +60,17 @@ class DecisionsView(View):
         yield Action("Confirm", "confirm-fault", "c", partial(self._settle_fault, True))
         yield Action("Reject", "reject", "j", partial(self._settle_fault, False))
         yield Action("Dismiss", "dismiss", "d", self._dismiss)
-        yield Action("Exclude person", "exclude-person", "x", self._exclude)
-        yield Action("Release", "release-person", "l", self._release)
-        yield Action("Open person", "open-person", "o", self._open_person)
+        yield Action("Exclude person", "exclude-person", "x", partial(self._on_person, person.exclude))
+        yield Action("Release", "release-person", "l", partial(self._on_person, person.release))
+        yield Action("Open person", "open-person", "o", partial(self._on_person, person.open_page))
         yield Action("Watch", "watch-case", "w", self._watch)
 
     def on_unmount(self) -> None:
         self.context.blind_replays.close()
 
     def show_status(self) -> None:
-        self.rows.show(
-            self.context.decisions, "" if self.context.moment.unread else "Nothing awaits a decision."
-        )
+        context = self.context
+        self.rows.show(context.decisions, "" if context.moment.unread else "Nothing awaits a decision.")
 
     @on(Rows.Moved)
     def _moved(self) -> None:
@@ -95,10 +92,9 @@ class DecisionsView(View):
                 while_open(self, partial(self._load, decision), exclusive=True)
 
     async def _load(self, decision: Decision) -> None:
+        context = self.context
         try:
-            texts = await self.context.read(
-                lambda s: decisions.describe(s, decision, self.context.reviewer(s))
-            )
+            texts = await context.read(lambda s: decisions.describe(s, decision, context.reviewer(s)))
         except Exception as error:
             texts = {"This cannot be shown": explain(error)}
         self.query_one("#case", Text).update(sections(texts, spaced=self.screen.has_class("-tall")))
@@ -154,40 +150,25 @@ class DecisionsView(View):
     async def _dismiss(self) -> None:
         if not ((decision := self._shown) and (flag := decision.flag)):
             return
-
-        def dismiss(study: Study) -> None:
-            flags.dismiss(study, study.players.get(decision.player_id), flag, reason or "")
-
         about = f"{decision.subject}. No result changes, and a new cause raises the flag again."
         dialog = ReasonDialog("Dismiss this flag?", about, "Dismiss", given="Looked into.")
         if reason := await self.context.ask(dialog):
-            await self.context.change(dismiss)
+            await self.context.change(
+                lambda s: flags.dismiss(s, s.players.get(decision.player_id), flag, reason)
+            )
             self.context.say(f"Dismissed: {decision.subject}.")
 
-    @property
-    def _person(self) -> Person | None:
+    async def _on_person(self, act: person.PersonAction) -> None:
         wanted = self._shown and self._shown.player_id
-        return next((one for one in self.context.moment.people if one.id == wanted), None)
-
-    async def _exclude(self) -> None:
-        if one := self._person:
-            await person.exclude(self.context, one)
-
-    async def _release(self) -> None:
-        if one := self._person:
-            await person.release(self.context, one)
-
-    async def _open_person(self) -> None:
-        if one := self._person:
-            await person.open_page(self.context, one)
+        if found := next((one for one in self.context.moment.people if one.id == wanted), None):
+            await act(self.context, found)
 
     async def _watch(self) -> None:
-        if not (decision := self._shown):
+        context, decision = self.context, self._shown
+        if not decision:
             return
-        run = (await self.context.read(decision.runs))[0]
+        run = (await context.read(decision.runs))[0]
         if decision.kind in GRADED:
-            self.context.say(
-                await self.context.read(lambda study: self.context.blind_replays.open(study, run) or "")
-            )
+            context.say(await context.read(lambda study: context.blind_replays.open(study, run) or ""))
         else:
-            await replay(self.context.app, [run])
+            await replay(context.app, [run])

@@ -10,7 +10,8 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, Input
 
 from humanbase.console.fields import Field
-from humanbase.tui.dialogs import Dialog, PromptDialog
+from humanbase.errors import UserError
+from humanbase.tui.dialogs import Answer, Dialog, PromptDialog
 from humanbase.tui.widgets import Push, Text
 
 
@@ -66,13 +67,10 @@ class ReasonDialog(PromptDialog):
         self._usual, self._given = usual, given
 
     def body(self) -> ComposeResult:
-        message, field, problem = (
-            Text(self.message, id="message"),
-            Input(self._given, placeholder="Your reason", max_length=self._max_length),
-            Text(id="problem", classes="problem"),
-        )
-        usual = (Push(reason, f"reason-{number}") for number, reason in enumerate(self._usual))
-        yield from (message, field, Vertical(*usual, id="usual"), problem)
+        yield Text(self.message, id="message")
+        yield Input(self._given, placeholder="Your reason", max_length=self._max_length)
+        yield Vertical(*(Push(reason, f"reason-{n}") for n, reason in enumerate(self._usual)), id="usual")
+        yield Text(id="problem", classes="problem")
 
     @on(Button.Pressed, "#usual > Push")
     def _fill(self, event: Button.Pressed) -> None:
@@ -101,33 +99,47 @@ class MenuDialog(Dialog[str | None]):
         for key, (label, about) in self._options.items():
             yield Vertical(Push(label, key), Text(about, classes="quiet"), classes="option")
 
-    def buttons(self) -> ComposeResult:
-        yield Push("Close", "cancel")
-
     @on(Button.Pressed, ".option > Push")
     def _choose(self, event: Button.Pressed) -> None:
         self.answer(event.button.id)
 
 
-class FieldsDialog(Dialog[dict[str, str] | None]):
-    """Asks for a few lines of text. `fields` has each one's label and first value, by its id."""
+class FormDialog(Dialog[Answer | None]):
+    """Subclasses give `body` and `read`. A mistake that `read` raises is shown in the body's `#problem`."""
 
     AUTO_FOCUS = "Input"
 
-    def __init__(self, title: str, message: str, ok: str, fields: Mapping[str, tuple[str, str]]) -> None:
+    def __init__(self, title: str, message: str, ok: str) -> None:
         super().__init__(title, message)
-        self._ok, self._fields = ok, fields
+        self._ok = ok
+
+    def buttons(self) -> ComposeResult:
+        yield Push(self._ok, "confirm", variant="primary")
+        yield Push("Cancel", "cancel")
+
+    def read(self) -> Answer:
+        raise NotImplementedError
+
+    @on(Input.Submitted)
+    @on(Button.Pressed, "#confirm")
+    def _confirm(self) -> None:
+        try:
+            self.answer(self.read())
+        except UserError as error:
+            self.query_one("#problem", Text).update(str(error))
+
+
+class FieldsDialog(FormDialog[dict[str, str]]):
+    """Asks for a few lines of text. `fields` has each one's label and first value, by its id."""
+
+    def __init__(self, title: str, message: str, ok: str, fields: Mapping[str, tuple[str, str]]) -> None:
+        super().__init__(title, message, ok)
+        self._fields = fields
 
     def body(self) -> ComposeResult:
         yield from super().body()
         for key, (label, value) in self._fields.items():
             yield Field(label, key, value)
 
-    def buttons(self) -> ComposeResult:
-        yield Push(self._ok, "confirm", variant="primary")
-        yield Push("Cancel", "cancel")
-
-    @on(Input.Submitted)
-    @on(Button.Pressed, "#confirm")
-    def _confirm(self) -> None:
-        self.answer({str(field.id): field.value.strip() for field in self.query(Input)})
+    def read(self) -> dict[str, str]:
+        return {str(field.id): field.value.strip() for field in self.query(Input)}

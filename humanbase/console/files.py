@@ -10,7 +10,6 @@ from humanbase.console.fields import typed_path
 from humanbase.console.results import may_look
 from humanbase.formats import counted
 from humanbase.participants import management
-from humanbase.tui.dialogs import ConfirmDialog
 from humanbase.tui.web_pages import has_display, open_page
 from sessions import Study
 
@@ -37,7 +36,7 @@ async def report(context: Context) -> None:
     text = "\n\n".join(["\n".join(map(str, paths)), *remarks])
     if not has_display():
         await context.tell("The report is written", text)
-    elif await context.ask(ConfirmDialog("The report is written", text, "Open it", "Close")):
+    elif await context.confirm("The report is written", text, "Open it", "Close"):
         open_page(paths[0])
 
 

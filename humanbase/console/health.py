@@ -20,7 +20,6 @@ from humanbase.formats import people
 from humanbase.participants.health import check_everything
 from humanbase.participants.server_process import start_server, stop_server
 from humanbase.tui.background import while_open
-from humanbase.tui.dialogs import ConfirmDialog
 from humanbase.tui.widgets import Reader, Text
 
 CHECK_SECONDS = 60
@@ -29,8 +28,8 @@ CHECK_SECONDS = 60
 class HealthView(View):
     title = "Health"
 
-    def __init__(self, context: Context, id: str) -> None:  # noqa: A002
-        super().__init__(context, id)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self._findings: list[Finding] = []
         # What only a full check finds stays on show until the next one.
         self._full_check: list[Finding] = []
@@ -88,10 +87,8 @@ class HealthView(View):
     def _show(self, findings: list[Finding]) -> None:
         self._findings, parts = findings, [self._table(findings)]
         if self._full_check_at:
-            parts += [
-                Cell(f"\nThe full check at {self._full_check_at} also found:", "bold"),
-                self._table(self._full_check),
-            ]
+            parts.append(Cell(f"\nThe full check at {self._full_check_at} also found:", "bold"))
+            parts.append(self._table(self._full_check))
         self.query_one("#findings", Static).update(Group(*parts))
         self.query_one("#checked", Text).update(f"checked at {_now()}")
 
@@ -114,7 +111,7 @@ async def switch_server(context: Context) -> None:
     note = context.moment.server
     if note.pid:
         about = f"Links stop working. Connected now: {people(len(note.connected))}. Their steps are saved."
-        if await context.ask(ConfirmDialog("Stop the server?", about, "Stop it")):
+        if await context.confirm("Stop the server?", about, "Stop it"):
             await context.change(stop_server, "Stopping the server…")
             context.say("The server has stopped.")
         return

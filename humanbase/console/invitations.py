@@ -6,10 +6,11 @@ from functools import partial
 
 from textual import on
 from textual.app import ComposeResult
-from textual.widgets import Button, Checkbox, Input
+from textual.widgets import Checkbox, Input
 
-from humanbase.benchmark import installed_benchmarks
+from humanbase.benchmark import Benchmark, installed_benchmarks
 from humanbase.console.context import Context
+from humanbase.console.dialogs import FormDialog
 from humanbase.console.fields import Counter, Tick, typed_path
 from humanbase.console.health import switch_server
 from humanbase.console.join_link import show_join_link
@@ -22,8 +23,7 @@ from humanbase.participants.invite import invite
 from humanbase.participants.management import roster_lines
 from humanbase.participants.new_study import Answers
 from humanbase.participants.server_note import personal_link
-from humanbase.tui.dialogs import ConfirmDialog, Dialog
-from humanbase.tui.widgets import Push, Text
+from humanbase.tui.widgets import Text
 from sessions.invitation_sheet import SHEET_FILE, Invitation
 from sessions.roster import read_roster
 
@@ -36,57 +36,40 @@ class _Request:
     pilot: bool
 
 
-class InviteDialog(Dialog[_Request | None]):
+class InviteDialog(FormDialog[_Request]):
     AUTO_FOCUS = "Counter Input"
     BINDINGS = [("up", "app.focus_previous"), ("down", "app.focus_next")]
 
-    def __init__(self, titles: dict[str, str], usual: Sequence[str]) -> None:
-        super().__init__("Invite people")
-        self._titles, self._usual = titles, usual
+    def __init__(self, benchmarks: Sequence[Benchmark], usual: Sequence[str]) -> None:
+        super().__init__("Invite people", "", "Invite")
+        self._benchmarks, self._usual = benchmarks, usual
 
     def body(self) -> ComposeResult:
         yield Counter("How many, without names?", 1)
         yield Text("\nOr a roster, as CSV or xlsx, with names or e-mail addresses:")
         yield Input(placeholder="roster.csv", compact=True, id="roster")
         yield Text("\nWhat they will do:")
-        for name, title in self._titles.items():
-            yield Tick(title, name in self._usual, name=name, classes="benchmark")
+        for each in self._benchmarks:
+            yield Tick(each.title, each.name in self._usual, name=each.name, classes="benchmark")
         yield Text()
         yield Tick("Pilots, whose runs stay out of the results", False, id="pilot")
         yield Text(id="problem", classes="problem")
 
-    def buttons(self) -> ComposeResult:
-        yield Push("Invite", "confirm", variant="primary")
-        yield Push("Cancel", "cancel")
-
-    @on(Input.Submitted)
-    @on(Button.Pressed, "#confirm")
-    def _confirm(self) -> None:
+    def read(self) -> _Request:
         chosen = [str(tick.name) for tick in self.query(".benchmark").results(Checkbox) if tick.value]
         roster = self.query_one("#roster", Input).value.strip()
-        try:
-            count = 0 if roster else self.query_one(Counter).number
-            if not chosen:
-                raise UserError("Tick at least one thing for them to do.")
-        except UserError as error:
-            self.query_one("#problem", Text).update(str(error))
-            return
-        self.answer(_Request(count, roster, chosen, self.query_one("#pilot", Checkbox).value))
+        count = 0 if roster else self.query_one(Counter).number
+        if not chosen:
+            raise UserError("Tick at least one thing for them to do.")
+        return _Request(count, roster, chosen, self.query_one("#pilot", Checkbox).value)
 
 
 async def invite_more(context: Context) -> None:
-    titles, usual = await context.read(
-        lambda study: (
-            {each.name: each.title for each in installed_benchmarks(study)},
-            study.protocol.benchmarks,
-        )
-    )
-    if not (request := await context.ask(InviteDialog(titles, usual))):
+    benchmarks, usual = await context.read(lambda s: (installed_benchmarks(s), s.protocol.benchmarks))
+    if not (request := await context.ask(InviteDialog(benchmarks, usual))):
         return
     roster = await context.read(lambda _: read_roster(typed_path(request.roster))) if request.roster else None
-    if roster and not await context.ask(
-        ConfirmDialog("Invite them?", "\n".join(roster_lines(roster, 8)), "Invite")
-    ):
+    if roster and not await context.confirm("Invite them?", "\n".join(roster_lines(roster, 8)), "Invite"):
         return
     work = partial(
         invite, count=request.count, roster=roster, benchmarks=request.benchmarks, pilot=request.pilot
@@ -116,9 +99,8 @@ class InvitationsPage(ActionPage):
             Column[Invitation]("Link", 42, self._link, share=2, widest=80),
             Column[Invitation]("Name", 12, lambda one: f"{one.name} {one.email}".strip(), share=1),
         ]
-        self.rows = Rows(
-            columns[: 3 if any(one.name or one.email for one in invited) else 2], lambda one: one.code
-        )
+        has_names = any(one.name or one.email for one in invited)
+        self.rows = Rows(columns if has_names else columns[:2], lambda one: one.code)
 
     def _link(self, invitation: Invitation) -> str:
         return personal_link(self.context.moment.server.address, invitation.code)

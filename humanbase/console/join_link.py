@@ -2,21 +2,19 @@
 
 from functools import partial
 
-from textual import on
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.widgets import Button, Input
 
 from humanbase.console.context import Context
+from humanbase.console.dialogs import FormDialog
 from humanbase.console.fields import Counter, Tick
 from humanbase.console.health import switch_server
 from humanbase.console.widgets import Action, ActionPage
-from humanbase.errors import UserError, explain
+from humanbase.errors import explain
 from humanbase.participants.advert import advert_notes, places_sentence
 from humanbase.participants.health import link_warning
 from humanbase.participants.invite import join_link
-from humanbase.tui.dialogs import ConfirmDialog, Dialog
-from humanbase.tui.widgets import Push, Reader, Text
+from humanbase.tui.widgets import Reader, Text
 from sessions import Study
 from sessions.enrolment import require_enrolment
 from sessions.join_keys import replace_join_link
@@ -49,11 +47,9 @@ class JoinLinkPage(ActionPage):
 
         def read(study: Study) -> tuple[str, list[str]]:
             facts = f"{places_sentence(study)} {link_warning(server)}"
-            return join_link(study, server.address), [
-                facts,
-                "",
-                *(line.replace("  http", "\n      http") for line in advert_notes(study)),
-            ]
+            link = join_link(study, server.address)
+            notes = (line.replace("  http", "\n      http") for line in advert_notes(study))
+            return link, [facts, "", *notes]
 
         try:
             self.link, lines = await self.context.read(read)
@@ -70,38 +66,22 @@ class JoinLinkPage(ActionPage):
 
     async def _replace(self) -> None:
         about = "The old link stops working, so change it in your advert. Personal links and codes stay."
-        if await self.context.ask(ConfirmDialog("Make a new join link?", about, "New link")):
+        if await self.context.confirm("Make a new join link?", about, "New link"):
             await self.context.change(replace_join_link)
 
 
-class PlacesDialog(Dialog[Json | None]):
-    AUTO_FOCUS = "Input"
-
+class PlacesDialog(FormDialog[Json]):
     def __init__(self, places: int, closed: bool) -> None:
-        super().__init__("Places", "Nobody who has a place loses it.\n")
+        super().__init__("Places", "Nobody who has a place loses it.\n", "Save")
         self._counter = Counter("How many places?", places, most=MAX_ITEMS)
         self._is_shut = Tick("Closed: nobody new can join", closed, id="closed")
 
     def body(self) -> ComposeResult:
-        yield from (
-            *super().body(),
-            self._counter,
-            Text(),
-            self._is_shut,
-            Text(id="problem", classes="problem"),
-        )
+        yield from super().body()
+        yield from (self._counter, Text(), self._is_shut, Text(id="problem", classes="problem"))
 
-    def buttons(self) -> ComposeResult:
-        yield Push("Save", "confirm", variant="primary")
-        yield Push("Cancel", "cancel")
-
-    @on(Input.Submitted)
-    @on(Button.Pressed, "#confirm")
-    def _confirm(self) -> None:
-        try:
-            self.answer({"places": self._counter.number, "closed": self._is_shut.value})
-        except UserError as error:
-            self.query_one("#problem", Text).update(str(error))
+    def read(self) -> Json:
+        return {"places": self._counter.number, "closed": self._is_shut.value}
 
 
 async def change_places(context: Context) -> None:

@@ -3,18 +3,20 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from rich.console import Group, RenderableType
 from rich.text import Text as Line
 from textual.app import ComposeResult
-from textual.widgets import Static
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.widgets import Static, TextArea
 
 from humanbase.benchmark import missing_notices
 from humanbase.console.context import Context
-from humanbase.console.editor import EditorPage
 from humanbase.console.join_link import change_places, show_join_link
 from humanbase.console.plan import PlanPage
-from humanbase.console.widgets import Action, View
+from humanbase.console.widgets import Action, ActionScreen, View
 from humanbase.errors import UserError, explain
 from humanbase.formats import duration
 from humanbase.participants.advert import places_sentence
@@ -23,10 +25,10 @@ from humanbase.participants.invite import join_link
 from humanbase.participants.status import cover
 from humanbase.participants.status_view import cover_view
 from humanbase.tui.background import while_open
-from humanbase.tui.widgets import Reader
+from humanbase.tui.widgets import Reader, Text
 from sessions import Study
 from sessions.consent import MAX_BYTES
-from sessions.files import write_whole
+from sessions.files import read_text, write_whole
 from sessions.protocol_editing import save_protocol
 from sessions.study import PROTOCOL_FILE
 
@@ -36,10 +38,7 @@ _REST = 10
 
 class StudyView(View):
     title = "Study"
-
-    def __init__(self, context: Context, id: str) -> None:  # noqa: A002
-        super().__init__(context, id)
-        self._next_reading = 0.0
+    _next_reading = 0.0
 
     def body(self) -> ComposeResult:
         yield Reader(Static("Reading the record…", id="overview"), classes="panel main")
@@ -69,11 +68,8 @@ class StudyView(View):
     def _overview(self, study: Study) -> RenderableType:
         protocol = study.protocol
         seconds = sum(person.status.seconds for person in self.context.moment.people)
-        rate = (
-            "no hourly pay is set"
-            if protocol.hourly_pay is None
-            else f"at {protocol.hourly_pay:g} {protocol.currency} an hour"
-        )
+        pay = protocol.hourly_pay
+        rate = "no hourly pay is set" if pay is None else f"at {pay:g} {protocol.currency} an hour"
         facts = {
             "Enrolment": places_sentence(study),
             "Join link": protocol.enrolment and join_link(study, self.context.moment.server.address),
@@ -123,3 +119,40 @@ class StudyView(View):
         if await self.context.ask(EditorPage(self.context, self.context.folder / name, advice, save)):
             self.context.say(f"{name} is saved. It holds from each person's next visit.")
             self._read_again()
+
+
+class EditorPage(ActionScreen):
+    """For the protocol or the consent text. A mistake is named before anything is saved."""
+
+    BINDINGS = [Binding("escape", "press('back')", priority=True), Binding("ctrl+s", "press('save')")]
+    AUTO_FOCUS = "TextArea"
+
+    def __init__(self, context: Context, path: Path, advice: str, save: Callable[[Study, str], None]) -> None:
+        super().__init__(name="editor")
+        self.context, self._path, self._advice, self._save_to = context, path, advice, save
+        self._original = read_text(path)
+        self._area = TextArea(self._original, show_line_numbers=True, classes="main")
+
+    def compose(self) -> ComposeResult:
+        yield Text(f"{self._path.name} · {self._advice}", classes="title-bar")
+        yield self._area
+        with Horizontal(classes="actions"):
+            yield Text("Ctrl+S saves · Esc goes back", classes="gap quiet")
+            yield Action("Back", "back", "", self._back)
+            yield Action("Save", "save", "", self._save)
+
+    def action_press(self, name: str) -> None:
+        self.query_one(f"#{name}", Action).press()
+
+    async def _save(self) -> None:
+        if read_text(self._path) != self._original:
+            raise UserError(f"{self._path.name} was changed elsewhere meanwhile; go back, and open it again.")
+        text = self._area.text
+        await self.context.change(lambda study: self._save_to(study, text))
+        self.dismiss(True)
+
+    async def _back(self) -> None:
+        if self._area.text == self._original or await self.context.confirm(
+            "Leave without saving?", "Your changes are lost.", "Leave", "Stay"
+        ):
+            self.dismiss(False)

@@ -13,7 +13,6 @@ from humanbase.formats import people
 from humanbase.participants.bonus import money
 from humanbase.reports.pay import PayRow
 from humanbase.reports.pay_lists import WrittenLists, mark_paid, write_lists
-from humanbase.tui.dialogs import ConfirmDialog
 from humanbase.tui.widgets import Reader, Text
 from sessions.payments import APPROVAL_LIST, BONUS_LIST, paid_lists
 
@@ -69,9 +68,8 @@ class PayPage(ActionPage):
     @on(Rows.Moved)
     def _show_notes(self) -> None:
         row = self.rows.current
-        self.query_one("#notes", Text).update(
-            f" {row.player}: {'; '.join(row.notes)}." if row and row.notes else ""
-        )
+        notes = f" {row.player}: {'; '.join(row.notes)}." if row and row.notes else ""
+        self.query_one("#notes", Text).update(notes)
 
     async def _copy(self, name: str) -> None:
         await self.context.copy(text := (self.context.folder / name).read_text(encoding="utf-8"))
@@ -83,18 +81,15 @@ class PayPage(ActionPage):
         if due := self._written.due:
             what = f"{money(due.total, due.currency)} for {people(len(due.payees))}"
             question = f"Have you paid {what}? These amounts will be on no later list."
-            if await self.context.ask(ConfirmDialog(f"Mark list {due.key} as paid?", question, "Mark paid")):
+            if await self.context.confirm(f"Mark list {due.key} as paid?", question, "Mark paid"):
                 await self._set(due.key, paid=True)
 
     async def _unmark(self) -> None:
         if paid := await self.context.read(paid_lists):
             last = max(paid, key=lambda one: one.number)
-            question = (
-                f"Do this only if you did not pay it. {money(last.total, last.currency)} will be due again."
-            )
-            if await self.context.ask(
-                ConfirmDialog(f"Mark list {last.key} as not paid?", question, "Not paid")
-            ):
+            amount = money(last.total, last.currency)
+            question = f"Do this only if you did not pay it. {amount} will be due again."
+            if await self.context.confirm(f"Mark list {last.key} as not paid?", question, "Not paid"):
                 await self._set(last.key, paid=False)
 
     async def _set(self, name: str, *, paid: bool) -> None:

@@ -1,6 +1,6 @@
 """The tab that lists everyone, with what can be done to one person."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from textual import on
@@ -12,6 +12,7 @@ from textual.widgets import Input
 
 from humanbase.console import person as actions
 from humanbase.console.context import Context
+from humanbase.console.person import PersonAction
 from humanbase.console.rows import Column, Rows
 from humanbase.console.widgets import Action, ActionScreen, View
 from humanbase.formats import UNKNOWN, duration
@@ -102,8 +103,8 @@ class PeopleView(View):
     title = "People"
     BINDINGS = [Binding("escape", "clear_search"), Binding("down", "leave_search")]
 
-    def __init__(self, context: Context, id: str) -> None:  # noqa: A002
-        super().__init__(context, id)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self.rows = Rows(_COLUMNS, lambda one: one.person.id)
         self._search = Input(placeholder="Name, stage, flag or completion code", compact=True, id="search")
         self._filter = "everyone"
@@ -126,9 +127,7 @@ class PeopleView(View):
         yield self._action("Exclude", "exclude", "x", actions.exclude)
         yield self._action("Withdraw", "withdraw", "d", actions.withdraw)
 
-    def _action(
-        self, label: str, name: str, key: str, act: Callable[[Context, Person], Awaitable[None]]
-    ) -> Action:
+    def _action(self, label: str, name: str, key: str, act: PersonAction) -> Action:
         async def on_current() -> None:
             if entry := self.rows.current:
                 await act(self.context, entry.person)
@@ -140,9 +139,8 @@ class PeopleView(View):
         moment, sheet, entries = self.context.moment, self.context.invitations, []
         for person in moment.people:
             row = sheet.get(person.status.player)
-            entries.append(
-                Entry(person, row.name if row else "", row.email if row else "", person.id in moment.present)
-            )
+            name, email = (row.name, row.email) if row else ("", "")
+            entries.append(Entry(person, name, email, person.id in moment.present))
         entries.sort(key=lambda one: (one.status.pilot, one.status.player))
         words, admits = self._search.value.casefold().split(), _FILTERS[self._filter]
         found = [one for one in entries if admits(one) and (not words or one.matches(words))]
@@ -161,9 +159,8 @@ class PeopleView(View):
             action.disabled = status is None or (status.state == "withdrawn" and action.id != "withdraw")
         is_out = status is not None and status.is_released
         self.query_one("#release", Action).relabel("Let back" if is_out else "Release")
-        self.query_one("#exclude", Action).relabel(
-            "Un-exclude" if status and EXCLUDED in status.flags else "Exclude"
-        )
+        is_excluded = status is not None and EXCLUDED in status.flags
+        self.query_one("#exclude", Action).relabel("Un-exclude" if is_excluded else "Exclude")
 
     def _about(self, entry: Entry) -> Content:
         status = entry.status

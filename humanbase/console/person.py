@@ -1,6 +1,6 @@
 """What can be done to one person, and the page of their runs."""
 
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 
 from textual import on
@@ -20,7 +20,6 @@ from humanbase.participants.status import Person
 from humanbase.participants.status_view import person_lines
 from humanbase.reports.pay import withdraw_keeping_pay, withdrawal_warning
 from humanbase.run_data import status_words
-from humanbase.tui.dialogs import ConfirmDialog
 from humanbase.tui.run_picker import replay
 from humanbase.tui.widgets import Reader, Text
 from sessions import Run, Study, invitations
@@ -28,6 +27,7 @@ from sessions.invitation_sheet import SHEET_FILE
 from sessions.people import find_tombstone, require_pseudonym
 from sessions.withdrawal import clear_traces
 
+PersonAction = Callable[[Context, Person], Awaitable[None]]
 _EXCLUSION_REASONS = (
     "Used help that was not allowed.",
     "Did not make a real attempt.",
@@ -59,26 +59,20 @@ async def watch(context: Context, person: Person) -> None:
 async def reissue(context: Context, person: Person) -> None:
     name = person.status.player
     question = "They keep their assignment and their progress. Their old code and link stop working at once."
-    if await context.ask(ConfirmDialog(f"Give {context.called(name)} a new code?", question, "New code")):
+    if await context.confirm(f"Give {context.called(name)} a new code?", question, "New code"):
         new = await context.change(lambda study: invitations.reissue(study, require_pseudonym(study, name)))
         await context.copy(link := context.link(name) or new.code)
         await context.tell(f"The new code of {name}", f"{new.code}\n{link} (copied)", management.OLD_CODE)
 
 
 async def release(context: Context, person: Person) -> None:
-    name = person.status.player
+    name, called = person.status.player, context.called(person.status.player)
     if person.status.is_released:
-        if await context.ask(
-            ConfirmDialog(
-                f"Let {context.called(name)} back?", "They carry on where they stopped.", "Let back"
-            )
-        ):
+        if await context.confirm(f"Let {called} back?", "They carry on where they stopped.", "Let back"):
             context.say(await context.change(lambda s: management.take_back(s, require_pseudonym(s, name))))
         return
     about = "Their unfinished items go to the next people. Finished runs still count, and hours stay payable."
-    dialog = ReasonDialog(
-        f"Release {context.called(name)}?", about, "Release", given=management.RELEASE_REASON
-    )
+    dialog = ReasonDialog(f"Release {called}?", about, "Release", given=management.RELEASE_REASON)
     if reason := await context.ask(dialog):
         context.say(await context.change(lambda s: management.release(s, require_pseudonym(s, name), reason)))
 
@@ -108,22 +102,18 @@ async def withdraw(context: Context, person: Person) -> None:
         if left := find_tombstone(study, name):
             # This finishes a withdrawal that was cut short, and names the copies again.
             clear_traces(study)
-        return management.after_withdrawal(
-            study, left or withdraw_keeping_pay(study, require_pseudonym(study, name))
-        )
+        tombstone = left or withdraw_keeping_pay(study, require_pseudonym(study, name))
+        return management.after_withdrawal(study, tombstone)
 
     def at_stake(study: Study) -> str:
         player = require_pseudonym(study, name)
-        return " ".join(
-            filter(None, (management.to_be_erased(study, player), withdrawal_warning(study, player)))
-        )
+        warnings = management.to_be_erased(study, player), withdrawal_warning(study, player)
+        return " ".join(filter(None, warnings))
 
     if person.status.state != "withdrawn":
         what = await context.read(at_stake)
         question = f"{what}\n\n{management.ERASE_QUESTION} To keep their data, exclude them instead."
-        if not await context.ask(
-            ConfirmDialog(f"Withdraw {context.called(name)}?", question, "Erase for good")
-        ):
+        if not await context.confirm(f"Withdraw {context.called(name)}?", question, "Erase for good"):
             return
     context.blind_replays.close()
     await context.tell("Withdrawn", *await context.change(erase, f"Erasing {name}…"))
@@ -181,11 +171,9 @@ class PersonPage(ActionPage):
     async def show_status(self) -> None:
         def read(study: Study) -> tuple[list[str], list[_RunEntry], set[str]]:
             player, flags = require_pseudonym(study, self._pseudonym), Flags(study)
-            runs = [
-                _RunEntry(run, without_review(flags.of_run(run)))
-                for run in study.runs.find(player_id=player.id)
-            ]
-            return person_lines(study, player), runs, {one.flag for one in dismissals(study, player.id)}
+            runs = study.runs.find(player_id=player.id)
+            entries = [_RunEntry(run, without_review(flags.of_run(run))) for run in runs]
+            return person_lines(study, player), entries, {one.flag for one in dismissals(study, player.id)}
 
         try:
             lines, runs, self._dismissed = await self.context.read(read)

@@ -146,11 +146,8 @@ class Rows(ScrollView, Generic[Item], can_focus=True):
             self._go_to(row)
 
     def _layout(self) -> list[tuple[Column[Item], int]]:
-        spare = (
-            self.scrollable_content_region.width
-            - 1
-            - sum(column.width + self._gap for column in self.columns)
-        )
+        needed = 1 + sum(column.width + self._gap for column in self.columns)
+        spare = self.scrollable_content_region.width - needed
         shares, laid_out = sum(column.share for column in self.columns), []
         for column in self.columns:
             width = min(column.widest, column.width + (spare * column.share // shares if column.share else 0))
@@ -178,9 +175,8 @@ class Rows(ScrollView, Generic[Item], can_focus=True):
             cells = [Segment(self.empty if y == 2 and not self.items else "", style)]
         mark = Segment("›" if y and self.items and row == self._cursor else " ", style)
         gap = Segment(" " * self._gap, style)
-        return Strip([mark, *(part for cell in cells for part in (cell, gap))]).adjust_cell_length(
-            self.size.width, style
-        )
+        line = Strip([mark, *(part for cell in cells for part in (cell, gap))])
+        return line.adjust_cell_length(self.size.width, style)
 
 
 def _fitted(text: str, width: int, right: bool) -> str:

@@ -39,13 +39,7 @@ class ConsoleScreen(ActionScreen):
     def __init__(self, context: Context, first: Handler | None = None) -> None:
         super().__init__(name="console")
         self.context, self._first = context, first
-        self.views = [
-            PeopleView(context, "people"),
-            DecisionsView(context, "decisions"),
-            ResultsView(context, "results"),
-            HealthView(context, "health"),
-            StudyView(context, "study"),
-        ]
+        self.views = [tab(context) for tab in (PeopleView, DecisionsView, ResultsView, HealthView, StudyView)]
         self.view = self.views[0]
 
     def compose(self) -> ComposeResult:
@@ -79,9 +73,8 @@ class ConsoleScreen(ActionScreen):
     async def _follow(self) -> None:
         while True:
             await self.context.update()
-            await asyncio.sleep(
-                0.02 if self.context.moment.unread and not self.context.problem else REFRESH_SECONDS
-            )
+            has_more = self.context.moment.unread and not self.context.problem
+            await asyncio.sleep(0.02 if has_more else REFRESH_SECONDS)
 
     def _show(self) -> None:
         self.view.show_status()

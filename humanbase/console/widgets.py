@@ -114,8 +114,8 @@ class View(Vertical):
 
     title = ""
 
-    def __init__(self, context: "Context", id: str) -> None:  # noqa: A002
-        super().__init__(id=id)
+    def __init__(self, context: "Context") -> None:
+        super().__init__(id=self.title.lower())
         self.context = context
 
     def compose(self) -> ComposeResult:

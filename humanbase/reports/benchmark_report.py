@@ -120,11 +120,8 @@ class BenchmarkReport:
 
         def cells(cohort: Cohort) -> list[Cell | str]:
             figures = (estimate(cohort, measure) for measure in measures)
-            return [
-                f"{len(cohort.items):,}",
-                *figures,
-                Cell(duration(cohort.median_seconds), self.time_note(cohort)),
-            ]
+            time = Cell(duration(cohort.median_seconds), self.time_note(cohort))
+            return [f"{len(cohort.items):,}", *figures, time]
 
         titles = (f"{self.benchmark.item_name}s", *(measure.title for measure in measures), "median time")
         return players_table(section, [title.capitalize() for title in titles], cells)

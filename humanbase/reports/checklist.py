@@ -107,9 +107,8 @@ def _detectable(section: Section) -> str | None:
     humans, known = section.cohorts[0], from_section(section, section.outcome)
     if humans.people < 2 or not known.mean or not (known.spread or section.outcome.is_rate):
         return None
-    players, assumed = assume(
-        section.benchmark, section.outcome, known, round(len(humans.runs) / humans.people)
-    )
+    per_person = round(len(humans.runs) / humans.people)
+    players, assumed = assume(section.benchmark, section.outcome, known, per_person)
     design = Design(humans.players, [each.run.item for each in humans.runs], humans.clusters)
     gap = detectable_gap(players, design, 0.8, effort=30_000)
     return f"{what_it_detects(section.outcome, humans.people, gap, 0.8)} {assumed}"
@@ -134,14 +133,11 @@ def _overlap(section: Section) -> str | None:
 
 
 def _sameness(section: Section) -> str:
-    imported = [
-        one.name for one in section.cohorts if any(run.provenance.graded_elsewhere for run in one.runs)
-    ]
+    imported = [one.name for one in section.cohorts if one.has_imported_runs]
     here = any(one.name not in imported for one in section.cohorts[1:])
     unknown = f"The record does not say what was given to {listed(imported)}, whose runs were imported."
-    return (
-        f"{report_of(section.benchmark).same_instructions(section) * here} {unknown * bool(imported)}".strip()
-    )
+    same = report_of(section.benchmark).same_instructions(section) if here else ""
+    return f"{same} {unknown if imported else ''}".strip()
 
 
 def _exclusions(comparison: Comparison) -> str:
@@ -153,8 +149,7 @@ def _exclusions(comparison: Comparison) -> str:
 
 
 def _scoring(sections: list[Section]) -> str:
-    cohorts = [cohort for section in sections for cohort in section.cohorts]
-    imported = {one.name for one in cohorts if any(run.provenance.graded_elsewhere for run in one.runs)}
+    imported = {one.name for section in sections for one in section.cohorts if one.has_imported_runs}
     if imported:
         return f"No: imported results were graded elsewhere ({', '.join(sorted(imported))})."
     return "Yes, by the same program. Rulings and differences of version stand beside each result."

@@ -1,11 +1,12 @@
 """The methods, written from the record. A sentence appears only where the record bears it out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from humanbase.analysis.agreement import agreement
 from humanbase.analysis.cohorts import Cohort, GradedRun
 from humanbase.analysis.comparison import Comparison, Section
+from humanbase.analysis.pairs import Pair
 from humanbase.analysis.standing import Rulings
 from humanbase.formats import counted, duration, listed, people, percent
 from humanbase.participants.design import describe_draw
@@ -19,18 +20,16 @@ from sessions.reviews import opinions
 
 
 def methods(study: Study, comparison: Comparison, flow: Flow) -> list[str]:
-    paragraphs = [_participants(study, flow)]
-    for section in (section for section in comparison.sections if section.cohorts):
-        paragraphs += [
-            _playing(study, section),
-            grading(study, comparison.rulings, section),
-            _analysis(section),
-        ]
+    paragraphs: list[Iterable[str]] = [_participants(study, flow)]
+    for section in comparison.sections:
+        if section.cohorts:
+            grading = _grading(study, comparison.rulings, section)
+            paragraphs += [_playing(study, section), grading, _analysis(section)]
     if comparison.early_looks:
-        paragraphs.append(iter([comparison.early_looks]))
+        paragraphs.append([comparison.early_looks])
     runs = [run for section in comparison.sections for run in _runs(section)]
     if versions := sorted({run.provenance.program for run in runs if run.provenance.program}):
-        paragraphs.append(iter([f"Runs were recorded by humanbase {listed(versions)}."]))
+        paragraphs.append([f"Runs were recorded by humanbase {listed(versions)}."])
     return [paragraph for sentences in paragraphs if (paragraph := " ".join(sentences))]
 
 
@@ -89,9 +88,8 @@ def _playing(study: Study, section: Section) -> Iterator[str]:
         for made in (run.provenance for run in cohort.runs):
             both = [duration(made.time_limit_seconds)] if made.time_limit_seconds else []
             both += [counted(made.step_limit, "step")] if made.step_limit else []
-            limits[" and ".join(both) or ("not on record" if made.graded_elsewhere else "none")][
-                cohort.label
-            ] = None
+            limit = " and ".join(both) or ("not on record" if made.graded_elsewhere else "none")
+            limits[limit][cohort.label] = None
     if list(limits) == ["none"]:
         yield "Runs had no time limit."
     elif limits:
@@ -109,7 +107,7 @@ def _machine(study: Study, cohort: Cohort) -> str:
     return f"The model {cohort.name}{f' ({chosen})' if chosen else ''} gave {runs}."
 
 
-def grading(study: Study, rulings: Rulings, section: Section) -> Iterator[str]:
+def _grading(study: Study, rulings: Rulings, section: Section) -> Iterator[str]:
     if not report_of(section.benchmark).has_grades:
         return
     runs = _runs(section)
@@ -121,20 +119,14 @@ def grading(study: Study, rulings: Rulings, section: Section) -> Iterator[str]:
     if imported := len(runs) - len(here):
         yield f"{counted(imported, 'imported run')} came with a grade from elsewhere."
     ruled = [run for run in runs if run.run.id in rulings.grades]
-    ways = Counter(
-        "decided"
-        if run.result.verdict not in ("pass", "fail")
-        else "upheld"
-        if run.passed == (run.result.verdict == "pass")
-        else "overruled"
-        for run in ruled
-    )
-    words = {
-        "decided": "that the grader had left open",
-        "overruled": "of the grader's verdicts",
-        "upheld": "of its verdicts",
-    }
-    if done := [f"{way} {ways[way]:,} {what}" for way, what in words.items() if ways[way]]:
+    graded = [run for run in ruled if run.result.verdict in ("pass", "fail")]
+    upheld = sum(run.passed == (run.result.verdict == "pass") for run in graded)
+    ways = [
+        ("decided", len(ruled) - len(graded), "that the grader had left open"),
+        ("overruled", len(graded) - upheld, "of the grader's verdicts"),
+        ("upheld", upheld, "of its verdicts"),
+    ]
+    if done := [f"{way} {count:,} {what}" for way, count, what in ways if count]:
         yield f"Review, which hides who answered, {listed(done)}."
     else:
         yield "No counted run has a ruling from review."
@@ -178,19 +170,15 @@ def _analysis(section: Section) -> Iterator[str]:
             "leaves those out, and the worst case counts each once as a failure."
         )
     if section.leading_pair:
-        yield from _testing(section)
+        yield from _testing(section, section.leading_pair)
 
 
-def _testing(section: Section) -> Iterator[str]:
-    assert section.leading_pair is not None
-    leading, item = section.leading_pair, section.benchmark.item_name
+def _testing(section: Section, leading: Pair) -> Iterator[str]:
+    item = section.benchmark.item_name
     yield f"Gaps are paired: each of the people's runs is set against the machine's mean on that {item}."
     if tests := sorted({pair.primary.test for pair in section.pairs if pair.primary.test}):
-        way = (
-            "Student's t"
-            if section.outcome.kind == "amount"
-            else "those of the two sides (Newcombe; Zou and Donner)"
-        )
+        is_plain = section.outcome.kind == "amount"
+        way = "Student's t" if is_plain else "those of the two sides (Newcombe; Zou and Donner)"
         yield (
             f"Their intervals come from {way}, and they are tested two-sided at 5% by {listed(tests)}. "
             "A side is called ahead only where interval and test agree."

@@ -74,9 +74,8 @@ def pay_rows(study: Study) -> list[PayRow]:
         for hours in hours_rows(study):
             contact = sheet.get(hours.player) or Invitation(hours.player, "")
             player = None if hours.withdrawn else people[hours.player]
-            rows.append(
-                accounts.row(player.id if player else withdrawn[hours.player], player, hours, contact)
-            )
+            key = player.id if player else withdrawn[hours.player]
+            rows.append(accounts.row(key, player, hours, contact))
     return rows
 
 

@@ -67,9 +67,8 @@ def mark_paid(study: Study, name: str | None = None, *, paid: bool = True) -> st
         chosen = PayList.latest(study, name.strip().upper()) if name is not None else newest_list(study)
         if chosen is None and name is not None:
             known = sorted(PayList.all(study).values(), key=lambda one: -one.number)
-            others = (
-                f"the newest are {listed([one.key for one in known[:3]])}" if known else "none is written"
-            )
+            newest = listed([one.key for one in known[:3]])
+            others = f"the newest are {newest}" if known else "none is written"
             raise UserError(f"This study has no pay list {name!r}; {others}.")
         if chosen is None:
             raise UserError("No pay list has been written; run `humanbase study pay` first.")
@@ -162,14 +161,10 @@ def _sentences(study: Study, rows: list[PayRow], due: PayList | None) -> list[st
 
 def _warnings(study: Study, rows: list[PayRow], due: PayList | None) -> list[str]:
     warnings, protocol = [], study.protocol
-    if protocol.hourly_pay is None and not (protocol.enrolment and protocol.enrolment.reward):
+    has_reward = protocol.enrolment and protocol.enrolment.reward
+    if protocol.hourly_pay is None and not has_reward:
         warnings.append("The protocol has no hourly_pay, so time is counted but not priced.")
-    if (
-        due
-        and due.approvals
-        and protocol.hourly_pay
-        and not (protocol.enrolment and protocol.enrolment.reward)
-    ):
+    if due and due.approvals and protocol.hourly_pay and not has_reward:
         warnings.append(
             "An approval is counted as paying for all of a person's time. If Prolific's reward may be less, "
             "state it as reward under [enrolment], and write the lists again."

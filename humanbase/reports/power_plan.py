@@ -72,14 +72,9 @@ def plan(study: Study, question: PowerQuestion) -> list[str]:
     gap = _amount("--gap", question.gap, outcome) if question.gap else None
     if question.cheapest and not gap:
         raise AmountError("--cheapest needs a --gap to find.")
-    pool, clusters, item = (
-        benchmark.pool(study),
-        report_of(benchmark).item_clusters(study),
-        benchmark.item_name,
-    )
-    per_person = min(
-        pool.per_person, len(pool.items), report_of(benchmark).most_counted_runs(study) or pool.per_person
-    )
+    pool, item, report = benchmark.pool(study), benchmark.item_name, report_of(benchmark)
+    clusters = report.item_clusters(study)
+    per_person = min(pool.per_person, len(pool.items), report.most_counted_runs(study) or pool.per_person)
     items = _Items(per_person, tuple(clusters.get(each, each) for each in pool.items))
     section = _section(study, benchmark, question.against)
     known, written = _known(question, section, benchmark, outcome, per_person), outcome.gap_written
@@ -100,10 +95,8 @@ def plan(study: Study, question: PowerQuestion) -> list[str]:
     if question.brief:
         return lines
     if gap:
-        studies, needed = (
-            studies_within(design, _EFFORT),
-            items.people_for(players, gap, chance, _ROW_EFFORT * 2),
-        )
+        studies = studies_within(design, _EFFORT)
+        needed = items.people_for(players, gap, chance, _ROW_EFFORT * 2)
         too_few = f"Even {items.most_people} people are too few on these {item}s."
         too_few += "" if question.cheapest else " `--cheapest` tries other designs."
         lines.append(
@@ -147,9 +140,8 @@ def _meant(study: Study, question: PowerQuestion) -> tuple[Benchmark, Measure]:
     primary = next((each for each in played if each[1].name == declared), known[0])
     if question.rate:
         return next(each for each in [primary, *known] if each[1].is_rate)
-    if primary[1].is_rate and set("$kmb") & set(
-        f"{question.spread or ''}{question.gap or ''}{question.mean or ''}".lower()
-    ):
+    stated = f"{question.spread or ''}{question.gap or ''}{question.mean or ''}".lower()
+    if primary[1].is_rate and set("$kmb") & set(stated):
         return next(each for each in known if each[1].kind == "score")
     return primary
 
@@ -188,10 +180,8 @@ def _known(
         papers = report_of(benchmark).publications if benchmark.items_are_seeds else ()
         value, source = 0.5 if outcome.is_rate else 0.0, "a guess"
         if papers and (row := papers[0].rows[1]):
-            value, source = (
-                row.rate if outcome.is_rate else row.score or 0,
-                f"the published {row.player.lower()}",
-            )
+            value = row.rate if outcome.is_rate else row.score or 0
+            source = f"the published {row.player.lower()}"
         known = replace(known, mean=Figure(value, f"{source}; `{option}` states another"))
     return replace(known, item_share=None if question.item_share is None else question.item_share / 100)
 
@@ -207,10 +197,11 @@ def _cheapest(
 ) -> Iterator[str]:
     """Fewer or more items for each person, from the protocol's pool and from the widest one."""
     item, widest = benchmark.item_name, tuple(report_of(benchmark).item_clusters(study).values())
-    pools = [
-        items.clusters,
-        *([None] if benchmark.items_are_seeds else [widest] * (len(widest) > len(items.clusters or ()))),
-    ]
+    pools = [items.clusters]
+    if benchmark.items_are_seeds:
+        pools.append(None)
+    elif len(widest) > len(items.clusters or ()):
+        pools.append(widest)
     counts = sorted({max(1, round(items.per_person * times)) for times in (0.5, 1, 2, 4)})
     most = report_of(benchmark).most_counted_runs(study) or counts[-1]
     options = [_Items(n, pool) for pool in pools for n in counts if n <= min(most, len(pool) if pool else n)]
@@ -225,19 +216,13 @@ def _cheapest(
     if not rows:
         yield f"No design that was tried finds this gap with a chance of {percent(chance)}."
         return
-    headings = [
-        "People",
-        f"{item.capitalize()}s each",
-        f"Different {item}s",
-        "Runs",
-        "Hours" if timed else "Cost",
-    ]
-    yield "  ".join(f"{heading:>6}" for heading in headings)
+    unit = "Hours" if timed else "Cost"
+    headings = ["People", f"{item.capitalize()}s each", f"Different {item}s", "Runs", unit]
+    widths = [max(6, len(heading)) for heading in headings]
+    yield "  ".join(map(str.rjust, headings, widths))
     for cost, *figures in sorted(rows):
         cells = [*(f"{figure:,}" for figure in figures), number(cost / 3600 if timed else cost)]
-        yield "  ".join(
-            cell.rjust(max(6, len(heading))) for cell, heading in zip(cells, headings, strict=True)
-        )
+        yield "  ".join(map(str.rjust, cells, widths))
     _, size, per_person, used, _ = min(rows)
     basis = (
         f"Hours use medians so far: {duration(each_run)} a run, and {duration(to_start)} for the rest."

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from humanbase.errors import UserError
 from humanbase.formats import duration
+from humanbase.reports.pages import template
 from humanbase.reports.replay import Film, describe_runs, replay_of
 from sessions import Run, Study
 from sessions.copies import note_copy
@@ -25,20 +24,14 @@ def write_replay_page(study: Study, runs: Sequence[Run], path: Path) -> Path:
 
 def replay_page(study: Study, runs: Sequence[Run], *, blind: bool = False) -> str:
     """A `blind` page is for a reviewer: it has no name, time or reasoning to tell who played."""
-    pages = Environment(
-        loader=PackageLoader("humanbase.reports"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    pages.filters.update(
+    blank = template(
+        "replay.html",
         clock=lambda seconds: duration(seconds, clock=True),
         base64=lambda data: base64.b64encode(data).decode(),
     )
     films = [replay_of(run).film(study, run) for run in runs]
     values = [0.0, *(value for film in films for value in film.curve)]
-    page = pages.get_template("replay.html").render(
+    page = blank.render(
         runs=list(zip(describe_runs(study, runs), map(_blinded, films) if blind else films, strict=True)),
         blind=blind,
         alike=len({(run.conditions, run.item) for run in runs}) == 1,

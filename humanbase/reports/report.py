@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from statistics import median
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from humanbase.analysis.background import POOLED, Trait, named_traits, traits
@@ -23,6 +22,7 @@ from humanbase.reports.caveats import caveats
 from humanbase.reports.charts import finding_chart, gaps_chart, pens, rates_chart
 from humanbase.reports.checklist import checklist
 from humanbase.reports.methods import methods
+from humanbase.reports.pages import template
 from humanbase.reports.paper_tables import latex, markdown
 from humanbase.reports.plain_words import TERMS, Glossary, finding
 from sessions import Study
@@ -51,25 +51,17 @@ def write_report(study: Study, comparison: Comparison, path: Path, by: Sequence[
 
 def checklist_gaps(study: Study) -> list[str]:
     missing = ", ".join(key for key, text in study.protocol.declarations if not text)
-    return [f"To complete the checklist, fill in under [declarations] in study.toml: {missing}."] * bool(
-        missing
-    )
+    advice = f"To complete the checklist, fill in under [declarations] in study.toml: {missing}."
+    return [advice] if missing else []
 
 
 def html(study: Study, comparison: Comparison, by: Sequence[str] = ()) -> str:
-    pages = Environment(
-        loader=PackageLoader("humanbase.reports"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     own = [term for section in comparison.sections for term in report_of(section.benchmark).terms()]
-    pages.filters.update(unbroken=_unbroken, explained=Glossary({term.name: term for term in (*own, *TERMS)}))
+    glossary = Glossary({term.name: term for term in (*own, *TERMS)})
     with study.database.snapshot():
         flow, background = participant_flow(study), _background(study, comparison)
-        named = named_traits(study, by) or named_traits(study, study.protocol.compare_by, required=False)
-        return pages.get_template("report.html").render(
+        named = named_traits(study, by)
+        return template("report.html", unbroken=_unbroken, explained=glossary).render(
             comparison=comparison,
             written=datetime.now(UTC).date().isoformat(),
             chapters=[_chapter(study, comparison, section, named) for section in comparison.sections],
@@ -121,12 +113,11 @@ def _chapter(study: Study, comparison: Comparison, section: Section, named: list
 def _background(study: Study, comparison: Comparison) -> list[tuple[str, str]]:
     """Each background question, with the answers of the people whose runs count."""
     ids = {person for each in comparison.sections if each.humans for person in each.humans.players}
-    found = [
-        trait
+    return [
+        (trait.title, _summary(trait, ids, study.protocol.smallest_group))
         for trait in traits(study)
         if trait.form != "exit" and ids & {*trait.values, *trait.out_of_bounds}
     ]
-    return [(trait.title, _summary(trait, ids, study.protocol.smallest_group)) for trait in found]
 
 
 def _summary(trait: Trait, ids: set[str], smallest: int) -> str:

@@ -60,9 +60,8 @@ def _described(model: type[Result]) -> dict[str, Column]:
     for name, field in schema["properties"].items():
         if meaning := model.model_fields[name].description if name in model.model_fields else None:
             kinds = {option.get("type") for option in field.get("anyOf", [field])} - {"null"}
-            found[name] = Column(
-                name, _TYPES.get(kinds.pop(), "value") if len(kinds) == 1 else "value", meaning
-            )
+            kind = _TYPES.get(kinds.pop(), "value") if len(kinds) == 1 else "value"
+            found[name] = Column(name, kind, meaning)
     return found
 
 
@@ -80,11 +79,8 @@ def _own_columns(benchmark: Benchmark) -> dict[str, Column]:
 @cache
 def plain_columns(benchmark: Benchmark) -> set[str]:
     """The columns of a run that hold no free text, although they are not numbers."""
-    own = [
-        column.name
-        for name, column in _own_columns(benchmark).items()
-        if name in report_of(benchmark).plain_fields
-    ]
+    plain = report_of(benchmark).plain_fields
+    own = [column.name for name, column in _own_columns(benchmark).items() if name in plain]
     common = {column.name for column in _OF_THE_RUN} - {"exclusion_reason"}
     return {*common, "grade", "first_grade", "protocol_version", "provenance", *own}
 

@@ -78,12 +78,10 @@ def pairs_table(section: Section) -> ResultTable | None:
     primary, item = section.outcome, section.benchmark.item_name
     shown = [primary, *(each for each in measures_of(section.benchmark) if each.name != primary.name)][:2]
     headings = ("Against", f"{item.title()}s", *(f"Gap in {each.title}" for each in shown), "Verdict")
-    rows = [
-        player_row(
-            pair.machine, [f"{pair.items:,}", *(gap_cell(pair, each) for each in shown), _verdict(pair)]
-        )
-        for pair in section.pairs
-    ]
+    rows = []
+    for pair in section.pairs:
+        gaps = (gap_cell(pair, each) for each in shown)
+        rows.append(player_row(pair.machine, [f"{pair.items:,}", *gaps, _verdict(pair)]))
     tests = sorted({pair.primary.test for pair in section.pairs if pair.primary.test})
     caption = (
         f"People minus the machine, on the {item}s that both played, each counted as often as people played "

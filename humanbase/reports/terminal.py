@@ -24,16 +24,12 @@ _LONGEST_WORD = 28
 _BLANK = Text()
 
 
-def comparison_view(
-    comparison: Comparison, by: Sequence[Trait] = (), *, brief: bool = False, details: bool = False
-) -> RenderableType:
-    """It fits the width that it is given. A brief view has only headlines, main tables and published rows."""
-    return Group(*_parts(comparison, by, brief, details))
+def comparison_view(comparison: Comparison, by: Sequence[Trait] = (), *, details: bool = False) -> Group:
+    """It fits the width that it is given."""
+    return Group(*_parts(comparison, by, details))
 
 
-def _parts(
-    comparison: Comparison, by: Sequence[Trait], brief: bool, details: bool
-) -> Iterator[RenderableType]:
+def _parts(comparison: Comparison, by: Sequence[Trait], details: bool) -> Iterator[RenderableType]:
     for warning in comparison.warnings:
         yield from (_Prose(warning, "bold"), _BLANK)
     if not comparison.sections:
@@ -42,8 +38,8 @@ def _parts(
     for section in comparison.sections:
         more = [subgroup_table(section, trait, smallest=1) for trait in by if section.humans]
         more += breakdown_tables(comparison, section) if details else ()
-        yield from _section(comparison, section, brief, more)
-    if (lines := left_out(comparison)) and not brief:
+        yield from _section(comparison, section, more)
+    if lines := left_out(comparison):
         yield from (_heading("Left out"), _bullets([*lines, *_hints(comparison)]), _BLANK)
     if reports := publishing(comparison):
         yield _heading("Published figures: for reference, not comparable")
@@ -53,14 +49,10 @@ def _parts(
             yield from (_Fitted(table), _BLANK)
 
 
-def _section(
-    comparison: Comparison, section: Section, brief: bool, more: list[ResultTable]
-) -> Iterator[RenderableType]:
+def _section(comparison: Comparison, section: Section, more: list[ResultTable]) -> Iterator[RenderableType]:
     report = report_of(section.benchmark)
     yield _heading(f"{section.title} ({section.conditions.hash})")
     yield from (_Prose(section.headline, "bold"), _BLANK, _Fitted(report.main_table(section)), _BLANK)
-    if brief:
-        return
     if pairs := pairs_table(section):
         yield _Fitted(pairs)
         others = (pair for pair in section.pairs if pair is not section.leading_pair)
@@ -152,10 +144,8 @@ class _Fitted:
                 fixed = min(width, room - widths[0] - _GAP) if stacked else None
                 drawn.add_column(heading, justify="right", width=fixed, overflow="fold")
         for row in table.rows:
-            cells = row.as_cells()
-            drawn.add_row(
-                *(_text(cells[index], stacked) for index in widths), style="bold" if row.is_people else None
-            )
+            cells, style = row.as_cells(), "bold" if row.is_people else None
+            drawn.add_row(*(_text(cells[index], stacked) for index in widths), style=style)
         return drawn
 
 

@@ -41,11 +41,6 @@ def test_the_table_keeps_every_figure_whole(known, width):
     assert text.index("Excluded: 1 run by people") < text.index("not comparable") < text.index("$152.2M")
 
 
-def test_the_brief_view_has_the_main_table_and_published_rows(known):
-    text = shown(known, brief=True)
-    assert ("$95.0M" in text, "$152.2M" in text, "How they played" in text) == (True, True, False)
-
-
 def test_with_no_data_nothing_is_concluded(study, cli):
     assert "nothing can be concluded" in cli("compare").stdout
     printed = json.loads(cli("compare", "--json").stdout)

@@ -1,8 +1,6 @@
-"""`humanbase browse`"""
-
 import click
 
-from humanbase.cli.options import NumberRanges, open_study, require_terminal, study_option
+from humanbase.cli.options import NumberRanges, open_study, require_terminal, say, study_option
 
 
 @click.command()
@@ -32,4 +30,4 @@ def command(code: tuple[str, ...], suite: str | None, ids: list[int] | None) -> 
 
     finished = run_app(study, lambda app: practise(app, suite, ids))
     onward = "`humanbase replay` shows your attempts" if finished else "Run the same command to carry on"
-    click.echo(f"Every answer is saved. {onward}.", err=True)
+    say(f"Every answer is saved. {onward}.")

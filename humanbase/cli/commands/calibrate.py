@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from humanbase.cli.options import NumberRanges
+from humanbase.cli.options import NumberRanges, say
 from humanbase.cli.table_options import date_order_option, encoding_option, series_option
 
 
@@ -55,7 +55,7 @@ def command(
     market = {series.name: series.values for series in real} or None
     played = find_scenario(scenario, Path.cwd())
     if played.score.owners_value:
-        click.echo("Searching for the best schedule that reads nothing. This takes a few minutes.", err=True)
+        say("Searching for the best schedule that reads nothing. This takes a few minutes.")
         found = calibrate_judgment(played, seeds, market, search)
         click.echo(f"{found.table()}\n\nThe best of {found.schedules_tried:,} schedules: {found.schedule}.")
         if not found.passed:

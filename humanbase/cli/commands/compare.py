@@ -20,7 +20,7 @@ def command(
     from humanbase.analysis.looks import note_look
 
     study = open_study()
-    traits = named_traits(study, by) or named_traits(study, study.protocol.compare_by, required=False)
+    traits = named_traits(study, by)
     note_look(study, "compare")
     comparison = compare(study, include, exclusions=not no_exclusions)
     if as_json:

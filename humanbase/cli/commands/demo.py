@@ -1,10 +1,8 @@
-"""`humanbase demo`"""
-
 import click
 from click.core import ParameterSource
 
 from humanbase.cli.commands.serve import command as serve_command
-from humanbase.cli.options import require_terminal
+from humanbase.cli.options import require_terminal, say
 
 FAREWELL = """\
 That was the tour. From here:
@@ -54,9 +52,6 @@ def _serve(host: str, port: int, public_url: str | None, max_people: int, max_br
     from humanbase.participants.server_note import ServerNote
     from humanbase.serve.server import serve
     from sessions import Study
-
-    def say(line: str) -> None:
-        click.echo(line, err=True)
 
     def announce(bound_port: int) -> None:
         bound = ServerNote(host, bound_port, public_url)

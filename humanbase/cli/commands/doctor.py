@@ -1,6 +1,6 @@
 import click
 
-from humanbase.cli.options import open_study, study_option
+from humanbase.cli.options import open_study, say, study_option
 
 _COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
 
@@ -31,7 +31,7 @@ def command(reset: tuple[str, ...], was_reset: tuple[str, ...]) -> None:
 
     async def work() -> bool:
         for name in reset:
-            await run_reset(open_study(), name, lambda text: click.echo(text, err=True))
+            await run_reset(open_study(), name, say)
         for name in was_reset:
             note_reset(open_study(), name)
         healthy = True

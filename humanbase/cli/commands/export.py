@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from humanbase.cli.options import open_study, study_option
+from humanbase.cli.options import open_study, say, study_option
 from humanbase.cli.result_options import OpenChoice
 
 
@@ -65,5 +65,4 @@ def command(
             raise click.UsageError(str(error)) from None
     for path in exported.paths:
         click.echo(path)
-    for remark in exported.remarks:
-        click.echo(remark, err=True)
+    say(*exported.remarks)

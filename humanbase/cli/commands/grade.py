@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from humanbase.cli.options import open_study, study_option
+from humanbase.cli.options import open_study, say, study_option
 
 
 @click.command()
@@ -31,6 +31,6 @@ def command(file: Path, name: str | None) -> None:
     for row in grade_answers(study, suite, lines, configured_judge(study)):
         grades[row["grade"]] += 1
         click.echo(json.dumps(row))
-    click.echo(", ".join(f"{count} {grade}" for grade, count in grades.most_common()), err=True)
+    say(", ".join(f"{count} {grade}" for grade, count in grades.most_common()))
     if unknown := [line.task_id for line in lines if line.task_id not in suite]:
         raise UserError(f"{suite.name} has no task {unknown[0]}; check the task_id and --suite.")

@@ -1,16 +1,10 @@
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from humanbase.cli.machine_options import purpose_option
+from humanbase.cli.machine_options import Purpose, purpose_option
 from humanbase.cli.options import open_study, study_option
 from humanbase.cli.table_options import column_option, encoding_option
-
-if TYPE_CHECKING:
-    from sessions.runs import Purpose
 
 
 @click.command()

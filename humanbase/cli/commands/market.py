@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from humanbase.cli.options import open_study, study_option
+from humanbase.cli.options import open_study, say, study_option
 from humanbase.cli.table_options import date_order_option, encoding_option, series_option
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def clear() -> None:
     """
     from humanbase.cfo.market.frozen import clear
 
-    click.echo(f"Set aside {clear(open_study())} real series. New runs use the stylised path.", err=True)
+    say(f"Set aside {clear(open_study())} real series. New runs use the stylised path.")
 
 
 @command.command("fetch")
@@ -58,7 +58,7 @@ def fetch(base_url: str, timeout: float) -> None:
     from humanbase.cfo.market.fred import fetch_series
 
     study = open_study()
-    series = fetch_series(base_url, timeout, lambda fred_id: click.echo(f"Fetching {fred_id}", err=True))
+    series = fetch_series(base_url, timeout, lambda fred_id: say(f"Fetching {fred_id}"))
     _freeze(study, series)
 
 
@@ -92,7 +92,7 @@ def _freeze(study: "Study", series: "list[Series]") -> None:
     for each in series:
         months = f"{min(each.values)} to {max(each.values)}  {len(each.values):>5,} values"
         click.echo(f"{each.name:<{width}}  {months}  from {each.source}")
-    click.echo(_readiness(study), err=True)
+    say(_readiness(study))
 
 
 def _readiness(study: "Study") -> str:

@@ -1,6 +1,6 @@
 import click
 
-from humanbase.cli.options import SEED, open_study, require_terminal, study_option
+from humanbase.cli.options import SEED, open_study, require_terminal, say, study_option
 
 
 @click.command("play")
@@ -34,4 +34,4 @@ def command(code: tuple[str, ...], seed: int | None, scenario: str | None, tutor
         return
     from humanbase.cfo.screens.practice import run_practice
 
-    click.echo(run_practice(study, seed, scenario, guided=tutorial), err=True)
+    say(run_practice(study, seed, scenario, guided=tutorial))

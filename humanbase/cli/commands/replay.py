@@ -1,11 +1,9 @@
-"""`humanbase replay`"""
-
 import sys
 from pathlib import Path
 
 import click
 
-from humanbase.cli.options import open_study, study_option
+from humanbase.cli.options import open_study, say, study_option
 
 
 @click.command()
@@ -38,7 +36,7 @@ def command(run_ids: tuple[str, ...], page: Path | None) -> None:
 
         click.echo(f"Wrote {write_replay_page(study, runs, page)}")
     elif not (runs or listed):
-        click.echo("This study has no runs yet. `humanbase play` and `humanbase browse` make one.", err=True)
+        say("This study has no runs yet. `humanbase play` and `humanbase browse` make one.")
     elif sys.stdin.isatty() and sys.stdout.isatty():
         from humanbase.tui.app import run_app
         from humanbase.tui.run_picker import choose_and_replay, replay

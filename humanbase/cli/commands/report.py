@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from humanbase.cli.options import open_study, study_option
+from humanbase.cli.options import open_study, say, study_option
 from humanbase.cli.result_options import Included, by_option, include_option, no_exclusions_option
 
 
@@ -28,5 +28,4 @@ def command(out: Path | None, by: tuple[str, ...], include: Included, no_exclusi
     comparison = compare(study, include, exclusions=not no_exclusions)
     for path in write_report(study, comparison, out or study.folder / REPORT_FILE, by):
         click.echo(path)
-    for remark in checklist_gaps(study):
-        click.echo(remark, err=True)
+    say(*checklist_gaps(study))

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 import click
 from click.core import ParameterSource
 
-from humanbase.cli.options import open_study, study_option
+from humanbase.cli.options import open_study, say, study_option
 
 if TYPE_CHECKING:
     from sessions import Study
@@ -81,7 +81,7 @@ def command(
     from humanbase.serve.server import StudyServer, serve
 
     server = StudyServer(
-        study, public_url=public_url, max_people=max_people, max_browsers=max_browsers, say=_say
+        study, public_url=public_url, max_people=max_people, max_browsers=max_browsers, say=say
     )
     tasks, warnings = [], list(server.warnings)
     if host not in ("127.0.0.1", "localhost", "::1") and not (public_url or "").startswith("https"):
@@ -90,16 +90,11 @@ def command(
     def announce(bound_port: int) -> None:
         bound = replace(note, port=bound_port, warnings=warnings)
         tasks.append(asyncio.create_task(keep_note(study, bound, server.connected)))
-        _say(f"Serving {study.protocol.title} on {bound.local_address} until Ctrl+C.")
-        _say(f"Links are {personal_link(bound.address, 'CODE')}; see --links.")
-        for line in filter(None, [places_sentence(study), *warnings]):
-            _say(line)
+        say(f"Serving {study.protocol.title} on {bound.local_address} until Ctrl+C.")
+        say(f"Links are {personal_link(bound.address, 'CODE')}; see --links.")
+        say(*filter(None, [places_sentence(study), *warnings]))
 
     asyncio.run(serve(server, host, port, announce))
-
-
-def _say(line: str) -> None:
-    click.echo(line, err=True)
 
 
 def _print_links(study: "Study", address: str, new_join_link: bool) -> None:
@@ -113,7 +108,7 @@ def _print_links(study: "Study", address: str, new_join_link: bool) -> None:
     if new_join_link:
         require_enrolment(study)
         replace_join_link(study)
-        _say("The old join link no longer works. Put the new one into the advert.")
+        say("The old join link no longer works. Put the new one into the advert.")
     invitations = [invitation for invitation in read_sheet(study) if invitation.code]
     places = places_sentence(study)
     if not invitations and not places:
@@ -123,4 +118,4 @@ def _print_links(study: "Study", address: str, new_join_link: bool) -> None:
         click.echo(f"{invitation.pseudonym}  {link}  {invitation.name}".rstrip())
     if places:
         click.echo(f"Advert    {join_link(study, address)}")
-        _say("\n".join([places, *advert_notes(study)]))
+        say(places, *advert_notes(study))

@@ -1,17 +1,9 @@
-"""`humanbase stdio`"""
-
-from __future__ import annotations
-
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
-from humanbase.cli.machine_options import external_options
+from humanbase.cli.machine_options import Purpose, external_options
 from humanbase.cli.options import open_study, study_option
-
-if TYPE_CHECKING:
-    from sessions.runs import Purpose
 
 
 @click.command()

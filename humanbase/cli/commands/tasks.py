@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from humanbase.cli.options import SEED, NumberRanges, open_study, study_option
+from humanbase.cli.options import SEED, NumberRanges, open_study, say, study_option
 from humanbase.formats import printable
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def command(
         _print_table(tasks)
     faulty = sum(task.fault is not None for task in tasks)
     flagged = f", {faulty} known to be faulty" if faulty else ""
-    click.echo(f"{len(tasks)} of the {len(suite)} tasks in {suite.name}{flagged}.", err=True)
+    say(f"{len(tasks)} of the {len(suite)} tasks in {suite.name}{flagged}.")
 
 
 def _row(task: Task) -> dict[str, object]:

@@ -79,9 +79,8 @@ def export(
         elif form == "inspect":
             comparison = compare(study)
             paths = list(write_logs(study, comparison, folder))
-            skipped += Counter(
-                {"outside the results": sum(len(each.set_aside) for each in comparison.cohorts)}
-            )
+            if outside := sum(len(each.set_aside) for each in comparison.cohorts):
+                skipped["outside the results"] = outside
         else:
             paths = list(_TABLE_WRITERS[form](tables_of(study, runs), folder, cells))
     note_copy(study, "export", folder, files=paths)

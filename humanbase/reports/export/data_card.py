@@ -49,11 +49,8 @@ def data_card(
     whole = {section.conditions.hash: section for section in compare(study).sections}
     for section in comparison.sections:
         report, full = report_of(section.benchmark), whole[section.conditions.hash]
-        texts = [
-            report.about,
-            " ".join(finding(section, section.humans)) if section.humans else "",
-            section.headline,
-        ]
+        found = finding(section, section.humans) if section.humans else []
+        texts = [report.about, " ".join(found), section.headline]
         if full.headline != section.headline:
             texts.append(f"Some people are not in this release. With them, the result is: {full.headline}")
         blocks += [f"## {plain_markdown(section.title)}", *map(plain_markdown, filter(None, texts))]
@@ -66,12 +63,13 @@ def data_card(
         f"{key.replace('_', ' ').capitalize()}: {text or 'not stated'}"
         for key, text in study.protocol.declarations
     ]
-    blocks += [_USE, "## Left out", _bullets(left_out), "## Methods"]
     blocks += [
-        "The counts of people who were invited cover the whole study, and the rest covers this release."
-    ]
-    blocks += map(plain_markdown, methods(study, comparison, participant_flow(study)))
-    blocks += [
+        _USE,
+        "## Left out",
+        _bullets(left_out),
+        "## Methods",
+        "The counts of people who were invited cover the whole study, and the rest covers this release.",
+        *map(plain_markdown, methods(study, comparison, participant_flow(study))),
         "## Declared by the coordinator",
         _bullets([*declared, f"Licence: {options.license or 'not stated'}"]),
     ]

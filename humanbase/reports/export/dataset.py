@@ -93,11 +93,9 @@ def _earlier_release(folder: Path) -> list[Path]:
     """What to replace. Any other file would be published by mistake, or lost. Hidden ones are a tool's."""
     tops = [path for path in folder.glob("*") if not path.name.startswith(".")]
     sums = folder / CHECKSUMS
-    ours = (
-        {CHECKSUMS, *(line[66:] for line in sums.read_text(encoding="utf-8").splitlines())}
-        if sums.is_file()
-        else set()
-    )
+    ours = set()
+    if sums.is_file():
+        ours = {CHECKSUMS, *(line[66:] for line in sums.read_text(encoding="utf-8").splitlines())}
     for path in (path for top in tops for path in (top, *top.glob("**/*")) if path.is_file()):
         if path.relative_to(folder).as_posix() not in ours:
             raise UserError(f"{path} is not part of a release; name a new or empty folder with `--out`.")
@@ -108,9 +106,8 @@ def _write_checksums(folder: Path) -> None:
     lines = []
     for path in sorted(path for path in folder.rglob("*") if path.is_file()):
         with path.open("rb") as file:
-            lines.append(
-                f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {path.relative_to(folder).as_posix()}\n"
-            )
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        lines.append(f"{digest}  {path.relative_to(folder).as_posix()}\n")
     (folder / CHECKSUMS).write_text("".join(lines), encoding="utf-8", newline="\n")
 
 
@@ -181,17 +178,16 @@ class _Release:
         return TableRows(table.columns, rows)
 
     def _run_rows(self, table: TableRows) -> Iterator[Json]:
+        keep = self.withholding.keep
         counted = {one.run.id: one for cohort in self.comparison.cohorts for one in cohort.runs}
         for row in table.rows:
             benchmark = find_benchmark(row["benchmark"])
             plain, addresses = plain_columns(benchmark), report_of(benchmark).address_fields
             for name, value in row.items():
                 if isinstance(value, str | list | dict) and name not in plain:
-                    row[name] = self.withholding.keep(
-                        "site-addresses" if name in addresses else "free-text", value
-                    )
+                    row[name] = keep("site-addresses" if name in addresses else "free-text", value)
             row["provenance"] = {
-                name: self.withholding.keep("site-addresses", value)
+                name: keep("site-addresses", value)
                 if isinstance(value, str | list | dict) and name not in _PLAIN_PROVENANCE
                 else value
                 for name, value in row["provenance"].items()
@@ -211,15 +207,12 @@ class _Release:
         for row in (row for row in answer_rows(self._study) if row.player in self._ids):
             # A number outside its bounds may be a year of birth.
             typed = asked.is_typed(row) or asked.is_out_of_bounds(row)
-            yield asdict(row) | {
-                "answer": self.withholding.keep("free-text", row.answer) if typed else row.answer
-            }
+            answer = self.withholding.keep("free-text", row.answer) if typed else row.answer
+            yield asdict(row) | {"answer": answer}
 
     def _steps(self, run: Run) -> Iterator[Json]:
-        keep = self.withholding.keep
-        for number, step in enumerate(
-            report_of(find_benchmark(run.benchmark)).steps(self._study, run), start=1
-        ):
+        keep, report = self.withholding.keep, report_of(find_benchmark(run.benchmark))
+        for number, step in enumerate(report.steps(self._study, run), start=1):
             picture, url = None, keep("site-addresses", step.url)
             if step.screenshot and keep("screenshots", step.screenshot):
                 picture = f"screenshots/{run.id}/{number:04}{step.screenshot.suffix}"

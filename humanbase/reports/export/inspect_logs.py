@@ -30,11 +30,8 @@ def write_logs(study: Study, comparison: Comparison, folder: Path) -> Iterator[P
                     summary = _summary(study, comparison, cohort, one, epochs[one.run.item])
                     summaries.append(summary)
                     place = re.sub(r"[/\\]", "_", f"{one.run.item}_epoch_{summary['epoch']}")
-                    _add(
-                        log,
-                        f"samples/{place}.json",
-                        summary | {"messages": _messages(study, cohort, one, summary)},
-                    )
+                    messages = _messages(study, cohort, one, summary)
+                    _add(log, f"samples/{place}.json", summary | {"messages": messages})
                 _add(log, "summaries.json", summaries)
                 _add(log, "header.json", _header(section, cohort, key, max(epochs.values())))
             yield path
@@ -100,11 +97,8 @@ def _messages(study: Study, cohort: Cohort, one: GradedRun, summary: Json) -> li
     """Each step is a tool call, whoever made it."""
     messages: list[Json] = [{"role": "user", "content": summary["input"]}]
     for number, step in enumerate(report_of(cohort.benchmark).steps(study, one.run), start=1):
-        call = {
-            "id": f"step-{number}",
-            "function": step.action,
-            "arguments": {**(step.details or {}), **(step.text or {})},
-        }
+        arguments = {**(step.details or {}), **(step.text or {})}
+        call = {"id": f"step-{number}", "function": step.action, "arguments": arguments}
         reply = json.dumps(step.reply, ensure_ascii=False) if step.reply else step.url or ""
         messages.append({"role": "assistant", "content": "", "tool_calls": [call]})
         messages.append(

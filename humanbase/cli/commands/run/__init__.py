@@ -1,14 +1,13 @@
 """`humanbase run`, with a command for each installed benchmark."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 import click
 
 from humanbase.cli.groups import PackageGroup
 from humanbase.cli.machine_options import (
     ModelOptions,
+    Purpose,
     batch_options,
     batch_progress,
     chosen_model,
@@ -16,9 +15,6 @@ from humanbase.cli.machine_options import (
     model_options,
 )
 from humanbase.cli.options import open_study, study_option
-
-if TYPE_CHECKING:
-    from sessions.runs import Purpose
 
 
 class _RunGroup(PackageGroup):

@@ -1,17 +1,8 @@
-"""`humanbase run all`"""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import click
 
-from humanbase.cli.machine_options import batch_progress, jobs_options, limit_options, purpose_option
+from humanbase.cli.machine_options import Purpose, batch_progress, jobs_options, limit_options, purpose_option
 from humanbase.cli.options import open_study, study_option
 from humanbase.errors import UserError
-
-if TYPE_CHECKING:
-    from sessions.runs import Purpose
 
 
 @click.command()

@@ -1,13 +1,10 @@
-"""`humanbase run cfo`"""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Literal, Unpack
+from typing import Literal, Unpack
 
 import click
 
 from humanbase.cli.machine_options import (
     ModelOptions,
+    Purpose,
     batch_options,
     batch_progress,
     chosen_model,
@@ -16,9 +13,6 @@ from humanbase.cli.machine_options import (
     scenario_option,
 )
 from humanbase.cli.options import NumberRanges, open_study, study_option
-
-if TYPE_CHECKING:
-    from sessions.runs import Purpose
 
 
 @click.command()
@@ -71,11 +65,5 @@ def command(
         if policy is not None:
             run_policy(study, policy, to_play, progress)
         elif model is not None:
-            run_model(
-                study,
-                chosen_model(model, options, memory=memory, practice_first=practice_first),
-                loop.play_jobs,
-                to_play,
-                jobs,
-                progress,
-            )
+            chosen = chosen_model(model, options, memory=memory, practice_first=practice_first)
+            run_model(study, chosen, loop.play_jobs, to_play, jobs, progress)

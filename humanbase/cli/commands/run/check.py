@@ -1,5 +1,3 @@
-"""`humanbase run check`"""
-
 from typing import Unpack
 
 import click

@@ -1,13 +1,10 @@
-"""`humanbase run web`"""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Literal, Unpack
+from typing import Literal, Unpack
 
 import click
 
 from humanbase.cli.machine_options import (
     ModelOptions,
+    Purpose,
     batch_options,
     batch_progress,
     chosen_model,
@@ -15,9 +12,6 @@ from humanbase.cli.machine_options import (
     model_options,
 )
 from humanbase.cli.options import NumberRanges, open_study, study_option
-
-if TYPE_CHECKING:
-    from sessions.runs import Purpose
 
 
 @click.command()

@@ -8,13 +8,13 @@ from humanbase.cli.options import study_option
 @cache
 def _commands() -> dict[str, click.Command]:
     """Imported late, since `humanbase --help` shows only the group's own line."""
-    from humanbase.cli.commands.study import copies, pay, people, power, review, rulings, status, verify
+    from humanbase.cli.commands.study import copies, pay, people, power, rulings, status
 
     found = [
-        *(copies.init, copies.backup, copies.pack, copies.merge),
+        *(copies.init, copies.verify, copies.backup, copies.pack, copies.merge),
         *(people.invite, people.reissue, people.release, people.withdraw),
-        *(rulings.exclude, rulings.include, rulings.faults, rulings.dismiss),
-        *(pay.command, power.command, review.command, status.command, verify.command),
+        *(rulings.exclude, rulings.include, rulings.faults, rulings.dismiss, rulings.review),
+        *(pay.command, power.command, status.command),
     ]
     return {str(one.name): one for one in found}
 

@@ -1,4 +1,4 @@
-"""Commands that make a study, copy it, and bring copies back."""
+"""Commands that make a study, check it, copy it, and bring copies back."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from humanbase.cli.options import open_study, study_option
+from humanbase.cli.options import open_study, say, study_option
 
 if TYPE_CHECKING:
     from sessions.merge import MergeReport
@@ -25,7 +25,7 @@ def init(folder: Path) -> None:
     with Study.create(folder) as study:
         consent = study.protocol.consent
     if warning := unsafe_folder_warning(study.folder):
-        click.echo(f"Warning: {warning}", err=True)
+        say(f"Warning: {warning}")
     click.echo(f"Made a study in {folder}. It works as it stands. Next:")
     click.echo(f"  1. Edit study.toml and {consent} in that folder.")
     click.echo("  2. In that folder, run `humanbase console`, or `humanbase study invite -n 3`.")
@@ -92,7 +92,7 @@ def pack(participant: str | None, everyone: bool, out: Path | None) -> None:
         f"Send each person their own pack and their code. {INSTRUCTIONS_FILE} in it tells them what to do."
     )
     for warning in dict.fromkeys(warnings):
-        click.echo(printable(f"Warning: {warning}"), err=True)
+        say(printable(f"Warning: {warning}"))
 
 
 @click.command()
@@ -106,7 +106,6 @@ def merge(paths: tuple[Path, ...], other_study: bool, trust: bool) -> None:
     Each PATH is a folder or a zip file, and every study in it is merged. From a pack, only its participant's
     own play is taken. Repeating a merge is harmless, and a conflict is reported, never overwritten.
     """
-
     from humanbase.analysis.packed_runs import merge_with_checks
     from humanbase.benchmark import missing_notices
     from humanbase.formats import printable
@@ -118,8 +117,7 @@ def merge(paths: tuple[Path, ...], other_study: bool, trust: bool) -> None:
             for line in _merge_lines(report) if report.merged else ():
                 click.echo(printable(line))
             problems += report.problems
-    for notice in missing_notices(study):
-        click.echo(notice, err=True)
+    say(*missing_notices(study))
     if problems:
         raise click.ClickException("\n".join(map(printable, problems)))
 
@@ -128,11 +126,9 @@ def _merge_lines(report: "MergeReport") -> Iterator[str]:
     from humanbase.formats import listed
 
     whose = listed(report.people, most=20)
-    what = (
-        f" (the pack of {whose or listed(report.withdrawn)})"
-        if report.pack
-        else f" (with {whose})" * bool(whose)
-    )
+    what = f" (with {whose})" if whose else ""
+    if report.pack:
+        what = f" (the pack of {whose or listed(report.withdrawn)})"
     yield (
         f"{report.source}{what}: runs added {report.runs_added}, extended {report.runs_extended}, "
         f"already here {report.runs_known}; records added {report.records_added}; "
@@ -152,3 +148,34 @@ def _merge_lines(report: "MergeReport") -> Iterator[str]:
         if report.pack.may_be_full_copy:
             yield "  If this is a full copy of your own, merge it again with --trust."
         yield from (f"  {remark}" for remark in report.pack.remarks)
+
+
+@click.command()
+@study_option
+def verify() -> None:
+    """Replay every CFO run, and name any that differs from the record.
+
+    It also checks the database file, and that no run is missing an event.
+    """
+    from rich.console import Console
+    from rich.progress import track
+
+    from humanbase.analysis.verify import verify_study
+    from humanbase.benchmark import find_benchmark, missing_notices
+
+    study, console = open_study(), Console(stderr=True)
+    hidden = not console.is_terminal
+    found = verify_study(
+        study, lambda runs: track(runs, "Verifying", console=console, transient=True, disable=hidden)
+    )
+    if found.problems:
+        click.echo("\n".join(found.problems))
+        raise click.ClickException("The record is not as it was written; restore it from a backup.")
+    counts = [
+        f"CFO runs replayed: {found.replayed.pop('cfo', 0)}.",
+        f"Web runs checked: {found.checked.pop('web', 0)}.",
+    ]
+    for how, runs in (("replayed", found.replayed), ("checked", found.checked)):
+        counts += [f"Runs of {find_benchmark(name).title} {how}: {count}." for name, count in runs.items()]
+    click.echo(" ".join(["The record is sound.", *counts]))
+    say(*missing_notices(study))

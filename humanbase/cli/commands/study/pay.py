@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from humanbase.cli.options import open_study, study_option
+from humanbase.cli.options import open_study, say, study_option
 
 if TYPE_CHECKING:
     from humanbase.reports.pay import PayRow
@@ -42,7 +42,7 @@ def command(pseudonyms: tuple[str, ...], mark: str | None, unmark: str | None) -
     if written.due:
         click.echo(f"When you have paid it, run: humanbase study pay --mark-paid {written.due.key}")
     for warning in written.warnings:
-        click.echo(f"Warning: {warning}", err=True)
+        say(f"Warning: {warning}")
 
 
 def _show(rows: list["PayRow"]) -> None:

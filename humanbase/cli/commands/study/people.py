@@ -4,16 +4,14 @@ from pathlib import Path
 
 import click
 
-from humanbase.cli.options import open_study, study_option
+from humanbase.cli.options import open_study, say, study_option
 from humanbase.cli.table_options import column_option, encoding_option
 
 
-def _check_installed(
-    context: click.Context, option: click.Parameter, names: tuple[str, ...]
-) -> tuple[str, ...]:
+def _check_installed(ctx: click.Context, option: click.Parameter, names: tuple[str, ...]) -> tuple[str, ...]:
     from sessions.benchmarks import installed
 
-    return tuple(click.Choice(list(installed())).convert(name, option, context) for name in names)
+    return tuple(click.Choice(list(installed())).convert(name, option, ctx) for name in names)
 
 
 @click.command()
@@ -70,7 +68,7 @@ def invite(
     listed = read_roster(roster, TableOptions(encoding, columns), keep) if roster else None
     if listed:
         lines = roster_lines(listed, len(listed.people)) if dry_run else roster_lines(listed)
-        click.echo("\n".join(lines), err=True)
+        say("\n".join(lines))
     if dry_run:
         return
     changed = changes(study)
@@ -80,11 +78,8 @@ def invite(
     for one in result.invited:
         click.echo(f"{one.pseudonym}  {one.code}  {one.name}  {one.email}".rstrip())
     skipped = f", and skipped {len(result.known)} invited before" if result.known else ""
-    click.echo(
-        f"Invited {len(result.invited)}{skipped}. The codes are in {study.folder / SHEET_FILE}.", err=True
-    )
-    for sentence in (*changed, *map(cover_sentence, cover(study))):
-        click.echo(sentence, err=True)
+    say(f"Invited {len(result.invited)}{skipped}. The codes are in {study.folder / SHEET_FILE}.")
+    say(*changed, *map(cover_sentence, cover(study)))
 
 
 @click.command()
@@ -102,7 +97,7 @@ def reissue(pseudonym: str) -> None:
     study = open_study()
     invitation = reissue(study, require_pseudonym(study, pseudonym))
     click.echo(f"{invitation.pseudonym}  {invitation.code}")
-    click.echo(OLD_CODE, err=True)
+    say(OLD_CODE)
 
 
 @click.command()
@@ -143,9 +138,9 @@ def withdraw(pseudonym: str, yes: bool) -> None:
     else:
         player = require_pseudonym(study, pseudonym)
         if warning := withdrawal_warning(study, player):
-            click.echo(warning, err=True)
+            say(warning)
         if not yes:
-            click.echo(to_be_erased(study, player), err=True)
+            say(to_be_erased(study, player))
             click.confirm(ERASE_QUESTION, abort=True, err=True)
         tombstone = withdraw_keeping_pay(study, player)
     click.echo("\n".join(after_withdrawal(study, tombstone)))

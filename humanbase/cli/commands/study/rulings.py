@@ -2,7 +2,7 @@
 
 import click
 
-from humanbase.cli.options import open_study, study_option
+from humanbase.cli.options import open_study, require_terminal, say, study_option
 
 
 @click.command()
@@ -91,4 +91,24 @@ def faults(run_id: str | None, confirmed: bool | None, reason: str | None) -> No
         player = study.players.get(run.player_id)
         click.echo(f"{run.id}  {player.name}  task {run.item}  {fault_report(study, run)!r}")
     if not faults:
-        click.echo("No reported fault is waiting for a ruling.", err=True)
+        say("No reported fault is waiting for a ruling.")
+
+
+@click.command()
+@click.option("--reviewer", metavar="NAME", help="Your name, which is stored with each of your rulings.")
+@click.option("--settle", is_flag=True, help="Decide the answers on which two reviewers disagree.")
+@study_option
+def review(reviewer: str | None, settle: bool) -> None:
+    """Grade the web answers that need review, or change any grade.
+
+    You are not shown who answered. The original grade stays on record beside your ruling.
+    With `reviewers = 2` in the protocol, two people each grade an answer without seeing the other's opinion.
+    """
+    require_terminal()
+    from humanbase.tui.app import run_app
+    from humanbase.web.screens.review import review
+    from sessions.reviews import Reviewer
+
+    study = open_study()
+    who = Reviewer(study, reviewer, settles=settle)
+    run_app(study, lambda app: review(app, who))
