@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from math import isfinite
-from typing import Literal
+from typing import Literal, get_args
 
 from sessions.errors import StudyError
 from sessions.people import is_pilot, participants
@@ -12,11 +12,9 @@ from sessions.questions import Question
 from sessions.records import Fact
 from sessions.study import Study
 
-ANSWER = "answer"
 MAX_ANSWER_LENGTH = 4_000
 
 Form = Literal["background", "check", "exit"]
-_FORMS: tuple[Form, ...] = ("background", "check", "exit")
 # A comma before three digits could be either a decimal mark or a thousands mark.
 _NUMBER = re.compile(r"-?[0-9]{1,12}(\.[0-9]{1,6}|,[0-9]{1,2})?")
 
@@ -25,7 +23,7 @@ _NUMBER = re.compile(r"-?[0-9]{1,12}(\.[0-9]{1,6}|,[0-9]{1,2})?")
 class Answer(Fact):
     """One try at a question, with the wording that was shown."""
 
-    kind = ANSWER
+    kind = "answer"
     form: Form
     question: str
     text: str
@@ -93,10 +91,10 @@ def answer_rows(study: Study) -> list[AnswerRow]:
     people = {player.id: player for player in participants(study)}
     rows = [
         AnswerRow(player.name, is_pilot(player), **record.data, tries=record.revision)
-        for record in study.records.latest_by_key(ANSWER).values()
+        for record in study.records.latest_by_key(Answer.kind).values()
         if (player := people.get(record.player_id or ""))
     ]
-    return sorted(rows, key=lambda row: (row.player, _FORMS.index(row.form), row.question))
+    return sorted(rows, key=lambda row: (row.player, get_args(Form).index(row.form), row.question))
 
 
 def _key(player: Player, form: Form, question_id: str) -> str:

@@ -17,7 +17,8 @@ _LENGTH = 12
 
 def new_code() -> tuple[str, dict[str, str]]:
     """A code, and what the record keeps of it."""
-    code = _in_groups("".join(secrets.choice(_ALPHABET) for _ in range(_LENGTH)))
+    signs = "".join(secrets.choice(_ALPHABET) for _ in range(_LENGTH))
+    code = "-".join(signs[start : start + 4] for start in range(0, _LENGTH, 4))
     return code, {"hash": _hash(code)}
 
 
@@ -59,7 +60,3 @@ def _bare(code: str) -> str:
 
 def _hash(code: str) -> str:
     return hashlib.sha256(_bare(code).encode()).hexdigest()
-
-
-def _in_groups(code: str) -> str:
-    return "-".join(code[start : start + 4] for start in range(0, len(code), 4))

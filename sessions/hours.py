@@ -108,9 +108,8 @@ def payable_seconds(study: Study, player: Player) -> float:
 
 def payable_parts(study: Study, player: Player) -> dict[str, float]:
     """The same seconds, by the id of the run or visit."""
-    return {run.id: run.times.active for run in study.runs.find(player_id=player.id)} | _by_sitting(
-        study, player
-    )
+    by_run = {run.id: run.times.active for run in study.runs.find(player_id=player.id)}
+    return by_run | _by_sitting(study, player)
 
 
 def hours_rows(study: Study) -> list[HoursRow]:

@@ -1,7 +1,7 @@
 """Create a record, or bring an older one up to this release's format."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from sessions import schema
@@ -46,11 +46,9 @@ def open_database(path: Path) -> Database:
 
 def _use_write_ahead_log(database: Database) -> None:
     """A restored copy comes in SQLite's plain mode, where a long read would block every player."""
-    try:
+    # A read-only copy stays as it is; any later write explains itself.
+    with suppress(sqlite3.OperationalError):
         database.connection.execute("PRAGMA journal_mode = WAL")
-    except sqlite3.OperationalError:
-        # A read-only copy stays as it is; any later write explains itself.
-        return
 
 
 def _format_version(database: Database) -> int:

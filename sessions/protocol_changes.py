@@ -68,11 +68,8 @@ def _differences(before: Json, after: Json, today: Settings, prefix: str = "") -
             if name in before and not isinstance(table, UnreadTable):
                 sentences += _differences(old, new, table, f"{key}.")
         elif old != new and (name in before or known.exclude_if) and (consequence := consequences.get(name)):
-            how = (
-                ""
-                if isinstance(old, dict) or isinstance(new, dict)
-                else f" from {_shown(old)} to {_shown(new)}"
-            )
+            is_table = isinstance(old, dict) or isinstance(new, dict)
+            how = "" if is_table else f" from {_shown(old)} to {_shown(new)}"
             sentences.append((f"{key} changed{how}.", consequence))
     return sentences
 

@@ -1,7 +1,6 @@
 """Change `study.toml` without losing its comments, and never into a file that cannot be read."""
 
 import re
-from pathlib import Path
 
 import tomlkit
 
@@ -25,11 +24,7 @@ def save_protocol(study: Study, text: str) -> None:
 
 def set_keys(study: Study, values: Json) -> None:
     """A dictionary among the values sets keys of that table, and leaves its other keys as they are."""
-    save_protocol(study, _with_keys(study.folder / PROTOCOL_FILE, values))
-
-
-def _with_keys(path: Path, values: Json) -> str:
-    text = read_text(path)
+    text = read_text(study.folder / PROTOCOL_FILE)
     top = re.split(r"^(?:# )?\[", text, maxsplit=1, flags=re.MULTILINE)[0]
     rest = text[len(top) :]
     for key in values.keys() - tomlkit.parse(text).keys():
@@ -41,4 +36,4 @@ def _with_keys(path: Path, values: Json) -> str:
             document[key].update(value)
         else:
             document[key] = value
-    return tomlkit.dumps(document)
+    save_protocol(study, tomlkit.dumps(document))

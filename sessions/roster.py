@@ -168,10 +168,8 @@ def _tidy(cell: str) -> str:
 
 def _full_name(name: str, first: str, last: str) -> str:
     """Beside only a surname or only a first name, `name` is the other part unless it already has both."""
-    words, part = (
-        set(re.findall(r"\w+", name.casefold())),
-        set(re.findall(r"\w+", f"{first} {last}".casefold())),
-    )
+    words = set(re.findall(r"\w+", name.casefold()))
+    part = set(re.findall(r"\w+", f"{first} {last}".casefold()))
     if name and (bool(first) == bool(last) or part < words):
         return name
     return f"{first or name} {last or name}".strip()

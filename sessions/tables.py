@@ -11,6 +11,7 @@ from datetime import datetime
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from sessions.errors import StudyError
 from sessions.files import MAX_BYTES, MEGABYTE, decode, read_bytes
@@ -110,13 +111,10 @@ def first_table(
     for is_header in tests:
         if text is None:
             table = _read_workbook(content, path, is_header)
+        elif separator := find_separator(text, is_header):
+            table = _table(separated_rows(text, separator, path), path, is_header, separator)
         else:
-            separator = find_separator(text, is_header)
-            table = (
-                _table(separated_rows(text, separator, path), path, is_header, separator)
-                if separator
-                else None
-            )
+            continue
         if table:
             return table
     raise NoHeaderError(f"{path} has no header row with {wanted}.")
@@ -156,16 +154,7 @@ def _read_workbook(content: bytes, path: Path, is_header: HeaderTest) -> UserTab
         for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
             # Some programs write a wrong size, which would cut the sheet short.
             sheet.reset_dimensions()
-            rows = (
-                Row(
-                    line,
-                    [
-                        _cell_text(cell.value, cell.number_format) if cell.value is not None else ""
-                        for cell in cells
-                    ],
-                )
-                for line, cells in enumerate(sheet.iter_rows(), start=1)
-            )
+            rows = (Row(line, _cell_texts(cells)) for line, cells in enumerate(sheet.iter_rows(), start=1))
             if found and _find_header(rows, is_header):
                 raise StudyError(
                     f"{path} has several sheets that fit ({found[0]}, {sheet.title}); keep only one."
@@ -175,6 +164,10 @@ def _read_workbook(content: bytes, path: Path, is_header: HeaderTest) -> UserTab
     except (zipfile.BadZipFile, LookupError, ValueError, OSError, SyntaxError):
         raise StudyError(f"{path} is not a whole .xlsx workbook; save it again as .xlsx or CSV.") from None
     return found[1] if found else None
+
+
+def _cell_texts(cells: Iterable[Any]) -> list[str]:
+    return ["" if cell.value is None else _cell_text(cell.value, cell.number_format) for cell in cells]
 
 
 def _cell_text(value: object, number_format: str | None) -> str:

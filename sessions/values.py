@@ -12,7 +12,7 @@ from sessions.errors import StorageError
 Json = dict[str, Any]
 
 _COMPRESS_FROM = 1000
-_compact = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
+to_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 
 
 def new_id() -> str:
@@ -30,15 +30,11 @@ def fingerprint(data: object) -> str:
     return "c" + hashlib.sha256(canonical.encode()).hexdigest()[:11]
 
 
-def to_json(data: object) -> str:
-    return _compact(data)
-
-
 def pack(data: Json | str | None) -> str | bytes | None:
     """JSON text, or zlib-compressed JSON where it is long. A string is taken as JSON already."""
     if data is None:
         return None
-    text = data if isinstance(data, str) else _compact(data)
+    text = data if isinstance(data, str) else to_json(data)
     if len(text) < _COMPRESS_FROM:
         return text
     # It writes zlib's format in a third of the time.

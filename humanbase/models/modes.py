@@ -111,9 +111,8 @@ def without_long_limits(schema: Json) -> Json:
     for name, field in properties.items():
         if field.get("maxLength", 0) >= _LONGEST_IN_A_GRAMMAR:
             words = f"{field.get('description', '')} At most {field['maxLength']:,} characters.".strip()
-            properties[name] = {key: field[key] for key in field if key != "maxLength"} | {
-                "description": words
-            }
+            unlimited = {key: field[key] for key in field if key != "maxLength"}
+            properties[name] = unlimited | {"description": words}
     return {**schema, "properties": properties}
 
 

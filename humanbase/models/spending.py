@@ -42,11 +42,8 @@ class KnownPrices:
         if provider is None or PROVIDERS[provider].local:
             return None
         prices = cls(provider, model)
-        return (
-            None
-            if prices.cost(Completion(reply=ModelReply(), input_tokens=1, output_tokens=1)) is None
-            else prices
-        )
+        trial = Completion(reply=ModelReply(), input_tokens=1, output_tokens=1)
+        return None if prices.cost(trial) is None else prices
 
     def cost(self, completion: Completion) -> float | None:
         from genai_prices import Usage as Tokens
@@ -108,9 +105,8 @@ class Usage:
 
     def __str__(self) -> str:
         tokens = f"{'about ' if self.estimated else ''}{self.tokens:,} tokens"
-        return f"{counted(self.calls, 'model call')}, {tokens}" + (
-            f", ${self.cost:,.4f}" if self.cost else ""
-        )
+        cost = f", ${self.cost:,.4f}" if self.cost else ""
+        return f"{counted(self.calls, 'model call')}, {tokens}{cost}"
 
 
 @dataclass(frozen=True)

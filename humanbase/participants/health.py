@@ -49,13 +49,8 @@ def check_study(study: Study, *, thorough: bool) -> list[Finding]:
 
 async def check_server(note: ServerNote) -> list[Finding]:
     if note.pid is None:
-        return [
-            Finding(
-                "note",
-                "server",
-                "It is not running, so links do not work. Codes still work on this computer.",
-            )
-        ]
+        text = "It is not running, so links do not work. Codes still work on this computer."
+        return [Finding("note", "server", text)]
     if problem := await _problem_at(note.local_address):
         return [Finding("FAIL", "server", f"It is running, but {problem}; stop it and start it again.")]
     connected = f"{len(note.connected)} of at most {note.max_people} people are connected"

@@ -168,11 +168,9 @@ def _step(journey: Journey) -> Step:
     step = journey.next_step()
     unfinished = {part.benchmark for part in journey.parts if items_left(study, player, part)}
     runs = [run for run in study.runs.find(player_id=player.id) if run.benchmark in unfinished]
-    return (
-        Journey(study, player, lambda name: name == runs[-1].benchmark).next_step()
-        if step.part and runs
-        else step
-    )
+    if step.part and runs:
+        return Journey(study, player, lambda name: name == runs[-1].benchmark).next_step()
+    return step
 
 
 def _state_and_stage(study: Study, player: Player, step: Step, *, seen: bool) -> tuple[State, str]:

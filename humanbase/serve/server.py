@@ -143,12 +143,10 @@ class StudyServer:
                 page = pages.reissued() if self._study.players.find(visit.player.id) else pages.withdrawn()
                 return html_response(render(page, caption=pages.caption), 403)
             contact = self._contact if refusal.status == 503 else ""
-            page = notice(
-                _REFUSALS.get(refusal.status, "This page cannot be opened"), refusal.text or "", contact
-            )
-            again = refusal.status in (429, 503) and Link(
-                "Try again", _own_address(request) + _query(request)
-            )
+            heading = _REFUSALS.get(refusal.status, "This page cannot be opened")
+            page = notice(heading, refusal.text or "", contact)
+            address = _own_address(request) + _query(request)
+            again = refusal.status in (429, 503) and Link("Try again", address)
             response = html_response(render(page, way_back=again), refusal.status)
             if wait := refusal.headers.get("Retry-After"):
                 response.headers["Retry-After"] = wait

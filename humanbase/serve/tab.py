@@ -57,9 +57,8 @@ class Tab:
     async def _send_all(self) -> None:
         with contextlib.suppress(ConnectionError):
             while (message := await self._outgoing.get()) is not None:
-                await (
-                    self.socket.send_bytes(message)
-                    if isinstance(message, bytes)
-                    else self.socket.send_json(message)
-                )
+                if isinstance(message, bytes):
+                    await self.socket.send_bytes(message)
+                else:
+                    await self.socket.send_json(message)
         await self.socket.close()
