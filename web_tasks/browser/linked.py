@@ -17,12 +17,12 @@ from playwright.async_api import (
 )
 from playwright.async_api import Error as BrowserError
 
-from web_tasks.browser.companion import Companion
 from web_tasks.browser.confinement import proxy_settings, start_refusing_proxy
 from web_tasks.browser.launch import launch
 from web_tasks.browser.windows import (
     PAGE_WIDTH,
     Bounds,
+    Companion,
     Layout,
     arrange,
     ask_devtools,

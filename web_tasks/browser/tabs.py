@@ -1,6 +1,5 @@
 """The open tabs, and which of them the player is looking at."""
 
-import itertools
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -19,7 +18,6 @@ class Tabs:
     """Every tab claims the focus under Playwright, so the active one is the one last used or shown."""
 
     def __init__(self) -> None:
-        self._counter = itertools.count(1)
         self._numbers: dict[Page, int] = {}
         self._by_last_use: list[Page] = []
         self.titles: dict[Page, str] = {}
@@ -42,7 +40,7 @@ class Tabs:
         return self._numbers[page]
 
     def add(self, page: Page) -> None:
-        self._numbers[page] = next(self._counter)
+        self._numbers[page] = len(self._numbers) + 1
         self._by_last_use.insert(0, page)
 
     def remove(self, page: Page) -> None:

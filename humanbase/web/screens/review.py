@@ -87,15 +87,13 @@ class ReviewScreen(Screen[None]):
         switch = self.query_one("#switch", Push)
         switch.label = with_key("Show waiting" if self._showing_all else "Show all grades", "s")
         switch.refresh(layout=True)
-        empty = "No web attempt has been graded yet." if self._showing_all else self._nothing_waits()
-        self.query_one("#case", Text).update(
-            case_text(read_case(self._study, self._runs[self._place], self._reviewer))
-            if self._runs
-            else empty
-        )
+        case = read_case(self._study, self._runs[self._place], self._reviewer) if self._runs else None
+        self.query_one("#case", Text).update(case_text(case) if case else self._why_empty())
         self.query_one("#page").scroll_home(animate=False)
 
-    def _nothing_waits(self) -> str:
+    def _why_empty(self) -> str:
+        if self._showing_all:
+            return "No web attempt has been graded yet."
         if disputed := len(unsettled(self._study)):
             return (
                 f"No answer awaits your review. The reviewers disagree on {counted(disputed, 'answer')}: "
