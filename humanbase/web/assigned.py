@@ -9,8 +9,8 @@ from sessions import Player, Study
 from sessions.assignment import Part
 from sessions.coverage import assigned_runs, items_left
 from sessions.questions import Question
+from web_tasks import Task
 from web_tasks.suites import SUITE_NAMES, Suite
-from web_tasks.tasks import Task
 
 TRAINING = Training(
     "Tasks on a web site",

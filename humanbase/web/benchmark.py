@@ -18,9 +18,8 @@ from humanbase.benchmark import (
     on_first_use,
 )
 from humanbase.formats import counted
-from sessions import Player, Run, Study
+from sessions import Conditions, Player, Run, Study
 from sessions.assignment import Part, Pool
-from sessions.runs import Conditions
 from sessions.values import Json
 
 if TYPE_CHECKING:

@@ -12,12 +12,11 @@ from humanbase.web.attempt.steps import CONSENT_MARK, covers_steps
 from humanbase.web.items import task_pool
 from humanbase.web.settings import WebSettings
 from humanbase.web.sites import known_sites, players_with_own_sites, require_addresses, site_settings
-from sessions import Study
+from sessions import Study, StudyError
 from sessions.consent import consent_text
-from sessions.errors import StudyError
 from sessions.leases import Leases
+from web_tasks import Task, WebTaskError
 from web_tasks.browser.linked import LinkedBrowser
-from web_tasks.errors import WebTaskError
 from web_tasks.hosting.practice import SandboxedCopy
 from web_tasks.hosting.programs import missing_fonts, require_programs
 from web_tasks.hosting.seat import Seat
@@ -26,7 +25,6 @@ from web_tasks.practice.site import practice_site
 from web_tasks.site_health import check_site
 from web_tasks.site_trials import try_site
 from web_tasks.sites import Site, origin, shop_admin_of
-from web_tasks.tasks import Task
 
 _EXPLAINED = (UserError, StudyError, WebTaskError, OSError)
 

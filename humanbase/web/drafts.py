@@ -5,6 +5,7 @@ import json
 from pydantic import BaseModel, JsonValue
 
 from sessions.values import Json
+from web_tasks import Edition, Kind, WebTaskError
 from web_tasks.answers import (
     KIND_LABELS,
     STATUS_LABELS,
@@ -16,8 +17,6 @@ from web_tasks.answers import (
     parse_values,
     suggested_columns,
 )
-from web_tasks.errors import WebTaskError
-from web_tasks.tasks import Edition, Kind
 
 
 class TextDraft(BaseModel):

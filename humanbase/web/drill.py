@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 
-from sessions import Study
-from sessions.players import Player
-from web_tasks.answers import Status, StructuredAnswer
-from web_tasks.tasks import Edition, Kind
+from sessions import Player, Study
+from web_tasks import Edition, Kind, Status, StructuredAnswer
 
 DRILL = "drill"
 

@@ -8,10 +8,9 @@ from humanbase.web.settings import WebSettings
 from humanbase.web.suites import find_suite
 from sessions import Study, StudyError
 from sessions.assignment import parts_assigned
-from web_tasks.errors import WebTaskError
+from web_tasks import Task, WebTaskError
 from web_tasks.sampling import filter_tasks, sample_tasks
 from web_tasks.suites import SUITE_NAMES, Suite, load_suite
-from web_tasks.tasks import Task
 
 
 def task_pool(study: Study) -> list[Task]:

@@ -11,7 +11,7 @@ from humanbase.models.events import Message
 from humanbase.models.settings import ModelSettings
 from humanbase.web.settings import JudgeSettings, WebSettings
 from sessions import Study
-from web_tasks.grading.judging import Judge
+from web_tasks import Judge
 
 # Someone may be waiting for the grade, and an answer that gets no ruling is still there to review.
 _TIMEOUT_SECONDS = 60

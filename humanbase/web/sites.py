@@ -6,11 +6,11 @@ from typing import Protocol, cast
 from humanbase.web.settings import SiteSettings
 from sessions import Study
 from sessions.values import Json
+from web_tasks import Task
 from web_tasks.miniwob.suite import MINIWOB
 from web_tasks.placeholders import sites_named_in
 from web_tasks.practice.files import PRACTICE_SITE
 from web_tasks.sites import WEBARENA_SITES, Site, find_site, origin, require_sites
-from web_tasks.tasks import Task
 
 BUILT_IN_SITES = (PRACTICE_SITE, MINIWOB)
 

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from humanbase.errors import UserError
 from humanbase.web.settings import WebSettings
-from sessions import Run, Study
+from sessions import Conditions, Run, Study
 from sessions.files import home_expanded, parse_json, read_text
-from sessions.runs import Conditions
+from web_tasks import Task
 from web_tasks.suites import SUITE_NAMES, Suite, load_suite, parse_suite, suite_from_conditions
-from web_tasks.tasks import Task
 
 
 def find_suite(study: Study | None, name_or_path: str | Path | None) -> Suite:

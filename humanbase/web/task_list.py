@@ -11,8 +11,7 @@ from humanbase.web.suites import suite_conditions
 from sessions import Player, Study
 from sessions.coverage import ends_item
 from sessions.runs import Purpose
-from web_tasks.suites import Suite
-from web_tasks.tasks import Task
+from web_tasks import Suite, Task
 
 
 def remaining_tasks(

@@ -20,8 +20,7 @@ from humanbase.web.attempt import Attempt, AttemptOutcome
 from humanbase.web.result import WebProvenance, WebResult
 from sessions import Study
 from sessions.values import Json, fingerprint
-from web_tasks.errors import WebTaskError
-from web_tasks.tasks import Edition
+from web_tasks import Edition, WebTaskError
 
 # A page needs a moment to react before its requests can be waited for.
 _REACTION_SECONDS = 0.25

@@ -7,7 +7,7 @@ from pydantic import Field
 from humanbase.web.agent.actions import PATIENCE_MILLISECONDS, SCROLL_SHARE, Action
 from humanbase.web.agent.page_text import SCREEN
 from humanbase.web.attempt import Attempt
-from web_tasks.errors import WebTaskError
+from web_tasks import WebTaskError
 
 X = Annotated[int, Field(ge=0, lt=SCREEN["width"], description="Pixels from the picture's left edge.")]
 Y = Annotated[int, Field(ge=0, lt=SCREEN["height"], description="Pixels from the picture's top edge.")]

@@ -6,7 +6,7 @@ from humanbase.models.events import Message
 from humanbase.models.modes import Mode
 from humanbase.web.agent.page_text import SCREEN, quote
 from humanbase.web.attempt import Attempt
-from web_tasks.tasks import Edition
+from web_tasks import Edition
 
 _TREE = "an accessibility tree in which [e12] is an element's reference"
 _PICTURE = f"a picture of {SCREEN['width']} by {SCREEN['height']} pixels"

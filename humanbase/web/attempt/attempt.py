@@ -24,17 +24,14 @@ from humanbase.web.attempt.events import (
 from humanbase.web.attempt.site_use import SiteUse
 from humanbase.web.attempt.watch import Watch
 from humanbase.web.result import Ending
+from sessions import StudyError
 from sessions.clock import Times
-from sessions.errors import StudyError
 from sessions.values import Json
-from web_tasks.answers import Answer, TextAnswer
+from web_tasks import Answer, Evidence, Judge, Kind, TextAnswer, WebTaskError
 from web_tasks.browser.confinement import require_on_site
 from web_tasks.browser.steps import StepRecorder
 from web_tasks.browser.tabs import Tab
-from web_tasks.errors import WebTaskError
-from web_tasks.grading import Evidence, Judge
 from web_tasks.steps import Step
-from web_tasks.tasks import Kind
 
 
 class Attempt:

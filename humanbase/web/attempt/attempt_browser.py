@@ -15,7 +15,7 @@ from humanbase.web.hosts import BrowserHost
 from humanbase.web.sites import BUILT_IN_SITES
 from sessions import Player
 from sessions.files import write_whole
-from web_tasks.answers import Answer, StructuredAnswer
+from web_tasks import Answer, Evidence, Kind, StructuredAnswer, Task, WebTaskError
 from web_tasks.browser.activity import Activity
 from web_tasks.browser.activity import Kind as ActivityKind
 from web_tasks.browser.linked import close_context
@@ -23,15 +23,12 @@ from web_tasks.browser.logins import LoginKeeper
 from web_tasks.browser.masking import Masker
 from web_tasks.browser.recorded import RecordedContext, Watcher
 from web_tasks.browser.site_faults import SiteFaults
-from web_tasks.errors import WebTaskError
-from web_tasks.grading import Evidence
 from web_tasks.grading.collection import already_satisfied, collect_evidence
 from web_tasks.logins import log_in, needs_login
 from web_tasks.practice.files import PRACTICE_SITE
 from web_tasks.site_health import check_site
 from web_tasks.sites import Site, SiteDownError, origin, shop_admin_of
 from web_tasks.steps import Detail, Step
-from web_tasks.tasks import Kind, Task
 
 
 class AttemptBrowser:

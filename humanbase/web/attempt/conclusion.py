@@ -21,10 +21,10 @@ from sessions.files import write_whole
 from sessions.leases import Leases
 from sessions.recorder import Recorder
 from sessions.values import Json, fingerprint, new_id
+from web_tasks import Kind, Task
 from web_tasks.answers import StructuredAnswer, read_answer
 from web_tasks.browser.har import seal
 from web_tasks.grading import CheckResult, Grade, Judge, Verdict, grade, grader_of
-from web_tasks.tasks import Kind, Task
 
 _NO_CREDIT = CheckResult(
     check="starting state",

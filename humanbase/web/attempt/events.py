@@ -11,8 +11,8 @@ from humanbase.web.result import Ending
 from sessions import Study
 from sessions.runs import Status
 from sessions.values import Json
+from web_tasks import Evidence
 from web_tasks.browser.har import TRACE
-from web_tasks.grading import Evidence
 
 STATUSES: dict[Ending, Status] = {
     "submitted": "finished",

@@ -19,11 +19,10 @@ from humanbase.web.attempt.events import (
     StepEvent,
 )
 from humanbase.web.result import WebResult
-from sessions import Study
+from sessions import Event, Study
 from sessions.clock import Times
 from sessions.recorder import END
 from sessions.rulings import GradeRuling, ProblemReport, Rating
-from sessions.runs import Event
 from web_tasks.sites import origin
 
 _ACTIVITIES = ("navigation", "click", "typing", "tab", "dialog", "write", "download", "notice", "site_fault")

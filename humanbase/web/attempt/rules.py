@@ -12,7 +12,7 @@ from sessions.assignment import assignment_of
 from sessions.coverage import ends_item
 from sessions.rulings import PROBLEM, RATING
 from sessions.runs import Purpose
-from web_tasks.tasks import Task
+from web_tasks import Task
 
 Rating = Literal["confidence", "difficulty"]
 

@@ -17,22 +17,19 @@ from humanbase.web.result import WebProvenance
 from humanbase.web.settings import WebSettings
 from humanbase.web.sites import require_addresses, site_settings, sites_of
 from humanbase.web.suites import suite_conditions
-from sessions import Study
+from sessions import Player, Study
 from sessions.leases import Leases
-from sessions.players import Player
 from sessions.recorder import Recorder
 from sessions.runs import Conditions, Purpose
 from sessions.values import Json
+from web_tasks import Suite, Task, WebTaskError
 from web_tasks.browser.linked import LinkedBrowser
 from web_tasks.browser.windows import Layout
-from web_tasks.errors import WebTaskError
 from web_tasks.grading import Judge, grader_of, warm_up
 from web_tasks.miniwob.site import miniwob_site
 from web_tasks.miniwob.suite import MINIWOB
 from web_tasks.practice.files import PRACTICE_SITE
 from web_tasks.sites import Site, SiteDownError
-from web_tasks.suites import Suite
-from web_tasks.tasks import Task
 
 
 class WebSession:

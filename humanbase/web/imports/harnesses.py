@@ -19,7 +19,7 @@ from humanbase.web.imports.results import (
     suite_named_in,
     verdict_of_reward,
 )
-from sessions.errors import StudyError
+from sessions import StudyError
 from sessions.files import parse_json, read_text
 from sessions.values import Json
 from web_tasks import Answer, Edition, Verdict, WebTaskError

@@ -16,9 +16,8 @@ from humanbase.web.imports.results import Found, ImportReport, OutsideResult, Sk
 from humanbase.web.imports.tables import read_results_table
 from humanbase.web.result import WebProvenance, WebResult
 from humanbase.web.suites import suite_conditions
-from sessions import Study
+from sessions import Player, Study
 from sessions.files import decode, read_bytes
-from sessions.players import Player
 from sessions.recorder import Recorder
 from sessions.runs import Purpose
 from sessions.tables import NO_OPTIONS, TableOptions

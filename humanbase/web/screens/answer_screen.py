@@ -15,8 +15,7 @@ from humanbase.tui.widgets import Push, Text
 from humanbase.web.drafts import Draft, describe_answer
 from humanbase.web.screens.dialogs import SLIM
 from humanbase.web.screens.forms import AnswerForm, form_for
-from web_tasks.answers import Answer
-from web_tasks.errors import WebTaskError
+from web_tasks import Answer, WebTaskError
 
 Result = TypeVar("Result")
 

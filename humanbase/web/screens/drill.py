@@ -13,8 +13,7 @@ from humanbase.web.drill import EXERCISES, Exercise, record_drill
 from humanbase.web.screens.answer_screen import AnswerScreen
 from humanbase.web.screens.dialogs import NextDialog
 from sessions import Player
-from web_tasks.answers import Answer, StructuredAnswer
-from web_tasks.tasks import Edition
+from web_tasks import Answer, Edition, StructuredAnswer
 
 
 class DrillScreen(AnswerScreen[int | None]):

@@ -22,9 +22,8 @@ from sessions import Player, Run
 from sessions.assignment import Part
 from sessions.people import assigned_purpose
 from sessions.runs import Purpose
+from web_tasks import Suite, Task
 from web_tasks.browser.windows import Layout
-from web_tasks.suites import Suite
-from web_tasks.tasks import Task
 
 
 class WebScreens(Screens):

@@ -10,8 +10,8 @@ from humanbase.formats import counted, duration
 from humanbase.tui.dialogs import MessageDialog
 from humanbase.tui.page import Page
 from humanbase.tui.widgets import Choice, Push, Text
+from web_tasks import Edition
 from web_tasks.browser.windows import Layout
-from web_tasks.tasks import Edition
 
 _ANSWERING = {
     Edition.ORIGINAL: "If it asks a question, type a short answer here. Then press Submit.",

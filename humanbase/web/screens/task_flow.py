@@ -22,8 +22,7 @@ from humanbase.web.attempt.rules import ratings_asked
 from humanbase.web.screens.dialogs import Next, NextDialog, ProblemDialog, RatingDialog
 from humanbase.web.screens.task_screen import TaskScreen
 from humanbase.web.task_list import TaskList
-from web_tasks.errors import WebTaskError
-from web_tasks.tasks import Task
+from web_tasks import Task, WebTaskError
 
 T = TypeVar("T")
 

@@ -18,9 +18,8 @@ from humanbase.web.screens.answer_screen import AnswerScreen
 from humanbase.web.screens.dialogs import GiveUpDialog, ProblemDialog
 from humanbase.web.screens.instructions import HelpDialog
 from sessions import StudyError
-from web_tasks.answers import Answer
+from web_tasks import Answer, Edition
 from web_tasks.browser.tabs import Tab
-from web_tasks.tasks import Edition
 
 TICK_SECONDS = 0.25
 
