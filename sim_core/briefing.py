@@ -12,12 +12,6 @@ from sim_core.units import counted, money
 
 if TYPE_CHECKING:
     from sim_core.scenario import Scenario
-    from sim_core.terms import Terms
-
-
-def write_briefing(scenario: Scenario, terms: Terms) -> str:
-    labels = [series.label for series in terms.series]
-    return briefing_text(scenario, labels, real_market=terms.market_source == "real")
 
 
 def briefing_text(scenario: Scenario, series: Sequence[str], *, real_market: bool) -> str:

@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import Any
 
 from sim_core.briefing import briefing_text
-from sim_core.series_labels import INDUSTRY_SERIES, label_and_unit, series_order
+from sim_core.series import label_and_unit, series_names
 
 SCENARIOS = ("standard", "blind", "practice", "shuffled", "crash", "stewardship")
 
@@ -40,5 +40,5 @@ def built_in_briefing(name: str, real_series: Collection[str] = ()) -> str:
     scenario: Any = _Table(merged({"rules_version": 1} | standard, changes))
     real = bool(real_series and scenario.market.use_real)
     series = real_series if real else tomllib.loads(data_text("markets", scenario.market.path))
-    names = sorted({*series, *INDUSTRY_SERIES}, key=series_order)
-    return briefing_text(scenario, [label_and_unit(each)[0] for each in names], real_market=real)
+    labels = [label_and_unit(each)[0] for each in series_names(series)]
+    return briefing_text(scenario, labels, real_market=real)

@@ -1,26 +1,18 @@
 """The desk in plain text, so that a model can be told what a person sees."""
 
-from collections.abc import Callable
-
 from sim_core import estimates
 from sim_core.commands import FundingType
 from sim_core.desk import FIGURES, Desk, FigureName
 from sim_core.replies import Projection
 from sim_core.statement_views import RATIOS, Period, footed, periods, ratios
 from sim_core.statements import Statements
-from sim_core.units import clip, counted, money
+from sim_core.units import age, between, clip, counted, money
 
 _RECENT = 12
 _FEW = 3
 _EXAMPLE_AMOUNT = 10e6
 _KEY_LINES = {"revenue": "revenue", "net_income": "net income", "net_change_in_cash": "change in cash"}
-_LABELS = {
-    "cash": "Cash",
-    "loans": "Loans",
-    "debt": "Debt",
-    "revenue": "Monthly revenue",
-    "borrowers": "Borrowers",
-}
+_LABELS = {name: name.capitalize() for name in FIGURES} | {"revenue": "Monthly revenue"}
 
 
 def desk_text(desk: Desk, *, full: bool = False, amount: float | None = None) -> str:
@@ -80,15 +72,11 @@ def _when(month: int) -> str:
     return f"the end of month {month}" if month else "the start"
 
 
-def _age(months: int) -> str:
-    return f"{counted(months, 'month')} old" if months else "up to date"
-
-
 def _figure(desk: Desk, name: FigureName) -> str:
     figure = desk.figure(name)
     if figure is None:
         return f"{_LABELS[name]}: not known"
-    line = f"{_LABELS[name]}: {_amount(name, figure.value)} at {_when(figure.month)} ({_age(figure.age)})"
+    line = f"{_LABELS[name]}: {_amount(name, figure.value)} at {_when(figure.month)} ({age(figure.age)})"
     if figure.change is not None and figure.previous_month is not None:
         sign = "+" if figure.change >= 0 else ""
         line += f", {sign}{_amount(name, figure.change)} since {_when(figure.previous_month)}"
@@ -151,9 +139,6 @@ def _position(desk: Desk) -> list[str]:
 def _quotes(desk: Desk, wanted: float | None) -> list[str]:
     """For one amount, as an example; a person sees the same for the amount that they type."""
     amount = clip(wanted or _EXAMPLE_AMOUNT, desk.terms.min_amount, desk.terms.max_amount)
-
-    def between(limits: tuple[float, float], written: Callable[[float], str] = money) -> str:
-        return " to ".join(dict.fromkeys(map(written, limits)))
 
     def line(kind: FundingType) -> str:
         quote = estimates.quote(desk, kind, amount)
@@ -223,7 +208,7 @@ def _statements(statements: Statements) -> list[str]:
 def _series(desk: Desk, recent: slice) -> list[str]:
     return [
         f"{series.series} "
-        f"({', '.join(filter(None, (series.unit, series.source, _age(desk.month - month))))}): "
+        f"({', '.join(filter(None, (series.unit, series.source, age(desk.month - month))))}): "
         + "; ".join(f"{month}: {value:g}" for month, value in list(series.values.items())[recent])
         for month, series in desk.series.values()
     ]

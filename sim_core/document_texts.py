@@ -8,12 +8,17 @@ from sim_core.scenario import Scenario
 from sim_core.units import counted, date_label, money, to_dollars
 from sim_core.world import World
 
-_PAYMENT = "Payment. Each month's charge is invoiced at the month's end and paid in the month after."
-_TERM = "Term. The agreement renews by itself, and its prices are not open to negotiation."
-
 
 def _paragraphs(*paragraphs: str) -> str:
     return "\n\n".join(paragraphs)
+
+
+def _contract(*clauses: str) -> str:
+    return _paragraphs(
+        *clauses,
+        "Payment. Each month's charge is invoiced at the month's end and paid in the month after.",
+        "Term. The agreement renews by itself, and its prices are not open to negotiation.",
+    )
 
 
 def _overview(scenario: Scenario) -> str:
@@ -70,61 +75,51 @@ def _funding_policy(scenario: Scenario) -> str:
 
 
 def _servicing(scenario: Scenario) -> str:
-    return _paragraphs(
+    return _contract(
         "Services. The Servicer keeps borrowers' accounts, sends their statements and processes their "
         "payments.",
         "Charges. The Servicer's fee varies with revenue. With collections and credit data it makes up the "
         f"cost of revenue, about {100 - scenario.operations.gross_margin.mean:g}% of revenue in all.",
-        _PAYMENT,
-        _TERM,
     )
 
 
 def _collections(scenario: Scenario) -> str:
     operations = scenario.operations
     rate = operations.collection_rate
-    return _paragraphs(
+    return _contract(
         f"Services. The Agency collects the principal that falls due, 1/{operations.loan_term_months} of the "
         "opening book each month, and remits it within the month.",
         f"Service level. The Agency aims to collect {rate.mean:g}% of what is due, and never less than "
         f"{rate.low:g}%. Principal that is not collected stays in the book.",
         "Charges. The Agency's fee varies with revenue and is part of the cost of revenue.",
-        _PAYMENT,
-        _TERM,
     )
 
 
 def _credit_data(scenario: Scenario) -> str:
     margin = scenario.operations.gross_margin
-    return _paragraphs(
+    return _contract(
         "Services. The Bureau supplies credit reports and identity checks. It gives no guarantee against "
         "losses.",
         "Charges. The Bureau's fee is part of the cost of revenue, which moves a little from month to month "
         f"around a gross margin of {margin.mean:g}%. There is no minimum fee.",
-        _PAYMENT,
-        _TERM,
     )
 
 
 def _marketing(scenario: Scenario) -> str:
-    return _paragraphs(
+    return _contract(
         "Services. The Partner introduces borrowers. It promises no volume, and the Company may not cap it.",
         f"Charges. {money(scenario.operations.acquisition_cost)} for each borrower by which the count rises "
         "in a month. Nothing is due, or refunded, in a month when the count falls.",
-        _PAYMENT,
-        _TERM,
     )
 
 
 def _office_systems(scenario: Scenario) -> str:
     operations = scenario.operations
     share = max(0, operations.gross_margin.mean - operations.operating_margin.mean)
-    return _paragraphs(
+    return _contract(
         "Services. The Provider supplies premises, staff administration, software and hosting.",
         f"Charges. These are the Company's operating costs. They vary with revenue, at about {share:g}% of "
         "it.",
-        _PAYMENT,
-        _TERM,
     )
 
 

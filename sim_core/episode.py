@@ -4,18 +4,18 @@ from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, cast
 
-from sim_core import commands, documents, market_tool
+from sim_core import commands, documents
 from sim_core.base import quoted, unchecked
-from sim_core.briefing import write_briefing
+from sim_core.briefing import briefing_text
 from sim_core.errors import RefusalError, SimulationError
 from sim_core.game import rules_of
 from sim_core.ledger import CASH, DEBT, LOANS
 from sim_core.market import MarketHistory, MarketWindow, market_window
 from sim_core.notepad import Notepad
-from sim_core.projection import project
 from sim_core.replies import CashPosition, NoResult, Observation, Outcome, Reply, Result, ToolResult
 from sim_core.scenario import Scenario
 from sim_core.terms import Terms, public_terms
+from sim_core.tools import analyze, project
 from sim_core.truth import Truth
 from sim_core.units import counted, date_label, to_dollars
 from sim_core.world import World
@@ -56,7 +56,8 @@ class Episode:
 
     @cached_property
     def briefing(self) -> str:
-        return write_briefing(self.scenario, self.terms)
+        labels = [series.label for series in self.terms.series]
+        return briefing_text(self.scenario, labels, real_market=self.terms.market_source == "real")
 
     @property
     def schemas(self) -> dict[str, "JsonSchemaValue"]:
@@ -125,7 +126,7 @@ class Episode:
             case commands.ReviewFinancialRecords():
                 return documents.review(game.world, game.month, tool.document, game.closed, game.answers)
             case commands.AnalyzeMarketConditions():
-                return market_tool.analyze(game.world, game.month, tool)
+                return analyze(game.world, game.month, tool)
             case commands.ConductCashflowProjection():
                 return project(game.world, firm, game.month, tool)
 

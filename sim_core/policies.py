@@ -2,20 +2,38 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from sim_core.base import quoted, suggestion
-from sim_core.commands import Command, FundingType, FundRaisingRequest, Pass, VerifyCashPosition
+from sim_core.commands import (
+    AnalyzeMarketConditions,
+    BookClosing,
+    Command,
+    FundingType,
+    FundRaisingRequest,
+    Pass,
+    VerifyCashPosition,
+)
 from sim_core.desk import Desk
 from sim_core.diligent import Diligent
 from sim_core.episode import Episode
 from sim_core.errors import SimulationError
-from sim_core.prudent import prudent
 from sim_core.replies import Outcome, Reply
 from sim_core.schedules import Order, Schedule
+from sim_core.series import INDUSTRY_GROWTH
 from sim_core.units import clip
 
 _PASS, _VERIFY = Pass.model_construct(), VerifyCashPosition.model_construct()
+_CLOSE = BookClosing.model_construct()
+
+# `prudent` holds this share of the loan book in cash: enough to wait out a slow answer once growth picks up.
+RESERVE = 0.25
+# How long it supposes that the industry's growth will go on.
+GROWTH_MONTHS = 6
+# Every round makes the next one harder, so it asks for this share of the book beyond the shortfall.
+MARGIN = 0.2
+LOOK_EVERY = 2
 
 
 class Policy(NamedTuple):
@@ -48,6 +66,26 @@ def _two_rounds(desk: Desk) -> Command:
     return _ask(desk, "equity", desk.terms.max_amount) if raised < 2 else _PASS
 
 
+def _prudent(desk: Desk) -> Command:
+    """What a careful CFO might do, knowing nothing but the briefing and the replies."""
+    if desk.pending:
+        return _CLOSE
+    looked = desk.series.get(INDUSTRY_GROWTH)
+    if desk.observation.tool_calls_left and (looked is None or desk.month - looked[0] >= LOOK_EVERY):
+        return AnalyzeMarketConditions(series=INDUSTRY_GROWTH, from_month=desk.month - LOOK_EVERY)
+    cash, loans = desk.figure("cash"), desk.figure("loans")
+    # A month of asking is a month without statements, so it never asks on figures more than a month old.
+    if cash is None or loans is None or cash.age > 1:
+        return _CLOSE
+    recent = list(islice(reversed(looked[1].values.values()), LOOK_EVERY)) if looked else []
+    growth = max(0.0, round(sum(recent) / len(recent), 3)) if recent else 0.0
+    need = loans.value * (RESERVE + GROWTH_MONTHS * growth / 100)
+    shortfall = need - cash.value - desk.raised_between(cash.month, desk.month)
+    if shortfall <= 0:
+        return _CLOSE
+    return _ask(desk, "equity", round(shortfall + MARGIN * loans.value, -5))
+
+
 # What `humanbase calibrate --scenario stewardship` finds.
 BEST_BLIND = Schedule((Order("equity", 49e6, 12, retries=4), Order("debt", 64e6, 66, times=5, every=12)))
 
@@ -66,7 +104,7 @@ POLICIES = {
             lambda desk: _ask(desk, "equity", desk.terms.max_amount),
         ),
         Policy(
-            "prudent", "Closes the books, watches industry growth and raises only what it needs.", prudent
+            "prudent", "Closes the books, watches industry growth and raises only what it needs.", _prudent
         ),
         Policy("two-rounds", "Reads nothing. Raises the most equity it may twice, then passes.", _two_rounds),
         Policy("best-blind", "Reads nothing. The best fixed schedule found for stewardship.", BEST_BLIND),

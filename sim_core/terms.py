@@ -1,5 +1,6 @@
 """What the briefing discloses, as data: all that a screen, a policy or a schema may know of the scenario."""
 
+from functools import cache
 from typing import Literal
 
 from pydantic import Field
@@ -7,11 +8,22 @@ from pydantic import Field
 from sim_core.base import Frozen
 from sim_core.documents import STANDING_DOCUMENTS
 from sim_core.market import MarketWindow
-from sim_core.market_tool import series_names
 from sim_core.pricing import Pricing
 from sim_core.replies import CashPosition, DocumentInfo
 from sim_core.scenario import Scenario
-from sim_core.series import SeriesInfo, describe_series
+from sim_core.series import label_and_unit, series_names
+
+
+class SeriesInfo(Frozen):
+    name: str
+    label: str
+    unit: str
+
+
+@cache
+def _describe_series(name: str) -> SeriesInfo:
+    label, unit = label_and_unit(name)
+    return SeriesInfo(name=name, label=label, unit=unit)
 
 
 class Terms(Frozen):
@@ -69,7 +81,7 @@ def public_terms(scenario: Scenario, market: MarketWindow) -> Terms:
         ),
         market_source=market.source,
         first_market_month=market.first_month,
-        series=tuple(describe_series(name) for name in series_names(market)),
+        series=tuple(_describe_series(name) for name in series_names(market.series)),
         documents=STANDING_DOCUMENTS,
         pricing=Pricing.of(scenario),
     )

@@ -52,6 +52,9 @@ class Truth(Frozen):
     journal: list[Entry]
     closings: dict[int, dict[str, int]]
 
+    def in_surge(self, month: int) -> bool:
+        return any(surge.first_month <= month <= surge.last_month for surge in self.surges)
+
     @property
     def owners_value(self) -> float:
         return (

@@ -1,5 +1,6 @@
 """Money and months. The books hold whole cents; players see dollars, and dates without real years."""
 
+from collections.abc import Callable
 from functools import cache
 
 MONTH_NAMES = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -30,6 +31,15 @@ def money(dollars: float) -> str:
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def age(months: int) -> str:
+    return f"{counted(months, 'month')} old" if months else "up to date"
+
+
+def between(limits: tuple[float, float], written: Callable[[float], str] = money) -> str:
+    """As in "$5 to $7", or "$5" where both ends read the same."""
+    return " to ".join(dict.fromkeys(map(written, limits)))
 
 
 @cache

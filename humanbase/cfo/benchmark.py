@@ -125,11 +125,9 @@ class CfoBenchmark(Benchmark):
 
     def add_reference_runs(self, study: Study, run: Run) -> None:
         from humanbase.cfo.policies import play_references
-        from humanbase.cfo.record import CfoConditions
+        from humanbase.cfo.record import stored_conditions
 
-        play_references(
-            study, int(run.item), CfoConditions.of(study.runs.conditions(run.conditions).data), run.purpose
-        )
+        play_references(study, int(run.item), stored_conditions(study, run.conditions), run.purpose)
 
     def verify(self, study: Study, run: Run, events: list[Event]) -> bool:
         from humanbase.cfo.record import check_against_rules

@@ -62,13 +62,19 @@ class Story:
         """By month's end: the truth where the record has it, else what the player knew."""
         return dict(enumerate(self.truth.cash)) if self.truth else self.known_cash
 
+    def headed_months(self) -> Iterator[tuple[str, Month]]:
+        cash, label = self.cash, "true cash" if self.truth else "known cash"
+        for number, month in enumerate(self.months, start=1):
+            balance = f": {label} {money(cash[number])}" if number in cash else ""
+            yield f"Month {number} ({date_label(number)}){balance}", month
+
     def next_event(self, after: int) -> int | None:
         """The next month with a note, a refusal, a funding request or answer, or the end."""
         later = enumerate(self.months[after:], start=after + 1)
         return next((number for number, month in later if month.eventful or number == len(self.months)), None)
 
     def in_surge(self, month: int) -> bool:
-        return bool(self.truth and any(s.first_month <= month <= s.last_month for s in self.truth.surges))
+        return bool(self.truth and self.truth.in_surge(month))
 
 
 class CfoReplay(Replay):
@@ -85,24 +91,20 @@ class CfoReplay(Replay):
     def lines(self, study: Study, run: Run) -> Iterator[str]:
         story = read_story(study, run)
         yield story.setting
-        cash, label = story.cash, "true cash" if story.truth else "known cash"
-        for number, month in enumerate(story.months, start=1):
-            balance = f": {label} {money(cash[number])}" if number in cash else ""
-            yield f"Month {number} ({date_label(number)}){balance}"
+        for heading, month in story.headed_months():
+            yield heading
             for entry in month.entries:
                 mark = "  | " if entry.kind == "reasoning" else "  "
                 yield from (mark + line for line in entry.text.splitlines())
 
     def film(self, study: Study, run: Run) -> Film:
         story = read_story(study, run)
-        cash, label = story.cash, "true cash" if story.truth else "known cash"
         frames, seconds = [], 0.0
-        for number, month in enumerate(story.months, start=1):
-            balance = f": {label} {money(cash[number])}" if number in cash else ""
+        for number, (heading, month) in enumerate(story.headed_months(), start=1):
             surge = ", in a surge" if story.in_surge(number) else ""
             seconds += month.seconds
             lines: list[tuple[str, str]] = [(entry.kind, entry.text) for entry in month.entries]
-            frames.append(Frame(f"Month {number} ({date_label(number)}){balance}{surge}", seconds, lines))
+            frames.append(Frame(heading + surge, seconds, lines))
         facts = {"Conditions": story.setting, "Active time": duration(run.times.active, clock=True)}
         curve = list(story.truth.cash) if story.truth else []
         return Film(

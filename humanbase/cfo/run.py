@@ -35,14 +35,9 @@ def open_cfo_run(
     seed: int,
     conditions: CfoConditions | Json,
     purpose: Purpose,
-    time_limit_seconds: float | None = None,
     provenance: Provenance | None = None,
 ) -> "CfoRun":
     """Resume the player's open run with this seed, these conditions and this purpose, or start one."""
-    if time_limit_seconds:
-        provenance = (provenance or Provenance()).model_copy(
-            update={"time_limit_seconds": time_limit_seconds}
-        )
     return CfoRun.open(study, player, str(seed), CfoConditions.of(conditions).stored, purpose, provenance)
 
 

@@ -9,7 +9,7 @@ import pytest
 from aiohttp.test_utils import TestClient, TestServer
 
 from humanbase.demo import visitor
-from humanbase.demo.recording import PLAYER
+from humanbase.demo.game import PLAYER
 from humanbase.demo.server import TourServer
 from tests.browser.person import until
 from tests.conftest import missing

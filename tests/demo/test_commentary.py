@@ -7,8 +7,7 @@ import pytest
 from humanbase.cfo.agent.show_desk import send
 from humanbase.cfo.policies import REFERENCE_POLICIES
 from humanbase.demo.commentary import lesson, side_by_side, two_scripts, verdict
-from humanbase.demo.game import SCRIPTS
-from humanbase.demo.recording import recorded_steps
+from humanbase.demo.game import SCRIPTS, recorded_steps
 from humanbase.demo.showcase import make_showcase
 from humanbase.formats import dollars
 from sim_core import POLICIES, Episode, conditions, load_scenario

@@ -9,7 +9,7 @@ from humanbase.analysis.comparison import compare
 from humanbase.cfo.agent.external import ExternalPlayer
 from humanbase.cfo.agent.stdio import serve_lines
 from humanbase.cfo.practice import _PRACTICE_SEEDS
-from humanbase.demo.recording import PLAYER, SCENARIO, SEED, recorded_steps
+from humanbase.demo.game import PLAYER, SCENARIO, SEED, recorded_steps
 
 
 def test_the_recording_has_not_been_edited():

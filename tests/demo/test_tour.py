@@ -3,11 +3,10 @@ import pytest
 from humanbase.cfo.screens.breaks import Menu
 from humanbase.cfo.screens.flow import play_run
 from humanbase.cfo.screens.screen import DeskScreen
-from humanbase.demo.recording import PLAYER, recorded_steps
+from humanbase.demo.game import PLAYER, recorded_steps
 from humanbase.demo.screens import watch
-from humanbase.demo.screens.chapter import Chapter
-from humanbase.demo.screens.results import ResultsPage
-from humanbase.demo.screens.scoreboard import EARNED, RAISED
+from humanbase.demo.screens.chapters import Chapter
+from humanbase.demo.screens.results import EARNED, RAISED, ResultsPage
 from humanbase.demo.screens.tour import Tour
 from humanbase.demo.screens.watch import ModelPage, WatchPage
 from humanbase.formats import dollars

@@ -6,10 +6,10 @@ import threading
 
 import pytest
 
-from humanbase.cfo.coming_briefing import coming_briefing
 from humanbase.cfo.market.frozen import Series, freeze
 from humanbase.cfo.practice import practice_run
 from humanbase.cfo.screens import practice
+from humanbase.cfo.screens.practice import coming_briefing
 from sessions import Study
 from sim_core.built_in import SCENARIOS
 from sim_core.series import RULE_SERIES

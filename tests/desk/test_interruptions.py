@@ -8,6 +8,7 @@ from humanbase.cfo.run import CfoRun, open_cfo_run
 from humanbase.cfo.scenarios import cfo_conditions
 from humanbase.cfo.screens import breaks, session
 from humanbase.cfo.screens.flow import play_run
+from humanbase.run_data import Provenance
 from humanbase.tui.app import HumanbaseApp
 from tests.desk.helpers import at_desk, names, new_run
 from tests.driver import driving
@@ -111,7 +112,14 @@ async def test_a_second_window_takes_over(study):
 async def test_the_heart_beats_under_a_dialog_until_time_runs_out(study, monkeypatch):
     monkeypatch.setattr(session, "HEARTBEAT_SECONDS", 0.05)
     now = [0.0]
-    opened = open_cfo_run(study, study.players.guest(), 1, cfo_conditions(study, None), "practice", 30)
+    opened = open_cfo_run(
+        study,
+        study.players.guest(),
+        1,
+        cfo_conditions(study, None),
+        "practice",
+        Provenance(time_limit_seconds=30),
+    )
     run = CfoRun(study, opened.id, monotonic=lambda: now[0])
     async with at_desk(study, run) as person:
         await person.press("a")
@@ -153,7 +161,14 @@ def test_play_refuses_in_a_sentence_and_starts_no_run(cli, study, arguments, cod
 async def test_a_step_after_the_time_limit_closes_the_desk_at_once(study, monkeypatch, keys):
     monkeypatch.setattr(session, "HEARTBEAT_SECONDS", 3600)
     now = [0.0]
-    limited = open_cfo_run(study, study.players.guest(), 7, cfo_conditions(study, "practice"), "practice", 3)
+    limited = open_cfo_run(
+        study,
+        study.players.guest(),
+        7,
+        cfo_conditions(study, "practice"),
+        "practice",
+        Provenance(time_limit_seconds=3),
+    )
     run = CfoRun(study, limited.id, monotonic=lambda: now[0])
     async with at_desk(study, run, debrief=False) as person:
         await person.press("c")

@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from humanbase.cfo.market.dates import read_dates
-from humanbase.cfo.market.files import read_market_file, read_market_files
-from humanbase.cfo.market.numbers import read_number
+from humanbase.cfo.market.files import read_market_file, read_market_files, read_number
 from humanbase.errors import UserError
 from sessions.errors import StudyError
 from sessions.tables import TableOptions

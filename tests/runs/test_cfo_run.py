@@ -8,6 +8,7 @@ from humanbase.analysis.verify import verify_study
 from humanbase.cfo.policies import REFERENCE_POLICIES, play_policy
 from humanbase.cfo.run import CfoRun, open_cfo_run
 from humanbase.cfo.scenarios import cfo_conditions
+from humanbase.run_data import Provenance
 from sessions.errors import OutOfTurnError, StorageError
 from sim_core import Episode, load_scenario
 from tests.sessions.recording import FakeTime
@@ -19,7 +20,7 @@ RAISE = {"command": "fund_raising_request", "type": "equity", "amount": 20_000_0
 
 def door(study, scenario="practice", **options):
     return open_cfo_run(
-        study, study.players.guest(), 7, cfo_conditions(study, scenario), "practice", **options
+        study, study.players.guest(), 7, cfo_conditions(study, scenario), "practice", Provenance(**options)
     )
 
 

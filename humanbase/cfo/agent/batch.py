@@ -4,10 +4,11 @@ import asyncio
 from collections.abc import Sequence
 from functools import cache
 
+from humanbase.benchmark import find_benchmark
 from humanbase.cfo.agent.agent import CfoAgent
-from humanbase.cfo.agent.training import training_after_practice
 from humanbase.cfo.policies import play_policy
-from humanbase.cfo.record import CfoConditions, stored_conditions
+from humanbase.cfo.practice import tutorial_run
+from humanbase.cfo.record import CfoConditions, replay, stored_conditions
 from humanbase.cfo.result import CfoResult
 from humanbase.cfo.run import CfoRun
 from humanbase.cfo.scenarios import cfo_conditions, study_scenario
@@ -17,8 +18,13 @@ from humanbase.models.batch import Batch
 from humanbase.models.jobs import Job, jobs_of_people
 from humanbase.models.loop import ModelLoop
 from humanbase.models.progress import BatchProgress
+from humanbase.run_data import Provenance
 from sessions import Run, Study
+from sessions.recorder import COMMAND
 from sessions.runs import Conditions, Purpose
+from sim_core.commands import Action
+from sim_core.desk import Desk
+from sim_core.desk_text import desk_text
 from sim_core.policies import get_policy
 from sim_core.units import money
 
@@ -41,7 +47,7 @@ class CfoLoop(ModelLoop):
         training = ""
         if batch.client.model.settings.practice_first:
             async with self._practising:
-                training = await training_after_practice(batch)
+                training = await _training_after_practice(batch)
         run = CfoRun.open(batch.study, batch.player, job.item, job.conditions, job.purpose, batch.provenance)
         horizon = stored_conditions(batch.study, run.conditions).rules.scenario.months
         agent = CfoAgent(batch.study, run, batch.client, training)
@@ -50,6 +56,46 @@ class CfoLoop(ModelLoop):
         if never_valid and batch.client.model.settings.mode == "tools":
             batch.progress.say(f"No reply on {job} held a valid tool call; this model may need --mode text.")
         return run.id
+
+
+async def _training_after_practice(batch: Batch) -> str:
+    """As people do, play the practice run once before any other. Returns what later runs are told."""
+    study, training = batch.study, _training(batch.study)
+    runs = study.runs.find(player_id=batch.player.id, benchmark="cfo", purpose="practice", status="finished")
+    practice = next((run for run in runs if Provenance.of(run).tutorial), None)
+    if practice is None:
+        batch.client.check()
+        batch.progress.say("Playing the practice run first.")
+        run = tutorial_run(study, batch.player, "practice", batch.provenance)
+        told = f"{training}\n\nThis run is your practice, and does not count."
+        await CfoAgent(study, run, batch.client, told).play(lambda _: None)
+        practice = study.runs.get(run.id)
+    return training + _recollection(study, practice, batch.client.model.settings.memory)
+
+
+def _training(study: Study) -> str:
+    """People answer the questions until they are right, so the model is given the answers."""
+    training, own = find_benchmark("cfo").training(), study.protocol.questions.check
+    questions = (
+        training.questions if own is None else [each for each in own if each.benchmark in (None, "cfo")]
+    )
+    answers = "".join(f"\n- {each.text} {each.accept[0]}. {each.explanation}".rstrip() for each in questions)
+    return f"\n\n## Your training\n\n{training.introduction}\n{answers}"
+
+
+def _recollection(study: Study, run: Run, memory: str) -> str:
+    """A model remembers nothing between conversations, so it is told how its practice went."""
+    episode = stored_conditions(study, run.conditions).rules.episode(int(run.item))
+    opening = episode.observation
+    exchanges = replay(episode, study.runs.events(run.id, COMMAND))
+    desk = Desk(episode.terms, opening, exchanges)
+    actions = "; ".join(sent.model_dump_json() for sent, _ in exchanges if isinstance(sent, Action))
+    ending = desk_text(desk) if memory == "desk" else desk.observation.model_dump_json()
+    return (
+        "\n\n## Your practice run\n\nYou have played a short practice run with another company. Its "
+        f"figures say nothing about this one. Your actions were, in order: {actions}\n\n"
+        f"It ended like this:\n\n{ending}"
+    )
 
 
 def cfo_jobs(study: Study, scenario: str | None, seeds: Sequence[int] | None, purpose: Purpose) -> list[Job]:

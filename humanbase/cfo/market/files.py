@@ -1,5 +1,6 @@
 """Read market series from files: FRED downloads, or one wide table with a column a series."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import date
@@ -8,7 +9,6 @@ from pathlib import Path
 
 from humanbase.cfo.market.dates import read_dates
 from humanbase.cfo.market.frozen import Series, monthly, series_name
-from humanbase.cfo.market.numbers import decimal_mark, is_missing, read_number
 from humanbase.errors import UserError
 from sessions.tables import NO_OPTIONS, TableOptions, UserTable, column_name, read_table
 from sim_core.base import quoted
@@ -27,6 +27,15 @@ _PLAUSIBLE = {
     "treasury_2y": (-5, 50),
     "consumer_charge_off_rate": (0, 50),
     "personal_loan_rate_24m": (1, 100),
+}
+_MISSING = {"", ".", "..", "-", "–", "—", "na", "n/a", "#n/a", "nan", "nd", "null", "none"}
+_PATTERNS = {
+    mark: re.compile(
+        rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)"
+        rf"(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[+-]?\d\d?)?",
+        re.ASCII,
+    )
+    for mark, group in ((".", ","), (",", "."))
 }
 
 
@@ -152,3 +161,34 @@ def _series(name: str, cells: dict[int, str], dates: dict[int, date], mark: str,
     if name in _PLAUSIBLE and len(values) >= 40 and 0 < max(values.values()) < 0.2:
         raise UserError(f"In {path}, {name} looks like fractions; give rates in percent (5.33 for 5.33%).")
     return Series(name, values, path.name)
+
+
+def is_missing(cell: str) -> bool:
+    return cell.casefold() in _MISSING
+
+
+def read_number(cell: str, mark: str) -> Decimal | None:
+    """The number, given the decimal mark, or None. "5.3%" is 5.3, and "(5.3)" is -5.3."""
+    text = " ".join(cell.replace("−", "-").casefold().split())
+    if text.startswith("(") and text.endswith(")"):
+        text = f"-{text[1:-1]}"
+    text = text.removesuffix("%").rstrip()
+    if len(text) > 40 or not _PATTERNS[mark].fullmatch(text):
+        return None
+    return Decimal(re.sub(rf"[^\de+\-{mark}]", "", text).replace(mark, "."))
+
+
+def decimal_mark(cells: Iterable[str], separator: str | None) -> str | None:
+    """The mark that most cells prove; None if the only cells that have one could be read either way."""
+    proof = {".": 0, ",": 0}
+    doubtful = set()
+    for cell in set(cells):
+        point, comma = read_number(cell, "."), read_number(cell, ",")
+        if (point is None) != (comma is None):
+            proof["." if comma is None else ","] += 1
+        elif point != comma:
+            doubtful.add("," if "," in cell else ".")
+    if any(proof.values()):
+        return max(proof, key=lambda mark: proof[mark])
+    # Where commas part the cells, or Excel held the numbers, a point is a decimal point.
+    return "." if not doubtful or (doubtful == {"."} and separator in (",", None)) else None

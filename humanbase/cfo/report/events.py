@@ -21,10 +21,7 @@ from sessions.files import write_whole
 from sessions.recorder import COMMAND, END
 from sessions.values import Json, unpack
 from sim_core.beancount_text import beancount_text
-from sim_core.commands import (
-    ACTIONS,
-    TOOLS,
-)
+from sim_core.commands import ACTIONS, TOOLS
 from sim_core.errors import SimulationError
 from sim_core.replies import FundingStatus
 from sim_core.truth import Truth

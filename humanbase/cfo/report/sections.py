@@ -9,7 +9,6 @@ from humanbase.analysis.comparison import Section
 from humanbase.analysis.intervals import score_interval
 from humanbase.analysis.measures import measures_of
 from humanbase.cfo.record import CfoConditions, stored_conditions
-from humanbase.cfo.report.differences import differences
 from humanbase.cfo.report.events import LEDGERS, MONTHS, commands_as_steps, failure_table
 from humanbase.cfo.result import CfoResult, place_on_scale
 from humanbase.cfo.scenarios import study_scenario, surge_secret
@@ -239,7 +238,28 @@ class CfoReport(BenchmarkReport):
         return "In the simulation, the briefing and commands are the same for all."
 
     def differences(self, study: Study, section: Section) -> Iterator[str]:
-        return differences(study, section)
+        machines = [each for each in section.cohorts if each.kind in ("model", "external") and each.runs]
+        if not (section.humans and machines):
+            return
+        yield (
+            "These differences between people and machines remain. People had charts, statements side by "
+            "side and keys that repeat commands; machines had figures as text. Only people were subject to a "
+            "time limit, where the protocol set one."
+        )
+        models = {
+            each.name: study.players.get(each.runs[0].run.player_id).settings
+            for each in machines
+            if each.kind == "model"
+        }
+        if models:
+            yield "People could remember earlier months, but a model began each month as a new conversation."
+        if names := [name for name, settings in models.items() if settings.get("memory") == "notes"]:
+            yield f"{listed(names)} had only notes, and no desk or free second look at what was bought."
+        practised = [name for name, settings in models.items() if settings.get("practice_first")]
+        if practised:
+            yield f"{listed(practised)} had the practice run, and the answers to the check questions."
+        if names := [each.name for each in machines if each.name not in practised]:
+            yield f"humanbase gave {listed(names)} no practice run and no check questions."
 
     def methods(self, section: Section) -> Iterator[str]:
         conditions, setup = section.conditions, CfoConditions.of(section.conditions.data).rules

@@ -13,6 +13,7 @@ from textual.widgets import Button
 from humanbase.tui.page import Page
 from humanbase.tui.prose import Prose
 from humanbase.tui.widgets import Push, Reader, Text
+from sim_core.units import age
 
 # The briefing is drawn before the engine is loaded.
 if TYPE_CHECKING:
@@ -111,7 +112,7 @@ def recap(desk: Desk) -> Content:
     lines = [Content.styled(wording.when(desk), "bold"), Content(f"{wording.last_month(desk)}\n")]
     for name in FIGURES:
         if figure := desk.figure(name):
-            known = f"{wording.amount(name, figure.value):>15}  {wording.age(figure)}"
+            known = f"{wording.amount(name, figure.value):>15}  {age(figure.age)}"
             lines.append(Content(f"{wording.FIGURE_LABELS[name]:<10}{known}"))
     lines += [
         Content.assemble(("\nRunway  ", "bold $primary"), wording.runway(desk)),

@@ -1,9 +1,8 @@
 """A line chart of figures by month, in which a month with no figure is a gap."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import groupby
 from math import floor
 from operator import itemgetter
@@ -15,26 +14,18 @@ from textual.geometry import Size
 from humanbase.cfo.screens.chart_axes import MonthAxis, ValueAxis
 from humanbase.formats import dollars
 from humanbase.tui.lines import Lines
+from sim_core.replies import FundingAnswer
 
 RAISE, SURGE = "▲", "≈"
-COLOURS = 4
 _NO_DOTS = "\N{BRAILLE PATTERN BLANK}"
-_STYLES = {
-    "label": "$quiet",
-    "grid": "$rule",
-    "surge": "on $panel 60%",
-    "shared": "$foreground",
-    "0": "$primary",
-    "1": "$accent",
-    "2": "$secondary",
-    "3": "$error",
-}
+_COLOURS = ("$primary", "$accent", "$secondary", "$error")
+_LABEL, _GRID, _SHARED, _SHADE = "$quiet", "$rule", "$foreground", "on $panel 60%"
 # With fewer rows, the plot needs the legend's row more than the marks need explaining.
 ROWS_FOR_A_KEY = 8
 Place = tuple[int, int]
-# Text, and the parts of the chart whose styles it has.
+# Text and its style.
 Run = tuple[str, str]
-_TEXT, _PARTS = itemgetter(0), itemgetter(1)
+_TEXT, _STYLE = itemgetter(0), itemgetter(1)
 
 
 @dataclass(frozen=True)
@@ -50,6 +41,20 @@ class Series:
     behind: bool = False
     # What it is called among several lines, if not by its place among them.
     number: int | None = None
+
+
+def raise_months(answers: Iterable[FundingAnswer]) -> list[int]:
+    return [answer.month for answer in answers if answer.amount]
+
+
+def stale_cash(known: Mapping[int, float], last_month: int) -> dict[int, float]:
+    """The player's latest figure in each month whose own they never saw. In the others, it was the truth."""
+    stale, latest = {}, known[0]
+    for month in range(last_month + 1):
+        latest = known.get(month, latest)
+        if month not in known:
+            stale[month] = latest
+    return stale
 
 
 class Chart(Lines):
@@ -76,9 +81,7 @@ class Chart(Lines):
         self.redraw()
 
     def lines(self, size: Size) -> list[Content]:
-        return [
-            Content.assemble(*((text, _style(parts)) for text, parts in runs)) for runs in self._runs(size)
-        ]
+        return [Content.assemble(*runs) for runs in self._runs(size)]
 
     def _runs(self, size: Size) -> Iterator[list[Run]]:
         width, height = size
@@ -91,7 +94,7 @@ class Chart(Lines):
         values = [value for series in shown for value in series.points.values()]
         if not values or rows < 2 or width < 20:
             yield from [[]] * (rows // 2)
-            yield [("" if values else self._empty.center(width), "label")]
+            yield [("" if values else self._empty.center(width), _LABEL)]
             return
         values += [0] * self._from_zero
         up = ValueAxis.fit(min(values), max(values), rows)
@@ -109,20 +112,15 @@ class Chart(Lines):
         yield from legend
         for row in range(rows):
             grid = " " if row not in ticks else "┄" if ticks[row] else "─"
-            line = [(grid, "grid")] * room
+            line = [(grid, _GRID)] * room
             for column, cell in by_row[row]:
                 line[column] = cell
             for column in shaded:
-                mark, part = (SURGE, "label") if row == 0 and (column, row) not in cells else line[column]
-                line[column] = (mark, f"{part} surge")
-            runs = (("".join(map(_TEXT, run)), part) for part, run in groupby(line, _PARTS))
-            yield [(f"{labels.get(row, ''):>{margin}} ", "label"), *runs]
-        yield [(f"{'month':>{margin}} {along.labels()}", "label")]
-
-
-@cache
-def _style(parts: str) -> str:
-    return " ".join(_STYLES[part] for part in parts.split())
+                mark, style = (SURGE, _LABEL) if row == 0 and (column, row) not in cells else line[column]
+                line[column] = (mark, f"{style} {_SHADE}")
+            runs = (("".join(map(_TEXT, run)), style) for style, run in groupby(line, _STYLE))
+            yield [(f"{labels.get(row, ''):>{margin}} ", _LABEL), *runs]
+        yield [(f"{'month':>{margin}} {along.labels()}", _LABEL)]
 
 
 def _as_shown(series: Series, place: int, first: int, last: int) -> Series:
@@ -138,8 +136,8 @@ def _room_for_numbers(shown: Sequence[Series]) -> int:
 def _legend(shown: Sequence[Series], surged: bool, width: int) -> list[list[Run]]:
     """Several lines are numbered, so that colour is not all that tells them apart."""
     entries = [(f"  {it.number}: {it.label}", _colour(n)) for n, it in enumerate(shown) if len(shown) > 1]
-    entries += [(f"  {RAISE} raise", "label")] * any(each.raises for each in shown)
-    entries += [(f"  {SURGE} surge", "label")] * surged
+    entries += [(f"  {RAISE} raise", _LABEL)] * any(each.raises for each in shown)
+    entries += [(f"  {SURGE} surge", _LABEL)] * surged
     lines: list[list[Run]] = []
     for entry in entries:
         if not lines or sum(len(text) for text, _ in (*lines[-1], entry)) > width:
@@ -149,7 +147,7 @@ def _legend(shown: Sequence[Series], surged: bool, width: int) -> list[list[Run]
 
 
 def _colour(index: int) -> str:
-    return str(index % COLOURS)
+    return _COLOURS[index % len(_COLOURS)]
 
 
 def _plot(shown: Sequence[Series], along: MonthAxis, up: ValueAxis) -> dict[Place, Run]:
@@ -159,7 +157,7 @@ def _plot(shown: Sequence[Series], along: MonthAxis, up: ValueAxis) -> dict[Plac
         for place, dots in _line(series.points, along, up).items():
             if under := cells.get(place):
                 # The code of a braille character has one bit for each of its dots.
-                cells[place] = (chr(ord(dots) | ord(under[0])), under[1] if series.behind else "shared")
+                cells[place] = (chr(ord(dots) | ord(under[0])), under[1] if series.behind else _SHARED)
             else:
                 cells[place] = (dots, _colour(index))
 

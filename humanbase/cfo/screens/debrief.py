@@ -8,8 +8,7 @@ from textual.widgets import ContentSwitcher
 
 from humanbase.cfo.debrief import Debrief
 from humanbase.cfo.screens import debrief_text
-from humanbase.cfo.screens.cash_lines import raise_months, stale_cash, surge_months
-from humanbase.cfo.screens.chart import Chart, Series
+from humanbase.cfo.screens.chart import Chart, Series, raise_months, stale_cash
 from humanbase.tui.page import Page
 from humanbase.tui.presses import in_a_hurry
 from humanbase.tui.widgets import Choice, Push, Reader, Tabs, Text
@@ -75,7 +74,9 @@ class DebriefPage(Page[None]):
         lines = [Series("True cash", dict(enumerate(truth.cash)), raises=raise_months(truth.requests))]
         if stale := stale_cash(self._debrief.known_cash, truth.months_played):
             lines.append(Series("Your old figure, until updated", stale, behind=True))
-        self.query_one(Chart).show(*lines, surges=surge_months(truth))
+        # Only those that the player met: the rest may still be ahead of them in another run.
+        surges = [month for month in range(truth.months_played + 1) if truth.in_surge(month)]
+        self.query_one(Chart).show(*lines, surges=surges)
 
     def action_continue(self) -> None:
         """From the end of one part's text, Enter goes on to the next part."""

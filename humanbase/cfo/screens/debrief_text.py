@@ -58,7 +58,7 @@ def _why(debrief: Debrief) -> str:
         when = f"in month {lowest}" if lowest else "at the start"
         return f"Cash was lowest {when}, at {dollars(truth.cash[lowest], brief=True)}."
     why = f"Cash fell from {money(truth.cash[-2])} to {money(truth.cash[-1])}."
-    if any(surge.first_month <= month <= surge.last_month for surge in truth.surges):
+    if truth.in_surge(month):
         growth = dollars(truth.loans[-1] - truth.loans[-2], brief=True)
         why += f" Demand was surging, and the loan book grew by {growth} in that month alone."
     if call := debrief.last_call:

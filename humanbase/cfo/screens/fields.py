@@ -64,7 +64,7 @@ class Field(VerticalGroup, Generic[Value]):
 
 
 class Keypad(Horizontal):
-    """Types into `target`. Digits rather than ready-made sums, which would suggest how much to ask for."""
+    """Digits rather than ready-made sums, which would suggest how much to ask for."""
 
     DEFAULT_CSS = """
     Keypad { height: 1; margin-top: 1; }
@@ -80,6 +80,14 @@ class Keypad(Horizontal):
         for key in self._keys:
             yield Push(key, f"key-{self.NAMES.get(key, key)}", repeats=True)
         yield Push("Clear", "key-clear")
+
+    def on_mount(self) -> None:
+        self.watch(self.screen, "focused", self._aim)
+
+    def _aim(self, focused: object) -> None:
+        """It types into the field that last had the focus."""
+        if isinstance(focused, Input):
+            self.target = focused
 
     @on(Button.Pressed)
     def type_key(self, event: Button.Pressed) -> None:

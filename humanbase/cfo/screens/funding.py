@@ -1,7 +1,7 @@
 """Asking for money, and hearing the answer."""
 
-from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from textual import on
 from textual.app import ComposeResult
@@ -21,7 +21,7 @@ from sim_core.commands import FundingType, FundRaisingRequest
 from sim_core.desk import Desk
 from sim_core.replies import CovenantCall, FundingAnswer
 from sim_core.terms import Terms
-from sim_core.units import money
+from sim_core.units import age, between, money
 
 SECONDS_BEFORE_ENTER_DISMISSES = 0.8
 
@@ -47,7 +47,7 @@ class AskDialog(Dialog[FundRaisingRequest | None]):
 
     def body(self) -> ComposeResult:
         if cash := self._desk.figure("cash"):
-            yield Text(f"Cash is {wording.amount('cash', cash.value, short=True)} ({wording.age(cash)}).")
+            yield Text(f"Cash is {wording.amount('cash', cash.value, short=True)} ({age(cash.age)}).")
         yield Text(_terms(self._desk.terms), classes="quiet")
         yield Horizontal(Text("Kind", id="kind-label"), self._kind, id="kind-row")
         yield self._amount
@@ -140,22 +140,17 @@ class CovenantDialog(NewsDialog):
 
 def _quote(desk: Desk, kind: FundingType, amount: float | None) -> Content:
     """The estimated terms of a yes. Without an amount, only the cap."""
-
-    def between(
-        limits: estimates.Range, written: Callable[[float], str] = lambda it: dollars(it, brief=True)
-    ) -> str:
-        return " to ".join(dict.fromkeys(map(written, limits)))
-
+    brief = partial(dollars, brief=True)
     quote, terms = estimates.quote(desk, kind, amount or desk.terms.min_amount), desk.terms
     rows = {"Estimated cap": "Not known until you close the books."}
     if quote.cap:
         by_vix = ", depending on the VIX" * (quote.cap[0] < quote.cap[1])
         rows["Estimated cap"] = (
-            between(quote.cap) + by_vix + ". You ask for more." * ((amount or 0) > quote.cap[1])
+            between(quote.cap, brief) + by_vix + ". You ask for more." * ((amount or 0) > quote.cap[1])
         )
     if amount:
         fee = terms.equity_fee if kind == "equity" else terms.debt_fee
-        rows["Into the bank"] = f"{between(quote.received)}, after a fee of {fee:g}%"
+        rows["Into the bank"] = f"{between(quote.received, brief)}, after a fee of {fee:g}%"
     if amount and quote.ownership:
         rows["Dilution"] = (
             f"Ownership falls from {desk.ownership:.1%} to "
@@ -168,9 +163,7 @@ def _quote(desk: Desk, kind: FundingType, amount: float | None) -> Content:
             if known
             else f"The 2-year Treasury yield plus {quote.spread:.2f} points"
         )
-        payment = (
-            f"Up to {dollars(quote.first_payment, brief=True)} a month {'with' if known else 'plus'} interest"
-        )
+        payment = f"Up to {brief(quote.first_payment)} a month {'with' if known else 'plus'} interest"
         rows["Repayments"] = f"{payment}, for {counted(terms.debt_term_months, 'month')}"
     lines = [Content.assemble((f"{label:<18}", "$quiet"), text) for label, text in rows.items()]
     return Content("\n").join(

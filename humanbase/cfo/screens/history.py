@@ -4,8 +4,7 @@ from textual import on
 from textual.app import ComposeResult
 
 from humanbase.cfo.screens import wording
-from humanbase.cfo.screens.cash_lines import raise_months
-from humanbase.cfo.screens.chart import Series
+from humanbase.cfo.screens.chart import Series, raise_months
 from humanbase.cfo.screens.chart_table import ChartTable
 from humanbase.cfo.screens.session import DeskPage, DeskSession
 from humanbase.tui.formats import columns

@@ -33,7 +33,8 @@ class MarketPage(PurchasePage):
     hint = "✔ bought · ★ followed"
 
     def __init__(self, session: DeskSession) -> None:
-        super().__init__(session, {series.name: series.label for series in session.desk.terms.series})
+        labels = {series.name: series.label for series in session.desk.terms.series}
+        super().__init__(session, labels, session.desk.series)
         self._figures = ChartTable(self.memory)
         self._follow, self._update = Push("Follow", "follow"), Push("", "followed")
 
@@ -45,9 +46,6 @@ class MarketPage(PurchasePage):
     def buttons(self) -> ComposeResult:
         yield self._figures.switch
         yield from super().buttons()
-
-    def bought_in(self, name: str) -> int | None:
-        return self.desk.series[name][0] if name in self.desk.series else None
 
     def purchase(self) -> AnalyzeMarketConditions:
         return AnalyzeMarketConditions(series=self.chosen)

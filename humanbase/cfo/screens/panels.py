@@ -11,6 +11,7 @@ from humanbase.tui.formats import accounting
 from humanbase.tui.lines import Lines
 from sim_core.desk import Desk, FigureName
 from sim_core.statement_views import footed
+from sim_core.units import age
 
 ROOM_FOR_FULL_FIGURES = 20
 ROOM_FOR_FULL_LABELS = 102
@@ -66,7 +67,7 @@ class Tile(DeskPanel):
             (wording.amount(self.figure, known.value, short=short), "italic" if known.age else "bold"),
             "/month" if self.figure == "revenue" else "",
             f"\n{wording.change(self.figure, known, short=short)}\n",
-            (wording.age(known), "bold $warning" if known.age else "$quiet"),
+            (age(known.age), "bold $warning" if known.age else "$quiet"),
         )
 
     def _fitted(self, line: Content) -> Content:

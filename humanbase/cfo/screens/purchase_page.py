@@ -1,5 +1,7 @@
 """A page of things to buy with a tool call: a list, what is already owned, and one button that spends."""
 
+from collections.abc import Mapping
+
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
@@ -50,9 +52,12 @@ class PurchasePage(DeskPage):
     AUTO_FOCUS = ""
     hint = "✔ bought: free to see again"
 
-    def __init__(self, session: DeskSession, titles: dict[str, str]) -> None:
+    def __init__(
+        self, session: DeskSession, titles: dict[str, str], owned: Mapping[str, tuple[int, object]]
+    ) -> None:
+        """`owned` is the desk's own table of what was bought, and in which month."""
         super().__init__(session)
-        self.titles = titles
+        self.titles, self._owned = titles, owned
         self.chosen = self.memory.chosen_items.get(self.heading, next(iter(titles)))
         self._items = {name: Push(titles[name], f"item-{place}") for place, name in enumerate(titles)}
         self._buy = Push("", "buy", variant="primary")
@@ -64,14 +69,11 @@ class PurchasePage(DeskPage):
         """Fill the viewer with the chosen item."""
         raise NotImplementedError
 
-    def bought_in(self, name: str) -> int | None:
-        raise NotImplementedError
-
     def purchase(self) -> Tool:
         raise NotImplementedError
 
     def mark(self, name: str) -> str:
-        return "·" if self.bought_in(name) is None else "✔"
+        return "✔" if name in self._owned else "·"
 
     def body(self) -> ComposeResult:
         with Horizontal():
@@ -112,9 +114,9 @@ class PurchasePage(DeskPage):
         for name, item in self._items.items():
             item.label = Content(f"{self.mark(name)} {self.titles[name]}")
             item.variant = "primary" if name == self.chosen else "default"
-        bought, calls = self.bought_in(self.chosen), self.desk.observation.tool_calls_left
+        bought, calls = self._owned.get(self.chosen), self.desk.observation.tool_calls_left
         offer = f"{'Get it' if bought is None else 'Update it'}: {wording.price(self.desk)}"
-        fresh = bought == self.desk.month
+        fresh = bought is not None and bought[0] == self.desk.month
         self._buy.label = "Up to date" if fresh else offer if calls else "No calls left"
         self._buy.disabled = fresh or not calls
         self._buy.refresh(layout=True)

@@ -23,14 +23,11 @@ class RecordsPage(PurchasePage):
     heading = "Financial records"
 
     def __init__(self, session: DeskSession) -> None:
-        documents = session.desk.terms.documents
-        super().__init__(session, {each.name: _SHORT_TITLES.get(each.name, each.title) for each in documents})
+        titles = {it.name: _SHORT_TITLES.get(it.name, it.title) for it in session.desk.terms.documents}
+        super().__init__(session, titles, session.desk.documents)
 
     def viewer(self) -> ComposeResult:
         yield Reader(Text(id="document"))
-
-    def bought_in(self, name: str) -> int | None:
-        return self.desk.documents[name][0] if name in self.desk.documents else None
 
     def purchase(self) -> ReviewFinancialRecords:
         return ReviewFinancialRecords(document=self.chosen)

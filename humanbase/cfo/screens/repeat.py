@@ -5,7 +5,6 @@ from collections.abc import Callable
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
-from textual.events import DescendantFocus
 from textual.widgets import Button, Input
 
 from humanbase.amounts import AmountError, parse_money, parse_month, spelled
@@ -79,11 +78,6 @@ class RepeatForm(Dialog[Repeat | None]):
             side="below" if amount <= latest_figure(self._desk, figure)[1] else "above",
             amount=amount,
         )
-
-    @on(DescendantFocus)
-    def aim_keypad(self, event: DescendantFocus) -> None:
-        if isinstance(event.widget, Input):
-            self._keypad.target = event.widget
 
     @on(Choice.Chosen)
     def choose(self, event: Choice.Chosen) -> None:

@@ -15,8 +15,7 @@ from textual.widgets import Button
 from humanbase.cfo.repeat import Repeat
 from humanbase.cfo.screens import panels, wording
 from humanbase.cfo.screens.breaks import Menu, PausePage
-from humanbase.cfo.screens.cash_lines import raise_months
-from humanbase.cfo.screens.chart import Chart, Series
+from humanbase.cfo.screens.chart import Chart, Series, raise_months
 from humanbase.cfo.screens.funding import AnswerDialog, AskDialog, CovenantDialog
 from humanbase.cfo.screens.help import HelpPage
 from humanbase.cfo.screens.history import HistoryPage

@@ -5,18 +5,12 @@ from collections.abc import Sequence
 from textual.content import Content
 
 from humanbase.formats import UNKNOWN, counted, dollars, percent
-from sim_core.desk import Desk, Figure, FigureName, Runway
+from sim_core.desk import FIGURES, Desk, Figure, FigureName, Runway
 from sim_core.estimates import covenant, covenant_warning, latest_value, position, score_so_far
 from sim_core.replies import CovenantCall, FundingAnswer, Note, RefusalReason
-from sim_core.units import money
+from sim_core.units import age, money
 
-FIGURE_LABELS: dict[FigureName, str] = {
-    "cash": "Cash",
-    "loans": "Loans",
-    "debt": "Debt",
-    "revenue": "Revenue",
-    "borrowers": "Borrowers",
-}
+FIGURE_LABELS = {name: name.capitalize() for name in FIGURES}
 VERDICTS = {
     "approved": ("✔ Approved", "$success"),
     "declined": ("✘ Declined", "$error"),
@@ -54,10 +48,6 @@ def budget(desk: Desk) -> str:
 
 def amount(name: FigureName, value: float, *, short: bool = False) -> str:
     return f"{value:,.0f}" if name == "borrowers" else dollars(value, brief=True) if short else money(value)
-
-
-def age(figure: Figure) -> str:
-    return f"{counted(figure.age, 'month')} old" if figure.age else "up to date"
 
 
 def change(name: FigureName, figure: Figure, *, short: bool) -> str:
@@ -113,8 +103,7 @@ def standing(desk: Desk, *, short: bool) -> str:
 
 
 def series_age(desk: Desk, name: str) -> str:
-    months = desk.month - desk.series[name][0]
-    return f"{counted(months, 'month')} old" if months else "up to date"
+    return age(desk.month - desk.series[name][0])
 
 
 def followed(desk: Desk, names: list[str]) -> Content:

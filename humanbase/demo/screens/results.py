@@ -2,21 +2,21 @@
 
 import asyncio
 import webbrowser
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from textual import on, work
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
+from textual.widget import Widget
 from textual.widgets import Button
 
-from humanbase.demo.commentary import lesson, verdict
+from humanbase.demo.commentary import failure, lesson, verdict
 from humanbase.demo.game import Place
-from humanbase.demo.screens.chapter import route
-from humanbase.demo.screens.scoreboard import Scoreboard
+from humanbase.demo.screens.chapters import route
 from humanbase.errors import explain
-from humanbase.formats import duration
+from humanbase.formats import dollars, duration
 from humanbase.reports.replay import replay_of
 from humanbase.tui.page import Page
 from humanbase.tui.widgets import Push, Text
@@ -24,6 +24,9 @@ from humanbase.web.result import WebResult
 from sessions import Run
 
 NO_MEASUREMENT = "One run each, on one game: an example, not a measurement. A study repeats it."
+EARNED, RAISED = "█", "░"
+_STYLES = {"visitor": "bold $accent", "model": "bold $primary", "script": "$quiet"}
+_SCORE_WIDTH = 7
 
 
 class ResultsPage(Page[None]):
@@ -100,6 +103,34 @@ class ResultsPage(Page[None]):
     def action_back(self) -> None:
         if not self.query_one("#back").disabled:
             self.close()
+
+
+class Scoreboard(Widget):
+    """Bars take the width that there is, and have a line between them if the height allows."""
+
+    DEFAULT_CSS = "Scoreboard { height: 1fr; content-align: left middle; }"
+
+    def __init__(self, places: Sequence[Place]) -> None:
+        super().__init__()
+        self._places = places
+
+    def render(self) -> Content:
+        margin = max(len(place.name) for place in self._places) + 2
+        best = max(place.result.score for place in self._places) or 1
+        scale = max(1, self.size.width - margin - _SCORE_WIDTH) / best
+        key = Content.styled(f"{'':<{margin}}{EARNED} the business   {RAISED} money raised", "$quiet")
+        rows = [*(_row(place, margin, scale) for place in self._places), key]
+        return Content("\n\n" if self.size.height >= 2 * len(rows) - 1 else "\n").join(rows)
+
+
+def _row(place: Place, margin: int, scale: float) -> Content:
+    result, style = place.result, _STYLES[place.kind]
+    name = f"{place.name:>{margin - 2}}  "
+    if not result.survived:
+        return Content.assemble((name, style), (f"$0: {failure(place)}", "$error"))
+    length = round(result.score * scale)
+    bar = (EARNED * min(length, round(result.net_score * scale))).ljust(length, RAISED)
+    return Content.styled(f"{name}{bar} {dollars(result.score, brief=True)}", style)
 
 
 def _web_line(attempt: Run) -> str:

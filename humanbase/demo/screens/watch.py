@@ -6,8 +6,7 @@ from textual.content import Content
 
 from humanbase.cfo.replay import Entry, Story
 from humanbase.cfo.screens.chart import Chart, Series
-from humanbase.cfo.screens.replay_page import ReplayPage, Scrubber
-from humanbase.cfo.screens.replay_pane import Pane
+from humanbase.cfo.screens.replay_page import Pane, ReplayPage, Scrubber
 from humanbase.demo.commentary import side_by_side
 from humanbase.demo.showcase import Showcase
 from humanbase.tui.widgets import Push, Text

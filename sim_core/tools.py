@@ -1,15 +1,38 @@
-"""The cash-flow projection: the real rules, run on a copy of the firm with today's rates and no noise."""
+"""The market tool and the cash-flow projection."""
 
 from sim_core import funding
-from sim_core.commands import ConductCashflowProjection
+from sim_core.base import quoted, suggestion
+from sim_core.commands import AnalyzeMarketConditions, ConductCashflowProjection
 from sim_core.errors import RefusalError
 from sim_core.firm import Firm
-from sim_core.replies import ProjectedMonth, Projection
+from sim_core.replies import MarketSeries, ProjectedMonth, Projection
+from sim_core.series import INDUSTRY_SERIES, label_and_unit, series_names
 from sim_core.units import to_cents, to_dollars
 from sim_core.world import Drivers, World
 
 
+def analyze(world: World, month: int, command: AnalyzeMarketConditions) -> MarketSeries:
+    """One series, never past last month."""
+    name, market = command.series, world.market
+    if name not in market.series and name not in INDUSTRY_SERIES:
+        names = series_names(market.series)
+        raise RefusalError(
+            f"There is no series {quoted(name)}{suggestion(name, names)}; choose one of {', '.join(names)}."
+        )
+    first = market.first_month if command.from_month is None else max(command.from_month, market.first_month)
+    last = month - 1 if command.to_month is None else min(command.to_month, month - 1)
+    if first > last:
+        raise RefusalError(
+            f"That range holds no known month; ask for months from {market.first_month} to {month - 1}."
+        )
+    values = {at: value for at in range(first, last + 1) if (value := world.observed(name, at)) is not None}
+    label, unit = label_and_unit(name)
+    source = "simulated" if name in INDUSTRY_SERIES else market.source
+    return MarketSeries(series=name, label=label, unit=unit, source=source, values=values)
+
+
 def project(world: World, firm: Firm, month: int, command: ConductCashflowProjection) -> Projection:
+    """The real rules, run on a copy of the firm with today's rates and no noise."""
     scenario, operations = world.scenario, world.scenario.operations
     if not 1 <= command.months <= scenario.tools.projection_months:
         raise RefusalError(f"'months' should be from 1 to {scenario.tools.projection_months}.")
