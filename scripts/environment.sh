@@ -31,7 +31,8 @@ install_project() {
     say "Installing humanbase and its locked dependencies into .venv/"
     (
         cd "$root"
-        [ -x "$venv/bin/python" ] || "$uv" venv --quiet --clear --python ">=3.11,<3.15" "$venv"
+        [ -x "$venv/bin/python" ] ||
+            PATH=${python_search_path:-$PATH} "$uv" venv --quiet --clear --python ">=3.11,<3.15" "$venv"
         "$uv" pip install --quiet --python "$venv" --compile-bytecode --constraint requirements.lock --editable ".${1:+[$1]}"
     ) >&2
     printf '%s' "$wanted" >"$stamp"

@@ -152,7 +152,12 @@ def launch_options(browser_program):
 
     with ThreadPoolExecutor() as elsewhere:
         lean = elsewhere.submit(asyncio.run, flags()).result()
-    return {"executable_path": browser_program, "args": [*lean, "--disable-gpu"]}
+    return {"executable_path": light_browser() or browser_program, "args": [*lean, "--disable-gpu"]}
+
+
+def light_browser():
+    """Chromium without its windows, where it is installed. The product always starts the whole browser."""
+    return shutil.which("chromium-headless-shell")
 
 
 def missing(what):

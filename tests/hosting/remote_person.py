@@ -10,6 +10,7 @@ from playwright.async_api import async_playwright
 
 from humanbase.tui.presses import DOUBLE_CLICK_GAP
 from tests.browser.person import until
+from tests.conftest import light_browser
 from web_tasks.browser.launch import lean_flags
 from web_tasks.hosting.programs import browser_program
 
@@ -39,7 +40,8 @@ async def own_browser():
     """The participant's own browser, with the window of a small laptop."""
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(
-            executable_path=browser_program(), args=[*await lean_flags(playwright), "--disable-gpu"]
+            executable_path=light_browser() or browser_program(),
+            args=[*await lean_flags(playwright), "--disable-gpu"],
         )
         async with browser:
             yield partial(browser.new_context, viewport={"width": 1366, "height": 650})

@@ -1,6 +1,7 @@
 import pytest_asyncio
 from playwright.async_api import async_playwright
 
+from tests.conftest import light_browser
 from web_tasks.browser.launch import lean_flags
 
 
@@ -10,7 +11,7 @@ async def chromium(browser_program):
         # Without these two features a tab keeps its frame from one page to the next, which is cheaper.
         flags = await lean_flags(playwright, "RenderDocument", "ProactivelySwapBrowsingInstance")
         browser = await playwright.chromium.launch(
-            executable_path=browser_program, args=[*flags, "--disable-gpu"]
+            executable_path=light_browser() or browser_program, args=[*flags, "--disable-gpu"]
         )
         yield browser
         await browser.close()
