@@ -250,4 +250,6 @@ def test_check_makes_two_calls_records_nothing_and_gives_a_cost(study, invoke, n
         assert ("$" in said) == (name == "anthropic")
         server.script = lambda month, turn: "No."
         error = invoke(*where, expect=1).error
-        assert "(the reply called no function); try --mode text. The model sent 'No'." in error
+        assert (
+            "try --mode text. The model sent 'No'. In a run it would be told: Your reply called no" in error
+        )

@@ -13,7 +13,7 @@ def hosting_programs():
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def rig():
+async def rig(browser_program):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CANARY_KEY", KEY)
         async with Rig.start() as started:
