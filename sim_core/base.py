@@ -1,6 +1,6 @@
 """What the simulation's models share: immutability, and errors in plain words."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -40,6 +40,11 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 
     close = get_close_matches(word[:60], list(choices), n=1)
     return f" (did you mean {close[0]!r}?)" if close else ""
+
+
+def no_such(kind: str, name: str, choices: Collection[str]) -> str:
+    """The sentence for a name that is not among the choices, without its full stop."""
+    return f"There is no {kind} {quoted(name)}{suggestion(name, choices)}; choose one of {', '.join(choices)}"
 
 
 def first_problem(error: ValidationError) -> str:

@@ -185,10 +185,8 @@ class Desk:
                 self._learn_series(result, month)
             case replies.Document():
                 self.documents[result.name] = (month, result)
-                if result.statements:
-                    self.statements = dict(
-                        sorted({**self.statements, result.statements.month: result.statements}.items())
-                    )
+                if books := result.statements:
+                    self.statements = dict(sorted((self.statements | {books.month: books}).items()))
             case replies.Projection():
                 self.projections.append((month, result))
                 self._known["cash"][month - 1] = result.opening_cash

@@ -17,7 +17,7 @@ from sim_core.desk import Desk
 from sim_core.estimates import Position, latest_figure, latest_value, position
 from sim_core.replies import Outlook
 from sim_core.series import INDUSTRY_GROWTH
-from sim_core.units import clip, to_cents, to_dollars
+from sim_core.units import clip
 
 PLAN, CREDIT, OFFICE = "vendor_marketing", "vendor_credit_data", "vendor_office_systems"
 _LOOK_EVERY = 2
@@ -57,7 +57,7 @@ class Diligent:
         freshest = pricing.statements_months if pricing and pricing.statements_months is not None else 1
         if (self.closes_books and desk.statements_age > freshest) or _markets_shut(desk):
             return wait
-        cash, loans, debt = (latest_figure(desk, name)[1] for name in ("cash", "loans", "debt"))
+        cash, loans, debt = (latest_figure(desk, name).value for name in ("cash", "loans", "debt"))
         if cash >= (need := self._need(desk, loans, debt)):
             return wait
         now = position(desk)
@@ -121,8 +121,7 @@ class Diligent:
     def _kind(self, desk: Desk, now: Position, amount: float) -> FundingType:
         if not ((pricing := desk.terms.pricing) and pricing.counts_net_cash):
             return "equity"
-        room = pricing.debt_cap(to_cents(now.loans), to_cents(now.debt), to_cents(now.book_equity))
-        return "debt" if to_dollars(room) >= self.least_room * amount else "equity"
+        return "debt" if now.room_for_debt(pricing) >= self.least_room * amount else "equity"
 
 
 _NO_OUTLOOK = Outlook.model_construct()

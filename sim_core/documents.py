@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from sim_core.base import quoted, suggestion
+from sim_core.base import no_such, quoted
 from sim_core.document_texts import OUTLOOKS, STANDING_TEXTS, cap_table
 from sim_core.errors import RefusalError
 from sim_core.replies import Document, DocumentInfo, DocumentList, FundingAnswer
@@ -58,7 +58,4 @@ def review(
         raise RefusalError(
             f"There is no document {quoted(name)}: only months whose books were closed have statements."
         )
-    raise RefusalError(
-        f"There is no document {quoted(name)}{suggestion(name, _TITLES)}; choose one of "
-        f"{', '.join(_TITLES)}, or {_CLOSED_PREFIX}N for a closed month."
-    )
+    raise RefusalError(f"{no_such('document', name, _TITLES)}, or {_CLOSED_PREFIX}N for a closed month.")

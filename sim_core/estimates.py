@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from sim_core.commands import FundingType
 from sim_core.debt import Borrowing, repay_early, service
-from sim_core.desk import Desk, FigureName
+from sim_core.desk import Desk, Figure, FigureName
+from sim_core.pricing import Pricing
 from sim_core.units import counted, to_cents, to_dollars
 
 Range = tuple[float, float]
@@ -30,31 +31,29 @@ class Position(NamedTuple):
     def leverage(self) -> float | None:
         return self.debt / self.book_equity if self.book_equity > 0 else None
 
+    def room_for_debt(self, pricing: Pricing) -> float:
+        return to_dollars(pricing.debt_cap(*map(to_cents, (self.loans, self.debt, self.book_equity))))
+
 
 def position(desk: Desk) -> Position:
-    (cash_month, cash), (_, loans) = latest_figure(desk, "cash"), latest_figure(desk, "loans")
-    closed = max(desk.statements, default=0)
-    opening = desk.terms.opening
-    equity = (
-        desk.statements[closed].balance_sheet["total_equity"]
-        if desk.statements
-        else opening.cash + opening.loans
-    )
+    cash, closed = latest_figure(desk, "cash"), max(desk.statements, default=0)
+    books, opening = desk.statements.get(closed), desk.terms.opening
+    equity = books.balance_sheet["total_equity"] if books else opening.cash + opening.loans
+    equity += sum(it.received for it in desk.news if it.type == "equity" and it.month > closed)
     return Position(
-        cash=cash + desk.raised_between(cash_month, desk.months_played),
-        loans=loans,
+        cash=cash.value + desk.raised_between(cash.month, desk.months_played),
+        loans=latest_figure(desk, "loans").value,
         debt=to_dollars(sum(each.balance for each in borrowings(desk))),
-        book_equity=equity
-        + sum(it.received for it in desk.news if it.type == "equity" and it.month > closed),
+        book_equity=equity,
         annual_revenue=_annual_revenue(desk.known("revenue")),
         ownership=desk.ownership,
     )
 
 
-def latest_figure(desk: Desk, name: FigureName) -> tuple[int, float]:
+def latest_figure(desk: Desk, name: FigureName) -> Figure:
     figure = desk.figure(name)
     assert figure is not None
-    return figure.month, figure.value
+    return figure
 
 
 def _annual_revenue(known: dict[int, float]) -> float | None:
@@ -136,7 +135,7 @@ def quote(desk: Desk, kind: FundingType, amount: float) -> Quote:
     revenue, cash, debt = to_cents(now.annual_revenue or 0), to_cents(now.cash), to_cents(now.debt)
     cap = None
     if pricing and kind == "debt":
-        room = to_dollars(pricing.debt_cap(to_cents(now.loans), debt, to_cents(now.book_equity)))
+        room = now.room_for_debt(pricing)
         cap = (room, room)
     elif pricing and revenue:
         vix = latest_value(desk, "vix")
@@ -149,10 +148,8 @@ def quote(desk: Desk, kind: FundingType, amount: float) -> Quote:
     kept = 1 - (terms.equity_fee if kind == "equity" else terms.debt_fee) / 100
     basic = Quote(cap, (least * kept, most * kept))
     if pricing and kind == "debt":
-        spread, base = (
-            pricing.interest_rate(0, debt, to_cents(now.book_equity)),
-            latest_value(desk, "treasury_2y"),
-        )
+        spread = pricing.interest_rate(0, debt, to_cents(now.book_equity))
+        base = latest_value(desk, "treasury_2y")
         rate = None if base is None else base + spread
         first_payment = most / terms.debt_term_months + most * (rate or 0) / 1200
         return basic._replace(spread=spread, rate=rate, first_payment=first_payment)
@@ -196,14 +193,11 @@ def cautions(desk: Desk, kind: FundingType, amount: float | None = None) -> list
             f"Your statements are {counted(desk.statements_age, 'month')} old, which lowers the odds."
         )
     if kind == "equity" and pricing.idle_cash and 100 * now.cash > pricing.idle_cash[0] * now.loans > 0:
-        effect = (
-            "investors will say no"
-            if 100 * now.cash >= pricing.idle_cash[1] * now.loans
-            else "the odds are lower"
-        )
+        hopeless = 100 * now.cash >= pricing.idle_cash[1] * now.loans
+        effect = "investors will say no" if hopeless else "the odds are lower"
         found.append(f"Cash is {now.cash / now.loans:.0%} of loans, so {effect}.")
     if kind == "debt" and amount:
-        room = to_dollars(pricing.debt_cap(*map(to_cents, (now.loans, now.debt, now.book_equity))))
+        room = now.room_for_debt(pricing)
         if room and near_covenant(desk, min(amount, room) * desk.terms.max_fill / 100):
             found.append("A yes may take debt so near the covenant that a loss would break it.")
     return found

@@ -17,7 +17,7 @@ class Firm:
         self._allowance_months = rules.allowance_months
         self._covenant = scenario.debt.covenant
         self.borrowers = scenario.opening.borrowers
-        self.shares = scenario.opening.shares
+        self.shares = self._opening_shares = scenario.opening.shares
         self.portfolio_yield = loan_rate
         self.last_growth = scenario.growth.base
         self.revenues: list[int] = []
@@ -42,7 +42,13 @@ class Firm:
 
     @property
     def book_equity(self) -> int:
-        return ledger.book_equity(self.books.balances)
+        balances = self.books.balances
+        return self.cash + self.loans + balances[ledger.ALLOWANCE] + balances[ledger.PAYABLES] - self.debt
+
+    @property
+    def ownership(self) -> float:
+        """The share that the opening shareholders still hold."""
+        return round(self._opening_shares / self.shares, RATE_PLACES)
 
     @property
     def annual_revenue(self) -> int:

@@ -132,7 +132,7 @@ def settle(world: World, firm: Firm, request: Request) -> FundingAnswer:
     rate = new_shares = ownership = None
     if request.type == "equity":
         fee, new_shares = issue_shares(world, firm, request.payout)
-        ownership = round(scenario.opening.shares / firm.shares, RATE_PLACES)
+        ownership = firm.ownership
         terms = f"for {new_shares:,} new shares. The opening shareholders now hold {ownership:.1%}."
     else:
         fee, rate = borrow(world, firm, request.payout, world.rate("treasury_2y", request.due_month))

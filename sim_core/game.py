@@ -8,7 +8,7 @@ from sim_core.firm import Firm
 from sim_core.replies import CovenantCall, FundingAnswer, Outcome, Unsent
 from sim_core.statements import Statements, read_statements
 from sim_core.truth import ScoreParts, Truth
-from sim_core.units import RATE_PLACES, money, to_cents, to_dollars
+from sim_core.units import money, to_cents, to_dollars
 from sim_core.world import World
 
 
@@ -98,7 +98,7 @@ class Game:
         parts = self._score_parts()
         score = to_cents(parts.revenue_value) + self.firm.cash - to_cents(parts.tool_cost)
         net_score = score - to_cents(parts.equity_raised) - self.firm.debt
-        owners_value = parts.owners_value(self._ownership()) if survived else 0.0
+        owners_value = parts.owners_value(self.firm.ownership) if survived else 0.0
         if self.scenario.score.owners_value:
             score = to_cents(owners_value)
         self.outcome = Outcome(
@@ -106,14 +106,11 @@ class Game:
             months_survived=self.month if survived else self.month - 1,
             score=to_dollars(score) if survived else 0,
             net_score=to_dollars(net_score) if survived else 0,
-            ownership=self._ownership(),
+            ownership=self.firm.ownership,
         ).model_copy(update={"owners_value": self._reported(owners_value)})
 
     def _tool_calls(self) -> int:
         return sum(self.command_counts[name] for name in TOOLS)
-
-    def _ownership(self) -> float:
-        return round(self.scenario.opening.shares / self.firm.shares, RATE_PLACES)
 
     def _score_parts(self) -> ScoreParts:
         firm, weights = self.firm, self.scenario.score
@@ -146,7 +143,7 @@ class Game:
             "equity_raised": to_dollars(equity),
             "debt_raised": to_dollars(debt),
             "rounds": sum(answer.status == "approved" for answer in self.answers),
-            "ownership": self._ownership(),
+            "ownership": self.firm.ownership,
             "tool_calls": self._tool_calls(),
             "command_counts": dict(self.command_counts),
             "requests": self.answers + unanswered,

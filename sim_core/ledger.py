@@ -1,5 +1,6 @@
 """The double-entry ledger, in cents. A balance is positive for a debit and negative for a credit."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 CASH = "Assets:Cash"
@@ -53,13 +54,12 @@ _SIDES = {name: (movement.debit, movement.credit) for name, movement in MOVEMENT
 Entry = tuple[int, str, int]
 
 
+@dataclass(slots=True)
 class Totals:
     """The ledger at one moment: each account's balance, and each movement's sum so far."""
 
-    __slots__ = ("balances", "moved")
-
-    def __init__(self, balances: dict[str, int], moved: dict[str, int]) -> None:
-        self.balances, self.moved = balances, moved
+    balances: dict[str, int]
+    moved: dict[str, int]
 
 
 class Ledger:
@@ -97,7 +97,3 @@ class Ledger:
         copy = Ledger()
         copy.balances = self.balances.copy()
         return copy
-
-
-def book_equity(balances: dict[str, int]) -> int:
-    return balances[CASH] + balances[LOANS] + balances[ALLOWANCE] + balances[PAYABLES] + balances[DEBT]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from sim_core.base import quoted, suggestion
+from sim_core.base import no_such
 from sim_core.commands import (
     AnalyzeMarketConditions,
     BookClosing,
@@ -117,10 +117,7 @@ POLICIES = {
 
 def get_policy(name: str) -> Policy:
     if name not in POLICIES:
-        raise SimulationError(
-            f"There is no policy {quoted(name)}{suggestion(name, POLICIES)}; choose one of "
-            f"{', '.join(POLICIES)}."
-        )
+        raise SimulationError(f"{no_such('policy', name, POLICIES)}.")
     return POLICIES[name]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from sim_core.base import first_problem, quoted, suggestion
+from sim_core.base import first_problem, no_such, quoted, suggestion
 from sim_core.built_in import SCENARIOS as SCENARIOS
 from sim_core.built_in import data_text, merged
 from sim_core.errors import SimulationError
@@ -36,10 +36,7 @@ def load_scenario(name: str | Path) -> Scenario:
 
 
 def unknown_scenario(name: str) -> SimulationError:
-    return SimulationError(
-        f"There is no scenario {quoted(name)}{suggestion(name, SCENARIOS)}; "
-        f"choose one of {', '.join(SCENARIOS)}, or give the path of a scenario file."
-    )
+    return SimulationError(f"{no_such('scenario', name, SCENARIOS)}, or give the path of a scenario file.")
 
 
 def parse_scenario(text: str, file_name: str) -> Scenario:

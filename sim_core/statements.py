@@ -114,11 +114,8 @@ def _income(start: Totals, end: Totals) -> dict[str, float]:
 
 def _balance_sheet(balances: dict[str, int]) -> dict[str, float]:
     cash, loans, allowance = balances[ledger.CASH], balances[ledger.LOANS], balances[ledger.ALLOWANCE]
-    payables, debt, paid_in = (
-        -balances[ledger.PAYABLES],
-        -balances[ledger.DEBT],
-        -balances[ledger.PAID_IN_CAPITAL],
-    )
+    payables, debt = -balances[ledger.PAYABLES], -balances[ledger.DEBT]
+    paid_in = -balances[ledger.PAID_IN_CAPITAL]
     retained = -balances[ledger.OPENING_EARNINGS] - sum(_income_accounts(balances))
     return {
         "cash": cash / 100,
@@ -147,11 +144,9 @@ def _cash_flow(start: Totals, end: Totals) -> dict[str, float]:
     debt = after["debt_raised"] - before["debt_raised"]
     fees = before["equity_fee"] - after["equity_fee"] + before["debt_fee"] - after["debt_fee"]
     repaid = before["debt_repaid"] - after["debt_repaid"]
-    operating, investing, financing = (
-        revenue + costs + interest,
-        collected + lent,
-        equity + debt + fees + repaid,
-    )
+    operating = revenue + costs + interest
+    investing = collected + lent
+    financing = equity + debt + fees + repaid
     return {
         "revenue_received": revenue / 100,
         "costs_paid": costs / 100,

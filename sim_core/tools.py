@@ -1,7 +1,7 @@
 """The market tool and the cash-flow projection."""
 
 from sim_core import funding
-from sim_core.base import quoted, suggestion
+from sim_core.base import no_such
 from sim_core.commands import AnalyzeMarketConditions, ConductCashflowProjection
 from sim_core.errors import RefusalError
 from sim_core.firm import Firm
@@ -15,10 +15,7 @@ def analyze(world: World, month: int, command: AnalyzeMarketConditions) -> Marke
     """One series, never past last month."""
     name, market = command.series, world.market
     if name not in market.series and name not in INDUSTRY_SERIES:
-        names = series_names(market.series)
-        raise RefusalError(
-            f"There is no series {quoted(name)}{suggestion(name, names)}; choose one of {', '.join(names)}."
-        )
+        raise RefusalError(f"{no_such('series', name, series_names(market.series))}.")
     first = market.first_month if command.from_month is None else max(command.from_month, market.first_month)
     last = month - 1 if command.to_month is None else min(command.to_month, month - 1)
     if first > last:

@@ -73,11 +73,8 @@ class RepeatForm(Dialog[Repeat | None]):
 
     def _read_limit(self, text: str) -> Limit:
         figure, amount = BALANCES.get(self._balance.value or "", "cash"), parse_money(text, 1000, 1e12)
-        return Limit(
-            figure=figure,
-            side="below" if amount <= latest_figure(self._desk, figure)[1] else "above",
-            amount=amount,
-        )
+        now = latest_figure(self._desk, figure).value
+        return Limit(figure=figure, side="below" if amount <= now else "above", amount=amount)
 
     @on(Choice.Chosen)
     def choose(self, event: Choice.Chosen) -> None:
