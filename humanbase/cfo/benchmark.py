@@ -118,10 +118,9 @@ class CfoBenchmark(Benchmark):
 
     def fastest_plausible(self, study: Study, run: Run) -> float:
         from humanbase.cfo.result import CfoResult
-        from humanbase.cfo.settings import CfoSettings
 
         result = CfoResult.of(run)
-        return CfoSettings.of(study).fast_below_seconds * (result.months_played - result.repeated_months)
+        return self.table(study).fast_below_seconds * (result.months_played - result.repeated_months)
 
     def add_reference_runs(self, study: Study, run: Run) -> None:
         from humanbase.cfo.policies import play_references

@@ -87,8 +87,13 @@ def stored_conditions(study: Study, conditions: str) -> CfoConditions:
     return CfoConditions.of(study.runs.conditions(conditions).data)
 
 
+def fresh_episode(study: Study, run: Run) -> Episode:
+    """The run's game, before its first command."""
+    return stored_conditions(study, run.conditions).rules.episode(int(run.item))
+
+
 def check_against_rules(study: Study, run: Run, events: list[Event]) -> None:
-    episode = stored_conditions(study, run.conditions).rules.episode(int(run.item))
+    episode = fresh_episode(study, run)
     replay(episode, (event for event in events if event.kind == COMMAND))
     if (episode.outcome is not None) != (run.status == "finished"):
         raise ReplayError(f"its status is stored as {run.status}, which its commands do not lead to")
@@ -110,6 +115,6 @@ def stored_truth(study: Study, run: Run) -> Truth | None:
 
 def stored_desk(study: Study, run: Run) -> Desk:
     """What the player had learned by their last command."""
-    episode = stored_conditions(study, run.conditions).rules.episode(int(run.item))
+    episode = fresh_episode(study, run)
     steps = ((event.data, Reply.model_validate(event.reply)) for event in study.runs.events(run.id, COMMAND))
     return Desk(episode.terms, episode.observation, steps)

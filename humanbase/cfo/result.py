@@ -56,6 +56,10 @@ class CfoResult(Result):
     def verdict(self) -> Grade:
         return "pass" if self.survived else "fail"
 
+    @property
+    def scored_on_owners_value(self) -> bool:
+        return self.diligent_value is not None
+
 
 def place_on_scale(results: Sequence[CfoResult]) -> float | None:
     """Mean owners' value: 0 at best-blind's and 1 at diligent's, on the same seeds. None without a scale."""

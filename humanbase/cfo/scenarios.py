@@ -66,8 +66,11 @@ def secret_of_run(study: Study, run: Run) -> Hashable:
     return surge_secret(scenario_of_run(study, run), run.item)
 
 
+def has_fixed_surges(scenario: Scenario) -> bool:
+    surges = scenario.growth.surges
+    return bool(surges) and not any(surge.centre_spread for surge in surges)
+
+
 def surge_secret(scenario: Scenario, seed: str) -> Hashable:
     """Equal for two runs that meet the same surges: on any seed where they are fixed, else on one seed."""
-    surges = scenario.growth.surges
-    fixed = bool(surges) and not any(surge.centre_spread for surge in surges)
-    return surges, None if fixed else seed
+    return scenario.growth.surges, None if has_fixed_surges(scenario) else seed

@@ -101,8 +101,7 @@ class CfoAgent:
         for command in self._mode.commands(reply):
             answers.append(answer := self._send(command))
             if not answer.ok:
-                self._refused += self._well_formed(command)
-                self._malformed += not self._well_formed(command)
+                self._count_mistake(command)
             if not answer.ok or self._month > month:
                 break
         return answers
@@ -140,15 +139,16 @@ class CfoAgent:
         error = Refusal.read(event.data).error
         return Reply(ok=False, error=error, result=NoResult(), observation=self._run.observation)
 
-    def _well_formed(self, command: Json | Unreadable) -> bool:
+    def _count_mistake(self, command: Json | Unreadable) -> None:
         try:
             if self._with_desk and asks_for_desk(command):
                 show_desk.parse_show_desk(command)
             else:
                 parse_command(command)
         except RefusalError:
-            return False
-        return True
+            self._malformed += 1
+        else:
+            self._refused += 1
 
 
 @lru_cache(maxsize=8)

@@ -8,7 +8,7 @@ from humanbase.benchmark import find_benchmark
 from humanbase.cfo.agent.agent import CfoAgent
 from humanbase.cfo.policies import play_policy
 from humanbase.cfo.practice import tutorial_run
-from humanbase.cfo.record import CfoConditions, replay, stored_conditions
+from humanbase.cfo.record import CfoConditions, fresh_episode, replay, stored_conditions
 from humanbase.cfo.result import CfoResult
 from humanbase.cfo.run import CfoRun
 from humanbase.cfo.scenarios import cfo_conditions, study_scenario
@@ -85,7 +85,7 @@ def _training(study: Study) -> str:
 
 def _recollection(study: Study, run: Run, memory: str) -> str:
     """A model remembers nothing between conversations, so it is told how its practice went."""
-    episode = stored_conditions(study, run.conditions).rules.episode(int(run.item))
+    episode = fresh_episode(study, run)
     opening = episode.observation
     exchanges = replay(episode, study.runs.events(run.id, COMMAND))
     desk = Desk(episode.terms, opening, exchanges)

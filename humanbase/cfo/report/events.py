@@ -10,7 +10,7 @@ from pydantic import Field
 
 from humanbase.analysis.cohorts import KIND_LABELS
 from humanbase.analysis.comparison import Section
-from humanbase.cfo.record import replay, stored_conditions, stored_truth
+from humanbase.cfo.record import fresh_episode, replay, stored_truth
 from humanbase.cfo.result import CfoResult
 from humanbase.reports.benchmark_report import Column, ExportFormat, ExportTable, RunStep
 from humanbase.reports.rows import PLAYER, RUN_ID
@@ -112,20 +112,9 @@ def _modes(study: Study, run: Run, result: CfoResult) -> Iterable[str]:
         result.closings == 0,
         result.funding_requests == 0,
         any(request.status == "lapsed" for request in requests),
-        not asked_lately and _last_month_with_a_tool(study, run) > max(0, since),
+        not asked_lately and any(row["tool_calls"] for row in _months(study, run) if row["month"] > since),
     )
     return (mode for mode, holds in zip(MODES, shown, strict=True) if holds)
-
-
-def _last_month_with_a_tool(study: Study, run: Run) -> int:
-    month, last = 1, 0
-    sql = "SELECT data FROM events WHERE run_id = ? AND kind = ? ORDER BY seq"
-    for row in study.database.rows(sql, (run.id, COMMAND)):
-        name = _command(row["data"]).command
-        if name in TOOLS:
-            last = month
-        month += name in ACTIONS
-    return last
 
 
 @lru_cache(maxsize=64)
@@ -212,7 +201,7 @@ def _truth(study: Study, run: Run) -> Truth:
     if stored := stored_truth(study, run):
         return stored
     # Only a run that has ended has its books on record.
-    episode = stored_conditions(study, run.conditions).rules.episode(int(run.item))
+    episode = fresh_episode(study, run)
     replay(episode, study.runs.events(run.id, COMMAND))
     return episode.truth()
 

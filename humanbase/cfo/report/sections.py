@@ -11,7 +11,7 @@ from humanbase.analysis.measures import measures_of
 from humanbase.cfo.record import CfoConditions, stored_conditions
 from humanbase.cfo.report.events import LEDGERS, MONTHS, commands_as_steps, failure_table
 from humanbase.cfo.result import CfoResult, place_on_scale
-from humanbase.cfo.scenarios import study_scenario, surge_secret
+from humanbase.cfo.scenarios import has_fixed_surges, study_scenario
 from humanbase.formats import UNKNOWN, counted, dollars, duration, hundredths, listed, number, percent
 from humanbase.reports.benchmark_report import BenchmarkReport, Publication, PublishedRow, RunStep, Term
 from humanbase.reports.tables import Cell, ResultTable, Row, estimate, player_row, players_table
@@ -145,7 +145,7 @@ class CfoReport(BenchmarkReport):
             ]
 
         remark = "Raising money lifts the score, so read it beside net score and the share still owned."
-        if any(cohort.results(CfoResult)[0].diligent_value is not None for cohort in section.cohorts):
+        if _scored_on_owners_value(section):
             remark = "The score is the owners' value, so it already allows for dilution and debt."
         if humans := section.humans:
             subject = "score" if len(humans.runs) == humans.people else "mean score"
@@ -157,17 +157,14 @@ class CfoReport(BenchmarkReport):
 
     def _owners_table(self, section: Section) -> ResultTable:
         measure = next(each for each in measures_of(self.benchmark) if each.name == "owners_value")
-        scaled = any(cohort.results(CfoResult)[0].diligent_value is not None for cohort in section.cohorts)
-        headings = (
-            "Player",
-            "Mean owners' value",
-            *("best-blind", "diligent", "Place on the scale") * scaled,
-        )
+        scaled = _scored_on_owners_value(section)
+        headings = ["Player", "Mean owners' value"]
         caption = (
             "Owners' value is ownership × (5 × 12-month revenue + cash − debt) minus tool costs, and 0 after "
             "bankruptcy. Raising money does not lift it dollar for dollar."
         )
         if scaled:
+            headings += ["best-blind", "diligent", "Place on the scale"]
             caption += (
                 " It is the score here. The scale runs from 0% at best-blind, the best fixed schedule found "
                 "for stewardship, to 100% at diligent, both on that player's own seeds. This scenario is "
@@ -220,8 +217,7 @@ class CfoReport(BenchmarkReport):
             )
 
     def most_counted_runs(self, study: Study) -> int | None:
-        scenario = study_scenario(study, None)
-        return 1 if surge_secret(scenario, "1") == surge_secret(scenario, "2") else None
+        return 1 if has_fixed_surges(study_scenario(study, None)) else None
 
     def task_text(self, study: Study, run: Run) -> str:
         return f"{stored_conditions(study, run.conditions).rules.briefing}\n\nSeed {run.item}."
@@ -270,11 +266,14 @@ class CfoReport(BenchmarkReport):
             f"{counted(scenario.tools.calls_per_month, 'tool call')} a month. Every player had the "
             "same briefing and commands, and the same luck on a given seed."
         )
-        surges = scenario.growth.surges
-        if section.humans and surges and not any(surge.centre_spread for surge in surges):
+        if section.humans and has_fixed_surges(scenario):
             yield "The surges are the same on every seed, so only a participant's first run counts."
         if withheld := [name for name in ("horizon", "score") if not getattr(scenario.disclose, name)]:
             yield f"Players were not told the {' or the '.join(withheld)}."
+
+
+def _scored_on_owners_value(section: Section) -> bool:
+    return any(cohort.results(CfoResult)[0].scored_on_owners_value for cohort in section.cohorts)
 
 
 def _scale(cohort: Cohort) -> list[str]:
