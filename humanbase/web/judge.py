@@ -41,16 +41,11 @@ class ModelJudge:
 
     async def _ask(self, settings: ModelSettings, messages: list[Message]) -> str:
         endpoint = Endpoint.find(self._protocol.base_url, self._protocol.api_key_variable)
+        model = Model(
+            settings, endpoint, timeout_seconds=_TIMEOUT_SECONDS, retries=_RETRIES, rate_limit_seconds=0
+        )
         try:
-            async with ModelClient(
-                Model(
-                    settings,
-                    endpoint,
-                    timeout_seconds=_TIMEOUT_SECONDS,
-                    retries=_RETRIES,
-                    rate_limit_seconds=0,
-                )
-            ) as client:
+            async with ModelClient(model) as client:
                 text = (await client.ask(messages)).reply.text
         except FatalModelError as error:
             self._fatal_error = error

@@ -1,5 +1,5 @@
 from humanbase.models.modes import Unreadable
-from humanbase.web.agent.commands import parse_action, web_schemas
+from humanbase.web.agent.commands import parse_action, web_commands, web_schemas
 from humanbase.web.agent.page_text import MAX_CHARACTERS, page_text
 from web_tasks.tasks import Edition
 
@@ -42,8 +42,8 @@ def test_commands_that_cannot_be_recorded_or_that_smuggle_a_selector_are_unusabl
         {"command": "type", "ref": "e1", "text": "\ud800"},
         {"command": "answer", "task_type": "retrieve", "status": "SUCCESS", "retrieved_data": [float("nan")]},
     ):
-        assert isinstance(parse_action(command, Edition.VERIFIED), Unreadable), command
+        assert isinstance(parse_action(command, web_commands(Edition.VERIFIED)), Unreadable), command
 
 
 def test_schemas_hold_no_references():
-    assert not any("$ref" in str(web_schemas(edition)) for edition in Edition)
+    assert not any("$ref" in str(web_schemas(web_commands(edition))) for edition in Edition)

@@ -18,7 +18,7 @@ from web_tasks.browser.windows import ask_devtools
 from web_tasks.steps import Element, Step
 
 PATIENCE_MILLISECONDS = 10_000
-SCROLL_SHARE = 0.85
+SCROLL_PIXELS = {"down": 0.85 * SCREEN["height"], "up": -0.85 * SCREEN["height"]}
 _AS_GIVEN = ("x", "y", "to_x", "to_y", "text", "option", "key", "direction")
 
 # The pattern also keeps a reference from carrying a selector of its own.
@@ -132,13 +132,11 @@ class Scroll(Action):
     ref: Reference | None = None
 
     async def perform(self, attempt: Attempt) -> None:
-        page = attempt.page
-        width, height = SCREEN["width"], SCREEN["height"]
         if self.ref:
             await Hover(ref=self.ref).perform(attempt)
         else:
-            await page.mouse.move(width / 2, height / 2)
-        await page.mouse.wheel(0, height * SCROLL_SHARE * (1 if self.direction == "down" else -1))
+            await attempt.page.mouse.move(SCREEN["width"] / 2, SCREEN["height"] / 2)
+        await attempt.page.mouse.wheel(0, SCROLL_PIXELS[self.direction])
 
 
 class GoBack(Action):
@@ -193,7 +191,9 @@ class Drag(Action):
         await source.drag_to(target, steps=10, force=True, timeout=PATIENCE_MILLISECONDS)
 
 
-BROWSING: dict[str, type[Action]] = {
+Commands = dict[str, type[Action]]
+
+BROWSING: Commands = {
     "click": Click,
     "hover": Hover,
     "type": Type,

@@ -14,7 +14,7 @@ from humanbase.models.spending import Usage
 from humanbase.web.agent import prompts
 from humanbase.web.agent.actions import Action
 from humanbase.web.agent.commands import ENDINGS, parse_action, web_commands, web_schemas
-from humanbase.web.agent.earlier_steps import EarlierSteps, Step
+from humanbase.web.agent.earlier_steps import EarlierSteps, ModelStep
 from humanbase.web.agent.page_text import quote, read_page
 from humanbase.web.attempt import Attempt, AttemptOutcome
 from humanbase.web.result import WebProvenance, WebResult
@@ -36,7 +36,8 @@ class WebAgent:
         self._attempt = attempt
         self._client = client
         self._observe = client.model.settings.observe
-        self._mode = make_mode(client.model.settings.mode, web_schemas(attempt.task.edition, self._observe))
+        self._commands = web_commands(attempt.task.edition, self._observe)
+        self._mode = make_mode(client.model.settings.mode, web_schemas(self._commands))
         self._addresses = WebProvenance.of(study.runs.get(attempt.run_id)).sites
         self._earlier = EarlierSteps(study, attempt.retry_of, self._addresses)
         self._conversation = [prompts.system_message(self._mode, attempt.task.edition, self._observe)]
@@ -118,11 +119,11 @@ class WebAgent:
         reused = self._earlier.reply_to(messages)
         completion = reused or await self._client.ask(messages, self._mode.tools)
         command = self._mode.commands(completion.reply)[0]
-        action = parse_action(command, self._attempt.task.edition, self._observe)
+        action = parse_action(command, self._commands)
         once: Json = (
             {} if self._usage.calls else {"system": messages[0]["content"], "tools": self._mode.tools}
         )
-        step = Step(
+        step = ModelStep(
             **once,
             **completion.model_dump(),
             prompt=news,
@@ -158,8 +159,7 @@ class WebAgent:
 
     async def _record(self, action: Action) -> None:
         attempt = self._attempt
-        commands = web_commands(attempt.task.edition, self._observe)
-        name = next(name for name, kind in commands.items() if kind is type(action))
+        name = next(name for name, kind in self._commands.items() if kind is type(action))
         step, _ = await asyncio.gather(action.as_step(name, attempt), asyncio.wait([self._view]))
         attempt.step_recorder.add(step, attempt.page, self._view)
 

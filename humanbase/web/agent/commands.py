@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, JsonValue, ValidationError, WithJsonSchema
 
 from humanbase.models.modes import Unreadable
-from humanbase.web.agent.actions import BROWSING, Action, Drag
+from humanbase.web.agent.actions import BROWSING, Action, Commands, Drag
 from humanbase.web.agent.pointing import POINTING, ClickAt, DragAt
 from humanbase.web.attempt import Attempt
 from sessions.values import Json
@@ -53,7 +53,7 @@ class GiveUp(Action):
 ENDINGS = (AnswerInText, AnswerInForm, GiveUp)
 
 
-def web_commands(edition: Edition, observe: str = "text") -> dict[str, type[Action]]:
+def web_commands(edition: Edition, observe: str = "text") -> Commands:
     commands = dict(BROWSING)
     if edition is Edition.MINIWOB:
         commands["drag"] = Drag
@@ -64,14 +64,14 @@ def web_commands(edition: Edition, observe: str = "text") -> dict[str, type[Acti
     return {**commands, "answer": AnswerInForm if edition is Edition.VERIFIED else AnswerInText}
 
 
-def web_schemas(edition: Edition, observe: str = "text") -> dict[str, Json]:
-    return {name: _schema(action) for name, action in web_commands(edition, observe).items()}
+def web_schemas(known: Commands) -> dict[str, Json]:
+    return {name: _schema(action) for name, action in known.items()}
 
 
-def parse_action(command: Json | Unreadable, edition: Edition, observe: str = "text") -> Action | Unreadable:
+def parse_action(command: Json | Unreadable, known: Commands) -> Action | Unreadable:
     if isinstance(command, Unreadable):
         return command
-    known, name = web_commands(edition, observe), command.get("command")
+    name = command.get("command")
     if not isinstance(name, str) or name not in known:
         return Unreadable(str(command), f"That is no command; use one of {', '.join(known)}.")
     try:

@@ -15,7 +15,7 @@ from sessions import Study
 from sessions.values import Json, fingerprint
 
 
-class Step(ModelCall):
+class ModelStep(ModelCall):
     """A model's step in the record. `action` is its command, or says why it gave none."""
 
     page: str
@@ -33,7 +33,7 @@ class EarlierSteps:
             run = study.runs.get(retry_of)
             moved = {old: addresses.get(name, old) for name, old in WebProvenance.of(run).sites.items()}
             for event in study.runs.events(run.id, STEP):
-                step = Step.read(event.data)
+                step = ModelStep.read(event.data)
                 # A reply in which a password was masked is no longer what the model said.
                 if fingerprint(step.reply.stored()) == step.reply_hash:
                     completion = Completion.model_validate_json(_swapped(event.data, moved))

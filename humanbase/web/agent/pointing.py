@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from humanbase.web.agent.actions import PATIENCE_MILLISECONDS, SCROLL_SHARE, Action
+from humanbase.web.agent.actions import PATIENCE_MILLISECONDS, SCROLL_PIXELS, Action, Commands
 from humanbase.web.agent.page_text import SCREEN
 from humanbase.web.attempt import Attempt
 from web_tasks import WebTaskError
@@ -71,9 +71,7 @@ class ScrollAt(Action):
 
     async def perform(self, attempt: Attempt) -> None:
         await attempt.page.mouse.move(self.x, self.y)
-        await attempt.page.mouse.wheel(
-            0, SCREEN["height"] * SCROLL_SHARE * (1 if self.direction == "down" else -1)
-        )
+        await attempt.page.mouse.wheel(0, SCROLL_PIXELS[self.direction])
 
 
 class DragAt(ClickAt):
@@ -90,7 +88,7 @@ class DragAt(ClickAt):
         await mouse.up()
 
 
-POINTING: dict[str, type[Action]] = {
+POINTING: Commands = {
     "click": ClickAt,
     "hover": HoverAt,
     "type": TypeAt,
