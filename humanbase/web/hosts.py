@@ -38,7 +38,7 @@ class BrowserHost:
         """Hold this while a hidden context is open during a task."""
         return nullcontext()
 
-    def ending(self, attempt: "Attempt") -> None:
+    def ending(self) -> None:
         """The attempt's clock has stopped, and the pages that grade it are about to be read."""
 
     def cleared(self) -> None:

@@ -67,7 +67,7 @@ async def test_a_task_that_writes_through_a_stall_with_others_waiting(study, mon
 
         player, mine = study.players.add_person(), await session(name)
         attempt = await mine.open(player, suite, task)
-        assert attempt.away, "the clock waits for the picture"
+        assert attempt.watch.away, "the clock waits for the picture"
         await person.page.goto(f"http://127.0.0.1:{entrance.sockets[0].getsockname()[1]}/p/code")
         await person.click(attempt.page, "#bio")
         await person.keyboard.type("I am")
@@ -88,7 +88,7 @@ async def test_a_task_that_writes_through_a_stall_with_others_waiting(study, mon
 
         line.flowing.clear()
         await person.keyboard.type(" lost")
-        await until(lambda: attempt.away)
+        await until(lambda: attempt.watch.away)
         stopped = attempt.times
         await person.page.get_by_text("The connection is lost").wait_for()
         assert attempt.times == stopped
@@ -201,11 +201,11 @@ async def test_the_person_does_not_see_a_login_in_the_middle_of_a_task(bench, mo
     site.session = "another" * 4
     await person.click(attempt.page, "#todos")
     await person.page.get_by_text("The site logged you out").wait_for()
-    assert attempt.away
+    assert attempt.watch.away
     assert await person.page.evaluate(FIRST_WORD, "screen") is None
     may_log_in.set()
     await attempt.page.wait_for_url("**/dashboard/todos")
     await person.click(attempt.page, "#bio")
     await person.keyboard.type("back")
     await until(lambda: attempt.page.evaluate("bio.value === 'back'"))
-    assert not attempt.away
+    assert not attempt.watch.away

@@ -10,7 +10,7 @@ BINDING = "__humanbaseActivity"
 SCRIPT = files(__package__).joinpath("activity.js").read_text(encoding="utf-8")
 TYPING_BURST_SECONDS = 1.0
 
-Kind = Literal[
+ActivityKind = Literal[
     "navigation",
     "click",
     "typing",
@@ -29,7 +29,7 @@ Kind = Literal[
 
 @dataclass(frozen=True)
 class Activity:
-    kind: Kind
+    kind: ActivityKind
     text: str
     tab: int | None = None
     count: int = 1

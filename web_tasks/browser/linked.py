@@ -34,15 +34,13 @@ from web_tasks.browser.windows import (
 HEADLESS_HEIGHT = 720
 
 
-async def close_context(context: BrowserContext) -> None:
+async def close_quietly(opened: Browser | BrowserContext) -> None:
     # If Playwright's driver has died, it fails with plain Exceptions.
     with contextlib.suppress(Exception):
-        await asyncio.wait_for(context.close(), 10)
+        await asyncio.wait_for(opened.close(), 10)
 
 
 class LinkedBrowser:
-    shows_strip = True
-
     def __init__(self, *, headless: bool, layout: Layout = "companion") -> None:
         self.headless = headless
         self.program: Path | None = None
@@ -82,7 +80,7 @@ class LinkedBrowser:
         async with self._starting:
             if confine_to is not None and self._proxy is None:
                 self._proxy = await start_refusing_proxy()
-            if self.shows_strip and not self.headless and self._has_room != self.layout:
+            if not self.headless and self._has_room != self.layout:
                 await self._keep_companion(browser)
         return await browser.new_context(
             storage_state=logins,
@@ -100,7 +98,7 @@ class LinkedBrowser:
         try:
             return await context.new_page()
         except BaseException:
-            await close_context(context)
+            await close_quietly(context)
             raise
 
     async def hidden_context(self, confine_to: Collection[str] | None = None) -> BrowserContext:
@@ -156,9 +154,7 @@ class LinkedBrowser:
         browsers, self._browser, self._hidden = (self._browser, self._hidden), None, None
         playwright, self._playwright = self._playwright, None
         for browser in filter(None, browsers):
-            # If Playwright's driver has died, it fails with plain Exceptions.
-            with contextlib.suppress(Exception):
-                await asyncio.wait_for(browser.close(), 10)
+            await close_quietly(browser)
         if playwright:
             await playwright.stop()
         if self._proxy:

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Iterable, Mapping
+from typing import Any
 from urllib.parse import quote, quote_plus, unquote_plus
 
 from pydantic import JsonValue
@@ -31,10 +33,13 @@ class Masker:
         """Hide this value from now on. It replaces the source's last one, such as a half-typed password."""
         self._secrets[source] = value
 
-    def learn_login_cookie(self, name: str, value: str) -> None:
-        self._login_cookies.add(name)
-        if len(value) >= 2 * SHORTEST_ANYWHERE:
-            self.learn_secret(f"cookie {value}", value)
+    def learn_login_cookies(self, cookies: Iterable[Mapping[str, Any]]) -> None:
+        """Of a browser's cookies, those that a page's scripts may not read."""
+        for cookie in cookies:
+            if cookie.get("httpOnly"):
+                self._login_cookies.add(cookie["name"])
+                if len(cookie["value"]) >= 2 * SHORTEST_ANYWHERE:
+                    self.learn_secret(f"cookie {cookie['value']}", cookie["value"])
 
     def text(self, text: str) -> str:
         for secret in sorted(self._secrets.values(), key=len, reverse=True):

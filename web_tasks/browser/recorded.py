@@ -10,7 +10,7 @@ from urllib.parse import urldefrag
 from playwright.async_api import BrowserContext, Dialog, Frame, Page
 from playwright.async_api import Error as BrowserError
 
-from web_tasks.browser.activity import BINDING, SCRIPT, Activity, ActivityLog, Kind
+from web_tasks.browser.activity import BINDING, SCRIPT, Activity, ActivityKind, ActivityLog
 from web_tasks.browser.background import Background
 from web_tasks.browser.har import Journal
 from web_tasks.browser.masking import Masker
@@ -77,9 +77,7 @@ class RecordedContext:
     async def open(self, first: Page, urls: Sequence[str]) -> None:
         """Start recording, and load the start pages, the first of them in `first`."""
         context = self._context
-        for cookie in await context.cookies():
-            if cookie.get("httpOnly"):
-                self._masker.learn_login_cookie(cookie["name"], cookie["value"])
+        self._masker.learn_login_cookies(await context.cookies())
         # Any route turns the HTTP cache off, so that Back is a real page load. This one matches nothing.
         await context.route("unused://", lambda route: route.fallback())
         await context.expose_binding(BINDING, self._input)
@@ -164,7 +162,7 @@ class RecordedContext:
         await self.network.stop()
         self._log.flush()
 
-    def _note(self, kind: Kind, text: str, page: Page | None, count: int = 1) -> None:
+    def _note(self, kind: ActivityKind, text: str, page: Page | None, count: int = 1) -> None:
         if self._watching:
             number = self.tabs.number(page) if page else None
             self._log.add(Activity(kind, self._masker.text(text)[:2000], number, count))

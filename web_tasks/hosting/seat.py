@@ -13,7 +13,7 @@ from playwright.async_api import Browser, BrowserContext, Page, Playwright, Stor
 from playwright.async_api import Error as BrowserError
 
 from web_tasks.browser.launch import lean_flags
-from web_tasks.browser.linked import LinkedBrowser, close_context
+from web_tasks.browser.linked import LinkedBrowser, close_quietly
 from web_tasks.hosting.bridge import Bridge
 from web_tasks.hosting.display import Display
 from web_tasks.hosting.programs import HostingError, browser_program
@@ -74,8 +74,6 @@ _OPENERS = [Path(folder, name) for folder in ("/usr/bin", "/bin") for name in ("
 
 
 class Seat(LinkedBrowser):
-    shows_strip = False
-
     def __init__(self) -> None:
         super().__init__(headless=False, layout="beside")
         self.display: Display | None = None
@@ -110,7 +108,7 @@ class Seat(LinkedBrowser):
             if logins:
                 await page.context.set_storage_state(logins)
         except BaseException:
-            await close_context(page.context)
+            await close_quietly(page.context)
             raise
         return page
 

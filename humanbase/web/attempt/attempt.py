@@ -55,26 +55,26 @@ class Attempt:
         self.outcome: AttemptOutcome | None = None
         self.extra_result = conclusion.extra_result
         """Figures that a client adds to the run's result, such as a model's tokens."""
+        self.watch = Watch(conclusion, browser, use, limits, self._end_soon)
         self._conclusion = conclusion
         self._recorder = conclusion.recorder
         self._browser = browser
         self._use = use
         self._judge = judge
-        self._watch = Watch(conclusion, browser, use, limits, self._end_soon)
-        self._ending: asyncio.Task[AttemptOutcome] | None = None
+        self._ending: asyncio.Task[None] | None = None
         self._ended = asyncio.Event()
         self._stopped_by_player = False
         if self.retry_of and (draft := runs.last_event(self.retry_of, DRAFT)):
             self.save_draft(draft.data)
 
     async def begin(self, on_progress: Callable[[str], None]) -> None:
-        await self._browser.set_up(self._watch, on_progress, self._page_ended)
+        await self._browser.set_up(self.watch, on_progress, self._page_ended)
         self.task = self._browser.view
         satisfied = self._browser.already_satisfied
         affected = self._use.possibly_affected or satisfied
         start = StartEvent(**asdict(self.task), possibly_affected=affected, already_satisfied=satisfied)
         self._recorder.add(start.kind, start.stored())
-        self._watch.start()
+        self.watch.start()
         self._browser.host.began(self)
 
     @property
@@ -88,7 +88,7 @@ class Attempt:
     @property
     def times(self) -> Times:
         """Over all the task's tries."""
-        return self._watch.times
+        return self.watch.times
 
     @property
     def wording(self) -> str:
@@ -107,55 +107,41 @@ class Attempt:
         """Whether the task asks a question and this leaves it unanswered, which is worth confirming."""
         return self._conclusion.task.kind is Kind.RETRIEVE and answer == TextAnswer()
 
-    def note_terminal_focus(self, has_focus: bool) -> None:
-        self._watch.focus.terminal(has_focus)
-
     def note_page_focus(self, has_focus: bool) -> None:
         """Of the page at a remote participant's link."""
         if self._browser.detail.steps and not self._ending:
-            self._watch.focus.either(has_focus, self.times.on_task)
+            self.watch.focus.either(has_focus, self.times.on_task)
 
     @property
     def seconds_left(self) -> float | None:
-        return self._watch.seconds_left
+        return self.watch.seconds_left
 
     @property
     def paused(self) -> bool:
-        return self._watch.paused
+        return self.watch.paused
 
     @property
     def notice(self) -> str | None:
-        return self._watch.notice
+        return self.watch.notice
 
     def touch(self) -> None:
         self._recorder.clock.touch()
-        self._watch.focus.typed()
+        self.watch.focus.typed()
 
     def pause(self) -> None:
-        self._watch.set_paused(True)
+        self.watch.set_paused(True)
 
     def resume(self) -> None:
-        self._watch.set_paused(False)
+        self.watch.set_paused(False)
 
     @property
     def remote(self) -> bool:
         return self._browser.host.remote
 
-    @property
-    def away(self) -> bool:
-        return self._watch.away
-
-    def set_away(self, away: bool) -> None:
-        self._watch.set_away(away)
-
     def record_connection(self, so_far: ConnectionEvent) -> None:
         if not self._ending:
             with contextlib.suppress(StudyError):  # The heartbeat meets the same trouble, and reports it.
                 self._recorder.add(so_far.kind, so_far.stored())
-
-    def lose(self, reason: str) -> None:
-        """End as an interruption, without waiting for the outcome."""
-        self._watch.lost(reason)
 
     async def select_tab(self, number: int) -> None:
         tabs = self._browser.recorded.tabs
@@ -184,7 +170,7 @@ class Attempt:
     def record_step(self, data: Json) -> None:
         """Commit an agent's step. One that arrives after the end, as at a time limit, is dropped."""
         if not self._ending:
-            self._watch.on_activity(deliberate=True)
+            self.watch.on_activity(deliberate=True)
             self._recorder.add(STEP, {key: self._browser.masker.data(value) for key, value in data.items()})
             self.steps += 1
 
@@ -237,18 +223,17 @@ class Attempt:
             self._start_ending(lambda: self._without_answer(ending, reason))
 
     def _start_ending(self, conclude: Callable[[], Awaitable[AttemptOutcome]]) -> None:
-        self._watch.stop()
-        self._browser.host.ending(self)
+        self.watch.stop()
+        self._browser.host.ending()
         self._ending = asyncio.create_task(self._conclude(conclude))
 
-    async def _conclude(self, conclude: Callable[[], Awaitable[AttemptOutcome]]) -> AttemptOutcome:
+    async def _conclude(self, conclude: Callable[[], Awaitable[AttemptOutcome]]) -> None:
         try:
             self.outcome = replace(await conclude(), stopped_by_player=self._stopped_by_player)
         except Exception as error:
             # The run stays open, and the next start concludes it from what was committed.
             self.outcome = AttemptOutcome(self.run_id, "fault", reason=explain(error))
         self._ended.set()
-        return self.outcome
 
     async def _with_answer(self, answer: Answer) -> AttemptOutcome:
         last = Step(action="end" if self._conclusion.task.episode else "answer")

@@ -16,9 +16,8 @@ from humanbase.web.sites import BUILT_IN_SITES
 from sessions import Player
 from sessions.files import write_whole
 from web_tasks import Answer, Evidence, Kind, StructuredAnswer, Task, WebTaskError
-from web_tasks.browser.activity import Activity
-from web_tasks.browser.activity import Kind as ActivityKind
-from web_tasks.browser.linked import close_context
+from web_tasks.browser.activity import Activity, ActivityKind
+from web_tasks.browser.linked import close_quietly
 from web_tasks.browser.logins import LoginKeeper
 from web_tasks.browser.masking import Masker
 from web_tasks.browser.recorded import RecordedContext, Watcher
@@ -100,7 +99,7 @@ class AttemptBrowser:
             on_progress("Opening the task's first page")
             first = await self.host.browser.new_window(logins=logins, confine_to=self.confined_to)
             context = first.context
-            self._cleanup.push_async_callback(close_context, context)
+            self._cleanup.push_async_callback(close_quietly, context)
             await self.host.browser.place(first)
             folder = self._files.folder
             self.recorded = RecordedContext(
@@ -202,10 +201,8 @@ class AttemptBrowser:
                 await log_in(await hidden.new_page(), site)
                 cookies: list[Any] = await hidden.cookies()
             finally:
-                await close_context(hidden)
-        for cookie in cookies:
-            if cookie.get("httpOnly"):
-                self.masker.learn_login_cookie(cookie["name"], cookie["value"])
+                await close_quietly(hidden)
+        self.masker.learn_login_cookies(cookies)
         await self.page.context.add_cookies(cookies)
 
     async def _log_in(self, on_progress: Callable[[str], None]) -> StorageState | None:
@@ -226,4 +223,4 @@ class AttemptBrowser:
                 )
             return await context.storage_state()
         finally:
-            await close_context(context)
+            await close_quietly(context)

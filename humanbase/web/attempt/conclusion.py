@@ -1,6 +1,7 @@
 """Ends an attempt from what is on record alone, so that a later process can do it as well as the first."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from humanbase.errors import explain
@@ -42,7 +43,11 @@ class Conclusion:
 
     def without_answer(self, ending: Ending, reason: str) -> AttemptOutcome:
         seal(self.study.artifacts(self.recorder.run_id), write_whole)
-        return self._finish(ending, reason, Verdict.FAIL if ending in ("gave_up", "timed_out") else None)
+        if ending not in ("gave_up", "timed_out"):
+            return self._finish(ending, reason, None)
+        if doubts := _doubts(self.study, self.recorder.run_id):
+            return self._finish(ending, reason, Verdict.NEEDS_REVIEW, WebResult(checks=_as_stored(doubts)))
+        return self._finish(ending, reason, Verdict.FAIL)
 
     def with_answer(self, judge: Judge | None) -> AttemptOutcome:
         """Grade the committed answer, once, against the stored trace and evidence. It blocks."""
@@ -55,7 +60,7 @@ class Conclusion:
             called_impossible=answer.calls_impossible,
             failed_on_form=found.form_only,
             judged_by=found.judge or found.grader,
-            checks=[Check.read(check.model_dump(mode="json")) for check in found.checks],
+            checks=_as_stored(found.checks),
         )
         if found.verdict is not Verdict.PASS:
             if not observed.evidence and (
@@ -82,13 +87,7 @@ class Conclusion:
         run = self.study.runs.get(self.recorder.run_id)
         start, observed = StartEvent.latest(self.study, run.id), EvidenceEvent.latest(self.study, run.id)
         events = self.study.runs.events(run.id)
-        conduct = count_conduct(events, WebProvenance.of(run).sites.values())
-        if verdict is Verdict.FAIL and conduct.site_faults:  # They gave up, or ran out of time.
-            verdict = Verdict.NEEDS_REVIEW
-            graded = WebResult(
-                checks=[Check.read(each.model_dump(mode="json")) for each in _doubts(self.study, run.id)]
-            )
-        more = conduct.stored()
+        more = count_conduct(events, WebProvenance.of(run).sites.values()).stored()
         if run.retry_of:
             more |= WebResult(earlier_seconds=round(earlier_tries(self.study, run.id).active, 3)).stored()
         if observed.evidence and observed.evidence.reward is not None:
@@ -129,6 +128,10 @@ def _doubts(study: Study, run_id: str) -> list[CheckResult]:
     """A site's faults, any of which may be why the player failed."""
     faults = (ActivityEvent.read(event.data) for event in study.runs.events(run_id, "site_fault"))
     return [CheckResult(check="site", verdict=Verdict.NEEDS_REVIEW, reason=fault.text) for fault in faults]
+
+
+def _as_stored(checks: Iterable[CheckResult]) -> list[Check]:
+    return [Check.read(check.model_dump(mode="json")) for check in checks]
 
 
 def task_facts(task: Task) -> WebResult:

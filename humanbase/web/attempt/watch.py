@@ -147,6 +147,7 @@ class Watch:
             self._use.wrote(url)
 
     def lost(self, reason: str) -> None:
+        """End as an interruption, without waiting for the outcome."""
         if self._loops:
             self._end("interrupted", reason)
 

@@ -33,9 +33,8 @@ RECORD_EVERY = 30
 class Connection:
     """A remote participant's connection during one attempt: it stops the clock, and goes on record."""
 
-    def __init__(self, attempt: Attempt, grace_seconds: float) -> None:
+    def __init__(self, attempt: Attempt) -> None:
         self._attempt = attempt
-        self._grace_seconds = grace_seconds
         self._round_trips: list[float] = []
         self._has_come = False
         self._left_at: float | None = None
@@ -46,10 +45,10 @@ class Connection:
     def set_away(self, away: bool) -> None:
         if away == (self._grace is not None):
             return
-        self._attempt.set_away(away)
+        self._attempt.watch.set_away(away)
         if away:
             self._grace = asyncio.get_running_loop().call_later(
-                self._grace_seconds, self._attempt.lose, "The connection was lost for too long."
+                GRACE_SECONDS, self._attempt.watch.lost, "The connection was lost for too long."
             )
             # Until the page first shows the browser, nothing has been lost.
             if self._has_come:
@@ -127,7 +126,7 @@ class RemoteHost(BrowserHost):
     def began(self, attempt: Attempt) -> None:
         assert self._seat.display
         self._user = attempt
-        self._connection = Connection(attempt, GRACE_SECONDS)
+        self._connection = Connection(attempt)
         self._viewer.show(self._seat.display, attempt.page.context, self._connection)
 
     def out_of_sight(self) -> contextlib.AbstractContextManager[None]:
@@ -136,7 +135,7 @@ class RemoteHost(BrowserHost):
             self._connection.expect_absence()
         return self._viewer.covered()
 
-    def ending(self, attempt: Attempt) -> None:
+    def ending(self) -> None:
         self._viewer.hide()
         connection, self._connection = self._connection, None
         if connection:
