@@ -78,12 +78,14 @@ class WebReplay(Replay):
         yield from map(str, story.files)
 
     def film(self, study: Study, run: Run) -> Film:
-        return _filmstrip(study, run, read_web_story(study, run).moments)
+        moments, steps = read_web_story(study, run).moments, read_steps(study, run.id)
+        facts = _facts(study, run, moments, len(steps))
+        blind_facts = {name: facts[name] for name in ("Task", "Site faults")}
+        return Film(_frames(study, run, moments, steps), facts, blind_facts=blind_facts)
 
 
-def _filmstrip(study: Study, run: Run, moments: Sequence[Moment]) -> Film:
+def _frames(study: Study, run: Run, moments: Sequence[Moment], steps: Sequence[RecordedStep]) -> list[Frame]:
     """A picture of each step, with what was done drawn on it."""
-    steps = read_steps(study, run.id)
     frames = [_frame(step) for step in steps]
     final = artifacts(study, run.id).screenshot
     if not steps:
@@ -101,7 +103,7 @@ def _filmstrip(study: Study, run: Run, moments: Sequence[Moment]) -> Film:
         elif moment.kind in told and not _is_a_step(moment, steps):
             line = moment.kind, told[moment.kind].format(moment.text)
             (earlier or frames)[-1 if earlier and steps else 0].lines.append(line)
-    return _film(study, run, frames, moments, len(steps))
+    return frames
 
 
 def _is_a_step(moment: Moment, steps: Sequence[RecordedStep]) -> bool:
@@ -129,23 +131,18 @@ def _frame(recorded: RecordedStep) -> Frame:
     return frame
 
 
-def _film(study: Study, run: Run, frames: list[Frame], moments: Sequence[Moment], steps: int) -> Film:
+def _facts(study: Study, run: Run, moments: Sequence[Moment], steps: int) -> dict[str, str]:
     result, earlier = WebResult.of(run), earlier_tries(study, run.id).active
     time = f"{duration(run.times.active + earlier, clock=True)} active"
     time += f", of which {duration(earlier, clock=True)} in earlier tries" if earlier else ""
-    task = {"Task": next((moment.text for moment in moments if moment.kind == StartEvent.kind), "")}
-    faults = {"Site faults": "\n".join(result.site_faults or ())}
-    facts = {
-        **task,
+    time += f", {counted(steps, 'step')}" if steps else ""
+    grades = [moment.text.replace("_", " ") for moment in moments if moment.kind == "grade"]
+    return {
+        "Task": next((moment.text for moment in moments if moment.kind == StartEvent.kind), ""),
         "Answer": "" if result.answer is None else as_text(result.answer),
-        "Grade": "; then ".join(
-            moment.text.replace("_", " ") for moment in moments if moment.kind == "grade"
-        ),
+        "Grade": "; then ".join(grades),
         "Why": "\n".join([*(check.reason for check in result.checks or ()), *filter(None, [result.reason])]),
-        **faults,
-        "Time": time + (f", {counted(steps, 'step')}" if steps else "")
-        if WebProvenance.of(run).timed
-        else "",
+        "Site faults": "\n".join(result.site_faults or ()),
+        "Time": time if WebProvenance.of(run).timed else "",
         "Window": result.viewport or "",
     }
-    return Film(frames, facts, blind_facts=task | faults)

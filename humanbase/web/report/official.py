@@ -13,15 +13,10 @@ from humanbase.web.result import SuiteConditions, WebProvenance
 from sessions import Player, Run, Study
 from sessions.files import replacing, write_whole
 
-_RESPONSE = "agent_response.json"
-
 
 def _write(study: Study, runs: Iterable[Run], folder: Path, skipped: Counter[str]) -> Iterator[Path]:
     """A folder for each player, with one inside for each task. A later answer to a task goes to PLAYER.2."""
-
-    from web_tasks.browser.har import TRACE
-
-    files = (_RESPONSE, TRACE)
+    from humanbase.web.attempt.events import artifacts
 
     @cache
     def is_verified(conditions: str) -> bool:
@@ -29,8 +24,9 @@ def _write(study: Study, runs: Iterable[Run], folder: Path, skipped: Counter[str
 
     answers: Counter[tuple[str, str]] = Counter()
     for run in (run for run in runs if is_verified(run.conditions)):
-        artifacts = study.artifacts(run.id)
-        if run.status != "finished" or not all((artifacts / name).is_file() for name in files):
+        kept = artifacts(study, run.id)
+        files = [kept.response, kept.trace]
+        if run.status != "finished" or not all(file.is_file() for file in files):
             skipped["without a graded answer and its trace (given up, interrupted or imported)"] += 1
             continue
         name = _folder_name(study.players.get(run.player_id))
@@ -39,7 +35,7 @@ def _write(study: Study, runs: Iterable[Run], folder: Path, skipped: Counter[str
         answers[name, run.item] += 1
         nth = answers[name, run.item]
         target = folder / (name if nth == 1 else f"{name}.{nth}")
-        yield _write_attempt(run, [artifacts / each for each in files], target / run.item)
+        yield _write_attempt(run, files, target / run.item)
 
 
 def _write_attempt(run: Run, files: list[Path], target: Path) -> Path:

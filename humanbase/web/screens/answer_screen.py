@@ -12,9 +12,9 @@ from textual.widgets import Button
 
 from humanbase.tui.dialogs import Overflow
 from humanbase.tui.widgets import Push, Text
-from humanbase.web.drafts import Draft, describe_answer
+from humanbase.web.drafts import Draft, TextDraft, describe_answer
 from humanbase.web.screens.dialogs import SLIM
-from humanbase.web.screens.forms import AnswerForm, form_for
+from humanbase.web.screens.forms import AnswerForm, StructuredForm, TextForm
 from web_tasks import Answer, WebTaskError
 
 Result = TypeVar("Result")
@@ -52,7 +52,7 @@ class AnswerScreen(Screen[Result]):
 
     def __init__(self, position: str | Content, intent: str, draft: Draft) -> None:
         super().__init__()
-        self.form = form_for(draft)
+        self.form = TextForm(draft) if isinstance(draft, TextDraft) else StructuredForm(draft)
         self._position = position
         self._intent = intent
 

@@ -173,10 +173,6 @@ class StructuredForm(AnswerForm):
         self._rows.name_columns(draft.column_names)
 
 
-def form_for(draft: Draft) -> AnswerForm:
-    return TextForm(draft) if isinstance(draft, TextDraft) else StructuredForm(draft)
-
-
 class Tick(Checkbox):
     DEFAULT_CSS = """
     Tick { background: transparent; max-width: 100%; }

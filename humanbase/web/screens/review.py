@@ -19,6 +19,9 @@ from humanbase.web.review import Case, Ruling, awaiting_review, graded_runs, rea
 from sessions import Study, StudyError
 from sessions.reviews import COORDINATOR, Reviewer, unsettled
 
+# For the buttons whose id is not the name of their action.
+_ACTIONS = {"back": "move(-1)", "next": "move(1)"} | {grade: f"rule('{grade}')" for grade in get_args(Ruling)}
+
 
 class ReviewScreen(Screen[None]):
     DEFAULT_CSS = """
@@ -72,13 +75,8 @@ class ReviewScreen(Screen[None]):
 
     def _show(self) -> None:
         self._place = max(0, min(self._place, len(self._runs) - 1))
-        title = (
-            "All grades"
-            if self._showing_all
-            else "Disagreements"
-            if self._reviewer.settles
-            else "Awaiting review"
-        )
+        waiting = "Disagreements" if self._reviewer.settles else "Awaiting review"
+        title = "All grades" if self._showing_all else waiting
         who = "" if self._reviewer.name == COORDINATOR else f" · reviewer: {self._reviewer.name}"
         count = f": {self._place + 1:,} of {len(self._runs):,}" if self._runs else ""
         self.query_one("#position", Text).update(title + count + who)
@@ -103,12 +101,8 @@ class ReviewScreen(Screen[None]):
 
     @on(Button.Pressed)
     async def _press(self, event: Button.Pressed) -> None:
-        moves = {grade: f"rule('{grade}')" for grade in get_args(Ruling)} | {
-            "back": "move(-1)",
-            "next": "move(1)",
-        }
         name = str(event.button.id)
-        await self.run_action(moves.get(name, name))
+        await self.run_action(_ACTIONS.get(name, name))
 
     def action_move(self, by: int) -> None:
         self._place += by
