@@ -10,8 +10,7 @@ from web_tasks.browser.site_faults import SiteFaults
 from web_tasks.errors import WebTaskError
 from web_tasks.grading.helpers import Helpers
 from web_tasks.logins import needs_login, shows_login
-from web_tasks.placeholders import placeholder, render_url
-from web_tasks.sites import Site
+from web_tasks.sites import Site, placeholder, render_url
 from web_tasks.tasks import Task
 
 MOST_PAGES = 5

@@ -13,8 +13,7 @@ from pydantic import JsonValue
 from web_tasks.errors import WebTaskError
 from web_tasks.faults import known_fault
 from web_tasks.miniwob.suite import MINIWOB, miniwob_task, task_entries
-from web_tasks.practice.answers import with_key
-from web_tasks.practice.files import PRACTICE_SITE, ledger_text, task_data
+from web_tasks.practice.suite import PRACTICE_SITE, ledger_text, task_data, with_key
 from web_tasks.task_files import parse_tasks
 from web_tasks.tasks import Edition, Kind, Task
 

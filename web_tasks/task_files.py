@@ -9,7 +9,7 @@ from pydantic_core import ErrorDetails
 
 from web_tasks.checks import Checks, require_web_address
 from web_tasks.errors import WebTaskError
-from web_tasks.placeholders import sites_named_in
+from web_tasks.sites import sites_named_in
 from web_tasks.tasks import Edition, Kind, Task
 
 _TABS = " |AND| "

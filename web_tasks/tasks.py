@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from pydantic import JsonValue
 
 from web_tasks.checks import Checks
-from web_tasks.placeholders import Addresses, render_text, render_url
+from web_tasks.sites import Addresses, render_text, render_url
 
 if TYPE_CHECKING:
     from web_tasks.miniwob.suite import SeededEpisode
-    from web_tasks.practice.answers import Key
+    from web_tasks.practice.suite import AnswerKey
 
 
 class Edition(StrEnum):
@@ -60,7 +60,7 @@ class Task:
     data: Mapping[str, JsonValue] = field(repr=False, compare=False)
     """The task as its file gives it, answer included."""
     episode: "SeededEpisode | None" = field(default=None, repr=False, compare=False)
-    key: "Key | None" = field(default=None, repr=False, compare=False)
+    key: "AnswerKey | None" = field(default=None, repr=False, compare=False)
     """A practice task's right answer, which is stricter than the original format can say."""
 
     @property

@@ -13,8 +13,7 @@ from sessions.values import Json
 from web_tasks import Edition, Evidence, Judge, Suite, Task, Verdict, WebTaskError, grade
 from web_tasks.answers import read_answer
 from web_tasks.grading.verified import expected_response
-from web_tasks.placeholders import sites_named_in
-from web_tasks.sites import find_site
+from web_tasks.sites import find_site, sites_named_in
 
 
 @dataclass(frozen=True)

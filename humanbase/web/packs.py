@@ -10,7 +10,7 @@ from humanbase.web.suites import find_suite
 from sessions import Player, Study
 from sessions.assignment import Part
 from sessions.values import Json
-from web_tasks.practice.files import PRACTICE_SITE
+from web_tasks.practice.suite import PRACTICE_SITE
 from web_tasks.sites import WEBARENA_SITES, origin
 
 

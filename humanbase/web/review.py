@@ -13,7 +13,7 @@ from sessions.reviews import Opinion, Reviewer
 from sessions.rulings import GradeRuling
 from sessions.runs import item_order
 from web_tasks.grading import describe_reference
-from web_tasks.placeholders import placeholder
+from web_tasks.sites import placeholder
 from web_tasks.suites import Suite, suite_from_conditions
 
 NEEDS_REVIEW = "needs_review"

@@ -8,9 +8,8 @@ from sessions import Study
 from sessions.values import Json
 from web_tasks import Task
 from web_tasks.miniwob.suite import MINIWOB
-from web_tasks.placeholders import sites_named_in
-from web_tasks.practice.files import PRACTICE_SITE
-from web_tasks.sites import WEBARENA_SITES, Site, find_site, origin, require_sites
+from web_tasks.practice.suite import PRACTICE_SITE
+from web_tasks.sites import WEBARENA_SITES, Site, find_site, origin, require_sites, sites_named_in
 
 BUILT_IN_SITES = (PRACTICE_SITE, MINIWOB)
 

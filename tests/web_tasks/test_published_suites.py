@@ -11,8 +11,8 @@ from web_tasks import Edition, Evidence, Kind, StructuredAnswer, TextAnswer, Ver
 from web_tasks.answers import parse_rows, parse_values, suggested_columns
 from web_tasks.grading.grades import Reading
 from web_tasks.grading.verified import expected_response
-from web_tasks.placeholders import render_text
 from web_tasks.sampling import sample_tasks
+from web_tasks.sites import render_text
 from web_tasks.suites import SUITE_NAMES, suite_from_conditions
 
 SITES = ("shopping", "reddit", "gitlab", "map", "wikipedia")

@@ -15,8 +15,7 @@ from web_tasks.errors import WebTaskError
 from web_tasks.grading.grades import Evidence, Reading
 from web_tasks.grading.helpers import Helpers
 from web_tasks.grading.matching import missing_contents
-from web_tasks.placeholders import Addresses, render_text, render_url
-from web_tasks.sites import PUBLIC_ACCOUNTS
+from web_tasks.sites import PUBLIC_ACCOUNTS, Addresses, render_text, render_url
 from web_tasks.tasks import Task
 
 PUBLIC_SHOP_ADMIN = PUBLIC_ACCOUNTS["shopping_admin"]

@@ -11,7 +11,7 @@ from web_tasks.grading.judging import Judge
 from web_tasks.grading.original import GRADER, grade_original
 from web_tasks.grading.practice import PRACTICE_GRADER, grade_practice
 from web_tasks.grading.verified import expected_response, grade_verified, grader_name, load_official_grader
-from web_tasks.placeholders import Addresses, render_text
+from web_tasks.sites import Addresses, render_text
 from web_tasks.tasks import Edition, Task
 
 _REWARD_GRADER = "humanbase-miniwob 1"

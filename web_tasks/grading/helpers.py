@@ -9,7 +9,7 @@ from playwright.async_api import Page
 
 from web_tasks.checks import HelperCall
 from web_tasks.errors import WebTaskError
-from web_tasks.placeholders import Addresses, placeholder, render_url
+from web_tasks.sites import Addresses, placeholder, render_url
 
 _MEMBER_ROLE = """name => {
     const handles = document.querySelectorAll("td[data-label='Account'] span.gl-avatar-labeled-sublabel");

@@ -6,7 +6,7 @@ from web_tasks.checks import UNACHIEVABLE, Checks
 from web_tasks.grading import matching
 from web_tasks.grading.grades import CheckResult, Evidence, Grade, Verdict, check_result, overall, ungraded
 from web_tasks.grading.judging import PROMPTS_VERSION, Judge, judge_answer
-from web_tasks.placeholders import Addresses, render_text, render_url
+from web_tasks.sites import Addresses, render_text, render_url
 
 GRADER = "humanbase-webarena 1"
 

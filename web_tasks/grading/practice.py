@@ -10,8 +10,8 @@ from web_tasks.grading.grades import CheckResult, Evidence, Grade, check_result,
 from web_tasks.grading.judging import Judge
 from web_tasks.grading.matching import as_typed
 from web_tasks.grading.original import grade_original
-from web_tasks.placeholders import Addresses
-from web_tasks.practice.answers import Key
+from web_tasks.practice.suite import AnswerKey
+from web_tasks.sites import Addresses
 
 PRACTICE_GRADER = "humanbase-practice 2"
 
@@ -27,7 +27,7 @@ _NUMBER = re.compile(
 def grade_practice(
     intent: str,
     checks: Checks,
-    key: Key,
+    key: AnswerKey,
     answer: str,
     evidence: Evidence,
     addresses: Addresses,
@@ -49,7 +49,7 @@ def numbers_in(text: str) -> set[Decimal]:
     return numbers
 
 
-def _check(key: Key, text: str, final_url: str | None) -> Iterator[CheckResult]:
+def _check(key: AnswerKey, text: str, final_url: str | None) -> Iterator[CheckResult]:
     if key.number:
         given = {number if key.signed else abs(number) for number in numbers_in(text)}
         wanted = f"the number {key.number}, and no other."

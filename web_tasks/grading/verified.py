@@ -13,7 +13,7 @@ from pydantic import JsonValue
 from web_tasks.answers import Status, StructuredAnswer
 from web_tasks.grading.grades import CheckResult, Grade, Verdict, check_result, overall, ungraded
 from web_tasks.grading.matching import loosely_includes
-from web_tasks.placeholders import Addresses, placeholder, render_url
+from web_tasks.sites import Addresses, placeholder, render_url
 from web_tasks.tasks import Kind, Task
 
 _RESPONSE_CHECK = "AgentResponseEvaluator"

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from web_tasks.hosting.bridge import Connections, join
 from web_tasks.hosting.sandbox import INSIDE_SCRIPT, SandboxedProcess, python_files, sandboxed
-from web_tasks.practice import files
+from web_tasks.practice import suite
 from web_tasks.practice.site import FIRST_PAGE
 from web_tasks.site_health import check_site
 from web_tasks.sites import Site
 
-_PRACTICE = Path(files.__file__).parent
+_PRACTICE = Path(suite.__file__).parent
 _PORT_INSIDE = "5000"
 _LEDGER = "/tmp/practice/ledger.beancount"
 
@@ -51,7 +51,7 @@ class SandboxedCopy:
             await copy._process.ready("The practice site")
             await copy._visitors.listen(copy._port)
             # The first page reads the ledger, which the player should not have to wait for.
-            await check_site(Site(files.PRACTICE_SITE, copy.address + FIRST_PAGE))
+            await check_site(Site(suite.PRACTICE_SITE, copy.address + FIRST_PAGE))
         except BaseException:
             copy.stop()
             raise

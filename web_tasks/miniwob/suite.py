@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from web_tasks.errors import WebTaskError
-from web_tasks.placeholders import placeholder
+from web_tasks.sites import placeholder
 from web_tasks.tasks import Edition, Kind, Task
 
 if TYPE_CHECKING:

@@ -19,7 +19,7 @@ import httpx
 import psutil
 
 from web_tasks.errors import WebTaskError
-from web_tasks.practice.files import ledger_text
+from web_tasks.practice.suite import ledger_text
 
 _HOST = "127.0.0.1"
 FIRST_PAGE = "/kettle-creek-coffee/income_statement/"

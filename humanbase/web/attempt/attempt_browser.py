@@ -24,7 +24,7 @@ from web_tasks.browser.recorded import RecordedContext, Watcher
 from web_tasks.browser.site_faults import SiteFaults
 from web_tasks.grading.collection import already_satisfied, collect_evidence
 from web_tasks.logins import log_in, needs_login
-from web_tasks.practice.files import PRACTICE_SITE
+from web_tasks.practice.suite import PRACTICE_SITE
 from web_tasks.site_health import check_site
 from web_tasks.sites import Site, SiteDownError, origin, shop_admin_of
 from web_tasks.steps import Detail, Step

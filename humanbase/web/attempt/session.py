@@ -28,7 +28,7 @@ from web_tasks.browser.windows import Layout
 from web_tasks.grading import Judge, grader_of, warm_up
 from web_tasks.miniwob.site import miniwob_site
 from web_tasks.miniwob.suite import MINIWOB
-from web_tasks.practice.files import PRACTICE_SITE
+from web_tasks.practice.suite import PRACTICE_SITE
 from web_tasks.sites import Site, SiteDownError
 
 

@@ -1,12 +1,17 @@
-"""What is right for each practice task, where the original format would let a near miss pass.
+"""The practice suite: its ledger, its tasks, and a key wherever the original format would pass a near miss.
 
-These are part of the grader and not of the tasks, so that results on the tasks keep pooling.
+The keys are part of the grader and not of the tasks, so that results on the tasks keep pooling.
 """
 
+import json
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from web_tasks.tasks import Task
 
+PRACTICE_SITE = "practice"
+
+_HERE = Path(__file__).parent
 _MONTHS = (
     "jan(uary)? feb(ruary)? mar(ch)? apr(il)? may june? july? aug(ust)? sep(t|tember)? oct(ober)? "
     "nov(ember)? dec(ember)?"
@@ -19,7 +24,7 @@ _COMPANIES = (
 
 
 @dataclass(frozen=True)
-class Key:
+class AnswerKey:
     number: str | None = None
     """The answer gives this number and no other. With `signed` false, it may have a minus."""
     signed: bool = True
@@ -36,21 +41,29 @@ class Key:
 
 _AMONG_COMPANIES = tuple(_COMPANIES.split(","))
 _KEYS = {
-    1: Key(names=("gasket",), among=_AMONG_COMPANIES),
-    2: Key(filters={}),
-    5: Key(number="26118.09"),
-    6: Key(number="1854.90", signed=False),  # The books show a debt as negative.
-    7: Key(number="54085.35"),
-    8: Key(number="385.19"),
-    9: Key(names=("oct(ober)?",), among=tuple(_MONTHS.split())),
-    10: Key(names=("larkspur", "corner pantry", "night owl"), among=_AMONG_COMPANIES),
-    11: Key(names=("foggy morning",), among=("first crack", "foggy morning")),
-    12: Key(number="2"),
-    13: Key(filters={"time": "2024"}),
-    14: Key(filters={"time": "2025-02"}),
-    15: Key(filters={}),
-    16: Key(filters={"filter": "#trade-fair"}),
+    1: AnswerKey(names=("gasket",), among=_AMONG_COMPANIES),
+    2: AnswerKey(filters={}),
+    5: AnswerKey(number="26118.09"),
+    6: AnswerKey(number="1854.90", signed=False),  # The books show a debt as negative.
+    7: AnswerKey(number="54085.35"),
+    8: AnswerKey(number="385.19"),
+    9: AnswerKey(names=("oct(ober)?",), among=tuple(_MONTHS.split())),
+    10: AnswerKey(names=("larkspur", "corner pantry", "night owl"), among=_AMONG_COMPANIES),
+    11: AnswerKey(names=("foggy morning",), among=("first crack", "foggy morning")),
+    12: AnswerKey(number="2"),
+    13: AnswerKey(filters={"time": "2024"}),
+    14: AnswerKey(filters={"time": "2025-02"}),
+    15: AnswerKey(filters={}),
+    16: AnswerKey(filters={"filter": "#trade-fair"}),
 }
+
+
+def ledger_text() -> str:
+    return (_HERE / "ledger.beancount").read_text(encoding="utf-8")
+
+
+def task_data() -> object:
+    return json.loads((_HERE / "tasks.json").read_bytes())
 
 
 def with_key(task: Task) -> Task:
@@ -60,4 +73,4 @@ def with_key(task: Task) -> Task:
         (notes,) = checks.targets
         dated = notes.model_copy(update={"url": f"{notes.url}+AND+date+%3E%3D+2025-01-01"})
         checks = checks.model_copy(update={"program_html": (dated,)})
-    return replace(task, checks=checks, key=_KEYS.get(task.id, Key()))
+    return replace(task, checks=checks, key=_KEYS.get(task.id, AnswerKey()))
