@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, JsonValue
 
 from web_tasks.checks import UNACHIEVABLE
 from web_tasks.errors import WebTaskError
@@ -38,10 +38,8 @@ STATUS_LABELS = {Status.SUCCESS: "Done"} | {
 }
 
 
-class TextAnswer(BaseModel):
+class TextAnswer(BaseModel, frozen=True, extra="forbid"):
     """The original edition's answer. With `cannot_be_done`, the text is a note and is not graded."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     text: str = ""
     cannot_be_done: bool = False
@@ -54,10 +52,8 @@ class TextAnswer(BaseModel):
         return self.submitted().strip(" \n'\"").upper() == UNACHIEVABLE
 
 
-class StructuredAnswer(BaseModel):
+class StructuredAnswer(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     """The verified edition's answer. `values` holds single values, or one object for each row."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     kind: Kind
     status: Status = Status.SUCCESS

@@ -115,9 +115,7 @@ class PageTarget(_Strict):
         return locator
 
 
-class Checks(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Checks(BaseModel, frozen=True):
     eval_types: tuple[Literal["string_match", "url_match", "program_html"], ...] = Field(min_length=1)
     reference_answers: ReferenceAnswers | None = None
     reference_url: _Text = ""

@@ -80,13 +80,12 @@ async def log_in(page: Page, site: Site) -> str:
 
 
 async def _log_in(page: Page, site: Site) -> str:
-    entrance = _entrance(site)
     if not site.password:
         raise SiteDownError(f"The site {site.name} has a username but no password; set its password_env.")
     try:
-        if site.login != "form" and await _by_header(page, site, entrance):
+        if site.login != "form" and await _by_header(page, site):
             return "header"
-        if site.login != "header" and await _by_form(page, site, entrance):
+        if site.login != "header" and await _by_form(page, site):
             return "form"
     except BrowserError as error:
         cause = error.message.splitlines()[0].replace(site.password, "…")
@@ -99,7 +98,8 @@ async def _log_in(page: Page, site: Site) -> str:
     raise SiteDownError(f"The site {site.name} at {site.url} refused the login of {site.username}; {remedy}.")
 
 
-async def _by_header(page: Page, site: Site, entrance: _Entrance) -> bool:
+async def _by_header(page: Page, site: Site) -> bool:
+    entrance = _entrance(site)
     if entrance.header is None or entrance.members_only is None:
         return False
     url = site.url + entrance.members_only
@@ -122,7 +122,7 @@ async def _admits(page: Page, site: Site, url: str, headers: dict[str, str]) -> 
     return False
 
 
-async def _by_form(page: Page, site: Site, entrance: _Entrance) -> bool:
+async def _by_form(page: Page, site: Site) -> bool:
     path = _form_path(site)
     if form_page := await page.goto(site.url + path, timeout=LOGIN_MILLISECONDS):
         _require_working(site, form_page.status)
@@ -150,6 +150,6 @@ async def _by_form(page: Page, site: Site, entrance: _Entrance) -> bool:
     with contextlib.suppress(AssertionError):
         await expect(password).to_be_hidden(timeout=10_000)
     await page.wait_for_load_state("domcontentloaded")
-    if entrance.members_only:
-        return await _admits(page, site, site.url + entrance.members_only, {})
+    if members_only := _entrance(site).members_only:
+        return await _admits(page, site, site.url + members_only, {})
     return not await password.count()

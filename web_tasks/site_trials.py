@@ -23,10 +23,8 @@ _MAP_PAGES = (
 
 def pages_to_try(site: Site, tasks: Sequence[Task]) -> list[str]:
     starts = (url for task in tasks for url in task.start_urls if url.startswith(placeholder(site.name)))
-    pages = list(dict.fromkeys(render_url(url, {site.name: site.url}) for url in starts))[:MOST_PAGES] or [
-        site.url
-    ]
-    return pages + [site.url + path for path in _MAP_PAGES if site.name == "map"]
+    pages = list(dict.fromkeys(render_url(url, {site.name: site.url}) for url in starts)) or [site.url]
+    return pages[:MOST_PAGES] + [site.url + path for path in _MAP_PAGES if site.name == "map"]
 
 
 async def try_site(

@@ -96,15 +96,12 @@ class WebBenchmark(Benchmark):
         return WebResult.of(run).template or super().cluster(run)
 
     def fastest_plausible(self, study: Study, run: Run) -> float:
-        # A MiniWoB++ task may be one click.
         from humanbase.web.result import WebResult
 
         result = WebResult.of(run)
-        return (
-            0
-            if result.sites == ["miniwob"]
-            else super().fastest_plausible(study, run) - (result.earlier_seconds or 0)
-        )
+        if result.sites == ["miniwob"]:
+            return 0  # The task may be one click.
+        return super().fastest_plausible(study, run) - (result.earlier_seconds or 0)
 
     def files(self, study: Study) -> list[Path]:
         from humanbase.web.items import own_task_files

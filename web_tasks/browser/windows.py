@@ -74,10 +74,6 @@ async def place(page: Page, bounds: Bounds) -> None:
     await _change_window(page, {"windowState": "normal"}, asdict(bounds))
 
 
-async def minimise(page: Page) -> None:
-    await _change_window(page, {"windowState": "minimized"})
-
-
 async def bounds_of(page: Page) -> Bounds | None:
     """Where the page's window is, unless it is minimised, maximised or a popup."""
     if await page.opener():
@@ -113,7 +109,7 @@ class Companion:
             width = min(bounds.width, (await screen_of(page)).width * 4 // 5)
             bounds = replace(bounds, left=bounds.left + bounds.width - width, width=width)
         await place(page, bounds)
-        await (minimise(opener) if on_top else opener.close())
+        await (_change_window(opener, {"windowState": "minimized"}) if on_top else opener.close())
         return cls(page)
 
     async def show(self, task: str, clock: str = "", notice: str = "", hint: str = "") -> None:

@@ -71,7 +71,7 @@ async def already_satisfied(
         return False
     helpers = Helpers(page, addresses, shop_admin)
     for target in targets:
-        if missing_contents(target.required_contents, (await _examine(target, helpers)).text, addresses):
+        if missing_contents(target, (await _examine(target, helpers)).text, addresses):
             return False
     return True
 
@@ -91,7 +91,7 @@ async def _examine(target: PageTarget, helpers: Helpers) -> Reading:
             settled_at = await _open(target, helpers)
             await _prepare(target, page)
             text = await _read(target, helpers)
-            while time.monotonic() < settled_at and _lacks_contents(target, text, helpers):
+            while time.monotonic() < settled_at and missing_contents(target, text, helpers.addresses):
                 await asyncio.sleep(_POLL_SECONDS)
                 text = await _read(target, helpers)
             return Reading(url=page.url, text=text)
@@ -101,10 +101,6 @@ async def _examine(target: PageTarget, helpers: Helpers) -> Reading:
         raise WebTaskError(f"The page to check could not be read: {error.message.splitlines()[0]}") from None
     finally:
         page.remove_listener("dialog", _accept)
-
-
-def _lacks_contents(target: PageTarget, text: str, helpers: Helpers) -> bool:
-    return bool(missing_contents(target.required_contents, text, helpers.addresses))
 
 
 async def _accept(dialog: Dialog) -> None:

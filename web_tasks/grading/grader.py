@@ -69,13 +69,10 @@ def _grade_reward(evidence: Evidence) -> Grade:
 
 def warm_up(task: Task) -> None:
     """Do the slow imports that grading this task needs. Call it in a thread while the player reads."""
+    phrases = task.checks.answers.must_include if task.checks else None
     if task.edition is Edition.VERIFIED:
         load_official_grader()
-    elif (
-        task.checks
-        and not task.key
-        and any(len(phrase) == 1 for phrase in task.checks.answers.must_include or ())
-    ):
+    elif not task.key and any(len(phrase) == 1 for phrase in phrases or ()):
         import_module("nltk.tokenize")
 
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from urllib.parse import parse_qs, urlparse
 
-from web_tasks.checks import ALTERNATIVES, RequiredContents
+from web_tasks.checks import ALTERNATIVES, PageTarget
 from web_tasks.sites import Addresses, render_text
 
 # No-break spaces become spaces; zero-width spaces and marks of writing direction go.
@@ -63,9 +63,9 @@ def _split(url: str) -> tuple[str, dict[str, list[str]]]:
     return parts.netloc + parts.path, parse_qs(parts.query)
 
 
-def missing_contents(required: RequiredContents, found: str, addresses: Addresses) -> list[str]:
+def missing_contents(target: PageTarget, found: str, addresses: Addresses) -> list[str]:
     """Those required contents that the text read from a page lacks."""
-    text = html.unescape(found)
+    required, text = target.required_contents, html.unescape(found)
     if required.exact_match is not None:
         wanted = render_text(required.exact_match, addresses)
         return [] if equals(wanted, text) else [wanted]

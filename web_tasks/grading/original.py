@@ -86,7 +86,7 @@ def _check_targets(checks: Checks, evidence: Evidence, addresses: Addresses) -> 
         yield ungraded("program_html", "This task checks the site's final state, which needs the browser.")
         return
     for target, reading in zip(checks.targets, evidence.readings, strict=False):
-        missing = matching.missing_contents(target.required_contents, reading.text, addresses)
+        missing = matching.missing_contents(target, reading.text, addresses)
         wanted = ", ".join(f"“{entry}”" for entry in missing)
         found = f" It shows “{reading.text}”." if len(reading.text) <= 200 else ""
         yield check_result(

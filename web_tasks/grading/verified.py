@@ -81,13 +81,10 @@ def _checks(
         return [CheckResult(check="answer", verdict=Verdict.FAIL, reason=reason)]
     result = _evaluate(task, answer, trace, addresses)
     checks = [_check(part, has_trace=trace is not None) for part in result.evaluators_results]
-    if result.status == "error":
+    if result.status == "error" and (trace is not None or not checks):
         # The official result stands: an error in any part is an error, whatever the other parts say.
         causes = [result.error_msg, *(part.error_msg for part in result.evaluators_results)]
-        if trace is not None or not checks:
-            return [
-                ungraded("grader", f"The official grader failed: {next(filter(None, causes), 'no reason')}")
-            ]
+        return [ungraded("grader", f"The official grader failed: {next(filter(None, causes), 'no reason')}")]
     return checks
 
 
