@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
 
 from humanbase.errors import UserError
 from humanbase.run_data import Stored
@@ -16,21 +15,13 @@ from humanbase.web.imports.results import Found, ImportReport, OutsideResult, Sk
 from humanbase.web.imports.tables import read_results_table
 from humanbase.web.result import WebProvenance, WebResult
 from humanbase.web.suites import suite_conditions
-from sessions import Player, Study
+from sessions import Player, Run, Study
 from sessions.files import decode, read_bytes
 from sessions.recorder import Recorder
 from sessions.runs import Purpose
 from sessions.tables import NO_OPTIONS, TableOptions
 from sessions.values import Json
 from web_tasks import Suite, Verdict
-
-
-class _Stored(NamedTuple):
-    id: str
-    ordinal: int
-    grade: str | None
-    is_fault: bool
-    is_new: bool = False
 
 
 def import_results(
@@ -113,12 +104,12 @@ def _add_new(
 ) -> None:
     report.player = player.name
     runs, conditions = study.runs.find(player_id=player.id), suite_conditions(suite).hash
-    ordinals = count(max((run.ordinal for run in runs), default=0) + 1)
+    first_new = max((run.ordinal for run in runs), default=0) + 1
+    ordinals = count(first_new)
     # By task, and then by trial.
-    stored: defaultdict[str, defaultdict[str | None, list[_Stored]]] = defaultdict(lambda: defaultdict(list))
+    stored: defaultdict[str, defaultdict[str | None, list[Run]]] = defaultdict(lambda: defaultdict(list))
     for run in (run for run in runs if (run.conditions, run.purpose) == (conditions, purpose)):
-        known = _Stored(run.id, run.ordinal, WebResult.of(run).grade, run.status == "technical_fault")
-        stored[run.item][WebProvenance.of(run).trial].append(known)
+        stored[run.item][WebProvenance.of(run).trial].append(run)
 
     def add(result: OutsideResult) -> None:
         trials = stored[str(result.task_id)]
@@ -126,19 +117,19 @@ def _add_new(
         earlier = [
             run for trial in ([result.trial, None] if result.trial else trials) for run in trials[trial]
         ]
-        same = [run for run in earlier if result.verdict in (run.grade, Verdict.ERROR)]
-        if not all(run.is_new for run in same):
+        same = [run for run in earlier if result.verdict in (WebResult.of(run).grade, Verdict.ERROR)]
+        if any(run.ordinal < first_new for run in same):
             report.already_there += 1
         elif same:
             report.skipped.append(Skipped(result.source, "it repeats a task, with no trial to tell it apart"))
-        elif not all(run.is_fault for run in earlier):
+        elif any(run.status != "technical_fault" for run in earlier):
             why = "this player has another result for the task; give it another trial or --player"
             report.skipped.append(Skipped(result.source, why))
         else:
-            ordinal, crashed = next(ordinals), result.verdict is Verdict.ERROR
             retry_of = max(earlier, key=lambda run: run.ordinal).id if earlier else None
-            run_id = _store(study, player, suite, purpose, result, retry_of, ordinal)
-            trials[result.trial].append(_Stored(run_id, ordinal, result.verdict.value, crashed, is_new=True))
+            trials[result.trial].append(
+                _store(study, player, suite, purpose, result, retry_of, next(ordinals))
+            )
             report.taken.append(result)
 
     # A crash goes in ahead of the rerun that followed it.
@@ -154,7 +145,7 @@ def _store(
     result: OutsideResult,
     retry_of: str | None,
     ordinal: int,
-) -> str:
+) -> Run:
     provenance = WebProvenance(
         graded_elsewhere=True,
         source=result.format,
@@ -175,7 +166,7 @@ def _store(
     summary = _summary(result)
     facts = task_facts(suite.task(result.task_id))
     recorder.finish(STATUSES[summary.ending or "fault"], _known(summary) | facts.stored())
-    return run.id
+    return study.runs.get(run.id)
 
 
 def _summary(result: OutsideResult) -> WebResult:
