@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 from humanbase.analysis.cohorts import Cohort, count_unfinished, gather
@@ -31,7 +30,7 @@ class AnalysisPlan:
 
 @dataclass(frozen=True)
 class Section:
-    """Everything under one fingerprint."""
+    """Everything under one fingerprint. The headline is about `leading_pair`, which `rule` has chosen."""
 
     benchmark: Benchmark
     conditions: Conditions
@@ -39,6 +38,8 @@ class Section:
     cohorts: list[Cohort]
     repeats: Cohort | None
     pairs: list[Pair]
+    leading_pair: Pair | None
+    rule: HeadlineRule
     has_guests: bool
     plan: AnalysisPlan
 
@@ -51,29 +52,16 @@ class Section:
         return next((cohort for cohort in self.cohorts if cohort.kind == "human"), None)
 
     @property
-    def leading_pair(self) -> Pair | None:
-        """The one that the headline is about."""
-        return self._leading[0]
+    def other_rivals(self) -> list[Pair]:
+        """The pairs with models and outside programs, apart from the headline's."""
+        return [
+            pair for pair in self.pairs if pair.machine.kind != "policy" and pair is not self.leading_pair
+        ]
 
     @property
-    def rule(self) -> HeadlineRule:
-        return self._leading[1]
-
-    @cached_property
-    def _leading(self) -> tuple[Pair | None, HeadlineRule]:
-        def strength(pair: Pair) -> tuple[float, int]:
-            return pair.primary.machine, pair.items
-
-        by_name = {pair.machine.name: pair for pair in self.pairs}
-        if named := [by_name[name] for name in self.plan.named if name in by_name]:
-            return named[0], "named"
-        rivals = [pair for pair in self.pairs if pair.machine.kind != "policy"]
-        if qualified := [pair for pair in rivals if 2 * pair.items > len(self.cohorts[0].items)]:
-            return max(qualified, key=strength), "strongest"
-        if rivals:
-            return max(rivals, key=lambda pair: (pair.items, strength(pair))), "most_items"
-        usual = by_name.get(self.benchmark.baseline_script or "")
-        return usual or max(self.pairs, key=lambda pair: (pair.items, strength(pair)), default=None), "script"
+    def tests(self) -> list[str]:
+        """The names of the tests that the verdicts rest on."""
+        return sorted({pair.primary.test for pair in self.pairs if pair.primary.test})
 
     @property
     def headline(self) -> str:
@@ -155,7 +143,24 @@ def _section(study: Study, members: list[Cohort]) -> Section:
     margin = margin / 100 if margin and outcome.is_rate else margin
     pairs = pair_up(first, cohorts[1:], outcome, margin) if by_people else []
     conditions, plan = study.runs.conditions(first.conditions), _plan(study, benchmark, outcome, by_people)
-    return Section(benchmark, conditions, outcome, cohorts, repeats, pairs, guests, plan)
+    leading, rule = _leading_pair(first, pairs, plan.named)
+    return Section(benchmark, conditions, outcome, cohorts, repeats, pairs, leading, rule, guests, plan)
+
+
+def _leading_pair(humans: Cohort, pairs: list[Pair], names: list[str]) -> tuple[Pair | None, HeadlineRule]:
+    def strength(pair: Pair) -> tuple[float, int]:
+        return pair.primary.machine, pair.items
+
+    by_name = {pair.machine.name: pair for pair in pairs}
+    if named := [by_name[name] for name in names if name in by_name]:
+        return named[0], "named"
+    rivals = [pair for pair in pairs if pair.machine.kind != "policy"]
+    if qualified := [pair for pair in rivals if 2 * pair.items > len(humans.items)]:
+        return max(qualified, key=strength), "strongest"
+    if rivals:
+        return max(rivals, key=lambda pair: (pair.items, strength(pair))), "most_items"
+    usual = by_name.get(humans.benchmark.baseline_script or "")
+    return usual or max(pairs, key=lambda pair: (pair.items, strength(pair)), default=None), "script"
 
 
 def _plan(study: Study, benchmark: Benchmark, outcome: Measure, by_people: list[Run]) -> AnalysisPlan:

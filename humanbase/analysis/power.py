@@ -42,6 +42,12 @@ class Design:
         who = [run // per_person for run in range(len(items))]
         return cls(who, items, [clusters[item] for item in items])
 
+    @classmethod
+    def unshared(cls, people: int, per_person: int) -> "Design":
+        """Every run has an item and a cluster to itself."""
+        runs = range(people * per_person)
+        return cls([run // per_person for run in runs], runs, runs)
+
 
 def _numbered(labels: Sequence[Hashable]) -> NDArray[numpy.int64]:
     numbers: dict[Hashable, int] = {}
@@ -97,8 +103,8 @@ class Players:
 
     def spread(self, per_person: int, gap: float) -> float:
         """The standard deviation of one person's gap, over items of different clusters."""
-        runs = range(per_person * max(200, 12_000 // per_person))
-        ours, theirs = self.play(Design([run // per_person for run in runs], runs, runs), gap, default_rng(0))
+        design = Design.unshared(max(200, 12_000 // per_person), per_person)
+        ours, theirs = self.play(design, gap, default_rng(0))
         return float((ours - theirs).reshape(-1, per_person).mean(axis=1).std())
 
 

@@ -16,9 +16,7 @@ _MOST_MACHINES = 4
 
 def rivals(section: Section) -> list[Cohort]:
     """The machines that stand beside people in a table: the headline's first, then other models."""
-    leading = section.leading_pair
-    others = [pair for pair in section.pairs if pair.machine.kind != "policy" and pair is not leading]
-    return [pair.machine for pair in (leading, *others) if pair][:_MOST_MACHINES]
+    return [pair.machine for pair in (section.leading_pair, *section.other_rivals) if pair][:_MOST_MACHINES]
 
 
 def breakdown_tables(comparison: Comparison, section: Section) -> Iterator[ResultTable]:

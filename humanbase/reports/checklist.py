@@ -3,8 +3,9 @@
 The five topics are those of Wei et al. (arXiv 2506.13776). The questions are in our own words.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from humanbase.analysis.assumptions import assume, from_section
 from humanbase.analysis.comparison import Comparison, Section
@@ -33,7 +34,7 @@ def checklist(
 ) -> dict[str, list[Entry]]:
     declarations = study.protocol.declarations.model_dump()
     sections = [section for section in comparison.sections if section.humans]
-    tested = [section for section in sections if any(pair.primary.test for pair in section.pairs)]
+    tested = [section for section in sections if section.tests]
 
     def declared(question: str, key: str) -> Entry:
         return Entry(question, declarations[key].strip(), key)
@@ -41,11 +42,16 @@ def checklist(
     def given(condition: object, question: str, answer: str) -> Entry:
         return Entry(question, answer if condition else "")
 
+    def by_section(question: str, answer: Callable[[Section], str | None]) -> Entry:
+        answers = [(section.title, text) for section in sections if (text := answer(section))]
+        lines = (f"{title}. {text}" if len(sections) > 1 else text for title, text in answers)
+        return Entry(question, "\n".join(lines))
+
     return {
         "Design": [
-            Entry("How many people, runs and items?", _each(sections, map(played, sections))),
+            by_section("How many people, runs and items?", played),
             Entry("How were items drawn and assigned?", " ".join(describe_draw(study))),
-            Entry("What gap could the study detect?", _each(sections, map(_detectable, sections))),
+            by_section("What gap could the study detect?", _detectable),
             declared("Was it piloted?", "piloting"),
             declared("What limits were set on effort?", "effort_limits"),
             declared("Was there an ethics review?", "ethics_review"),
@@ -56,7 +62,7 @@ def checklist(
             declared("Who could take part?", "criteria"),
             declared("How were they found?", "recruitment"),
             declared("How were they paid?", "compensation"),
-            Entry("Who did the tutorial?", _each(sections, (training(study, each) for each in sections))),
+            by_section("Who did the tutorial?", partial(training, study)),
             given(
                 flow.consented,
                 "How many were screened out?",
@@ -65,10 +71,8 @@ def checklist(
             given(sections, "Had anyone met an item before?", _exposure(study, sections)),
         ],
         "Execution": [
-            Entry("Did people and machines have the same items?", _each(sections, map(_overlap, sections))),
-            Entry(
-                "Did they have the same instructions and tools?", _each(sections, map(_sameness, sections))
-            ),
+            by_section("Did people and machines have the same items?", _overlap),
+            by_section("Did they have the same instructions and tools?", _sameness),
             given(sections, "Was anyone excluded?", _exclusions(comparison)),
             declared("How did the interfaces differ?", "interface_differences"),
             declared("What aids were allowed?", "allowed_aids"),
@@ -93,13 +97,6 @@ def checklist(
             declared("Where is the data published?", "data_availability"),
         ],
     }
-
-
-def _each(sections: list[Section], answers: Iterable[str | None]) -> str:
-    both = zip(sections, answers, strict=True)
-    return "\n".join(
-        f"{section.title}. {text}" if len(sections) > 1 else text for section, text in both if text
-    )
 
 
 def _detectable(section: Section) -> str | None:

@@ -176,7 +176,7 @@ def _analysis(section: Section) -> Iterator[str]:
 def _testing(section: Section, leading: Pair) -> Iterator[str]:
     item = section.benchmark.item_name
     yield f"Gaps are paired: each of the people's runs is set against the machine's mean on that {item}."
-    if tests := sorted({pair.primary.test for pair in section.pairs if pair.primary.test}):
+    if tests := section.tests:
         is_plain = section.outcome.kind == "amount"
         way = "Student's t" if is_plain else "those of the two sides (Newcombe; Zou and Donner)"
         yield (

@@ -71,12 +71,24 @@ class Glossary:
 
 def finding(section: Section, humans: Cohort) -> list[str]:
     """What people achieved, what the headline's machine achieved, and what follows."""
-    if not (pair := section.leading_pair):
-        return [
+    if pair := section.leading_pair:
+        lines = [_people_did(section, pair.humans), _machine_did(section, humans, pair), _what_follows(pair)]
+    else:
+        lines = [
             _people_did(section, humans),
             "No machine has played the same, so there is no comparison yet.",
-            *_unfinished(section, humans),
         ]
+    if humans.unfinished:
+        rate = section.benchmark.outcomes[0].title
+        left = counted(humans.unfinished, f"assigned {section.benchmark.item_name}")
+        lines.append(
+            f"People left {left} unfinished. If those count as failed, their {rate} "
+            f"over all that they were assigned is {percent(humans.worst_case_rate)}."
+        )
+    return lines
+
+
+def _machine_did(section: Section, humans: Cohort, pair: Pair) -> str:
     outcome, machine, item = section.outcome, pair.machine, section.benchmark.item_name
     did = outcome.achieved.format(outcome.written(pair.primary.machine))
     if outcome.is_rate and abs(machine.success.rate - pair.primary.machine) < 1e-9:
@@ -86,23 +98,7 @@ def finding(section: Section, humans: Cohort) -> list[str]:
         same = f"That is on the {counted(pair.items, item)} that both played. On those"
     if outcome.written(pair.primary.machine) != outcome.written(machine.measured(outcome).mean):
         did += f", counting each {item} as often as people played it"
-    return [
-        _people_did(section, pair.humans),
-        f"{same}, {_MACHINES[machine.kind]} “{machine.name}” {did}.",
-        _what_follows(pair),
-        *_unfinished(section, humans),
-    ]
-
-
-def _unfinished(section: Section, humans: Cohort) -> list[str]:
-    if not humans.unfinished:
-        return []
-    rate = section.benchmark.outcomes[0].title
-    left = counted(humans.unfinished, f"assigned {section.benchmark.item_name}")
-    return [
-        f"People left {left} unfinished. If those count as failed, their {rate} "
-        f"over all that they were assigned is {percent(humans.worst_case_rate)}."
-    ]
+    return f"{same}, {_MACHINES[machine.kind]} “{machine.name}” {did}."
 
 
 def _people_did(section: Section, humans: Cohort) -> str:

@@ -53,8 +53,7 @@ class _Items:
     def design(self, size: int) -> Design:
         if self.clusters:
             return Design.assigned(size, self.per_person, self.clusters)
-        runs = range(size * self.per_person)
-        return Design([run // self.per_person for run in runs], runs, runs)
+        return Design.unshared(size, self.per_person)
 
     def people_for(self, players: Players, gap: float, chance: float, effort: int) -> int | None:
         return people_needed(players, self.design, gap, chance, effort, self.most_people)
@@ -68,7 +67,7 @@ class _Items:
 
 def plan(study: Study, question: PowerQuestion) -> list[str]:
     """Lines to print. `AmountError` means that the question itself is at fault."""
-    benchmark, outcome = _meant(study, question)
+    benchmark, outcome = _outcome_asked_about(study, question)
     gap = _amount("--gap", question.gap, outcome) if question.gap else None
     if question.cheapest and not gap:
         raise AmountError("--cheapest needs a --gap to find.")
@@ -127,7 +126,7 @@ def what_it_detects(outcome: Measure, size: int, gap: float | None, chance: floa
     return f"With {people(size)}, {found} is found with a chance of {percent(chance)}."
 
 
-def _meant(study: Study, question: PowerQuestion) -> tuple[Benchmark, Measure]:
+def _outcome_asked_about(study: Study, question: PowerQuestion) -> tuple[Benchmark, Measure]:
     """The protocol's primary outcome, unless what was stated can only be about another."""
     found = sorted(installed_benchmarks(study), key=lambda each: each.name not in study.protocol.benchmarks)
     known = [(benchmark, measure) for benchmark in found for measure in measures_of(benchmark)]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import median
 
+from humanbase.analysis.measures import primary_measure
 from humanbase.benchmark import Benchmark, find_benchmark
 from humanbase.errors import UserError
 from humanbase.formats import counted, duration, listed, people
@@ -49,8 +50,7 @@ def planned_parts(study: Study) -> list[Sequence[str]]:
 def _power(study: Study, benchmark: Benchmark, size: int) -> tuple[str, str]:
     if size < 2:
         return f"{benchmark.title}: one person gives no interval and no test.", ""
-    names = [outcome.name for outcome in benchmark.outcomes]
-    outcome = study.protocol.primary_outcome if study.protocol.primary_outcome in names else names[0]
+    outcome = primary_measure(benchmark, study.protocol.primary_outcome).name
     try:
         assumed, _, found = plan(study, PowerQuestion(outcome, min(size, 2000), brief=True))
     except UserError as error:

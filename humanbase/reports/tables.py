@@ -82,11 +82,10 @@ def pairs_table(section: Section) -> ResultTable | None:
     for pair in section.pairs:
         gaps = (gap_cell(pair, each) for each in shown)
         rows.append(player_row(pair.machine, [f"{pair.items:,}", *gaps, _verdict(pair)]))
-    tests = sorted({pair.primary.test for pair in section.pairs if pair.primary.test})
     caption = (
         f"People minus the machine, on the {item}s that both played, each counted as often as people played "
         "it. So a gap may differ from what the rounded figures above suggest. The verdict is on "
-        f"{primary.title}, the primary outcome{f', by {listed(tests)}' if tests else ''}."
+        f"{primary.title}, the primary outcome{f', by {listed(section.tests)}' if section.tests else ''}."
     )
     return ResultTable("People against each machine", headings, rows, caption)
 

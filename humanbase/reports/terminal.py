@@ -54,9 +54,7 @@ def _section(comparison: Comparison, section: Section, more: list[ResultTable]) 
     yield _heading(f"{section.title} ({section.conditions.hash})")
     yield from (_Prose(section.headline, "bold"), _BLANK, _Fitted(report.main_table(section)), _BLANK)
     if pairs := pairs_table(section):
-        yield _Fitted(pairs)
-        others = (pair for pair in section.pairs if pair is not section.leading_pair)
-        yield from (_bullets(pair.sentence for pair in others if pair.machine.kind != "policy"), _BLANK)
+        yield from (_Fitted(pairs), _bullets(pair.sentence for pair in section.other_rivals), _BLANK)
     for table in (*report.detail_tables(section), *more) if section.cohorts else ():
         yield from (_Fitted(table), _BLANK)
     if notes := caveats(comparison, section):
