@@ -9,7 +9,6 @@ from sessions.records import Fact
 from sessions.study import Study
 from sessions.values import fingerprint
 
-CONSENT = "consent"
 CONSENT_TEXT = "consent_text"
 MAX_BYTES = 100_000
 
@@ -24,7 +23,7 @@ class ConsentText:
 class Consent(Fact):
     """`bonus_protocol` is the version of the protocol that had a bonus at the time, if there was one."""
 
-    kind = CONSENT
+    kind = "consent"
     agreed: bool
     version: str
     bonus_protocol: str = ""

@@ -15,7 +15,6 @@ from sessions.records import Fact
 from sessions.schema import APPLICATION_ID
 from sessions.study import DATABASE_FILE, PROTOCOL_FILE, Study
 
-COPY = "copy"
 PACK = "pack"
 EXPORT = "export"
 RECORD = "copy of the record"
@@ -38,7 +37,7 @@ class CopyNote(Fact):
     `signatures` identify the files wherever they are. `unlisted` counts exports that never gave their files.
     """
 
-    kind = COPY
+    kind = "copy"
     what: str
     players: list[str]
     relative: str | None = None
@@ -125,7 +124,7 @@ def packed_player_ids(study: Study) -> set[str]:
     """Everyone for whom a pack was ever made, also where its path was later used for something else."""
     sql = """SELECT DISTINCT value FROM records, json_each(data, '$.players')
         WHERE kind = ? AND json_extract(data, '$.what') = ?"""
-    return {player_id for (player_id,) in study.database.rows(sql, (COPY, PACK))}
+    return {player_id for (player_id,) in study.database.rows(sql, (CopyNote.kind, PACK))}
 
 
 def survey(study: Study) -> Iterator[tuple[Path, CopyNote | None]]:

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sessions.backup import scratch_folder
-from sessions.copies import COPY, PACK, note_copy
+from sessions.copies import PACK, CopyNote, note_copy
 from sessions.errors import StudyError
 from sessions.hours import SITTING, payable_parts
 from sessions.merge_sources import Source, find_sources, opened
 from sessions.pack import PackMark
 from sessions.payments import PAY_KINDS, PaidMark, remove_pay_files
-from sessions.people import WITHDRAWAL, Tombstone, participants
+from sessions.people import Tombstone, participants
 from sessions.protocol import PROTOCOL
 from sessions.records import ORIGIN
 from sessions.returned_pack import PackFindings, RunCheck, keep_only_own_play, owner_of, possible_owners
@@ -139,7 +139,7 @@ class _Merger:
         in_turns(sorted({*Tombstone.all(copy), *Tombstone.all(home)}), self._take_tombstone)
         in_turns(rows("SELECT * FROM players"), self._take_player)
         # Rulings come before runs, so that a merge cut short never counts a run that is excluded.
-        in_turns(rows("SELECT * FROM records WHERE kind != ?", (WITHDRAWAL,)), self._take_record)
+        in_turns(rows("SELECT * FROM records WHERE kind != ?", (Tombstone.kind,)), self._take_record)
         in_turns(runs, self._take_run)
         # Files follow the rows, so that a merge cut short leaves none that a withdrawal would miss.
         for run_id, grown in self._in_step.items():
@@ -162,7 +162,7 @@ class _Merger:
         """A tombstone on either side wins, and owes the time that either side knows of."""
         home, copy = self._home, self._copy
         sql = "SELECT * FROM records WHERE kind = ? AND key = ?"
-        home.database.insert("records", copy.database.rows(sql, (WITHDRAWAL, player_id)))
+        home.database.insert("records", copy.database.rows(sql, (Tombstone.kind, player_id)))
         if sides := [(side, player) for side in (home, copy) if (player := side.players.find(player_id))]:
             left = erase(home, sides[0][1], *(payable_parts(side, player) for side, player in sides))
             self._report.withdrawn.append(left.player)
@@ -181,7 +181,7 @@ class _Merger:
             return
         if row["player_id"]:
             wanted = self._home.players.find(row["player_id"]) is not None
-        elif row["kind"] == COPY:
+        elif row["kind"] == CopyNote.kind:
             # A pack must be known for one, whichever copy of the study it returns to.
             wanted = self._whole and unpack(row["data"]).get("what") == PACK
         elif row["kind"] in PAY_KINDS:

@@ -8,21 +8,21 @@ from pathlib import Path
 from string import Template
 
 from sessions.backup import scratch_folder, write_archive
-from sessions.copies import COPY, PACK, CopyNote, note_copy
+from sessions.copies import PACK, CopyNote, note_copy
 from sessions.errors import StorageError, StudyError
 from sessions.files import partial_path, replacing
 from sessions.merge_sources import RETURN_PREFIX
 from sessions.payments import PAY_KINDS
-from sessions.people import WITHDRAWAL
+from sessions.people import Tombstone
 from sessions.players import Player
 from sessions.records import ORIGIN, Fact
-from sessions.rulings import EXCLUSION
+from sessions.rulings import Exclusion
 from sessions.run_history import copy_files, copy_run
 from sessions.study import PROTOCOL_FILE, Study
 
 INSTRUCTIONS_FILE = "READ-ME-FIRST.txt"
 # The kinds of record that are only the coordinator's business.
-_STAYS_AT_HOME = (COPY, ORIGIN, WITHDRAWAL, EXCLUSION, "dismissal", "look", *PAY_KINDS)
+_STAYS_AT_HOME = (CopyNote.kind, ORIGIN, Tombstone.kind, Exclusion.kind, "dismissal", "look", *PAY_KINDS)
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,13 @@ from sessions.runs import Purpose
 from sessions.study import Study
 
 PILOT = "pilot"
-WITHDRAWAL = "withdrawal"
 
 
 @dataclass(frozen=True)
 class Tombstone(Fact):
     """All that is left of someone who withdrew, under their id. `parts` has the seconds by run or visit."""
 
-    kind = WITHDRAWAL
+    kind = "withdrawal"
     player: str
     pilot: bool
     seconds: float

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from sessions.consent import CONSENT, Consent, has_declined
+from sessions.consent import Consent, has_declined
 from sessions.hours import SITTING
 from sessions.people import Place
 from sessions.players import Player
@@ -83,7 +83,7 @@ def _overdue(study: Study, holders: list[Place], minutes: float) -> list[Place]:
     limit = datetime.now(UTC) - timedelta(minutes=minutes)
 
     def last_seen(place: Place) -> datetime:
-        rows = study.database.rows(sql, {"consent": CONSENT, "sitting": SITTING, "id": place.key})
+        rows = study.database.rows(sql, {"consent": Consent.kind, "sitting": SITTING, "id": place.key})
         return datetime.fromisoformat(max([place.at, *(at for (at,) in rows)]))
 
     return [place for place in holders if place.key not in started and last_seen(place) < limit]

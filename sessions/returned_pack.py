@@ -8,14 +8,14 @@ from typing import Any
 
 from sessions.assignment import assignment_of
 from sessions.consent import CONSENT_TEXT
-from sessions.copies import COPY, packed_player_ids
+from sessions.copies import CopyNote, packed_player_ids
 from sessions.errors import StudyError
 from sessions.pack import PackMark, Unsupervised, is_pack
 from sessions.payments import PAY_KINDS
-from sessions.people import WITHDRAWAL, Tombstone, assigned_purpose, is_pilot, participants
+from sessions.people import Tombstone, assigned_purpose, is_pilot, participants
 from sessions.protocol import PROTOCOL
 from sessions.records import ORIGIN
-from sessions.rulings import RELEASE, GradeRuling
+from sessions.rulings import GradeRuling, Release
 from sessions.run_history import ARRIVING, copy_files, relation
 from sessions.runs import Conditions, Run
 from sessions.study import Study
@@ -45,8 +45,8 @@ _CALLED = {
     "place": "places",
     **dict.fromkeys(PAY_KINDS, "records of pay"),
     PROTOCOL: "protocol changes",
-    RELEASE: "releases",
-    WITHDRAWAL: "withdrawals of other people",
+    Release.kind: "releases",
+    Tombstone.kind: "withdrawals of other people",
 }
 
 
@@ -81,7 +81,7 @@ def possible_owners(home: Study, copy: Study) -> set[str]:
         packed |= {person.id for person in participants(copy) if _knows(home, person.id)}
     # No pack is given any of these, and nobody could guess them.
     ours, theirs = (
-        _ids(side, COPY) | _ids(side, ORIGIN) | {person.id for person in participants(side)}
+        _ids(side, CopyNote.kind) | _ids(side, ORIGIN) | {person.id for person in participants(side)}
         for side in (home, copy)
     )
     return set() if ours & theirs - packed else packed
@@ -180,7 +180,9 @@ def _keep_own_records(home: Study, pack: Study, owner: str, found: PackFindings)
                 or Tombstone.latest(home, row["player_id"] or "")
             )
             if not (
-                known or kind in (COPY, ORIGIN, PackMark.kind) or (kind == WITHDRAWAL and subject == owner)
+                known
+                or kind in (CopyNote.kind, ORIGIN, PackMark.kind)
+                or (kind == Tombstone.kind and subject == owner)
             ):
                 found.left_out[_CALLED.get(kind, f"records of the kind {kind!r}")] += 1
     # A participant may withdraw in their pack. Home knows better than the pack who they are.
@@ -195,7 +197,7 @@ def _keep_own_records(home: Study, pack: Study, owner: str, found: PackFindings)
 
 
 def _is_own_play(kind: str, data: Json) -> bool:
-    if kind == RELEASE:
+    if kind == Release.kind:
         # The questions at the start can screen a person out. Any other release is the coordinator's.
         return data.get("released") is True and data.get("screened_out") is True
     return kind in _OWN_PLAY and all(isinstance(data.get(key), form) for key, form in _OWN_PLAY[kind].items())

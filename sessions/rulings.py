@@ -9,12 +9,8 @@ from sessions.records import Fact
 from sessions.runs import Run
 from sessions.study import Study
 
-EXCLUSION = "exclusion"
-FAULT = "fault"
-GRADE = "grade"
 PROBLEM = "problem"
 RATING = "rating"
-RELEASE = "release"
 MAX_REASON_LENGTH = 2_000
 
 
@@ -22,14 +18,14 @@ MAX_REASON_LENGTH = 2_000
 class Exclusion(Fact):
     """Under the id of a player or a run."""
 
-    kind = EXCLUSION
+    kind = "exclusion"
     excluded: bool
     reason: str = ""
 
 
 @dataclass(frozen=True)
 class Release(Fact):
-    kind = RELEASE
+    kind = "release"
     released: bool
     reason: str = ""
     screened_out: bool = False
@@ -39,7 +35,7 @@ class Release(Fact):
 class GradeRuling(Fact):
     """This and the three below are kept under the id of a run."""
 
-    kind = GRADE
+    kind = "grade"
     grade: str
     reason: str = ""
     by: str = ""
@@ -47,7 +43,7 @@ class GradeRuling(Fact):
 
 @dataclass(frozen=True)
 class FaultRuling(Fact):
-    kind = FAULT
+    kind = "fault"
     confirmed: bool
     reason: str = ""
 

@@ -30,10 +30,6 @@ _ENCODING_REMEDY = "name its encoding with --encoding (such as cp1250), or save 
 HeaderTest = Callable[[list[str]], bool]
 
 
-class NoHeaderError(StudyError):
-    """No row near the top of a file looks like its header."""
-
-
 @dataclass(frozen=True)
 class TableOptions:
     """What the user said about a file. `columns` gives the heading for each meaning that they settled."""
@@ -117,7 +113,7 @@ def first_table(
             continue
         if table:
             return table
-    raise NoHeaderError(f"{path} has no header row with {wanted}.")
+    raise StudyError(f"{path} has no header row with {wanted}.")
 
 
 def separated_rows(text: str, separator: str, path: Path | None = None) -> Iterator[Row]:

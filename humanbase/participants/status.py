@@ -11,7 +11,7 @@ from humanbase.participants.flags import AWAY, Flag, Flags, awaiting_review
 from humanbase.participants.journey import Journey, Step
 from sessions import Player, Run, Study
 from sessions.assignment import assignment_of
-from sessions.consent import CONSENT, has_declined
+from sessions.consent import Consent, has_declined
 from sessions.coverage import ItemCoverage, coverage_of, items_left, people_needed
 from sessions.enrolment import completion_code_of
 from sessions.hours import SITTING, payable_seconds
@@ -87,7 +87,7 @@ class Person:
     @classmethod
     def read(cls, study: Study, player: Player) -> "Person":
         runs, flags = study.runs.find(player_id=player.id), Flags(study)
-        marks = [study.records.latest(kind, player.id) for kind in (CONSENT, SITTING)]
+        marks = [study.records.latest(kind, player.id) for kind in (Consent.kind, SITTING)]
         last_seen = max(
             [mark.at for mark in marks if mark] + [run.last_seen_at for run in runs], default=None
         )
