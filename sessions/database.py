@@ -132,6 +132,11 @@ class Database:
     def row(self, sql: str, parameters: Parameters = ()) -> sqlite3.Row | None:
         return next(iter(self.rows(sql, parameters)), None)
 
+    def has(self, table: str, **values: object) -> bool:
+        """Whether the table has a row with these values in these columns."""
+        where = " AND ".join(f"{column} = :{column}" for column in values)
+        return self.row(f"SELECT 1 FROM {table} WHERE {where}", values) is not None
+
     def stream(self, sql: str, parameters: Parameters = ()) -> Iterator[sqlite3.Row]:
         """Rows a batch at a time. Write nothing on this connection until the last is read."""
         with self._lock, explained(self.path):

@@ -145,7 +145,7 @@ class _Merger:
         for run_id, grown in self._in_step.items():
             copied = copy_files(self._source.artifacts / run_id, home.artifacts(run_id), grown=grown)
             report.files_added += copied
-            if copied and not home.database.row("SELECT 1 FROM runs WHERE id = ?", (run_id,)):
+            if copied and not home.database.has("runs", id=run_id):
                 shutil.rmtree(home.artifacts(run_id), ignore_errors=True)
         report.people = [known.name for person in people if (known := home.players.find(person.id))]
         report.merged = True
@@ -187,8 +187,7 @@ class _Merger:
         elif row["kind"] in PAY_KINDS:
             # What was paid comes with the people, from another study too. A pack has none left by now.
             wanted = True
-            is_new = not self._home.database.row("SELECT 1 FROM records WHERE id = ?", (row["id"],))
-            if is_new and row["kind"] == PaidMark.kind:
+            if row["kind"] == PaidMark.kind and not self._home.database.has("records", id=row["id"]):
                 remove_pay_files(self._home)
         else:
             # Another study's own choices, such as its market, must not become this one's.

@@ -175,7 +175,7 @@ def _keep_own_records(home: Study, pack: Study, owner: str, found: PackFindings)
                 continue
             connection.execute("DELETE FROM records WHERE id = ?", (row["id"],))
             known = (
-                home.database.row("SELECT 1 FROM records WHERE id = ?", (row["id"],))
+                home.database.has("records", id=row["id"])
                 or (kind == PROTOCOL and home.records.latest(PROTOCOL, row["key"]))
                 or Tombstone.latest(home, row["player_id"] or "")
             )

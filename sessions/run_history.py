@@ -51,7 +51,7 @@ def copy_run(source: Study, target: Study, run_id: str, shared: int = 0) -> None
     """Make the target's run equal to the source's, keeping the `shared` events that it already has."""
     run = {**dict(source.database.rows("SELECT * FROM runs WHERE id = ?", (run_id,))[0]), "writer": None}
     with target.database.write() as connection:
-        if not target.database.row("SELECT 1 FROM conditions WHERE hash = ?", (run["conditions"],)):
+        if not target.database.has("conditions", hash=run["conditions"]):
             sql = "SELECT * FROM conditions WHERE hash = ?"
             target.database.insert("conditions", source.database.rows(sql, (run["conditions"],)))
         if not target.database.insert("runs", [run]):

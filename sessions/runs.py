@@ -96,9 +96,7 @@ class Runs:
         run_id, moment = new_id(), now()
         what = (run_id, player.id, conditions.benchmark, item, conditions.hash, purpose)
         with self._database.write() as connection:
-            if not connection.execute(
-                "SELECT 1 FROM conditions WHERE hash = ?", (conditions.hash,)
-            ).fetchone():
+            if not self._database.has("conditions", hash=conditions.hash):
                 connection.execute(
                     "INSERT INTO conditions VALUES (?, ?, ?, ?)",
                     (conditions.hash, conditions.benchmark, conditions.label, pack(conditions.data)),

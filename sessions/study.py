@@ -122,8 +122,7 @@ class Study:
     def _protocol_version(self) -> str:
         """Working it out is slow beside a short run. The record is asked, since a commit may have failed."""
         protocol, version = self._versioned
-        sql = "SELECT 1 FROM records WHERE kind = 'protocol' AND key = ?"
-        if protocol is not self.protocol or not self.database.row(sql, (version,)):
+        if protocol is not self.protocol or not self.database.has("records", kind="protocol", key=version):
             version = self.protocol.record_version(self.records)
             self._versioned = self.protocol, version
         return version

@@ -70,9 +70,7 @@ def clear_traces(study: Study) -> None:
     tombstones = Tombstone.all(study).values()
     erased = {name for tombstone in tombstones for name in tombstone.parts}
     for folder in (study.folder / "artifacts").glob("*"):
-        if folder.name in erased and not study.database.row(
-            "SELECT 1 FROM runs WHERE id = ?", (folder.name,)
-        ):
+        if folder.name in erased and not study.database.has("runs", id=folder.name):
             shutil.rmtree(folder)
     # A backup, pack or merge that is under way clears its own files when it ends.
     with suppress(TimeoutError), study.lock(COPYING, wait=False):

@@ -89,7 +89,7 @@ class LiveStatus:
         rules = study.protocol.recorded(), consent_text(study).version
         runs = {row[0]: tuple(row) for row in rows(_RUNS)}
         changed = None
-        if rules == self._rules and rows("SELECT 1 FROM records WHERE id = ?", (self._newest_record,)):
+        if rules == self._rules and study.database.has("records", id=self._newest_record):
             changed = {row[0] for row in rows(_NEW_RECORDS, (self._newest_record,))}
             changed |= {key for key, stamp in runs.items() if self._runs.get(key) != stamp}
         newest = study.database.row("SELECT id FROM records ORDER BY rowid DESC LIMIT 1")
