@@ -14,7 +14,7 @@ from sessions.invitation_sheet import PLATFORM_COLUMN, Invitation, Sheet, editin
 from sessions.invitations import prepare_people
 from sessions.join_keys import join_keys
 from sessions.payments import remove_pay_files
-from sessions.people import Place, Tombstone, find_tombstone, participants
+from sessions.people import Place, find_tombstone
 from sessions.places import make_room
 from sessions.players import Player
 from sessions.roster import Invitee
@@ -62,11 +62,8 @@ def enrol_person(study: Study, platform_id: str, pool_of: Callable[[str], Pool])
         # Before the assignment, so that the items of those who never started are given out first.
         if not make_room(study):
             return Arrival("full")
-        names = {row.pseudonym for row in sheet.invitations()} | {one.name for one in participants(study)}
-        names |= {left.player for left in Tombstone.all(study).values()}
         pools = {name: pool_of(name) for name in study.protocol.benchmarks}
-        (invitation,), players, records = prepare_people(study, [Invitee()], pools, names)
-        sheet.add(invitation)
+        (invitation,), players, records = prepare_people(study, sheet, [Invitee()], pools)
         sheet.change(invitation.pseudonym, PLATFORM_COLUMN, platform_id)
         with study.database.write():
             # Someone who had given their place back may have taken the last one meanwhile.

@@ -8,7 +8,7 @@ from sessions.assignment import ASSIGNMENT, Assignment, Pool
 from sessions.benchmarks import built_in
 from sessions.codes import CODE, issue_code, new_code
 from sessions.coverage import assigner_for
-from sessions.invitation_sheet import Invitation, editing_sheet
+from sessions.invitation_sheet import Invitation, Sheet, editing_sheet
 from sessions.people import PILOT, KeptColumns, Tombstone, is_pilot, participants
 from sessions.players import Player, new_pseudonym
 from sessions.records import first_record
@@ -36,17 +36,14 @@ def invite_people(
     pools = {benchmark: pool_of(benchmark) for benchmark in sorted(wanted)}
     with editing_sheet(study) as sheet:
         ids = {player.name: player.id for player in participants(study)}
-        names = {*ids, *(left.player for left in Tombstone.all(study).values())}
+        names = _pseudonyms_on_record(study)
         right = {_misread(one.name, encoding): one.name for one in invitees if encoding}
         for row in sheet.invitations():
             if right.get(row.name, row.name) != row.name:
                 sheet.change(row.pseudonym, "name", right[row.name])
         # A sheet can be ahead of a record that was restored from a backup.
         new, known = _sort_out(invitees, [row for row in sheet.invitations() if row.pseudonym in names])
-        names.update(row.pseudonym for row in sheet.invitations())
-        invited, players, records = prepare_people(study, new, pools, names)
-        for invitation in invited:
-            sheet.add(invitation)
+        invited, players, records = prepare_people(study, sheet, new, pools)
         with study.database.write():
             study.database.insert("players", players)
             study.database.insert("records", records)
@@ -60,12 +57,18 @@ def _misread(name: str, encoding: str) -> str:
     return name.encode(encoding, "replace").decode("cp1252", "replace")
 
 
+def _pseudonyms_on_record(study: Study) -> set[str]:
+    withdrawn = {left.player for left in Tombstone.all(study).values()}
+    return {player.name for player in participants(study)} | withdrawn
+
+
 def prepare_people(
-    study: Study, new: list[Invitee], pools: dict[str, Pool], names: set[str]
+    study: Study, sheet: Sheet, new: list[Invitee], pools: dict[str, Pool]
 ) -> tuple[list[Invitation], list[Json], list[Json]]:
-    """The new people's rows for the sheet, and for the record's tables of players and of records."""
+    """Add the new people to the sheet, unsaved. Returns their rows there, in `players` and in `records`."""
     if not new:
         return [], [], []
+    names = _pseudonyms_on_record(study) | {row.pseudonym for row in sheet.invitations()}
     assigners = {pilot: assigner_for(study, pilot=pilot) for pilot in {bool(one.pilot) for one in new}}
     version = study.protocol.record_version(study.records)
     invited, players, records = [], [], []
@@ -83,6 +86,7 @@ def prepare_people(
         records += [first_record(kind, player_id, data, player_id) for kind, data in facts.items()]
         label = "both" if benchmarks == list(built_in()) else ", ".join(benchmarks)
         invited.append(Invitation(name, code, invitee.name, invitee.email, label, pilot))
+        sheet.add(invited[-1])
     return invited, players, records
 
 
