@@ -9,7 +9,6 @@ from markupsafe import Markup
 
 from humanbase.participants.pages import NEXT, STOP, TOO_SMALL, Page
 
-_EXTRAS = ("tab", "pane", "needs_room", "may_leave", "own_link", "way_back")
 _MARKDOWN = MarkdownIt("gfm-like", {"html": False})
 _TEMPLATES = Environment(
     loader=PackageLoader("humanbase.serve"),
@@ -18,6 +17,11 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.globals.update(primary=NEXT, too_small=TOO_SMALL)
+# The defaults of `render`'s extras.
+_TEMPLATES.globals.update(
+    tab=None, pane=None, needs_room=None, may_leave=None, own_link=None, way_back=None, kept=True
+)
 
 
 def render(page: Page, *, caption: str = "", contact: str = "", root: str = "../", **extras: object) -> str:
@@ -25,18 +29,9 @@ def render(page: Page, *, caption: str = "", contact: str = "", root: str = "../
     # A page cannot close its own tab.
     buttons = {name: label for name, label in page.buttons.items() if not (page.final and name == STOP)}
     template = _TEMPLATES.get_template("live.html" if page.live else "form.html")
-    values = dict.fromkeys(_EXTRAS) | {"kept": True} | extras
     text = _markdown(page.markdown)
     return template.render(
-        page=page,
-        caption=caption,
-        contact=contact,
-        root=root,
-        buttons=buttons,
-        text=text,
-        primary=NEXT,
-        too_small=TOO_SMALL,
-        **values,
+        page=page, caption=caption, contact=contact, root=root, buttons=buttons, text=text, **extras
     )
 
 

@@ -255,13 +255,11 @@ def _query(request: web.Request) -> str:
     return f"?{query}" if (query := request.rel_url.raw_query_string) else ""
 
 
-class _WithoutRequests(logging.Filter):
+def _hide_request(record: logging.LogRecord) -> bool:
     """aiohttp quotes a request that it cannot parse, and the code is in the request."""
-
-    def filter(self, record: logging.LogRecord) -> bool:
-        cause = record.exc_info[0].__name__ if record.exc_info and record.exc_info[0] else "no cause given"
-        record.msg, record.args, record.exc_info = f"A request failed ({cause}).", (), None
-        return True
+    cause = record.exc_info[0].__name__ if record.exc_info and record.exc_info[0] else "no cause given"
+    record.msg, record.args, record.exc_info = f"A request failed ({cause}).", (), None
+    return True
 
 
 async def serve(server: Site, host: str, port: int, on_ready: Callable[[int], None]) -> None:
@@ -271,7 +269,7 @@ async def serve(server: Site, host: str, port: int, on_ready: Callable[[int], No
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
     logger = logging.getLogger(__name__)
-    logger.addFilter(_WithoutRequests())
+    logger.addFilter(_hide_request)
     runner = web.AppRunner(server.application(), access_log=None, logger=logger, shutdown_timeout=3)
     await runner.setup()
     try:
