@@ -21,6 +21,10 @@ class Tombstone(Fact):
     seconds: float
     parts: dict[str, float]
 
+    @classmethod
+    def for_player(cls, player: Player, parts: dict[str, float]) -> "Tombstone":
+        return cls(player.name, is_pilot(player), round(sum(parts.values()), 3), parts)
+
 
 @dataclass(frozen=True)
 class KeptColumns(Fact):

@@ -12,7 +12,7 @@ from sessions.copies import CopyNote, packed_player_ids
 from sessions.errors import StudyError
 from sessions.pack import PackMark, Unsupervised, is_pack
 from sessions.payments import PAY_KINDS
-from sessions.people import Tombstone, assigned_purpose, is_pilot, participants
+from sessions.people import Tombstone, assigned_purpose, participants
 from sessions.protocol import PROTOCOL
 from sessions.records import ORIGIN
 from sessions.rulings import GradeRuling, Release
@@ -191,7 +191,7 @@ def _keep_own_records(home: Study, pack: Study, owner: str, found: PackFindings)
         others = {row["id"] for row in home.database.rows(sql, (owner,))}
         parts = {name: float(seconds) for name, seconds in left.parts.items() if name not in others}
         if player := home.players.find(owner):
-            Tombstone(player.name, is_pilot(player), round(sum(parts.values()), 3), parts).add(pack, owner)
+            Tombstone.for_player(player, parts).add(pack, owner)
         else:
             owe_more(home, owner, parts)
 

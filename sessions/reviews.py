@@ -63,9 +63,11 @@ class Reviewer:
             return waiting
         given = opinions(self.study)
         undecided = (waiting | set(given)) - _decided(self.study)
-        return {
-            run for run in undecided if len(self._others(given.get(run, []))) == len(given.get(run, [])) < 2
-        }
+        return {run for run in undecided if self._is_needed(given.get(run, []))}
+
+    def _is_needed(self, given: list[Opinion]) -> bool:
+        """Whether an opinion is missing, and this reviewer has given none."""
+        return len(given) < 2 and self._others(given) == given
 
     def may_see(self, run: Run) -> list[Opinion]:
         """Until both have reviewed an answer, each sees only their own opinion."""
@@ -92,9 +94,8 @@ class Reviewer:
             for other in self._others(given):
                 if other.grade == grade:
                     reasons = " / ".join(dict.fromkeys(filter(None, (other.reason, reason))))
-                    GradeRuling(grade, reasons, f"{other.by} and {self.name}").add(
-                        study, run.id, run.player_id
-                    )
+                    both = f"{other.by} and {self.name}"
+                    GradeRuling(grade, reasons, both).add(study, run.id, run.player_id)
 
     def _others(self, given: list[Opinion]) -> list[Opinion]:
         return [one for one in given if one.by.casefold() != self.name.casefold()]

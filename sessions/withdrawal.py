@@ -14,7 +14,7 @@ from sessions.errors import StorageError, StudyError
 from sessions.hours import payable_parts
 from sessions.invitation_sheet import strike_codes
 from sessions.merge_sources import find_sources, opened
-from sessions.people import Tombstone, is_pilot
+from sessions.people import Tombstone
 from sessions.players import Player
 from sessions.study import Study
 
@@ -37,10 +37,7 @@ def erase(study: Study, player: Player, *more_parts: Mapping[str, float]) -> Tom
             (study.folder / _TRACES_LEFT).parent.mkdir(exist_ok=True)
             (study.folder / _TRACES_LEFT).touch()
         if Tombstone.latest(study, player.id) is None:
-            parts = _most_of(more_parts)
-            Tombstone(player.name, is_pilot(player), round(sum(parts.values()), 3), parts).add(
-                study, player.id
-            )
+            Tombstone.for_player(player, _most_of(more_parts)).add(study, player.id)
         return owe_more(study, player.id, *more_parts)
 
 
