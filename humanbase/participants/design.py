@@ -11,19 +11,19 @@ from sessions.protocol_changes import protocol_changes
 
 def describe_draw(study: Study) -> list[str]:
     """How items were chosen and dealt, under the protocol versions that people were invited on."""
-    sentences: dict[str, None] = {}
+    sentences = []
     assignments = [assignment_of(study, player) for player in participants(study) if not is_pilot(player)]
     drawn = {(part.benchmark, one.protocol) for one in assignments if one for part in one.parts}
     for benchmark, version in sorted(drawn):
         if record := study.records.latest(PROTOCOL, version):
-            sentences[find_benchmark(benchmark).describe_draw(record.data.get(benchmark, {})) or ""] = None
+            sentences.append(find_benchmark(benchmark).describe_draw(record.data.get(benchmark, {})))
     if not sentences:
         return []
     dealing = (
         "Items were assigned at invitation by a seeded procedure that deals the least covered items first "
         "and counterbalances their order, and were never redrawn."
     )
-    return [*filter(None, sentences), dealing]
+    return [*filter(None, dict.fromkeys(sentences)), dealing]
 
 
 def changes(study: Study) -> list[str]:

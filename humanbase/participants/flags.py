@@ -125,9 +125,8 @@ class Flags:
 
     def exposures(self, player: Player) -> list[str]:
         items = [(part.benchmark, item) for part in parts_of(self._study, player) for item in part.items]
-        return list(
-            dict.fromkeys(how for item in items for how in Exposure.of_item(self._study, player, *item))
-        )
+        ways = [how for item in items for how in Exposure.of_item(self._study, player, *item)]
+        return list(dict.fromkeys(ways))
 
     def _is_excluded(self, key: str) -> bool:
         exclusion = Exclusion.latest(self._study, key)

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from humanbase.formats import counted, listed, printable
+from humanbase.formats import listed, people, printable
 from sessions import Player, Run, Study
 from sessions.backup import back_up
 from sessions.invitation_sheet import SHEET_FILE
@@ -75,9 +75,7 @@ def roster_lines(roster: Roster, most: int = 3) -> list[str]:
     used = [
         f"{meaning} from {' or '.join(map(repr, headings))}" for meaning, headings in roster.columns.items()
     ]
-    lines = [
-        f"The roster has {counted(len(roster.people), 'person', 'people')}. Columns used: {', '.join(used)}."
-    ]
+    lines = [f"The roster has {people(len(roster.people))}. Columns used: {', '.join(used)}."]
     lines += [f"  {one.name or '(no name)'}  {one.email}".rstrip() for one in roster.people[:most]]
     lines += [f"  and {len(roster.people) - most:,} more"] * (len(roster.people) > most)
     return list(map(printable, lines))

@@ -182,14 +182,13 @@ class Pages:
         return Page("announcement", "From here on it counts", paragraphs, key=f"{part.benchmark}/{left[0]}")
 
     def complete(self) -> Page:
+        finished = "You have finished the study."
         if self.platform:
-            return self._ending(
-                "complete", self._final("complete", "Thank you", "You have finished the study.")
-            )
+            return self._ending("complete", self._final("complete", "Thank you", finished))
         page = self._final(
             "complete",
             "Thank you",
-            "You have finished the study. Please send the code below to the person who invited you. "
+            f"{finished} Please send the code below to the person who invited you. "
             "To see it again, come back in the same way.",
             "Your completion code is:",
         )
@@ -307,11 +306,9 @@ class Pages:
 
     def problem(self, message: str, instead: Mapping[str, Part]) -> Page:
         """`instead` has, by the id of its button, each other part that could be done meanwhile."""
-        titles = {button: find_benchmark(part.benchmark).short_title for button, part in instead.items()}
-        onward = {
-            NEXT: "Try again",
-            **{button: f"Do the {title} part first" for button, title in titles.items()},
-        }
+        onward = {NEXT: "Try again"}
+        for button, part in instead.items():
+            onward[button] = f"Do the {find_benchmark(part.benchmark).short_title} part first"
         comfort = "This is not your fault, and it does not count against you."
         if self._by_link:
             # Where the coordinator keeps their files is no business of a stranger's.

@@ -96,9 +96,8 @@ class Visit:
             if button == STOP:
                 self._show(self.page if self.page.final else self.pages.stopped())
             elif button == TOO_SMALL:
-                Place(self.pages.platform or "", False, SCREEN_TOO_SMALL).add(
-                    self.study, self.player.id, self.player.id
-                )
+                given_back = Place(self.pages.platform or "", held=False, reason=SCREEN_TOO_SMALL)
+                given_back.add(self.study, self.player.id, self.player.id)
                 self._show(self.pages.screen_too_small())
             elif self.page.final:
                 if self.page.name in ("place_given_back", "full") and self._step.stage != "consent":
@@ -185,9 +184,7 @@ class Visit:
                 questions = journey.questions(form, part)
                 place = questions.index(journey.unanswered(form, part)[0]) - self._questions_back
                 return self.pages.question(form, questions, max(0, place))
-            case Step("tutorial", Part() as part) if not journey.has_reached(
-                f"introduction/{part.benchmark}"
-            ):
+            case Step("tutorial", Part() as part) if not journey.has_reached(f"introduction/{step.subject}"):
                 return self.pages.introduction(part)
             case Step("tutorial", Part() as part) if not journey.settings(part).tutorial:
                 journey.finish(step)
