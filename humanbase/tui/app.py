@@ -93,6 +93,10 @@ class HumanbaseApp(App[object]):
     async def _follow_flow(self) -> None:
         self.exit(await self._flow(self))
 
+    async def close_screens_above(self, depth: int) -> None:
+        """Go back to where `screen_stack` had this length."""
+        await asyncio.gather(*(self.pop_screen()() for _ in self.screen_stack[depth:]))
+
     async def on_event(self, event: events.Event) -> None:
         if not isinstance(event, events.InputEvent) or event.is_forwarded:
             await super().on_event(event)

@@ -12,7 +12,7 @@ from textual.widgets import Button, DataTable, Input
 from humanbase.benchmark import find_benchmark
 from humanbase.formats import counted
 from humanbase.reports.replay import HEADINGS, ListedRun, run_text
-from humanbase.tui.app import HumanbaseApp
+from humanbase.tui.app import WIDE_COLUMNS, HumanbaseApp
 from humanbase.tui.page import Page
 from humanbase.tui.screens import screens_of
 from humanbase.tui.widgets import Push, Reader, Text
@@ -59,7 +59,8 @@ class PickerPage(Page[None]):
             run for run in self._offered() if all(word in " ".join(run.cells).casefold() for word in words)
         ]
         self._shown = found[:MOST_SHOWN]
-        columns = [n for n in range(len(HEADINGS)) if n != _PURPOSE_COLUMN or self.app.size.width >= 110]
+        is_wide = self.app.size.width >= WIDE_COLUMNS
+        columns = [n for n in range(len(HEADINGS)) if n != _PURPOSE_COLUMN or is_wide]
         self._table.clear(columns=True).add_columns(*(HEADINGS[n] for n in columns))
         for entry in self._shown:
             cells = (entry.run.id[:_ID_SHOWN], *entry.cells[1:])

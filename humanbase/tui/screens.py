@@ -39,7 +39,7 @@ class Screens:
             playing.cancel()
             timing.cancel()
             run.close()
-            await asyncio.gather(*(app.pop_screen()() for _ in app.screen_stack[depth:]))
+            await app.close_screens_above(depth)
         if run.status == "timed_out":
             message = f"The time for this {self.benchmark.run_name} has run out."
             await app.push_screen_wait(MessageDialog("Time is up", message))

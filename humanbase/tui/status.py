@@ -9,7 +9,7 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.screen import Screen
 from textual.widgets import Button, Static
 
-from humanbase.errors import explain, is_explained
+from humanbase.errors import is_explained
 from humanbase.participants.status import Status, study_status
 from humanbase.participants.status_view import status_view
 from humanbase.tui.app import HumanbaseApp, run_app
@@ -55,7 +55,7 @@ class StatusScreen(Screen[None]):
             except Exception as error:
                 if not is_explained(error):
                     raise
-                problem = explain(error)
+                problem = str(error)
             self.query_one("#problem", Text).update(problem)
             await asyncio.sleep(REFRESH_SECONDS)
 

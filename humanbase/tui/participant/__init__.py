@@ -61,7 +61,7 @@ async def take_part(app: HumanbaseApp, player: Player, only: str | None = None, 
             except asyncio.CancelledError:
                 if (this := asyncio.current_task()) and this.cancelling():
                     raise
-                await asyncio.gather(*(app.pop_screen()() for _ in app.screen_stack[depth:]))
+                await app.close_screens_above(depth)
     finally:
         timer.stop()
         visit.close()
