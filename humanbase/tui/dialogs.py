@@ -46,7 +46,6 @@ class Dialog(ModalScreen[Answer]):
         super().__init__()
         self.heading = title
         self.message = message
-        self._answered = False
 
     def compose(self) -> ComposeResult:
         with Vertical(id="dialog") as box:
@@ -68,8 +67,7 @@ class Dialog(ModalScreen[Answer]):
 
     def answer(self, value: Answer | None) -> None:
         """Dismiss once, however many presses are already on their way."""
-        if not self._answered and self.is_active:
-            self._answered = True
+        if self.is_active:
             self.dismiss(value)
 
     @on(Button.Pressed, "#cancel")

@@ -37,7 +37,6 @@ class StepPage(Screen[str]):
     def __init__(self, visit: Visit) -> None:
         super().__init__(name=visit.page.name)
         self.visit, self.page = visit, visit.page
-        self._answered = False
 
     def compose(self) -> ComposeResult:
         yield Text(self.visit.pages.caption, classes="title-bar")
@@ -86,10 +85,8 @@ class StepPage(Screen[str]):
         self.choose(STOP)
 
     def choose(self, button: str) -> None:
-        if not self._answered and self.is_active:
-            self._answered = self.send(button)
-            if self._answered:
-                self.dismiss(button)
+        if self.is_active and self.send(button):
+            self.dismiss(button)
 
     def send(self, button: str) -> bool:
         """Whether the visit has moved on from this page."""
