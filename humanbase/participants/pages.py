@@ -182,37 +182,35 @@ class Pages:
         return Page("announcement", "From here on it counts", paragraphs, key=f"{part.benchmark}/{left[0]}")
 
     def complete(self) -> Page:
-        finished = "You have finished the study."
         if self.platform:
-            return self._ending("complete", self._final("complete", "Thank you", finished))
+            return self._ending("complete", "Thank you", "You have finished the study.")
         page = self._final(
             "complete",
             "Thank you",
-            f"{finished} Please send the code below to the person who invited you. "
+            "You have finished the study. Please send the code below to the person who invited you. "
             "To see it again, come back in the same way.",
             "Your completion code is:",
         )
         return replace(page, code=completion_code(self._player))
 
     def screened_out(self) -> Page:
-        page = self._final(
+        return self._ending(
             "screened_out",
             "Thank you",
             "Your answers show that this study is not a match for you, so there is nothing more to do. "
             "The time that you spent has been recorded.",
         )
-        return self._ending("screened_out", page)
 
     def screen_too_small(self) -> Page:
-        page = self._final(
+        return self._ending(
             "screen_too_small",
             "Thank you for trying",
             "The tasks do not fit on this screen, so your place has been given back. This is not your fault.",
         )
-        return self._ending("screen_too_small", page)
 
-    def _ending(self, name: EndingName, page: Page) -> Page:
+    def _ending(self, name: EndingName, heading: str, text: str) -> Page:
         """Someone who came by the join link leaves with this ending's code and address."""
+        page = self._final(name, heading, text)
         if not self.platform:
             return page
         ending = ending_of(self._study, name, self._player)
@@ -224,7 +222,7 @@ class Pages:
         else:
             how = "If the advert asked you for a code, give this one:"
         link = Link(f"Return to {where}", ending.return_url) if ending.return_url else None
-        return replace(page, paragraphs=(*page.paragraphs, how), code=ending.code, link=link)
+        return replace(page, paragraphs=(text, how), code=ending.code, link=link)
 
     def place_given_back(self) -> Page:
         text = (
@@ -252,7 +250,7 @@ class Pages:
     def declined(self) -> Page:
         if self.platform:
             text = "You have chosen not to take part, and your place has been given back."
-            return self._ending("no_consent", self._final("declined", "Thank you for considering it", text))
+            return replace(self._ending("no_consent", "Thank you for considering it", text), name="declined")
         return self._final(
             "declined",
             "Thank you for considering it",

@@ -211,9 +211,8 @@ class Visit:
         if has_declined(study, player):
             return self.pages.declined()
         place = Place.latest(study, player.id)
-        return (
-            self.pages.screen_too_small() if place and place.reason == SCREEN_TOO_SMALL else self.pages.full()
-        )
+        too_small = place and place.reason == SCREEN_TOO_SMALL
+        return self.pages.screen_too_small() if too_small else self.pages.full()
 
     def _show(self, page: Page) -> None:
         """Every page is paid, except the final ones. The consent text is paid once it is agreed to."""
