@@ -103,7 +103,7 @@ class HoursRow:
 
 def payable_seconds(study: Study, player: Player) -> float:
     """Active time in every run, tutorials too, and the time around them. Pauses and idling are unpaid."""
-    return round(_run_seconds(study, player) + _other_seconds(study, player), 3)
+    return round(sum(_in_runs_and_around(study, player)), 3)
 
 
 def payable_parts(study: Study, player: Player) -> dict[str, float]:
@@ -115,7 +115,7 @@ def payable_parts(study: Study, player: Player) -> dict[str, float]:
 def hours_rows(study: Study) -> list[HoursRow]:
     rows = []
     for player in participants(study):
-        parts = _run_seconds(study, player), _other_seconds(study, player)
+        parts = _in_runs_and_around(study, player)
         rows.append(_row(study, player.name, is_pilot(player), round(sum(parts), 3), parts))
     rows += [
         _row(study, left.player, left.pilot, left.seconds, None) for left in Tombstone.all(study).values()
@@ -135,12 +135,9 @@ def _row(study: Study, name: str, pilot: bool, seconds: float, parts: tuple[floa
     )
 
 
-def _run_seconds(study: Study, player: Player) -> float:
-    return round(sum(run.times.active for run in study.runs.find(player_id=player.id)), 3)
-
-
-def _other_seconds(study: Study, player: Player) -> float:
-    return round(sum(_by_sitting(study, player).values()), 3)
+def _in_runs_and_around(study: Study, player: Player) -> tuple[float, float]:
+    in_runs = sum(run.times.active for run in study.runs.find(player_id=player.id))
+    return round(in_runs, 3), round(sum(_by_sitting(study, player).values()), 3)
 
 
 def _by_sitting(study: Study, player: Player) -> dict[str, float]:
