@@ -7,7 +7,7 @@ from pathlib import Path
 
 from humanbase.errors import UserError
 from humanbase.formats import duration
-from humanbase.reports.pages import template
+from humanbase.reports.html_templates import template
 from humanbase.reports.replay import Film, describe_runs, replay_of
 from sessions import Run, Study
 from sessions.copies import note_copy

@@ -21,8 +21,8 @@ from humanbase.reports.breakdowns import breakdown_tables, rivals, subgroup_tabl
 from humanbase.reports.caveats import caveats
 from humanbase.reports.charts import finding_chart, gaps_chart, pens, rates_chart
 from humanbase.reports.checklist import checklist
+from humanbase.reports.html_templates import template
 from humanbase.reports.methods import methods
-from humanbase.reports.pages import template
 from humanbase.reports.paper_tables import latex, markdown
 from humanbase.reports.plain_words import TERMS, Glossary, finding
 from sessions import Study

@@ -14,7 +14,7 @@ from humanbase.formats import counted
 from humanbase.reports.benchmark_report import report_of
 from humanbase.reports.export.inspect_logs import write_logs
 from humanbase.reports.export.privacy import ReleaseOptions
-from humanbase.reports.export.tables import tables_of
+from humanbase.reports.export.tables import tables_of, with_dictionary
 from humanbase.reports.export.writers import CELL_CHARACTERS, Cells, write_csv, write_jsonl, write_xlsx
 from sessions import Run, Study
 from sessions.copies import note_copy
@@ -82,7 +82,8 @@ def export(
             if outside := sum(len(each.set_aside) for each in comparison.cohorts):
                 skipped["outside the results"] = outside
         else:
-            paths = list(_TABLE_WRITERS[form](tables_of(study, runs), folder, cells))
+            tables = with_dictionary(tables_of(study, runs), explains_itself=True)
+            paths = list(_TABLE_WRITERS[form](tables, folder, cells))
     note_copy(study, "export", folder, files=paths)
     remarks += [f"Left out {counted(number, 'run')} {why}." for why, number in skipped.items()]
     if cells.cut:

@@ -16,7 +16,7 @@ from humanbase.formats import counted
 from humanbase.reports.benchmark_report import Column, report_of
 from humanbase.reports.export.data_card import data_card
 from humanbase.reports.export.privacy import MEANINGS, ReleaseOptions, Withholding, people_left_out
-from humanbase.reports.export.tables import TableRows, tables_of
+from humanbase.reports.export.tables import TableRows, tables_of, with_dictionary
 from humanbase.reports.rows import PLAYER, RUN_ID, plain_columns
 from sessions import Run, Study
 from sessions.answers import answer_rows
@@ -147,12 +147,7 @@ class _Release:
             "conditions": found["conditions"],
             "headlines": TableRows(_HEADLINE_COLUMNS, self._headlines()),
         }
-        meanings = [
-            {"table": name, "column": column.name, "type": column.type, "meaning": column.meaning}
-            for name, table in tables.items()
-            for column in table.columns
-        ]
-        return tables | {"dictionary": TableRows(found["dictionary"].columns, meanings)}
+        return with_dictionary(tables, explains_itself=False)
 
     def write(self, name: str, table: TableRows) -> int:
         """Each column has one type, which `datasets` needs: an object or a mixed value is JSON text."""

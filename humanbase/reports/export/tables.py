@@ -1,12 +1,12 @@
 """The export's tables. No more than one run's events are in memory at a time."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import NamedTuple
 
 from humanbase.analysis.standing import Rulings
 from humanbase.benchmark import installed_benchmarks
-from humanbase.reports.benchmark_report import Column, report_of
+from humanbase.reports.benchmark_report import Column, ExportTable, report_of
 from humanbase.reports.rows import PLAYER, PLAYER_KIND, RUN_ID, run_columns, run_row
 from sessions import Run, Study
 from sessions.answers import answer_rows
@@ -17,61 +17,59 @@ from sessions.values import Json, unpack
 
 _PILOT = Column("pilot", "boolean", "The person took part in the pilot, and not in the main study.")
 
-_COLUMNS: dict[str, tuple[Column, ...]] = {
-    "players": (
-        PLAYER,
-        PLAYER_KIND,
-        _PILOT,
-        Column("guest", "boolean", "Whoever played without a study code."),
-        Column("excluded", "boolean", "The coordinator excluded the player from results."),
-        Column("exclusion_reason", "text", "Why."),
-        Column("settings", "json", "How a machine was run."),
-    ),
-    "events": (
-        RUN_ID,
-        Column("seq", "integer", "The event's place in its run, from 1."),
-        Column("kind", "text", "Such as command, refused, model_call, navigation, heartbeat or end."),
-        Column("step", "integer", "The number of an accepted command, from 1."),
-        Column("at", "text", "When, in UTC (ISO 8601). Take durations from the seconds, never from this."),
-        Column("active_seconds", "number", "The run's active time so far."),
-        Column("wall_seconds", "number", "The run's active, idle and paused time so far."),
-        Column("data", "json", "What was sent or what happened."),
-        Column("reply", "json", "The reply shown. A ledger in a run's last event is left out."),
-    ),
-    "answers": (
-        PLAYER,
-        _PILOT,
-        Column("form", "text", "background, check (of comprehension) or exit."),
-        Column("question", "text", "The question's id."),
-        Column("text", "text", "The question as it was shown."),
-        Column("answer", "value", "The latest answer: a number where one was asked for, and otherwise text."),
-        Column("accepted", "boolean", "The answer was right. Empty where any answer will do."),
-        Column("tries", "integer", "How many times the question was answered."),
-    ),
-    "hours": (
-        PLAYER,
-        _PILOT,
-        Column("withdrawn", "boolean", "The person withdrew, so only their total is known."),
-        Column("run_seconds", "number", "Active time in runs, tutorials too."),
-        Column("other_seconds", "number", "Time on consent, briefings and questions."),
-        Column("payable_seconds", "number", "The two together."),
-        Column("hours", "number", "The same, in hours."),
-        Column("hourly_pay", "number", "The protocol's rate."),
-        Column("currency", "text", "The protocol's currency."),
-        Column("pay", "number", "What is owed."),
-    ),
-    "conditions": (
-        Column("conditions", "text", "The fingerprint, as in runs."),
-        Column("benchmark", "text", "The benchmark's name."),
-        Column("label", "text", "A name for readers, such as the scenario or the suite."),
-    ),
-    "dictionary": (
-        Column("table", "text", "A table of this export."),
-        Column("column", "text", "One of its columns."),
-        Column("type", "text", "text, integer, number, boolean, json, or value (it varies)."),
-        Column("meaning", "text", "What it holds. An empty cell is unknown, or does not apply."),
-    ),
-}
+_PLAYERS = (
+    PLAYER,
+    PLAYER_KIND,
+    _PILOT,
+    Column("guest", "boolean", "Whoever played without a study code."),
+    Column("excluded", "boolean", "The coordinator excluded the player from results."),
+    Column("exclusion_reason", "text", "Why."),
+    Column("settings", "json", "How a machine was run."),
+)
+_EVENTS = (
+    RUN_ID,
+    Column("seq", "integer", "The event's place in its run, from 1."),
+    Column("kind", "text", "Such as command, refused, model_call, navigation, heartbeat or end."),
+    Column("step", "integer", "The number of an accepted command, from 1."),
+    Column("at", "text", "When, in UTC (ISO 8601). Take durations from the seconds, never from this."),
+    Column("active_seconds", "number", "The run's active time so far."),
+    Column("wall_seconds", "number", "The run's active, idle and paused time so far."),
+    Column("data", "json", "What was sent or what happened."),
+    Column("reply", "json", "The reply shown. A ledger in a run's last event is left out."),
+)
+_ANSWERS = (
+    PLAYER,
+    _PILOT,
+    Column("form", "text", "background, check (of comprehension) or exit."),
+    Column("question", "text", "The question's id."),
+    Column("text", "text", "The question as it was shown."),
+    Column("answer", "value", "The latest answer: a number where one was asked for, and otherwise text."),
+    Column("accepted", "boolean", "The answer was right. Empty where any answer will do."),
+    Column("tries", "integer", "How many times the question was answered."),
+)
+_HOURS = (
+    PLAYER,
+    _PILOT,
+    Column("withdrawn", "boolean", "The person withdrew, so only their total is known."),
+    Column("run_seconds", "number", "Active time in runs, tutorials too."),
+    Column("other_seconds", "number", "Time on consent, briefings and questions."),
+    Column("payable_seconds", "number", "The two together."),
+    Column("hours", "number", "The same, in hours."),
+    Column("hourly_pay", "number", "The protocol's rate."),
+    Column("currency", "text", "The protocol's currency."),
+    Column("pay", "number", "What is owed."),
+)
+_CONDITIONS = (
+    Column("conditions", "text", "The fingerprint, as in runs."),
+    Column("benchmark", "text", "The benchmark's name."),
+    Column("label", "text", "A name for readers, such as the scenario or the suite."),
+)
+_DICTIONARY = (
+    Column("table", "text", "A table of this export."),
+    Column("column", "text", "One of its columns."),
+    Column("type", "text", "text, integer, number, boolean, json, or value (it varies)."),
+    Column("meaning", "text", "What it holds. An empty cell is unknown, or does not apply."),
+)
 _LEDGER = ("journal", "movements", "closings")
 
 
@@ -90,35 +88,38 @@ def tables_of(study: Study, runs: Callable[[], Iterator[Run]]) -> dict[str, Tabl
     """`runs` is called once for each table that goes through every run."""
     rulings, found = Rulings.of(study), installed_benchmarks(study)
     players = {player.id: player for player in study.players.all()}
+    run_rows = (run_row(study, run, players[run.player_id], rulings) for run in runs())
+    conditions = "SELECT hash AS conditions, benchmark, label FROM conditions ORDER BY hash"
 
-    def each_run(
-        rows: Callable[[Study, Run], Iterable[Json]], benchmark: str | None = None
-    ) -> Iterator[Json]:
-        return (row for run in runs() if benchmark in (None, run.benchmark) for row in rows(study, run))
+    def rows_of(table: ExportTable, benchmark: str) -> Iterator[Json]:
+        return (row for run in runs() if run.benchmark == benchmark for row in table.rows(study, run))
 
-    own = {
-        name: (each.name, table) for each in found for name, table in report_of(each).export_tables.items()
+    return {
+        "players": TableRows(_PLAYERS, _players(study, rulings)),
+        "runs": TableRows(run_columns(*(each.name for each in found)), run_rows),
+        **{
+            name: TableRows(table.columns, rows_of(table, benchmark.name))
+            for benchmark in found
+            for name, table in report_of(benchmark).export_tables.items()
+        },
+        "events": TableRows(_EVENTS, (row for run in runs() for row in _events(study, run))),
+        "answers": TableRows(_ANSWERS, map(asdict, answer_rows(study))),
+        "hours": TableRows(_HOURS, map(asdict, hours_rows(study))),
+        "conditions": TableRows(_CONDITIONS, map(dict, study.database.rows(conditions))),
     }
-    columns = _COLUMNS | {name: tuple(table.columns) for name, (_, table) in own.items()}
-    columns["runs"] = run_columns(*(each.name for each in found))
-    rows: dict[str, Iterable[Json]] = {
-        "players": _players(study, rulings),
-        "runs": each_run(lambda _, run: [run_row(study, run, players[run.player_id], rulings)]),
-        **{name: each_run(table.rows, benchmark) for name, (benchmark, table) in own.items()},
-        "events": each_run(lambda _, run: _events(study, run)),
-        "answers": map(asdict, answer_rows(study)),
-        "hours": map(asdict, hours_rows(study)),
-        "conditions": (
-            {"conditions": row["hash"], "benchmark": row["benchmark"], "label": row["label"]}
-            for row in study.database.rows("SELECT hash, benchmark, label FROM conditions ORDER BY hash")
-        ),
-    }
-    rows["dictionary"] = [
-        {"table": table, "column": column.name, "type": column.type, "meaning": column.meaning}
-        for table in (*rows, "dictionary")
-        for column in columns[table]
+
+
+def with_dictionary(tables: Mapping[str, TableRows], *, explains_itself: bool) -> dict[str, TableRows]:
+    """The tables, and a last one that explains their columns."""
+    explained = {name: table.columns for name, table in tables.items()}
+    if explains_itself:
+        explained["dictionary"] = _DICTIONARY
+    rows = [
+        {"table": name, "column": column.name, "type": column.type, "meaning": column.meaning}
+        for name, columns in explained.items()
+        for column in columns
     ]
-    return {name: TableRows(columns[name], rows[name]) for name in rows}
+    return {**tables, "dictionary": TableRows(_DICTIONARY, rows)}
 
 
 def _players(study: Study, rulings: Rulings) -> Iterator[Json]:

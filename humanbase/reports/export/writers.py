@@ -30,15 +30,10 @@ _ascii_json = json.JSONEncoder(allow_nan=False).encode
 
 
 class Cells:
-    """Turns rows into what a spreadsheet can hold, and counts the cells that were too long."""
+    """Turns values into what a spreadsheet can hold, and counts the cells that were too long."""
 
     def __init__(self) -> None:
         self.cut = 0
-
-    def of(self, table: TableRows) -> Iterator[list[Value]]:
-        names = [column.name for column in table.columns]
-        for row in table.rows:
-            yield [self.fitted(row.get(name)) for name in names]
 
     def fitted(self, value: Value | Json | list[str]) -> Value:
         if isinstance(value, dict | list):
@@ -109,12 +104,12 @@ def write_xlsx(tables: Tables, folder: Path, cells: Cells) -> Iterator[Path]:
         book = Workbook(partial, {"constant_memory": True, "use_zip64": True, "tmpdir": scratch})
         for name, table in tables.items():
             sheet = _new_sheet(book, table, name)
-            for number, row in enumerate(cells.of(table)):
+            for number, row in enumerate(table.rows):
                 part, line = divmod(number, SHEET_ROWS - 1)
                 if part and not line:
                     sheet = _new_sheet(book, table, f"{name} {part + 1}")
-                for column, value in enumerate(row):
-                    _write_cell(sheet, line + 1, column, value)
+                for index, column in enumerate(table.columns):
+                    _write_cell(sheet, line + 1, index, cells.fitted(row.get(column.name)))
         try:
             book.close()
         except FileCreateError as error:
