@@ -4,6 +4,9 @@ import ast
 import re
 from pathlib import Path
 
+from humanbase.cli import machine_options
+from sessions import runs
+
 ROOT = Path(__file__).parents[1]
 MAY_NAME_ONE = ("humanbase/cfo", "humanbase/web", "humanbase/cli", "humanbase/demo")
 # The first step of the schema is released, and it makes a view for each of the first two benchmarks.
@@ -68,3 +71,7 @@ def test_the_application_reads_results_provenance_and_events_through_typed_model
 def test_the_application_never_goes_by_its_own_wording():
     assert goes_by_wording(ast.parse('stage in ("released", "screened out")', mode="eval").body)
     assert places(goes_by_wording, apart_from=READ_OTHERS_WORDS) == []
+
+
+def test_the_command_line_offers_the_purposes_that_a_run_can_have():
+    assert machine_options.Purpose == runs.Purpose
