@@ -124,6 +124,9 @@ def read_protocol(path: Path, on_record: Callable[[], Collection[str]] = tuple) 
         # Any other key may be a benchmark's table. Installing a benchmark alone changes no protocol.
         others = named - _protocol_model(*benchmarks.built_in()).model_fields.keys()
         known = others and others & {*benchmarks.installed(), *on_record()}
+        if unknown := [name for name in listed if isinstance(name, str) and name in others - known]:
+            problem = f"the benchmark {unknown[0]!r} is not installed; install its package, or name one of"
+            raise mistake(path, "benchmarks", f"{problem} {', '.join(benchmarks.installed())}.")
         return _protocol_model(*benchmarks.built_in(), *sorted(known))
 
     protocol = read_settings(path, model_for)

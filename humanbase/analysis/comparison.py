@@ -82,7 +82,10 @@ class Section:
 
 @dataclass(frozen=True)
 class Comparison:
-    """`cohorts` holds every group, also those of which no run counts. `names` are by player id."""
+    """`cohorts` holds every group, also those of which no run counts. `names` are by player id.
+
+    `planned` names the protocol's benchmarks, and `missing` has a notice for each that is not installed.
+    """
 
     title: str
     purposes: tuple[Purpose, ...]
@@ -91,6 +94,7 @@ class Comparison:
     cohorts: list[Cohort]
     sections: list[Section]
     names: dict[str, str]
+    planned: list[str]
     missing: list[str]
     early_looks: str | None = None
 
@@ -102,7 +106,7 @@ class Comparison:
             found.append(f"This includes {listed(extra)} runs, so it is not the study's result.")
         if not self.exclusions:
             found.append("Exclusions are ignored here: excluded players and runs count like any other.")
-        if not self.sections:
+        if not self.sections and not self.missing:
             found.append("No run counts yet, so nothing can be concluded.")
         return found
 
@@ -122,8 +126,8 @@ def compare(
             if cohort.runs or cohort.repeats:
                 by_conditions.setdefault(cohort.conditions, []).append(cohort)
         sections = sorted((_section(study, members) for members in by_conditions.values()), key=_prominence)
-        title, looks = study.protocol.title, early_looks(study)
-    return Comparison(title, purposes, exclusions, rulings, cohorts, sections, names, missing, looks)
+        title, planned, looks = study.protocol.title, study.protocol.benchmarks, early_looks(study)
+    return Comparison(title, purposes, exclusions, rulings, cohorts, sections, names, planned, missing, looks)
 
 
 def _prominence(section: Section) -> tuple[str, int, int, str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from humanbase.benchmark import find_benchmark
+from humanbase.benchmark import MissingBenchmark, find_benchmark
 from humanbase.errors import is_explained
 from humanbase.live_run import LiveRun
 from humanbase.participants.exposure import note_exposure
@@ -174,7 +174,7 @@ class Visit:
 
     def _page_for(self, step: Step) -> Page:
         journey = self._journey
-        if page := self._without_place(step):
+        if page := self._without_place(step) or self._nothing_installed(step):
             return page
         match step:
             case Step("consent"):
@@ -200,6 +200,13 @@ class Visit:
                 journey.finish(step)
                 return self.pages.complete()
         return live(step)
+
+    def _nothing_installed(self, step: Step) -> Page | None:
+        """Nobody should give consent and answer questions, only to learn that there is nothing to play."""
+        assigned = [find_benchmark(part.benchmark) for part in self._journey.parts]
+        if step.stage in ("consent", "background") and set(map(type, assigned)) == {MissingBenchmark}:
+            return self.pages.elsewhere(assigned[0])
+        return None
 
     def _without_place(self, step: Step) -> Page | None:
         """A place is taken again only by a button, such as the one that gives consent."""

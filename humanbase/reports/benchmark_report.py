@@ -13,7 +13,7 @@ from humanbase.analysis.measures import measures_of
 from humanbase.benchmark import Benchmark, find_benchmark
 from humanbase.formats import dollars, duration
 from humanbase.reports.tables import Cell, ResultTable, Row, estimate, players_table
-from sessions import Run, Study, benchmarks
+from sessions import Run, Study
 from sessions.recorder import END
 from sessions.values import Json
 
@@ -190,6 +190,6 @@ def report_of(benchmark: Benchmark) -> BenchmarkReport:
 
 
 def publishing(comparison: Comparison) -> list[BenchmarkReport]:
-    """The reports whose published figures stand beside the results. Without results, the built-in ones."""
-    found = [each.benchmark for each in comparison.sections] or map(find_benchmark, benchmarks.built_in())
+    """The reports whose published figures stand beside the results. Without results, the protocol's."""
+    found = [each.benchmark for each in comparison.sections] or map(find_benchmark, comparison.planned)
     return [report for report in map(report_of, dict.fromkeys(found)) if report.publications]

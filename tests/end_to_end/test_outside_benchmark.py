@@ -120,6 +120,7 @@ def test_a_quiz_goes_from_invitation_to_export_and_its_study_opens_without_it(
     assert "7 [/]" in cli("replay").stdout
 
     monkeypatch.delenv("PYTHONPATH")
+    assert "Published" not in cli("compare").stdout, "the protocol names no benchmark that has such figures"
     cli("study", "backup", tmp_path / "backup.zip")
     cli("study", "init", other := tmp_path / "other")
     merged = cli("study", "merge", tmp_path / "backup.zip", "--other-study", "--study", other)

@@ -95,8 +95,11 @@ def test_consent_is_to_the_text_that_was_shown(study, person):
     assert (press(visit).markdown, agreed_version(study, person)) == ("New terms.", shown.key)
 
 
-def test_a_benchmark_that_is_not_installed_is_named(study, person):
-    advance(study, person, "tutorial")
+@pytest.mark.parametrize(
+    ("reached", "stage"), [("consent", "invited"), ("tutorial", "chess is not installed")]
+)
+def test_a_benchmark_that_is_not_installed_is_named_at_once(study, person, reached, stage):
+    advance(study, person, reached)
     record = study.records.latest("assignment", person.id)
     parts = [{"benchmark": "chess", "source": "openings", "items": ["e4"]}]
     study.records.add(record.kind, record.key, record.data | {"parts": parts}, player_id=person.id)
@@ -104,4 +107,4 @@ def test_a_benchmark_that_is_not_installed_is_named(study, person):
         page = Visit(reopened, person).page
         assert page.final
         assert "“chess” is not installed" in page.paragraphs[0]
-        assert study_status(reopened).people[0].stage == "chess is not installed"
+        assert study_status(reopened).people[0].stage == stage

@@ -90,7 +90,7 @@ def test_it_is_compared_reported_and_exported(riddles, command):
     assert meanings["solved"] == "riddles: the answer was right."
 
 
-def test_without_its_package_the_runs_are_left_out_but_exported(riddles, command, monkeypatch):
+def test_without_its_package_the_runs_are_left_out_but_exported(riddles, command, monkeypatch, tmp_path):
     monkeypatch.delitem(benchmarks.installed(), "riddles")
     forget()
     found = json.loads(command("compare", "--json").stdout)
@@ -102,4 +102,7 @@ def test_without_its_package_the_runs_are_left_out_but_exported(riddles, command
         "",
         False,
     )
-    assert "riddles is not installed" in command("export").stderr
+    for arguments in (["export"], ["report"], ["study", "backup", tmp_path / "backup.zip"]):
+        assert "riddles is not installed" in command(*arguments).stderr
+    shown = command("compare").stdout
+    assert [words for words in ("No run counts", "Invite people") if words in shown] == []

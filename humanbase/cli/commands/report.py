@@ -28,4 +28,4 @@ def command(out: Path | None, by: tuple[str, ...], include: Included, no_exclusi
     comparison = compare(study, include, exclusions=not no_exclusions)
     for path in write_report(study, comparison, out or study.folder / REPORT_FILE, by):
         click.echo(path)
-    say(*checklist_gaps(study))
+    say(*comparison.missing, *checklist_gaps(study))

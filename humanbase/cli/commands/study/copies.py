@@ -39,9 +39,12 @@ def backup(file: Path) -> None:
 
     To restore it, unzip it into a new folder.
     """
+    from humanbase.benchmark import missing_notices
     from humanbase.participants import management
 
-    click.echo("\n".join(management.backup(open_study(), file)))
+    study = open_study()
+    click.echo("\n".join(management.backup(study, file)))
+    say(*missing_notices(study))
 
 
 @click.command()
