@@ -52,11 +52,11 @@ def early_looks(study: Study) -> str | None:
     )
     if not early:
         return None
-    times, first = ("once", "") if len(early) == 1 else (f"{len(early):,} times", "first ")
+    times, first = ("once", "That") if len(early) == 1 else (f"{len(early):,} times", "The first time")
     return (
-        f"The results were looked at {times} while people were still playing or had yet to play, {first}on "
-        f"{early[0].at[:10]}, when people had ended {counted(early[0].runs, 'run')} (now {runs:,}). "
-        "Intervals and tests are not adjusted for that."
+        f"The results were looked at {times} while people were still playing or had yet to play. {first} was "
+        f"on {early[0].at[:10]}, when people had ended {counted(early[0].runs, 'run')}. They have now ended "
+        f"{runs:,}. Intervals and tests are not adjusted for early looks."
     )
 
 

@@ -117,9 +117,10 @@ class PromptDialog(Dialog[str | None]):
         ok: str = "OK",
         check: Callable[[str], str | None] | None = None,
         max_length: int = 500,
+        cancel: str = "Cancel",
     ) -> None:
         super().__init__(title, message)
-        self._ok, self._check, self._max_length = ok, check, max_length
+        self._ok, self._check, self._max_length, self._cancel = ok, check, max_length, cancel
 
     def body(self) -> ComposeResult:
         yield from super().body()
@@ -128,7 +129,7 @@ class PromptDialog(Dialog[str | None]):
 
     def buttons(self) -> ComposeResult:
         yield Push(self._ok, "confirm", variant="primary")
-        yield Push("Cancel", "cancel")
+        yield Push(self._cancel, "cancel")
 
     @on(Input.Submitted)
     @on(Button.Pressed, "#confirm")

@@ -61,7 +61,7 @@ def test_a_look_at_a_finished_study_counts_only_if_more_people_then_play(study):
     assert (looks(study), early_looks(study)) == (["compare"], None)
     advance(study, second, "exit")
     assert "once while people were still playing or had yet to play" in early_looks(study)
-    assert "when people had ended 1 run (now 2)" in early_looks(study)
+    assert "when people had ended 1 run. They have now ended 2." in early_looks(study)
 
 
 def test_a_read_only_study_can_still_be_looked_at(study, player):
