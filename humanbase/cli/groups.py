@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 import re
+from functools import cached_property
 from typing import Any
 
 import click
@@ -19,6 +20,7 @@ class PackageGroup(click.Group):
         super().__init__(*args, **kwargs)
         self._package = package
 
+    @cached_property
     def _modules(self) -> dict[str, str]:
         found = pkgutil.iter_modules(importlib.import_module(self._package).__path__)
         return {module.name.removesuffix("_"): module.name for module in found}
@@ -30,7 +32,7 @@ class PackageGroup(click.Group):
             raise UserError("Interrupted. Nothing in the record is lost; run the command again.") from None
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(self._modules())
+        return sorted(self._modules)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -40,7 +42,7 @@ class PackageGroup(click.Group):
         return super().resolve_command(ctx, args)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = self._modules().get(cmd_name)
+        module = self._modules.get(cmd_name)
         if module is None:
             return None
         command: click.Command = importlib.import_module(f"{self._package}.{module}").command
