@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
-from operator import itemgetter
 from typing import Literal
 
 from sessions.clock import Times
@@ -14,6 +13,11 @@ from sessions.values import Json, fingerprint, new_id, now, pack, to_json, unpac
 
 Purpose = Literal["scored", "practice", "pilot", "demo"]
 Status = Literal["open", "finished", "gave_up", "timed_out", "abandoned", "technical_fault"]
+
+# In the order of `Run`'s fields. Reading by place is quicker than by name, which tells in a large study.
+_SELECT_RUNS = """SELECT id, player_id, benchmark, item, conditions, purpose, status, ordinal,
+    protocol_version, retry_of, provenance, result, started_at, last_seen_at, ended_at,
+    active_ms, idle_ms, paused_ms FROM runs"""
 
 
 @dataclass(frozen=True)
@@ -113,9 +117,7 @@ class Runs:
     def get(self, run_id: str) -> Run:
         """The run with this id, or the only one whose id starts so."""
         start = run_id.strip().lower()
-        rows = self._database.rows(
-            "SELECT * FROM runs WHERE id >= ? AND id < ? LIMIT 2", (start, start + "~")
-        )
+        rows = self._database.rows(f"{_SELECT_RUNS} WHERE id >= ? AND id < ? LIMIT 2", (start, start + "~"))
         if len(rows) == 1 and start:
             return _run(rows[0])
         problem = "Several runs start with" if rows else "This study has no run"
@@ -135,12 +137,12 @@ class Runs:
         names = ("player_id", "benchmark", "item", "conditions", "purpose", "status")
         filters = dict(zip(names, (player_id, benchmark, item, conditions, purpose, status), strict=True))
         where = " AND ".join(f"{name} = :{name}" for name, value in filters.items() if value is not None)
-        sql = f"SELECT * FROM runs WHERE {where or 'true'} ORDER BY player_id, ordinal, id"
+        sql = f"{_SELECT_RUNS} WHERE {where or 'true'} ORDER BY player_id, ordinal, id"
         return [_run(row) for row in self._database.rows(sql, filters)]
 
     def stream(self) -> Iterator[Run]:
         """Every run, in the order of `find`, without holding them all in memory."""
-        return map(_run, self._database.stream("SELECT * FROM runs ORDER BY player_id, ordinal, id"))
+        return map(_run, self._database.stream(f"{_SELECT_RUNS} ORDER BY player_id, ordinal, id"))
 
     def events(self, run_id: str, kind: str | None = None) -> list[Event]:
         sql = "SELECT * FROM events WHERE run_id = ? AND kind = coalesce(?, kind) ORDER BY seq"
@@ -156,19 +158,14 @@ class Runs:
         return Conditions(row["hash"], row["benchmark"], row["label"], unpack(row["data"]))
 
 
-def _times(row: sqlite3.Row) -> Times:
-    return Times.from_milliseconds(row["active_ms"], row["idle_ms"], row["paused_ms"])
-
-
-_RUN_FIELDS = itemgetter(*Run.__match_args__)
-
-
 def _run(row: sqlite3.Row) -> Run:
-    stored = dict(zip(row.keys(), row, strict=True))
-    stored.update(provenance=unpack(row["provenance"]), result=unpack(row["result"]), times=_times(row))
-    return Run(*_RUN_FIELDS(stored))
+    *values, provenance, result, started_at, last_seen_at, ended_at, active, idle, paused = row
+    times = Times.from_milliseconds(active, idle, paused)
+    values += unpack(provenance), unpack(result), started_at, last_seen_at, ended_at, times
+    return Run(*values)
 
 
 def _event(row: sqlite3.Row) -> Event:
     data, reply = unpack(row["data"]), unpack(row["reply"])
-    return Event(row["seq"], row["kind"], row["step"], row["at"], _times(row), data, reply)
+    times = Times.from_milliseconds(row["active_ms"], row["idle_ms"], row["paused_ms"])
+    return Event(row["seq"], row["kind"], row["step"], row["at"], times, data, reply)

@@ -151,6 +151,7 @@ class Cohort:
 
 def gather(
     study: Study,
+    every_run: Iterable[Run],
     rulings: Rulings,
     purposes: Collection[Purpose],
     *,
@@ -162,7 +163,7 @@ def gather(
     cohorts: dict[tuple[str, str], Cohort] = {}
     scripted: set[tuple[str, str, str]] = set()
     spent: dict[str | None, float] = {}
-    for run in study.runs.stream():
+    for run in every_run:
         earlier = spent.get(run.retry_of, 0.0)
         if run.status == "technical_fault":
             spent[run.id] = earlier + run.times.active

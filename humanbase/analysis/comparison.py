@@ -117,8 +117,9 @@ def compare(
     """Scored runs count, and those of the purposes in `include`. `without` has ids of players to ignore."""
     purposes: tuple[Purpose, ...] = tuple(dict.fromkeys(["scored", *include]))
     with study.database.snapshot():
-        rulings, missing = Rulings.of(study), missing_notices(study)
-        cohorts = gather(study, rulings, purposes, exclusions=exclusions, without=without)
+        every_run = study.runs.find()
+        rulings, missing = Rulings.of(study, every_run), missing_notices(study)
+        cohorts = gather(study, every_run, rulings, purposes, exclusions=exclusions, without=without)
         count_unfinished(study, cohorts)
         names = {player.id: player.name for player in study.players.all()}
         by_conditions: dict[str, list[Cohort]] = {}

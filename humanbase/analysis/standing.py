@@ -1,6 +1,6 @@
 """Which runs count in results, and why the others do not."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -61,7 +61,8 @@ class Rulings:
     repeats: set[str] = field(default_factory=set)
 
     @classmethod
-    def of(cls, study: Study) -> "Rulings":
+    def of(cls, study: Study, every_run: Iterable[Run] | None = None) -> "Rulings":
+        """A caller that has read every run may give them, which spares reading people's runs again."""
         retried = study.database.rows("SELECT retry_of FROM runs WHERE retry_of IS NOT NULL")
         rulings = cls(
             GradeRuling.all(study),
@@ -73,7 +74,14 @@ class Rulings:
             {key for key, ruling in Release.all(study).items() if ruling.released},
             set(Unsupervised.all(study)),
         )
-        rulings.repeats.update(_repeats(study, rulings))
+        people: dict[str, list[Run]] = {person.id: [] for person in participants(study)}
+        for run in every_run or (run for one in people for run in study.runs.find(player_id=one)):
+            if run.player_id in people:
+                people[run.player_id].append(run)
+        # Anyone may be at the keyboard as the guest, so nothing says that a guest has played before.
+        rulings.repeats.update(
+            repeat for runs in people.values() for repeat in _repeats(study, rulings, runs)
+        )
         return rulings
 
     def grade(self, run: Run) -> str | None:
@@ -120,16 +128,13 @@ class Rulings:
         return run.id in self.faults and not self.faults[run.id].confirmed
 
 
-def _repeats(study: Study, rulings: Rulings) -> Iterator[str]:
-    """Runs in which a person met again what an earlier run had given away, for whatever purpose."""
-    # Anyone may be at the keyboard as the guest, so nothing says that a guest has played before.
-    for person in participants(study):
-        known = set()
-        for run in in_playing_order(study.runs.find(player_id=person.id)):
-            benchmark = find_benchmark(run.benchmark)
-            secret = run.benchmark, benchmark.secret(study, run)
-            completed = rulings.broken_off(run) is None
-            if secret in known:
-                yield run.id
-            elif benchmark.gives_away(study, run, completed=completed):
-                known.add(secret)
+def _repeats(study: Study, rulings: Rulings, runs: list[Run]) -> Iterator[str]:
+    """Of one person's runs, those that met again what an earlier run had given away, for any purpose."""
+    known = set()
+    for run in in_playing_order(runs):
+        benchmark = find_benchmark(run.benchmark)
+        secret = run.benchmark, benchmark.secret(study, run)
+        if secret in known:
+            yield run.id
+        elif benchmark.gives_away(study, run, completed=rulings.broken_off(run) is None):
+            known.add(secret)

@@ -67,3 +67,6 @@ def main() -> None:
 
         say(f"Error: {explain(error)}")
         sys.exit(1)
+    finally:
+        # Python would search every object for garbage on its way out, and keep the prompt waiting.
+        gc.freeze()

@@ -110,7 +110,9 @@ async def test_a_person_gets_every_site_and_one_limit_for_all_tries(bench):
     assert retry.seconds_left <= 600 - spent
     await retry.give_up()
     assert bench.run(retry).result["earlier_seconds"] == spent
-    cohorts = gather(bench.study, Rulings.of(bench.study), (), exclusions=True, without=())
+    cohorts = gather(
+        bench.study, bench.study.runs.find(), Rulings.of(bench.study), (), exclusions=True, without=()
+    )
     (counted,) = [each for cohort in cohorts for each in cohort.runs if each.run.id == retry.run_id]
     (people,) = [cohort for cohort in cohorts if counted in cohort.runs]
     assert people.only([counted]).median_seconds == spent + bench.run(retry).times.active
