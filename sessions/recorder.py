@@ -4,16 +4,18 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from sessions.clock import Clock, ClockState, Times
 from sessions.database import Database
 from sessions.errors import OutOfTurnError
-from sessions.runs import Status
+from sessions.runs import Run, Status
 from sessions.values import Json, new_id, now, pack, to_json
 
 COMMAND = "command"
 END = "end"
 HEARTBEAT = "heartbeat"
+_END_RUN = "UPDATE runs SET status = ?, result = ?, ended_at = last_seen_at, writer = NULL WHERE id = ?"
 _CLOCK_EVENTS = {"running": "clock_started", "paused": "clock_paused", "stopped": "clock_stopped"}
 
 # A mapping, or JSON text that is stored as it stands.
@@ -60,8 +62,7 @@ class Recorder:
                 raise OutOfTurnError(
                     f"Command {first_step} is out of turn, since the next is {last_step + 1}; reopen the run."
                 )
-            numbered = enumerate(exchanges, start=first_step)
-            self._insert(connection, [(COMMAND, step, command, reply) for step, (command, reply) in numbered])
+            self._insert(connection, _commands(first_step, exchanges))
 
     def add(self, kind: str, data: Payload | None = None) -> None:
         """Append an event outside the numbering of commands."""
@@ -80,11 +81,8 @@ class Recorder:
     def finish(self, status: Status, result: Json, details: Payload | None = None) -> None:
         """End the run. `result` is the short summary that tables read; `details` goes in the last event."""
         with self._holding_the_run() as connection:
-            self._insert(connection, [(END, None, {"status": status, "result": result}, details)])
-            connection.execute(
-                "UPDATE runs SET status = ?, result = ?, ended_at = last_seen_at, writer = NULL WHERE id = ?",
-                (status, to_json(result), self.run_id),
-            )
+            self._insert(connection, [_end(status, result, details)])
+            connection.execute(_END_RUN, (status, to_json(result), self.run_id))
         self.clock.switch("stopped")
 
     @contextmanager
@@ -104,14 +102,46 @@ class Recorder:
             "SELECT coalesce(max(seq), 0) FROM events WHERE run_id = ?", (self.run_id,)
         ).fetchone()
         stamp = (now(), *self.clock.read().milliseconds())
-        connection.executemany(
-            "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                (self.run_id, seq, kind, step, *stamp, pack(data), pack(reply))
-                for seq, (kind, step, data, reply) in enumerate(events, start=last_seq + 1)
-            ],
-        )
+        _insert_events(connection, self.run_id, last_seq + 1, stamp, events)
         connection.execute(
             "UPDATE runs SET last_seen_at = ?, active_ms = ?, idle_ms = ?, paused_ms = ? WHERE id = ?",
             (*stamp, self.run_id),
         )
+
+
+def record_whole_run(
+    connection: sqlite3.Connection,
+    run: Run,
+    exchanges: Sequence[tuple[Payload, Payload]],
+    result: Json,
+    details: Payload,
+) -> Run:
+    """Finish a run that took no time, in the transaction that started it. So no other writer has seen it."""
+    events = [*_commands(1, exchanges), _end("finished", result, details)]
+    _insert_events(connection, run.id, 1, (run.started_at, 0, 0, 0), events)
+    connection.execute(_END_RUN, ("finished", to_json(result), run.id))
+    return replace(run, status="finished", result=result, ended_at=run.last_seen_at)
+
+
+def _commands(first_step: int, exchanges: Sequence[tuple[Payload, Payload]]) -> list[_NewEvent]:
+    return [(COMMAND, step, command, reply) for step, (command, reply) in enumerate(exchanges, first_step)]
+
+
+def _end(status: Status, result: Json, details: Payload | None) -> _NewEvent:
+    return END, None, {"status": status, "result": result}, details
+
+
+def _insert_events(
+    connection: sqlite3.Connection,
+    run_id: str,
+    first_seq: int,
+    stamp: tuple[str, int, int, int],
+    events: list[_NewEvent],
+) -> None:
+    connection.executemany(
+        "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [
+            (run_id, seq, kind, step, *stamp, pack(data), pack(reply))
+            for seq, (kind, step, data, reply) in enumerate(events, first_seq)
+        ],
+    )

@@ -5,7 +5,7 @@ import contextlib
 import sim_core
 from humanbase.cfo.record import CfoConditions, as_stored, summary
 from sessions import Run, Study
-from sessions.recorder import Recorder
+from sessions.recorder import record_whole_run
 from sessions.runs import Purpose
 from sessions.values import Json
 from sim_core.errors import SimulationError
@@ -59,14 +59,11 @@ def play_policy(
     exchanges = [as_stored(exchange) for exchange in policy_exchanges(policy, episode)]
     truth = episode.truth()
     result = final_result(setting, seed, truth)
-    with study.database.write():
+    with study.database.write() as connection:
         if known := finished():
             return known[0]
         run = study.start_run(player, str(seed), setting.stored, purpose)
-        recorder = Recorder(study.database, run.id)
-        recorder.add_commands(1, exchanges)
-        recorder.finish("finished", result, truth.model_dump_json())
-        return study.runs.get(run.id)
+        return record_whole_run(connection, run, exchanges, result, truth.model_dump_json())
 
 
 def play_references(study: Study, seed: int, setting: CfoConditions, purpose: Purpose) -> None:

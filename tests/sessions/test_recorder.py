@@ -1,10 +1,11 @@
 import sqlite3
+from dataclasses import replace
 
 import pytest
 
 from sessions import Study
 from sessions.errors import OutOfTurnError
-from sessions.recorder import Recorder
+from sessions.recorder import Recorder, record_whole_run
 from tests.sessions.recording import FakeTime, play, start, texts
 
 
@@ -98,3 +99,19 @@ def test_sleep_is_none_of_a_persons_time_but_a_slow_model_is_timed(study):
         recorder.switch_clock("running")
     time.seconds += 3600
     assert (person.clock.read().wall, model.clock.read().active) == (0, 3600)
+
+
+def test_a_run_that_is_recorded_whole_is_stored_like_one_recorded_in_steps(study):
+    exchanges, result, details = [({"text": "Zoë"}, {}), ({"text": "x" * 5000}, {"ok": True})], {"n": 2}, "{}"
+    in_steps = start(study)
+    recorder = Recorder(study.database, in_steps.id)
+    recorder.add_commands(1, exchanges)
+    recorder.finish("finished", result, details)
+    with study.database.write() as connection:
+        whole = record_whole_run(connection, start(study), exchanges, result, details)
+
+    def events(run):
+        return [replace(event, at="") for event in study.runs.events(run.id)]
+
+    assert whole == study.runs.get(whole.id)
+    assert (whole.status, events(whole)) == ("finished", events(in_steps))
