@@ -9,8 +9,6 @@ from sessions.records import Fact
 from sessions.runs import Run
 from sessions.study import Study
 
-PROBLEM = "problem"
-RATING = "rating"
 MAX_REASON_LENGTH = 2_000
 
 
@@ -50,13 +48,13 @@ class FaultRuling(Fact):
 
 @dataclass(frozen=True)
 class ProblemReport(Fact):
-    kind = PROBLEM
+    kind = "problem"
     text: str
 
 
 @dataclass(frozen=True)
 class Rating(Fact):
-    kind = RATING
+    kind = "rating"
     confidence: int | None = None
     difficulty: int | None = None
 

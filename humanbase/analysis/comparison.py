@@ -84,7 +84,7 @@ class Section:
 class Comparison:
     """`cohorts` holds every group, also those of which no run counts. `names` are by player id.
 
-    `planned` names the protocol's benchmarks, and `missing` has a notice for each that is not installed.
+    `planned` names the protocol's benchmarks. `missing` has a notice for each used one that is not installed.
     """
 
     title: str
@@ -99,6 +99,11 @@ class Comparison:
     early_looks: str | None = None
 
     @property
+    def awaits_runs(self) -> bool:
+        """No run counts, and no missing benchmark may be the reason."""
+        return not self.sections and not self.missing
+
+    @property
     def warnings(self) -> list[str]:
         """How this view departs from the study's own result."""
         found = list(self.missing)
@@ -106,7 +111,7 @@ class Comparison:
             found.append(f"This includes {listed(extra)} runs, so it is not the study's result.")
         if not self.exclusions:
             found.append("Exclusions are ignored here: excluded players and runs count like any other.")
-        if not self.sections and not self.missing:
+        if self.awaits_runs:
             found.append("No run counts yet, so nothing can be concluded.")
         return found
 

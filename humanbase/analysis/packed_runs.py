@@ -50,7 +50,7 @@ def _check_run(home: Study, pack: Study, run: Run) -> list[RunFinding]:
         ruling = GradeRuling(grade, f"{remark.capitalize()}.", "the merge")
         findings.append(RunFinding(f"{remark}. {outcome}.", ruling))
     known = run.purpose not in ("scored", "pilot") or isinstance(benchmark, MissingBenchmark)
-    known = known or bool(home.database.row("SELECT 1 FROM conditions WHERE hash = ?", (run.conditions,)))
+    known = known or home.database.has("conditions", hash=run.conditions)
     if not known and run.conditions != benchmark.conditions(home).hash:
         label = pack.runs.conditions(run.conditions).label
         findings.append(

@@ -63,11 +63,12 @@ class Journey:
         self._here = here
 
     @property
+    def installed_parts(self) -> list[Part]:
+        return [one for one in self.parts if not isinstance(find_benchmark(one.benchmark), MissingBenchmark)]
+
+    @property
     def parts_here(self) -> list[Part]:
-        installed = (
-            one for one in self.parts if not isinstance(find_benchmark(one.benchmark), MissingBenchmark)
-        )
-        return [part for part in installed if self._here is None or self._here(part.benchmark)]
+        return [part for part in self.installed_parts if self._here is None or self._here(part.benchmark)]
 
     def settings(self, part: Part) -> BenchmarkSettings:
         return find_benchmark(part.benchmark).table(self.study)

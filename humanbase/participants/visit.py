@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from humanbase.benchmark import MissingBenchmark, find_benchmark
+from humanbase.benchmark import find_benchmark
 from humanbase.errors import is_explained
 from humanbase.live_run import LiveRun
 from humanbase.participants.exposure import note_exposure
@@ -203,9 +203,9 @@ class Visit:
 
     def _nothing_installed(self, step: Step) -> Page | None:
         """Nobody should give consent and answer questions, only to learn that there is nothing to play."""
-        assigned = [find_benchmark(part.benchmark) for part in self._journey.parts]
-        if step.stage in ("consent", "background") and set(map(type, assigned)) == {MissingBenchmark}:
-            return self.pages.elsewhere(assigned[0])
+        journey = self._journey
+        if step.stage in ("consent", "background") and journey.parts and not journey.installed_parts:
+            return self.pages.elsewhere(find_benchmark(journey.parts[0].benchmark))
         return None
 
     def _without_place(self, step: Step) -> Page | None:

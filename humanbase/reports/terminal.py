@@ -32,7 +32,7 @@ def comparison_view(comparison: Comparison, by: Sequence[Trait] = (), *, details
 def _parts(comparison: Comparison, by: Sequence[Trait], details: bool) -> Iterator[RenderableType]:
     for warning in comparison.warnings:
         yield from (_Prose(warning, "bold"), _BLANK)
-    if not comparison.sections and not comparison.missing:
+    if comparison.awaits_runs:
         start = "Invite people with `humanbase study invite`, or record a machine with `humanbase run`."
         yield from (_Prose(start), _BLANK)
     for section in comparison.sections:

@@ -27,7 +27,7 @@ def outcome(run: Run) -> Content:
     """All that is shown while a study holds the debrief back."""
     result = CfoResult.of(run)
     sums = {"Score": result.score, "Net score": result.net_score, "Owners' value": result.owners_value or 0}
-    if result.diligent_value is not None:
+    if result.scored_on_owners_value:
         sums = {"Score: owners' value": result.score, "Money raised": result.raised}
     lines = {
         **{label: money(amount) for label, amount in sums.items()},
@@ -75,18 +75,17 @@ def _score(debrief: Debrief) -> Content:
     parts, result = debrief.truth.score_parts, debrief.result
     cash, debt, costs = round(parts.cash), round(parts.debt), round(parts.tool_cost)
     score, owners_value = round(result.score), round(result.owners_value or 0)
-    scored_on_owners_value = result.diligent_value is not None
-    if not result.survived or (scored_on_owners_value and result.ownership < 1):
+    if not result.survived or (result.scored_on_owners_value and result.ownership < 1):
         revenue = round(parts.revenue_value)
     else:
-        revenue = score - cash + costs + debt * scored_on_owners_value
+        revenue = score - cash + costs + debt * result.scored_on_owners_value
     earned = f"{parts.revenue_multiple:g} × {dollars(parts.annual_revenue, brief=True)} of 12-month revenue"
     assets = [(earned, revenue), ("Cash", cash)]
     calls = (counted(debrief.truth.tool_calls, "tool call"), -costs)
     if not result.survived:
         lost = ("Lost, because the run ended early", costs - revenue - cash)
         return _sum([*assets, calls, lost], "Score, and owners' value", 0)
-    if not scored_on_owners_value and not parts.equity_raised:
+    if not result.scored_on_owners_value and not parts.equity_raised:
         debt = score - round(result.net_score)
     owed = ("Debt still owed", -debt)
     sold = (
@@ -94,7 +93,7 @@ def _score(debrief: Debrief) -> Content:
         owners_value - (revenue + cash - debt - costs),
     )
     owners = [*assets, owed, sold, calls]
-    if scored_on_owners_value:
+    if result.scored_on_owners_value:
         return _sum(owners, "Score: owners' value", score)
     equity = ("Equity raised", round(result.net_score) - score + debt)
     return Content("\n").join(
@@ -154,7 +153,7 @@ def comparison(debrief: Debrief) -> Content:
 
 
 def _remark(result: CfoResult) -> Content:
-    if result.diligent_value is None:
+    if not result.scored_on_owners_value:
         said = "Money raised adds to the score. Net score subtracts it, and owners' value counts dilution."
         return Content.styled(said, "$quiet")
     if (place := place_on_scale([result])) is None:

@@ -1,6 +1,5 @@
 """A run from its briefing to its debrief. Later screens are imported when reached, to open quickly."""
 
-import asyncio
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -115,7 +114,7 @@ async def _work_at_desk(session: DeskSession, first_page: ClockStoppedPage) -> s
         await first_page.show(app)
         first_page.set_timer(SECONDS_BEFORE_LOADING, lambda: app.run_worker(_load_desk, thread=True))
         await session.over.wait()
-    await asyncio.gather(*(app.pop_screen()() for _ in app.screen_stack[depth:]))
+    await app.close_screens_above(depth)
     if session.taken_over:
         message = f"{session.taken_over}\n\nEvery step that you saw here is saved."
         await app.push_screen_wait(MessageDialog("This window has stopped", message))

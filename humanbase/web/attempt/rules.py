@@ -7,10 +7,9 @@ from humanbase.errors import UserError
 from humanbase.web.attempt.events import AttemptOutcome, Limits
 from humanbase.web.drill import needs_drill
 from humanbase.web.settings import WebSettings
-from sessions import Player, Run, Study
+from sessions import Player, Run, Study, rulings
 from sessions.assignment import assignment_of
 from sessions.coverage import ends_item
-from sessions.rulings import PROBLEM, RATING
 from sessions.runs import Purpose
 from web_tasks import Task
 
@@ -49,11 +48,10 @@ def rate(study: Study, run_id: str, confidence: int | None = None, difficulty: i
     if any(value not in (None, 1, 2, 3, 4, 5) for value in (confidence, difficulty)):
         raise UserError("A rating is a whole number from 1 to 5; choose one of those.")
     run = study.runs.get(run_id)
-    data = {"confidence": confidence, "difficulty": difficulty}
-    study.records.add(RATING, run.id, data, player_id=run.player_id)
+    rulings.Rating(confidence, difficulty).add(study, run.id, run.player_id)
 
 
 def report_fault(study: Study, run_id: str, text: str) -> None:
     """The player's account of an interruption or fault, given in place of a retry."""
     run = study.runs.get(run_id)
-    study.records.add(PROBLEM, run.id, {"text": text}, player_id=run.player_id)
+    rulings.ProblemReport(text).add(study, run.id, run.player_id)
