@@ -11,10 +11,10 @@ from sessions.codes import completion_code, find_participant, issue_code
 from sessions.enrolment_settings import PROLIFIC, EndingName, Enrolment
 from sessions.errors import StudyError
 from sessions.invitation_sheet import PLATFORM_COLUMN, Invitation, Sheet, editing_sheet, read_sheet
-from sessions.invitations import prepare_people
+from sessions.invitations import prepare_people, pseudonyms_on_record
 from sessions.join_keys import join_keys
 from sessions.payments import remove_pay_files
-from sessions.people import Place, find_tombstone
+from sessions.people import Place, find_tombstone, participants
 from sessions.places import make_room
 from sessions.players import Player
 from sessions.roster import Invitee
@@ -63,7 +63,8 @@ def enrol_person(study: Study, platform_id: str, pool_of: Callable[[str], Pool])
         if not make_room(study):
             return Arrival("full")
         pools = {name: pool_of(name) for name in study.protocol.benchmarks}
-        (invitation,), players, records = prepare_people(study, sheet, [Invitee()], pools)
+        names = pseudonyms_on_record(study, participants(study))
+        (invitation,), players, records = prepare_people(study, sheet, [Invitee()], pools, names)
         sheet.change(invitation.pseudonym, PLATFORM_COLUMN, platform_id)
         with study.database.write():
             # Someone who had given their place back may have taken the last one meanwhile.

@@ -35,15 +35,15 @@ def invite_people(
     wanted = {benchmark for one in invitees for benchmark in one.benchmarks or study.protocol.benchmarks}
     pools = {benchmark: pool_of(benchmark) for benchmark in sorted(wanted)}
     with editing_sheet(study) as sheet:
-        ids = {player.name: player.id for player in participants(study)}
-        names = _pseudonyms_on_record(study)
+        people = participants(study)
+        ids, names = {player.name: player.id for player in people}, pseudonyms_on_record(study, people)
         right = {_misread(one.name, encoding): one.name for one in invitees if encoding}
         for row in sheet.invitations():
             if right.get(row.name, row.name) != row.name:
                 sheet.change(row.pseudonym, "name", right[row.name])
         # A sheet can be ahead of a record that was restored from a backup.
         new, known = _sort_out(invitees, [row for row in sheet.invitations() if row.pseudonym in names])
-        invited, players, records = prepare_people(study, sheet, new, pools)
+        invited, players, records = prepare_people(study, sheet, new, pools, names)
         with study.database.write():
             study.database.insert("players", players)
             study.database.insert("records", records)
@@ -57,18 +57,18 @@ def _misread(name: str, encoding: str) -> str:
     return name.encode(encoding, "replace").decode("cp1252", "replace")
 
 
-def _pseudonyms_on_record(study: Study) -> set[str]:
-    withdrawn = {left.player for left in Tombstone.all(study).values()}
-    return {player.name for player in participants(study)} | withdrawn
+def pseudonyms_on_record(study: Study, people: list[Player]) -> set[str]:
+    """Those of the study's `people`, and of everyone who withdrew."""
+    return {player.name for player in people} | {left.player for left in Tombstone.all(study).values()}
 
 
 def prepare_people(
-    study: Study, sheet: Sheet, new: list[Invitee], pools: dict[str, Pool]
+    study: Study, sheet: Sheet, new: list[Invitee], pools: dict[str, Pool], on_record: set[str]
 ) -> tuple[list[Invitation], list[Json], list[Json]]:
     """Add the new people to the sheet, unsaved. Returns their rows there, in `players` and in `records`."""
     if not new:
         return [], [], []
-    names = _pseudonyms_on_record(study) | {row.pseudonym for row in sheet.invitations()}
+    names = on_record | {row.pseudonym for row in sheet.invitations()}
     assigners = {pilot: assigner_for(study, pilot=pilot) for pilot in {bool(one.pilot) for one in new}}
     version = study.protocol.record_version(study.records)
     invited, players, records = [], [], []

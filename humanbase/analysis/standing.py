@@ -74,14 +74,15 @@ class Rulings:
             {key for key, ruling in Release.all(study).items() if ruling.released},
             set(Unsupervised.all(study)),
         )
+        # Anyone may be at the keyboard as the guest, so nothing says that a guest has played before.
         people: dict[str, list[Run]] = {person.id: [] for person in participants(study)}
-        for run in every_run or (run for one in people for run in study.runs.find(player_id=one)):
+        if every_run is None:
+            every_run = [run for person in people for run in study.runs.find(player_id=person)]
+        for run in every_run:
             if run.player_id in people:
                 people[run.player_id].append(run)
-        # Anyone may be at the keyboard as the guest, so nothing says that a guest has played before.
-        rulings.repeats.update(
-            repeat for runs in people.values() for repeat in _repeats(study, rulings, runs)
-        )
+        for runs in people.values():
+            rulings.repeats.update(_repeats(study, rulings, runs))
         return rulings
 
     def grade(self, run: Run) -> str | None:

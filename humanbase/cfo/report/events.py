@@ -105,14 +105,15 @@ def failure_table(study: Study, section: Section) -> ResultTable | None:
 
 
 def _modes(study: Study, run: Run, result: CfoResult) -> Iterable[str]:
-    requests = History.of(study, run).requests
-    since = result.months_played - LAST_MONTHS
+    history, since = History.of(study, run), result.months_played - LAST_MONTHS
+    requests = history.requests
+    last_months = (row for row in _months(study, run, history) if row["month"] > since)
     asked_lately = any(request.asked_month > since for request in requests)
     shown = (
         result.closings == 0,
         result.funding_requests == 0,
         any(request.status == "lapsed" for request in requests),
-        not asked_lately and any(row["tool_calls"] for row in _months(study, run) if row["month"] > since),
+        not asked_lately and any(row["tool_calls"] for row in last_months),
     )
     return (mode for mode, holds in zip(MODES, shown, strict=True) if holds)
 
@@ -143,8 +144,8 @@ _MONTH_COLUMNS = (
 )
 
 
-def _months(study: Study, run: Run) -> Iterator[Json]:
-    history, player = History.of(study, run), study.players.get(run.player_id).name
+def _months(study: Study, run: Run, history: History) -> Iterator[Json]:
+    player = study.players.get(run.player_id).name
     figures = {name: getattr(history, name) for name in _TRUE_FIGURES if history.cash}
     month, began, tool_calls = 1, 0.0, 0
     notes: list[str] = []
@@ -206,5 +207,9 @@ def _truth(study: Study, run: Run) -> Truth:
     return episode.truth()
 
 
-MONTHS = {"months": ExportTable(_MONTH_COLUMNS, _months, ["notes"])}
+def _month_rows(study: Study, run: Run) -> Iterator[Json]:
+    return _months(study, run, History.of(study, run))
+
+
+MONTHS = {"months": ExportTable(_MONTH_COLUMNS, _month_rows, ["notes"])}
 LEDGERS = {"beancount": ExportFormat("CFO run", _write_ledgers)}
