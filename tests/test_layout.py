@@ -9,8 +9,8 @@ import grimp
 from tests.support import ROOT
 
 MAY_NAME_ONE = ("humanbase/cfo", "humanbase/web", "humanbase/cli", "humanbase/demo")
-# The first step of the schema is released, and it makes a view for each of the first two benchmarks.
-RELEASED = "sessions/record/schema.py"
+# Stored studies have a view and a table of the protocol for each of the first two benchmarks.
+RELEASED = ("sessions/record/schema.py", "sessions/protocol/benchmarks.py")
 # Other programs' words: providers' errors, and the logs of WebArena's own harness.
 READ_OTHERS_WORDS = ("humanbase/models/errors.py", "humanbase/web/imports")
 WORDING = re.compile(r"[A-Za-z]{2} [A-Za-z]{2}|^[A-Z][a-z]{2,}:? ?$")
@@ -60,7 +60,7 @@ def goes_by_wording(node):
 
 
 def test_shared_code_names_no_benchmark():
-    assert places(names_a_benchmark, ("humanbase", "sessions"), (*MAY_NAME_ONE, RELEASED)) == []
+    assert places(names_a_benchmark, ("humanbase", "sessions"), (*MAY_NAME_ONE, *RELEASED)) == []
 
 
 def test_the_application_reads_results_provenance_and_events_through_typed_models():

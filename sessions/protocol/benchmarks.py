@@ -1,27 +1,27 @@
 """Find benchmarks by their entry points. The protocol asks each one what its table holds."""
 
 from functools import cache
-from importlib.metadata import EntryPoint, EntryPoints, distribution, entry_points
+from importlib.metadata import EntryPoint, distribution, entry_points
 from typing import Any
 
 from sessions.errors import StudyError
 
 GROUP = "humanbase.benchmarks"
+# Every stored protocol and model's id holds the settings of these two, so the list can never grow.
+_BUILT_IN = ("cfo", "web")
 
 
 @cache
 def built_in() -> dict[str, EntryPoint]:
-    """Those that come with humanbase."""
-    return _by_name(distribution("humanbase").entry_points.select(group=GROUP))
+    """Those that a study has without naming them. Any other that comes with humanbase is like a plug-in."""
+    own = distribution("humanbase").entry_points.select(group=GROUP)
+    return {name: own[name] for name in _BUILT_IN}
 
 
 @cache
 def installed() -> dict[str, EntryPoint]:
-    return _by_name(entry_points(group=GROUP)) | built_in()
-
-
-def _by_name(entries: EntryPoints) -> dict[str, EntryPoint]:
-    return {name: entries[name] for name in sorted(entries.names)}
+    entries = entry_points(group=GROUP)
+    return {name: entries[name] for name in sorted(entries.names)} | built_in()
 
 
 def load(name: str) -> Any:
