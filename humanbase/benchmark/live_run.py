@@ -4,8 +4,8 @@ A person's run moves, and its clock runs, only while they can see it and act on 
 """
 
 import asyncio
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Self
 
 from humanbase.benchmark.attendance import Attendance, attendance
@@ -13,7 +13,7 @@ from humanbase.benchmark.interface import find_benchmark
 from humanbase.benchmark.run_data import Provenance, Result, Stored
 from sessions import Player, Study, StudyError
 from sessions.errors import OutOfTurnError, StorageError
-from sessions.record.clock import HEARTBEAT_SECONDS, ClockState, Times
+from sessions.record.clock import HEARTBEAT_SECONDS, ClockState, StoppableTime, Times
 from sessions.record.recorder import Payload, Recorder
 from sessions.record.runs import Conditions, Purpose, Status
 from sessions.record.values import Json
@@ -51,8 +51,8 @@ class LiveRun:
         idle_after = (
             find_benchmark(run.benchmark).table(study).idle_after_seconds if self._is_person else None
         )
-        monotonic = monotonic or self.attendance.seconds
-        self._recorder = Recorder(study.database, run.id, idle_after=idle_after, monotonic=monotonic)
+        self._time = StoppableTime(monotonic or self.attendance.seconds)
+        self._recorder = Recorder(study.database, run.id, idle_after=idle_after, monotonic=self._time)
         # Only missed heartbeats show that the machine slept. A client that sends none gets no free time.
         self._recorder.clock.watched = False
 
@@ -100,6 +100,15 @@ class LiveRun:
     def pause(self) -> None:
         if self.status == "open":
             self._switch_clock("paused")
+
+    @contextmanager
+    def off_the_clock(self) -> Iterator[None]:
+        """For a wait that is not the player's doing. Heartbeats and pausing go on meanwhile."""
+        self._time.set_stopped(True)
+        try:
+            yield
+        finally:
+            self._time.set_stopped(False)
 
     def touch(self) -> None:
         self._recorder.clock.touch()

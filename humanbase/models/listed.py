@@ -38,7 +38,7 @@ def play_listed_models(
         raise UserError('The protocol lists no models; add [[models]] and model = "NAME" to study.toml.')
     # Every entry is checked before any money is spent.
     models = [
-        replace(_model(listed, budget), timeout_seconds=timeout_seconds, retries=retries)
+        replace(listed_model(listed, budget), timeout_seconds=timeout_seconds, retries=retries)
         for listed in study.protocol.models
     ]
     work = _people_work(study, purpose)
@@ -79,7 +79,7 @@ def _people_work(study: Study, purpose: Purpose) -> list[tuple[ModelLoop, list[J
     return work
 
 
-def _model(listed: ListedModel, budget: Budget) -> Model:
+def listed_model(listed: ListedModel, budget: Budget) -> Model:
     try:
         settings = ModelSettings(**listed.model_dump(include={each.name for each in fields(ModelSettings)}))
         check_extra(settings.extra, "extra")

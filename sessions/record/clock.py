@@ -40,16 +40,17 @@ class Times:
 class StoppableTime:
     """A monotonic time that stands still while it is stopped. Another thread may stop it."""
 
-    def __init__(self) -> None:
+    def __init__(self, source: Callable[[], float] = time.monotonic) -> None:
+        self._source = source
         self._lost_and_stopped_at: tuple[float, float | None] = (0.0, None)
 
     def __call__(self) -> float:
         lost, stopped_at = self._lost_and_stopped_at
-        return time.monotonic() - lost if stopped_at is None else stopped_at
+        return self._source() - lost if stopped_at is None else stopped_at
 
     def set_stopped(self, stopped: bool) -> None:
         now = self()
-        self._lost_and_stopped_at = (time.monotonic() - now, now if stopped else None)
+        self._lost_and_stopped_at = (self._source() - now, now if stopped else None)
 
 
 class Clock:

@@ -1,0 +1,32 @@
+"""A benchmark that needs no screen and no model loop of its own."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+
+from humanbase.benchmark.interface import Benchmark
+from humanbase.turns.environment import AskRole, Environment
+from humanbase.turns.record import check_against_environment
+from humanbase.turns.roles import RecordedRoles
+from sessions import Conditions, Event, Run, Study
+from sessions.protocol.protocol import ListedModel
+
+
+class TurnBenchmark(Benchmark):
+    """Its environment gives it a person's screen, a model's loop, `stdio`, MCP, replay and `verify`."""
+
+    @abstractmethod
+    def environment(self, study: Study, item: str, conditions: Conditions, ask: AskRole) -> Environment:
+        """A new one, not yet started. `ask` calls the model of another role, and puts its reply on record."""
+
+    def role_models(self, study: Study, conditions: Conditions) -> Mapping[str, ListedModel]:
+        """By role, the model that plays it in a run with these conditions."""
+        return {}
+
+    def verify(self, study: Study, run: Run, events: list[Event]) -> bool:
+        roles = RecordedRoles(events)
+        environment = self.environment(study, run.item, study.runs.conditions(run.conditions), roles.ask)
+        try:
+            check_against_environment(environment, roles, run, events)
+        finally:
+            environment.close()
+        return True

@@ -1,0 +1,99 @@
+"""How a run in turns stands in the record, and playing it again from there."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from humanbase.benchmark.run_data import ReplayError, Stored, check_result
+from humanbase.turns.environment import Environment, RefusedError, Reply
+from humanbase.turns.roles import RecordedRoles
+from sessions import Event, Run
+from sessions.record.recorder import COMMAND
+from sessions.record.values import Json
+
+OPENED = "opened"
+REFUSED = "refused"
+
+
+class Opening(Stored):
+    """What the player was given before their first command."""
+
+    briefing: str
+    commands: dict[str, Json]
+    text_command: str | None
+    reply: Reply
+
+    @classmethod
+    def of(cls, environment: Environment) -> Self:
+        """Starts the environment."""
+        reply = environment.start()
+        return cls(
+            briefing=environment.briefing,
+            commands=dict(environment.commands),
+            text_command=environment.text_command,
+            reply=reply,
+        )
+
+
+class Refusal(Stored):
+    sent: str
+    error: str
+
+
+Exchange = tuple[Json, Reply]
+
+
+@dataclass
+class History:
+    """All that the player has sent and been shown. It needs no environment."""
+
+    opening: Opening | None
+    exchanges: list[Exchange]
+
+    @classmethod
+    def of(cls, events: Iterable[Event]) -> Self:
+        history = cls(None, [])
+        for event in events:
+            if event.kind == OPENED:
+                history.opening = Opening.read(event.data)
+            elif event.kind == COMMAND:
+                if event.step != len(history.exchanges) + 1:
+                    raise ReplayError(f"command {len(history.exchanges) + 1} is missing")
+                history.exchanges.append((event.data, Reply.read(event.reply)))
+        return history
+
+
+def play_again(environment: Environment, roles: RecordedRoles, history: History) -> Opening:
+    """Start a new environment, send it the stored commands, and compare its replies with the record."""
+    roles.begin(0, replay=history.opening is not None)
+    opening = Opening.of(environment)
+    if history.opening and as_json(opening) != as_json(history.opening):
+        raise ReplayError("its stored opening is not what the rules give")
+    for step, (command, stored) in enumerate(history.exchanges, start=1):
+        roles.begin(step, replay=True)
+        try:
+            is_same = as_json(environment.step(command)) == as_json(stored)
+        except RefusedError:
+            is_same = False
+        if not is_same:
+            raise ReplayError(f"the stored reply to command {step} is not what the rules give")
+    return opening
+
+
+def as_json(value: Stored) -> Json:
+    """With the fields that were left at their defaults, which outside programs rely on."""
+    return value.model_dump(mode="json")
+
+
+def check_against_environment(
+    environment: Environment, roles: RecordedRoles, run: Run, events: Sequence[Event]
+) -> None:
+    history = History.of(events)
+    result = None
+    if history.opening or history.exchanges:
+        play_again(environment, roles, history)
+        result = environment.result()
+    if (result is not None) != (run.status == "finished"):
+        raise ReplayError(f"its status is stored as {run.status}, which its commands do not lead to")
+    if result is not None:
+        check_result(run.result, result.stored(), "its commands give")
