@@ -5,10 +5,14 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Literal
 
 # Someone who has not been confirmed for this long is away.
 STALL_SECONDS = 2.0
 _PULSE_SECONDS = 0.1
+
+# The person's tab is open but out of sight, or they cannot be reached, or our own side stands still.
+Absence = Literal["hidden", "away", "stall"]
 
 
 class Attendance:
@@ -23,7 +27,10 @@ class Attendance:
         self._is_watched = False
         self._present_until = math.inf
         self._back_at = -math.inf
-        self._returns = 0
+        self._breaks_ended = 0
+        self._reported: Absence = "away"
+        self._reported_at = -math.inf
+        self._last_absence: Absence | None = None
         self._confirmed_at = monotonic()
         self._counted_to = self._confirmed_at
         self._confirmed_seconds = self._seconds = 0.0
@@ -47,16 +54,19 @@ class Attendance:
         if now >= moment + STALL_SECONDS:
             return
         if now >= self._present_until:
-            self._returns += 1
+            self._breaks_ended, self._last_absence = self.breaks, self.absence
+            self._reported_at = -math.inf
             self._back_at = self._counted_to = now
         elif moment > self._counted_to:
             self._confirmed_seconds += moment - self._counted_to
             self._counted_to = moment
         self._confirmed_at, self._present_until = moment, moment + STALL_SECONDS
 
-    def interrupt(self) -> None:
-        """The person is known to be away, as when their page has closed."""
-        self._present_until = -math.inf
+    def interrupt(self, absence: Absence = "away") -> None:
+        """The person is known not to see the screen. Repeat this while it lasts, or it is a stall."""
+        if absence == "hidden":
+            self._breaks_ended = self.breaks
+        self._present_until, self._reported, self._reported_at = -math.inf, absence, self.now()
 
     async def watch_own_terminal(self, is_covered: Callable[[], bool]) -> None:
         """Without a line in between, only this process can stall."""
@@ -74,6 +84,21 @@ class Attendance:
     def is_present(self) -> bool:
         return self.now() < self._present_until
 
+    @property
+    def absence(self) -> Absence | None:
+        if self.is_present:
+            return None
+        return self._reported if self.now() < self._reported_at + STALL_SECONDS else "stall"
+
+    @property
+    def is_in_reach(self) -> bool:
+        """Someone who looks at another tab has had no break, and keeps their turn in a queue."""
+        return self.absence in (None, "hidden")
+
+    def absence_since(self, moment: float) -> Absence | None:
+        """The latest, which may be over."""
+        return None if self.present_since(moment) else self.absence or self._last_absence
+
     def present_since(self, moment: float) -> bool:
         """With no break, however short."""
         return self.is_present and self._back_at <= moment
@@ -84,7 +109,7 @@ class Attendance:
     @property
     def breaks(self) -> int:
         """How many have begun."""
-        return self._returns + (not self.is_present)
+        return self._breaks_ended + (not self.is_in_reach)
 
     def seconds(self) -> float:
         """A monotonic clock. What it counted before a break was noticed, it gives back by standing still."""

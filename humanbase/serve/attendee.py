@@ -151,7 +151,8 @@ class Attendee(Presence):
         if self._active:
             self._active, self._active_at = False, time.monotonic()
             self.visit.touch()
-        if self._place or self.visit.waits_in_run():
+        self._is_waiting = bool(self._place) or self.visit.waits_in_run()
+        if self._is_waiting:
             self._active_at = time.monotonic()
             self.visit.wait()
         self.visit.tick()

@@ -25,6 +25,8 @@ class ServedDriver(PatchedWebDriver):
                 self.in_turn(partial(self._confirm, moment))
             case "away", _:
                 self.in_turn(attendance.interrupt)
+            case "hidden", _:
+                self.in_turn(partial(attendance.interrupt, "hidden"))
             case "back", _:
                 self.start_over()
             case "gone", _:

@@ -26,10 +26,10 @@ class Presence(ABC):
         self._turn = asyncio.Lock()
         self._tab: Tab | None = None
         self._terminal: AppProcess | None = None
-        self._heard_at = time.monotonic()
+        self._heard_at = self._awake_since = self._awake_at = time.monotonic()
         self._answered_at = math.inf
         self._dropped_at = self._beat_at = self._confirmed_at = -math.inf
-        self._hung_up = self._unseen = self._away = self._active = False
+        self._hung_up = self._silence_is_ours = self._away = self._active = self._is_waiting = False
         self._leaving = asyncio.Event()
         self._last_word = "reload"
 
@@ -65,21 +65,26 @@ class Presence(ABC):
         self._let_go(last_word)
 
     async def _beat(self) -> None:
-        awake_since = time.monotonic()
-        while min(self._silence, time.monotonic() - awake_since) < self._grace:
+        while min(self._silence, self._awake_at - self._awake_since) < self._grace:
             self._keep_time()
             self._send_beat()
-            slept_at = time.monotonic()
             await asyncio.sleep(BEAT_SECONDS)
-            # If this process stood still, the silence was not the person's.
-            if time.monotonic() - slept_at > STALL_SECONDS:
-                awake_since = time.monotonic()
         self.leave("absent")
+
+    def _note_own_stall(self) -> None:
+        """After this process has stood still, the person gets their whole grace again."""
+        now = time.monotonic()
+        stood_still, self._awake_at = now - self._awake_at, now
+        if stood_still > STALL_SECONDS:
+            self._awake_since = now
+            # If they do not come back, they gave up on us, unless they had been silent for longer before.
+            self._silence_is_ours |= stood_still > self._silence / 2
+        self._silence_is_ours &= self._silence > STALL_SECONDS
 
     def _send_beat(self) -> None:
         if self._tab:
             self._beat_at = time.monotonic()
-            self._tab.tell("beat", self._beat_at, not self._away)
+            self._tab.tell("beat", self._beat_at, not self._away, self._tab.is_hidden)
 
     def _hear(self, moment: float = math.inf) -> None:
         self._heard_at = max(self._heard_at, min(time.monotonic(), moment))
@@ -95,15 +100,17 @@ class Presence(ABC):
         self._keep_time()
 
     def _keep_time(self) -> None:
+        self._note_own_stall()
         terminal, tab = self._terminal, self._tab
-        unseen = self._hung_up or self._silence > STALL_SECONDS or bool(tab and not tab.fits)
-        if unseen != self._unseen:
-            self._unseen = unseen
-            self._time.set_stopped(unseen)
-            if terminal and unseen:
-                terminal.tell("away")
-                self._confirmed_at = -math.inf
-        if terminal and not unseen and self._heard_at > self._confirmed_at:
+        cut_off = self._hung_up or self._silence > STALL_SECONDS or bool(tab and not tab.fits)
+        unseen = cut_off or bool(tab and tab.is_hidden)
+        # Nobody has to watch a queue to be paid for it.
+        self._time.set_stopped(cut_off if self._is_waiting else unseen)
+        if terminal and unseen:
+            self._confirmed_at = -math.inf
+            if not self._silence_is_ours:
+                terminal.tell("away" if cut_off else "hidden")
+        elif terminal and self._heard_at > self._confirmed_at:
             self._confirmed_at = self._heard_at
             terminal.tell("seen", moment=self._heard_at)
         if terminal is None:
@@ -171,7 +178,7 @@ class Presence(ABC):
     async def _end_terminal(self) -> None:
         terminal, self._terminal = self._terminal, None
         if terminal:
-            if self._last_word == "absent":
+            if self._last_word == "absent" and not self._silence_is_ours:
                 terminal.tell("gone")
             await terminal.end()
 

@@ -36,6 +36,7 @@ class Tab:
         """A window that does not fit the screen shows a notice in its place."""
         self.width, self.height = _cells(window.get("width"), 80), _cells(window.get("height"), 24)
         self.fits = window.get("fits") not in (False, "false")
+        self.is_hidden = window.get("hidden") in (True, "true")
 
     async def open(self) -> None:
         await self.socket.prepare(self._request)

@@ -12,8 +12,13 @@ from tests.support.terminals import BrowserTerminal
 from tests.support.visiting import Line, heading, look
 
 # Each is a method below. The person is away inside its `with`, and has their page again after it.
-BREAKS = ("cut", "stalled_line", "stalled_desk", "reload", "second_tab")
+BREAKS = ("cut", "stalled_line", "stalled_desk", "reload", "second_tab", "hidden_tab")
 LENGTH = STALL_SECONDS + 0.8
+# Under Playwright every page claims to be in sight.
+SET_HIDDEN = """value => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+}"""
 
 
 class Link(contextlib.ExitStack):
@@ -86,6 +91,14 @@ class Link(contextlib.ExitStack):
         self.terminal.page = self.page
         self.away_from = self.away_until = time.monotonic()
         yield
+
+    @contextlib.contextmanager
+    def hidden_tab(self):
+        self.page.evaluate(SET_HIDDEN, True)
+        with self._away("while this tab is out of sight"):
+            yield
+        self.page.evaluate(SET_HIDDEN, False)
+        expect(self.page.locator("body")).to_have_attribute("data-connection", "up")
 
     @contextlib.contextmanager
     def phone(self):

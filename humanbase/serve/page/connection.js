@@ -14,7 +14,7 @@ let keyAt = -Infinity;
 let upUntil = 0;
 let onKeysInDoubt = () => {};
 
-const isDown = () => !["up", "opening"].includes(state);
+const isDown = () => !["up", "opening", "hidden"].includes(state);
 
 export function send(...message) {
   if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
@@ -66,11 +66,11 @@ export function connect({ size = () => ({}), onOpen = () => {}, onOutput = () =>
     socket.onclose = reconnect;
     socket.onmessage = ({ data }) => {
       if (typeof data !== "string") return onOutput(new Uint8Array(data));
-      const [kind, beat, heard] = JSON.parse(data);
+      const [kind, beat, heard, hidden] = JSON.parse(data);
       if (kind === "beat") {
         send("beat", (lastBeat = beat), active);
         active = false;
-        setState(heard ? "up" : "stalled");
+        setState(heard ? "up" : hidden ? "hidden" : "stalled");
         expectBeat();
       } else if (kind === "reload") go("");
       else if (kind === "moved") go("?moved");

@@ -46,10 +46,12 @@ function fit() {
   showRoom(tooSmall, isLargeEnough);
   send("resize", size());
 }
-const size = () => ({ width: terminal.cols, height: terminal.rows, fits: tooSmall.hidden });
+const size = () => ({ width: terminal.cols, height: terminal.rows, fits: tooSmall.hidden, hidden: document.hidden });
 fit();
 new ResizeObserver(fit).observe(box);
 addEventListener("resize", fit);
+// Not the focus, which a file chooser or a window beside this one also takes.
+document.addEventListener("visibilitychange", () => send("resize", size()));
 
 const sendFocus = () => send(document.activeElement === terminal.textarea ? "focus" : "blur");
 terminal.onData(sendKeys);

@@ -86,6 +86,7 @@ class Attempt:
             on_away=self._set_away,
             on_gone=lambda: self._end_soon("interrupted", CONNECTION_LOST),
             on_focus=self._note_page_focus,
+            on_hidden=self._note_hidden,
             on_summary=self._record_connection,
         )
         self._has_acted = False
@@ -292,6 +293,11 @@ class Attempt:
     def _note_page_focus(self, has_focus: bool) -> None:
         if self._browser.detail.steps and not self._ending:
             self._focus.either(has_focus, self.times.on_task)
+
+    def _note_hidden(self, seconds: float) -> None:
+        """The clock stood still, but the coordinator must still see that the person was elsewhere."""
+        if self._browser.detail.steps:
+            self._focus.report(seconds)
 
     def _record_connection(self, so_far: ConnectionEvent) -> None:
         if not self._ending:

@@ -4,6 +4,7 @@ import asyncio
 import math
 import time
 
+from humanbase.benchmark.attendance import attendance
 from humanbase.formats import counted
 from humanbase.web.attempt.attempt import Attempt
 from humanbase.web.attempt.browser_source import BrowserHost
@@ -54,7 +55,7 @@ class Oversight:
                 active, moved_at = attempt.times.active, now
             is_still = now - moved_at > 4 * _LOOK_SECONDS or attempt.paused
             is_wanted = is_still and (self._use.news.awaited or self._host.is_awaited())
-            if not is_wanted:
+            if not is_wanted or attendance.absence == "stall":
                 free_at = now
             left = max(moved_at + LONG_PAUSE_SECONDS, free_at + WARNING_SECONDS) - now
             self._use.notice = self._warning(left if is_wanted else None)

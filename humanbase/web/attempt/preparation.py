@@ -136,7 +136,7 @@ class Preparation:
             await asyncio.sleep(WAIT_SECONDS)
             now = time.monotonic()
             taken_at = now if self.use.sites and self.use.news.addresses is None else taken_at
-            present_at = now if attendance.is_present else present_at
+            present_at = now if attendance.is_in_reach else present_at
             longest = AHEAD_SECONDS if self.use.news.awaited else _STALE_SECONDS
             is_absent = self.use.news.awaited and now - present_at > _ABSENT_SECONDS
             self._gave_way = is_absent or (self._is_ahead and now - taken_at > longest)

@@ -7,11 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from statistics import median
 
-from humanbase.benchmark.attendance import Attendance
+from humanbase.benchmark.attendance import STALL_SECONDS, Attendance
 from humanbase.web.attempt.events import ConnectionEvent
 
 # How long a remote participant may be away before their attempt is interrupted.
 GRACE_SECONDS = 120
+_TICK_SECONDS = 0.5
 FIRST_RECORD_AFTER = 3
 RECORD_EVERY = 30
 
@@ -42,9 +43,12 @@ class Focus:
         if not has_focus:
             self._since = on_task if self._since is None else self._since
         elif self._since is not None:
-            seconds, self._since = round(on_task - self._since), None
-            if seconds >= 2:
-                self._on_stretch(seconds)
+            seconds, self._since = on_task - self._since, None
+            self.report(seconds)
+
+    def report(self, seconds: float) -> None:
+        if round(seconds) >= 2:
+            self._on_stretch(round(seconds))
 
 
 @dataclass
@@ -55,6 +59,7 @@ class Connection:
     on_away: Callable[[bool], None]
     on_gone: Callable[[], None]
     on_focus: Callable[[bool], None]
+    on_hidden: Callable[[float], None]
     on_summary: Callable[[ConnectionEvent], None]
     _round_trips: list[float] = field(default_factory=list)
     _has_come: bool = False
@@ -65,7 +70,7 @@ class Connection:
     _seconds_lost: float = 0.0
     _host_delay: float = 0.0
     _over_memory: bool = False
-    _grace: asyncio.TimerHandle | None = None
+    _grace: asyncio.Task[None] | None = None
 
     def set_away(self, away: bool) -> None:
         if away == self._is_away:
@@ -78,9 +83,7 @@ class Connection:
         self.on_away(away)
         # Until the page shows the browser, nothing has been lost.
         if away and self._has_come:
-            self._drops += 1
-            self._left_at = time.monotonic()
-            self._summarise()
+            self._left_at = self.attendance.now()
 
     def set_covered(self, covered: bool) -> None:
         self._is_covered, self._has_come = covered, False
@@ -110,15 +113,33 @@ class Connection:
         self._summarise()
 
     def _end_absence(self) -> None:
-        if self._left_at is not None:
-            self._seconds_lost += time.monotonic() - self._left_at
-        self._left_at = None
+        left_at, self._left_at = self._left_at, None
+        if left_at is None:
+            return
+        seconds = self.attendance.now() - left_at
+        # The screen is cut a moment after its cause.
+        cause = self.attendance.absence_since(left_at - STALL_SECONDS)
+        if cause == "hidden":
+            self.on_hidden(seconds)
+        elif cause != "stall":
+            self._drops += 1
+            self._seconds_lost += seconds
+            self._summarise()
 
     def _time_the_grace(self) -> None:
         if self._grace:
             self._grace.cancel()
         if self._is_away and not self._is_covered:
-            self._grace = asyncio.get_running_loop().call_later(GRACE_SECONDS, self.on_gone)
+            self._grace = asyncio.create_task(self._wait_for_return())
+
+    async def _wait_for_return(self) -> None:
+        """A hidden tab is like a pause, and a stall on our side is not the person's doing."""
+        waited = 0.0
+        while waited < GRACE_SECONDS:
+            await asyncio.sleep(_TICK_SECONDS)
+            if self.attendance.absence not in ("hidden", "stall"):
+                waited += _TICK_SECONDS
+        self.on_gone()
 
     def _summarise(self) -> None:
         self.on_summary(

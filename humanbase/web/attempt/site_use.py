@@ -124,7 +124,7 @@ class SiteUse:
         while not self.news.lost:
             if self.news.addresses is not None:
                 return self.news.addresses
-            if self._hello.is_person and is_present != attendance.is_present:
+            if self._hello.is_person and is_present != attendance.is_in_reach:
                 is_present = not is_present
                 self._say(Word(do="present" if is_present else "absent"))
             self._heard.clear()

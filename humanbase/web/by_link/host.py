@@ -133,7 +133,7 @@ class RemoteHost(BrowserHost):
             SEATS,
             most=most,
             first=in_mid_run(self._study),
-            absent=not attendance.is_present,
+            absent=not attendance.is_in_reach,
         )
 
     def _fair_share(self) -> float:

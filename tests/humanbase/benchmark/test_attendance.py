@@ -93,11 +93,14 @@ def test_a_limit_does_not_pass_before_a_break_can_be_noticed(study, person):
     assert run.status == "timed_out"
 
 
-@pytest.mark.parametrize(("clock", "is_marked"), [("start_clock", True), ("pause", False)])
-def test_a_failure_is_marked_after_a_break_that_stopped_its_clock(study, person, clock, is_marked):
+@pytest.mark.parametrize(
+    ("clock", "absence", "is_marked"),
+    [("start_clock", "away", True), ("pause", "away", False), ("start_clock", "hidden", False)],
+)
+def test_a_failure_is_marked_after_a_break_that_stopped_its_clock(study, person, clock, absence, is_marked):
     run = desk(study)
     getattr(run, clock)()
-    person.attendance.interrupt()
+    person.attendance.interrupt(absence)
     person.watches(1)
     run.close()
     run = desk(study)

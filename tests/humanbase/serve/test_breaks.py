@@ -190,7 +190,7 @@ def test_on_a_web_task_no_key_arrives_unseen_and_our_restart_costs_nothing(study
             after = type_on_both_sides(link, study, site, next(letters))
             assert after.times.on_task - before.times.on_task < link.most_time_since(began), kind
             before, began = after, next_began
-        assert site.keys == before.data["text"] == "abcdefg"
+        assert site.keys == before.data["text"] == "abcdefgh"
 
         with link.restart(kill=chance.random() < 0.5):
             expect(link.page.get_by_text("starts again").filter(visible=True)).to_be_visible()
@@ -204,6 +204,7 @@ def test_on_a_web_task_no_key_arrives_unseen_and_our_restart_costs_nothing(study
 
     first, second = study.runs.find(purpose="scored")
     assert (first.status, WebResult.of(first).cut_short_by_us) == ("technical_fault", True)
+    assert WebResult.of(first).unfocused_seconds >= 2, "the hidden tab"
     result = WebResult.of(second)
-    assert (result.answer, result.earlier_seconds, result.grade) == ("abcdefg", 0, "needs_review")
+    assert (result.answer, result.earlier_seconds, result.grade) == ("abcdefgh", 0, "needs_review")
     assert FAILED_AFTER_BREAK not in Flags(study).of_run(second)
