@@ -166,7 +166,7 @@ def stated_and_real_power(
     people: Side, machine: Side, outcome: str, size: int, studies: int, *, pilot: bool
 ) -> tuple[float, float]:
     """What `study power` says from two policies' means and spread, or runs, and what playing them gives."""
-    declared = primary_outcome(CFO, outcome)
+    declared = primary_outcome(measures_of(CFO), outcome)
     name = declared.measure.name
     (ours,), (theirs,) = (
         [results(side.scenario, one)[name] for one in side.mix] for side in (people, machine)

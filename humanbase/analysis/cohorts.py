@@ -8,10 +8,11 @@ from statistics import fmean, median
 from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from humanbase.analysis.intervals import Interval, Sample, rate_interval
-from humanbase.analysis.measures import Measure
+from humanbase.analysis.measures import Measure, measures_of
 from humanbase.analysis.standing import Rulings, Standing
 from humanbase.analysis.unseen import Ceiling
 from humanbase.benchmark.interface import Benchmark, MissingBenchmark, find_benchmark
+from humanbase.benchmark.outcomes import counted_value, own_value, result_of
 from humanbase.benchmark.run_data import Provenance, Result
 from sessions import Run, Study
 from sessions.record.players import PEOPLE, PlayerKind
@@ -36,6 +37,8 @@ class GradedRun(NamedTuple):
     cluster: str
     # In the interrupted attempts that this one follows.
     earlier_seconds: float = 0.0
+    # It was not played to its end, so its numbers may count as the worst.
+    stopped: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ class Cohort:
     kind: PlayerKind
     benchmark: Benchmark
     conditions: str
+    measures: Sequence[Measure]
     runs: list[GradedRun] = field(default_factory=list)
     repeats: list[GradedRun] = field(default_factory=list)
     set_aside: list[tuple[Run, Standing]] = field(default_factory=list)
@@ -74,6 +78,11 @@ class Cohort:
     @property
     def is_played_back(self) -> bool:
         return bool(self.runs) and all(each.provenance.played_back for each in self.runs)
+
+    @property
+    def rate(self) -> Measure | None:
+        """Without one, no run passes or fails, and `success` means nothing."""
+        return next((each for each in self.measures if each.is_rate), None)
 
     @property
     def unfinished(self) -> int:
@@ -123,6 +132,22 @@ class Cohort:
     def worst_case_rate(self) -> float:
         successes = self.success.rate * len(self.runs) if self.has_trials else self.success.successes
         return successes / (len(self.runs) + self.unfinished)
+
+    def worst_case_mean(self, measure: Measure) -> float | None:
+        """With each missing run at the worst value. None if a run has shown that there are worse ones."""
+        if self.beyond_worst(measure):
+            return None
+        total = self.measured(measure).mean * len(self.runs) + (measure.worst or 0) * self.unfinished
+        return total / (len(self.runs) + self.unfinished)
+
+    def at_worst(self, measure: Measure) -> int:
+        """How many runs have no number of their own."""
+        return sum(own_value(measure, each.result, stopped=each.stopped) is None for each in self.runs)
+
+    def beyond_worst(self, measure: Measure) -> list[float]:
+        return [
+            value for value in self.values(measure) if measure.direction * (value - (measure.worst or 0)) < 0
+        ]
 
     @cached_property
     def median_seconds(self) -> float | None:
@@ -175,7 +200,7 @@ class Cohort:
     def values(self, measure: Measure) -> list[float]:
         if measure.is_rate:
             return [float(each.passed) for each in self.runs]
-        return [float(getattr(each.result, measure.name, None) or 0) for each in self.runs]
+        return [float(counted_value(measure, each.result, stopped=each.stopped)) for each in self.runs]
 
     def measured(self, measure: Measure) -> Sample:
         return self.passes if measure.is_rate else self.sample(self.values(measure), by_unit=True)
@@ -192,7 +217,13 @@ class Cohort:
 
     def only(self, runs: Iterable[GradedRun]) -> "Cohort":
         return Cohort(
-            self.name, self.kind, self.benchmark, self.conditions, list(runs), ceilings=self.ceilings
+            self.name,
+            self.kind,
+            self.benchmark,
+            self.conditions,
+            self.measures,
+            list(runs),
+            ceilings=self.ceilings,
         )
 
     def split(self, keys: Iterable[str]) -> dict[str, "Cohort"]:
@@ -226,7 +257,8 @@ def gather(
             continue
         name = PEOPLE if player.kind == "human" else player.name
         if (name, conditions := rulings.pooled_under(run)) not in cohorts:
-            cohorts[name, conditions] = Cohort(name, player.kind, benchmark, conditions)
+            measures = measures_of(benchmark, rulings.outcomes(run))
+            cohorts[name, conditions] = Cohort(name, player.kind, benchmark, conditions, measures)
         cohort = cohorts[name, conditions]
         standing = rulings.standing(run, purposes, exclusions=exclusions)
         if standing == "counted" and player.kind == "policy":
@@ -244,6 +276,6 @@ def gather(
 
 
 def _graded(study: Study, run: Run, benchmark: Benchmark, rulings: Rulings, earlier: float = 0) -> GradedRun:
-    result = benchmark.result.in_full(study, run) if run.result else Result()
+    result, provenance = result_of(study, run), benchmark.provenance.of(run)
     passed = rulings.grade(run) == "pass"
-    return GradedRun(run, result, benchmark.provenance.of(run), passed, benchmark.cluster(run), earlier)
+    return GradedRun(run, result, provenance, passed, benchmark.cluster(run), earlier, rulings.stopped(run))

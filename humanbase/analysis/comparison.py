@@ -1,6 +1,6 @@
 """A study's results: for each fingerprint, its groups and its pairs."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -14,6 +14,7 @@ from humanbase.analysis.pairs import Pair, pair_up
 from humanbase.analysis.standing import Rulings
 from humanbase.analysis.unfinished import count_unfinished
 from humanbase.benchmark.interface import Benchmark, missing_notices
+from humanbase.errors import UserError
 from sessions import Run, Study
 from sessions.people.assignment import assignment_of
 from sessions.people.protocol_changes import ProtocolVersion
@@ -44,6 +45,7 @@ class Section:
 
     benchmark: Benchmark
     conditions: Conditions
+    measures: Sequence[Measure]
     declared: PrimaryOutcome
     cohorts: list[Cohort]
     repeats: Cohort | None
@@ -58,6 +60,15 @@ class Section:
     @property
     def outcome(self) -> Measure:
         return self.declared.measure
+
+    @property
+    def rate(self) -> Measure | None:
+        return next((each for each in self.measures if each.is_rate), None)
+
+    @property
+    def outcome_alone(self) -> Measure:
+        """What the headline gives while no machine has played. A score says little until one has."""
+        return self.rate if self.rate and self.outcome.kind == "score" else self.outcome
 
     @property
     def title(self) -> str:
@@ -139,7 +150,8 @@ def _prominence(section: Section) -> tuple[str, int, int, str]:
 
 def _section(study: Study, members: list[Cohort], pay: Pay) -> Section:
     first, benchmark = members[0], members[0].benchmark
-    declared = primary_outcome(benchmark, study.protocol.primary_outcome, study.protocol.wins_on)
+    declared = primary_outcome(first.measures, study.protocol.primary_outcome, study.protocol.wins_on)
+    _check_worst(members, declared)
     conditions = study.runs.conditions(first.conditions)
     ceilings = benchmark.ceilings(conditions)
     for cohort in members:
@@ -151,16 +163,43 @@ def _section(study: Study, members: list[Cohort], pay: Pay) -> Section:
     margin = study.protocol.equivalence_margin.get(declared.name)
     margin = margin / 100 if margin and declared.measure.is_rate else margin
     pairs = pair_up(first, cohorts[1:], declared, margin) if by_people else []
-    plan = _plan(study, benchmark, declared, by_people)
+    plan = _plan(study, first, declared, by_people)
     leading, rule = _leading_pair(first, pairs, plan.named)
     return Section(
-        benchmark, conditions, declared, cohorts, repeats, pairs, leading, rule, guests, plan, ceilings, pay
+        benchmark,
+        conditions,
+        first.measures,
+        declared,
+        cohorts,
+        repeats,
+        pairs,
+        leading,
+        rule,
+        guests,
+        plan,
+        ceilings,
+        pay,
     )
+
+
+def _check_worst(cohorts: list[Cohort], declared: PrimaryOutcome) -> None:
+    """Stopping early must never be better than a run that was played to its end."""
+    for measure in (each for each in cohorts[0].measures if each.kind == "amount"):
+        # An outcome that decides nothing may leave its direction unsaid, and state only its field's default.
+        if measure.worst and measure not in (declared.measure, declared.wins_on):
+            continue
+        worse = [value for cohort in cohorts for value in cohort.beyond_worst(measure)]
+        if worse and any(cohort.at_worst(measure) for cohort in cohorts):
+            raise UserError(
+                f"A run that was not finished would count as {measure.worst:g} in {measure.title}, which is "
+                f"better than another run's {worse[0]:g}; give the outcome {measure.name!r} of "
+                f"{cohorts[0].benchmark.name} its true `worst` value, and say whether `lower_is_better`."
+            )
 
 
 def _leading_pair(humans: Cohort, pairs: list[Pair], names: list[str]) -> tuple[Pair | None, HeadlineRule]:
     def strength(pair: Pair) -> tuple[float, int]:
-        return pair.means.machine, pair.items
+        return pair.outcome.direction * pair.means.machine, pair.items
 
     by_name = {pair.machine.name: pair for pair in pairs}
     if named := [by_name[name] for name in names if name in by_name]:
@@ -174,17 +213,17 @@ def _leading_pair(humans: Cohort, pairs: list[Pair], names: list[str]) -> tuple[
     return usual or max(pairs, key=lambda pair: (pair.items, strength(pair)), default=None), "script"
 
 
-def _plan(study: Study, benchmark: Benchmark, outcome: PrimaryOutcome, by_people: list[Run]) -> AnalysisPlan:
+def _plan(study: Study, group: Cohort, outcome: PrimaryOutcome, by_people: list[Run]) -> AnalysisPlan:
     now, versions = study.protocol, {run.protocol_version for run in by_people if run.purpose == "scored"}
     then = [each for key, each in ProtocolVersion.all(study).items() if key in versions]
     margins = {each.equivalence_margin.get(outcome.name) for each in then}
-    declared = {primary_outcome(benchmark, each.primary_outcome, each.wins_on).title for each in then}
+    declared = {primary_outcome(group.measures, each.primary_outcome, each.wins_on).title for each in then}
     return AnalysisPlan(
         now.compare_with,
         named_beforehand=bool(then) and all(each.compare_with == now.compare_with for each in then),
         margin_beforehand=margins == {now.equivalence_margin.get(outcome.name)},
         earlier_outcomes=sorted(declared - {outcome.title}),
-        draws=_draws(study, benchmark, {run.player_id for run in by_people}),
+        draws=_draws(study, group.benchmark, {run.player_id for run in by_people}),
     )
 
 

@@ -38,12 +38,13 @@ class Difference:
     interval: Interval | None = None
     test: str | None = None
     p: float | None = None
+    lower_is_better: bool = False
 
     @property
     def verdict(self) -> Verdict:
         if self.p is None or self.p >= ALPHA:
             return "inconclusive"
-        return "people_ahead" if self.gap > 0 else "machine_ahead"
+        return "people_ahead" if (self.gap > 0) != self.lower_is_better else "machine_ahead"
 
 
 def rate_difference(

@@ -30,7 +30,7 @@ class MachinePair:
         """Nobody chose this pair beforehand, so only a lead that survives Holm's correction counts."""
         if self.holm_p is None or self.holm_p >= ALPHA:
             return None
-        return self.first if self.primary.gap > 0 else self.second
+        return self.first if self.primary.verdict == "people_ahead" else self.second
 
 
 def machine_pairs(cohorts: Sequence[Cohort], declared: PrimaryOutcome) -> list[MachinePair]:
@@ -56,5 +56,6 @@ def _pair(first: Cohort, second: Cohort, declared: PrimaryOutcome) -> MachinePai
     )
     if not declared.by_wins:
         return MachinePair(first, second, means, means)
-    wins = count_wins(first.sample(first.values(measure)), [each.run.item for each in first.runs], theirs)
+    items = [each.run.item for each in first.runs]
+    wins = count_wins(first.sample(first.values(measure)), items, theirs, measure.direction)
     return MachinePair(first, second, means, wins.difference)

@@ -1,7 +1,7 @@
 """How each kind of outcome is estimated and compared."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from humanbase.analysis.differences import (
     Ceilings,
@@ -13,32 +13,38 @@ from humanbase.analysis.differences import (
 from humanbase.analysis.intervals import Interval, Sample, rate_interval
 from humanbase.analysis.unseen import Ceiling, amount_interval, score_interval
 from humanbase.benchmark.interface import Benchmark, Metric
+from humanbase.benchmark.outcomes import checked, outcomes_of
+from sessions import Study
 from sessions.protocol.protocol import WIN_SHARE
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Measure(Metric):
     """A benchmark's metric, with the statistics that go with its kind."""
-
-    interval: Callable[[Sample, Ceiling], Interval | None]
-    difference: Callable[[Sample, Sequence[float], Ceilings], Difference]
 
     @property
     def is_rate(self) -> bool:
         return self.kind == "rate"
 
+    def interval(self, sample: Sample, ceiling: Ceiling) -> Interval | None:
+        if self.is_rate:
+            return rate_interval(sample)
+        return (score_interval if self.kind == "score" else amount_interval)(sample, ceiling)
 
-def measures_of(benchmark: Benchmark) -> list[Measure]:
-    return [_measure(metric) for metric in benchmark.outcomes]
+    def difference(self, people: Sample, machine_values: Sequence[float], ceilings: Ceilings) -> Difference:
+        paired = {"rate": rate_difference, "score": score_difference, "amount": mean_difference}[self.kind]
+        found = paired(people, machine_values, ceilings)
+        return replace(found, lower_is_better=True) if self.lower_is_better else found
 
 
-def _measure(metric: Metric) -> Measure:
-    interval, difference = {
-        "rate": (lambda outcomes, _: rate_interval(outcomes), rate_difference),
-        "score": (score_interval, score_difference),
-        "amount": (amount_interval, mean_difference),
-    }[metric.kind]
-    return Measure(**vars(metric), interval=interval, difference=difference)
+def measures_of(benchmark: Benchmark, outcomes: Sequence[Metric] = ()) -> list[Measure]:
+    """For these checked outcomes, or else for all that the benchmark declares."""
+    return [Measure(**vars(metric)) for metric in outcomes or checked(benchmark, benchmark.outcomes)]
+
+
+def measures_now(study: Study, benchmark: Benchmark) -> list[Measure]:
+    """Those of a run that starts now."""
+    return measures_of(benchmark, outcomes_of(benchmark, study))
 
 
 @dataclass(frozen=True)
@@ -58,9 +64,8 @@ class PrimaryOutcome:
         return f"who wins more often on {self.measure.title}" if self.by_wins else self.measure.title
 
 
-def primary_outcome(benchmark: Benchmark, declared: str, wins_on: str | None = None) -> PrimaryOutcome:
-    """The declared outcome, or the benchmark's rate if the declared one belongs to another benchmark."""
-    measures = measures_of(benchmark)
+def primary_outcome(measures: Sequence[Measure], declared: str, wins_on: str | None = None) -> PrimaryOutcome:
+    """The declared outcome, or the first if the declared one belongs to another benchmark."""
     by_name = {each.name: each for each in measures}
     measure = by_name.get(declared, measures[0])
     # A rate leaves most items tied, so a score is preferred.

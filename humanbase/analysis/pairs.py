@@ -7,7 +7,7 @@ from math import fsum
 from humanbase.analysis.cohorts import Cohort
 from humanbase.analysis.differences import Difference, holm
 from humanbase.analysis.intervals import ALPHA, Sample
-from humanbase.analysis.measures import Measure, PrimaryOutcome, measures_of
+from humanbase.analysis.measures import Measure, PrimaryOutcome
 from humanbase.analysis.wins import Wins, count_wins
 
 
@@ -81,9 +81,10 @@ def _pair(humans: Cohort, machine: Cohort, primary: PrimaryOutcome, margin: floa
     ours, theirs = humans.on(machine.items), machine.on(humans.items)
     differences = {
         each.name: each.difference(*aligned(ours, theirs, each), (ours.ceiling(each), theirs.ceiling(each)))
-        for each in measures_of(humans.benchmark)
+        for each in humans.measures
     }
     results = Sample(ours.values(primary.wins_on), ours.players, ours.clusters)
-    wins = count_wins(results, [each.run.item for each in ours.runs], theirs.values_by_item(primary.wins_on))
+    items = [each.run.item for each in ours.runs]
+    wins = count_wins(results, items, theirs.values_by_item(primary.wins_on), primary.wins_on.direction)
     overall = humans.measured(primary.measure).mean, machine.measured(primary.measure).mean
     return Pair(ours, theirs, primary, differences, wins, overall, margin)

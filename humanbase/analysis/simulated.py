@@ -88,7 +88,10 @@ class Players:
     habit_share: float = HABIT_SHARE
 
     def play(self, design: Design, gap: float, random: Generator) -> tuple[Floats, Floats]:
-        """The outcome of each run by a person, and beside it a row of the machine's trials of that item."""
+        """The outcome of each run by a person, and beside it a row of the machine's trials of that item.
+
+        `gap` is people's lead, so it lowers their mean where lower is better.
+        """
         if self.recorded and self.recorded.paired and design.runs == design.people == design.item.max() + 1:
             # Whole pairs keep what no share of variance can: a hard seed often ruins both sides.
             people, machine = numpy.array(self.recorded.people), numpy.array(self.recorded.machine)
@@ -112,7 +115,7 @@ class Players:
         if self.trials > 1:
             shape = int(design.item.max()) + 1, self.trials
             theirs = theirs + random.normal(0, sqrt(own * (1 - habit)), shape)[design.item]
-        means = self.machine_mean + gap, self.machine_mean
+        means = self.machine_mean + self.outcome.direction * gap, self.machine_mean
         return self._outcomes(ours, means, 0), self._outcomes(theirs, means, 1)
 
     def _outcomes(self, merits: Floats, means: tuple[float, float], side: int) -> Floats:
@@ -140,7 +143,8 @@ class Players:
         sample = design.layouts[not self.outcome.is_rate].with_values(ours.tolist())
         if self.by_wins:
             items = design.item.tolist()
-            found = count_wins(sample, items, dict(zip(items, theirs.tolist(), strict=True))).difference
+            trials = dict(zip(items, theirs.tolist(), strict=True))
+            found = count_wins(sample, items, trials, self.outcome.direction).difference
         else:
             found = self.outcome.difference(sample, theirs.mean(axis=1).tolist(), self.ceilings)
         return found.verdict == ("people_ahead" if gap > 0 else "machine_ahead")
@@ -149,7 +153,7 @@ class Players:
         """How far people can be ahead (1) or behind (-1), where the outcome has such a limit."""
         if self.outcome.kind == "amount" and self.ceilings[0].value is None:
             return None
-        if sign < 0:
+        if sign * self.outcome.direction < 0:
             return max(0.0, self.machine_mean)
         most = {"rate": 1.0, "score": None, "amount": self.ceilings[0].value}[self.outcome.kind]
         return None if most is None else max(0.0, most - self.machine_mean)

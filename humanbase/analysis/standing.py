@@ -1,10 +1,12 @@
 """Which runs count in results, and why the others do not."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Literal, get_args
 
-from humanbase.benchmark.interface import find_benchmark
+from humanbase.benchmark.interface import Metric, find_benchmark
+from humanbase.benchmark.outcomes import has_rate, outcomes_of, own_value
 from sessions import Run, Study
 from sessions.copies.pack import Unsupervised
 from sessions.people.person import participants
@@ -46,10 +48,18 @@ class Rulings:
     repeats: set[str] = field(default_factory=set)
     # By benchmark.
     pooling: dict[str, Callable[[Run], str]] = field(default_factory=dict)
+    # Gives a fingerprint's outcomes.
+    outcomes_under: Callable[[str], Sequence[Metric]] = lambda _: ()
 
     @classmethod
     def of(cls, study: Study, every_run: Iterable[Run] | None = None) -> "Rulings":
         """A caller that has read every run may give them, which spares reading people's runs again."""
+
+        @cache
+        def outcomes_under(fingerprint: str) -> Sequence[Metric]:
+            conditions = study.runs.conditions(fingerprint)
+            return outcomes_of(find_benchmark(conditions.benchmark), study, conditions)
+
         retried = study.database.rows("SELECT retry_of FROM runs WHERE retry_of IS NOT NULL")
         rulings = cls(
             GradeRuling.all(study),
@@ -60,6 +70,7 @@ class Rulings:
             {row["retry_of"] for row in retried},
             {key for key, ruling in Release.all(study).items() if ruling.released},
             set(Unsupervised.all(study)),
+            outcomes_under=outcomes_under,
         )
         for (name,) in study.database.rows("SELECT DISTINCT benchmark FROM conditions"):
             rulings.pooling[name] = find_benchmark(name).pooling(study)
@@ -75,16 +86,27 @@ class Rulings:
         return rulings
 
     def grade(self, run: Run) -> str | None:
-        """The grade that holds. Giving up, running out of time and a rejected fault all fail."""
+        """The grade that holds. Giving up, running out of time and a rejected fault fail, if any run can."""
         if ruling := self.grades.get(run.id):
             return ruling.grade
-        if self.fault_rejected(run):
-            return "fail"
         verdict = find_benchmark(run.benchmark).verdict(run)
-        if run.status in ("gave_up", "timed_out"):
-            # Unless the benchmark doubts that the player had a fair chance.
-            return "needs_review" if verdict == "needs_review" else "fail"
-        return verdict
+        # The benchmark may doubt that a player who stopped had a fair chance.
+        if not self.stopped(run) or (verdict == "needs_review" and not self.fault_rejected(run)):
+            return verdict
+        return None if self.has_only_numbers(run) else "fail"
+
+    def outcomes(self, run: Run) -> Sequence[Metric]:
+        return self.outcomes_under(self.pooled_under(run))
+
+    def has_only_numbers(self, run: Run) -> bool:
+        return bool(outcomes := self.outcomes(run)) and not has_rate(outcomes)
+
+    def stopped(self, run: Run) -> bool:
+        """Whether the run was not played to its end, or has only numbers and is ruled a failure."""
+        ruled_out = (
+            run.id in self.grades and self.grades[run.id].grade == "fail" and self.has_only_numbers(run)
+        )
+        return run.status in ("gave_up", "timed_out") or self.fault_rejected(run) or ruled_out
 
     def pooled_under(self, run: Run) -> str:
         return self.pooling[run.benchmark](run) if run.benchmark in self.pooling else run.conditions
@@ -105,7 +127,13 @@ class Rulings:
             return standing
         if (grade := self.grade(run)) in ("pass", "fail"):
             return "counted"
+        if grade is None and self.has_only_numbers(run):
+            return "counted" if self.stopped(run) or self._has_its_number(run) else "ungraded"
         return "awaiting_review" if grade == "needs_review" else "ungraded"
+
+    def _has_its_number(self, run: Run) -> bool:
+        result = find_benchmark(run.benchmark).result.of(run)
+        return own_value(self.outcomes(run)[0], result, stopped=False) is not None
 
     def broken_off(self, run: Run) -> Standing | None:
         if run.status == "open" or run.status == "abandoned":

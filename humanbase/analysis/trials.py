@@ -8,7 +8,7 @@ from statistics import fmean, stdev, variance
 
 from humanbase.analysis.cohorts import Cohort
 from humanbase.analysis.intervals import Interval, rate_interval
-from humanbase.analysis.measures import Measure, measures_of
+from humanbase.analysis.measures import Measure
 
 # On fewer items, trials may happen to look unrelated, which would promise too much of further ones.
 _FEWEST_FOR_LIKENESS = 9
@@ -20,6 +20,7 @@ class Trials:
 
     `spread` is the standard deviation of those, and `item_spread` that between the trials of one item.
     `pass_all` is pass^k, the chance that k trials of an item all succeed, and `pass_any` that any does.
+    They are None where runs do not pass or fail.
     """
 
     k: int
@@ -28,9 +29,9 @@ class Trials:
     means: list[float]
     spread: float
     item_spread: float
-    pass_all: float
-    pass_all_interval: Interval
-    pass_any: float
+    pass_all: float | None
+    pass_all_interval: Interval | None
+    pass_any: float | None
 
 
 def trials_of(machine: Cohort, measure: Measure) -> Trials | None:
@@ -41,7 +42,7 @@ def trials_of(machine: Cohort, measure: Measure) -> Trials | None:
     counts = Counter(len(values) for values in results.values() if len(values) > 1)
     k = min(counts, key=lambda trials: (-counts[trials], trials))
     results = {item: values for item, values in results.items() if len(values) >= k}
-    passes = machine.values_by_item(measures_of(machine.benchmark)[0])
+    passes = machine.by_item(float(each.passed) for each in machine.runs)
     by_unit = not measure.is_rate
 
     def always(outcome: float) -> dict[Hashable, list[float]]:
@@ -52,7 +53,7 @@ def trials_of(machine: Cohort, measure: Measure) -> Trials | None:
         machine.item_means({item: [values[trial]] for item, values in results.items()}, by_unit=by_unit).mean
         for trial in range(k)
     ]
-    every = machine.item_means(always(1))
+    every, never = machine.item_means(always(1)), machine.item_means(always(0))
     return Trials(
         k,
         len(results),
@@ -60,9 +61,7 @@ def trials_of(machine: Cohort, measure: Measure) -> Trials | None:
         means,
         stdev(means),
         sqrt(fmean(map(variance, results.values()))),
-        every.mean,
-        rate_interval(every),
-        1 - machine.item_means(always(0)).mean,
+        *((every.mean, rate_interval(every), 1 - never.mean) if machine.rate else (None, None, None)),
     )
 
 

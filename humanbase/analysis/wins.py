@@ -65,7 +65,9 @@ class Wins:
         )
 
 
-def count_wins(people: Sample, items: Labels, machine: Mapping[Hashable, Sequence[float]]) -> Wins:
+def count_wins(
+    people: Sample, items: Labels, machine: Mapping[Hashable, Sequence[float]], direction: int = 1
+) -> Wins:
     """`items` line up with the people's runs, and `machine` has all its results on each of them."""
     runs_on = Counter(items)
     won, lost = [], []
@@ -73,6 +75,8 @@ def count_wins(people: Sample, items: Labels, machine: Mapping[Hashable, Sequenc
         pairs = len(machine[item]) * runs_on[item]
         won.append(sum(ours > theirs for theirs in machine[item]) / pairs)
         lost.append(sum(ours < theirs for theirs in machine[item]) / pairs)
+    if direction < 0:
+        won, lost = lost, won
     worth = _worth(people, items, won, lost) if people.unit_count > 1 else None
     return Wins(round(fsum(won), 9), round(fsum(lost), 9), len(runs_on), worth)
 

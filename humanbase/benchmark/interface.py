@@ -31,8 +31,11 @@ _Extension = TypeVar("_Extension")
 class Metric:
     """An outcome on which players are compared. `achieved` puts a value in a sentence, at its `{}`.
 
-    A rate is the share of runs that succeeded. Any other kind is the mean of the result's field `name`:
-    a `score` is in dollars and is 0 for a failed run, and an `amount` is a plain number of `unit`.
+    A rate is the share of runs whose verdict is a pass. Any other kind is the mean of the result's field
+    `name`: an `amount` is a number of `unit`, and a `score` is in dollars and is 0 for a failed run.
+
+    A run that has no number counts as `worst`, which is the field's default or else 0 if it is not given.
+    So does a run that gave up or ran out of time, unless it `keeps_partial`, the number that it had reached.
     """
 
     name: str
@@ -40,6 +43,14 @@ class Metric:
     achieved: str
     kind: Literal["rate", "score", "amount"] = "rate"
     unit: str = ""
+    lower_is_better: bool = False
+    worst: float | None = None
+    keeps_partial: bool = False
+
+    @property
+    def direction(self) -> int:
+        """Times this, a higher value is the better one."""
+        return -1 if self.lower_is_better else 1
 
 
 @dataclass(frozen=True)
@@ -123,7 +134,7 @@ class Pane(Protocol):
 class Benchmark(ABC):
     """Register a subclass in the entry-point group `humanbase.benchmarks`. Every start imports its module.
 
-    The first of `outcomes` is the rate of success, and is primary unless the protocol names another.
+    The first of `outcomes` is primary unless the protocol names another.
     `screens`, `report`, `replay`, `review`, `model_loop` and `resources` name a class as "module:Class".
     `run_name` is a participant's word for one run. `by_link` says whether `serve` can offer it with no pane.
     """
@@ -187,8 +198,12 @@ class Benchmark(ABC):
         """Those of `practice` that give nothing away that this study keeps back."""
         return self.practice
 
+    def outcomes_for(self, study: Study, conditions: Conditions) -> Sequence[Metric]:
+        """Those of `outcomes` that runs under these conditions have, perhaps with other words and units."""
+        return self.outcomes
+
     def verdict(self, run: Run) -> Grade | None:
-        return self.result.of(run).verdict if run.result else None
+        return self.result.of(run).verdict if run.result or run.status == "finished" else None
 
     def ceilings(self, conditions: Conditions) -> Mapping[str, float]:
         """By outcome: what the best known way of playing scores, or the most that an amount can be.

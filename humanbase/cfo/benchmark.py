@@ -52,7 +52,14 @@ class CfoBenchmark(Benchmark):
         Metric("score", "score", "scored {} on average", "score"),
         Metric("net_score", "net score", "netted {} on average", "score"),
         Metric("owners_value", "owners' value", "left the owners {} on average", "score"),
-        Metric("months_survived", "months survived", "lasted {} on average", "amount", "months"),
+        Metric(
+            "months_survived",
+            "months survived",
+            "lasted {} on average",
+            "amount",
+            "months",
+            keeps_partial=True,
+        ),
     )
     record_names = {"market": "market changes"}  # noqa: RUF012
     unlisted_exports = r"months\.(csv|jsonl)|[0-9a-f]{12}\.beancount"

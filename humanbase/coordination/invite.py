@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from humanbase.benchmark.interface import find_benchmark
+from humanbase.benchmark.outcomes import check_outcomes
 from humanbase.benchmark.resources import resources_of
 from sessions import Study
 from sessions.people.consent import consent_text
@@ -57,3 +58,4 @@ def _check_files(study: Study) -> None:
     for benchmark in study.protocol.benchmarks:
         find_benchmark(benchmark).pool(study)
         resources_of(find_benchmark(benchmark)).require_fit(study)
+    check_outcomes(study)

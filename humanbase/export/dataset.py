@@ -25,7 +25,7 @@ from humanbase.export.request_fields import without_request_text
 from humanbase.export.tables import TableRows, tables_of, with_dictionary
 from humanbase.reports.benchmark_report import Column, report_of
 from humanbase.reports.headline import headline
-from humanbase.reports.rows import PLAYER, RUN_ID, plain_columns
+from humanbase.reports.rows import PLAYER, RUN_ID, column_of, plain_columns
 from sessions import Run, Study
 from sessions.people.answers import answer_rows
 from sessions.people.person import KeptColumns
@@ -55,8 +55,10 @@ _HEADLINE_COLUMNS = (
     Column("kind", "text", "rate, score or amount."),
     Column("by_wins", "boolean", "The verdict is on who wins more often, and not on the gap."),
     Column("wins_on", "text", "The column of runs that decides who wins an item."),
+    Column("lowest_wins", "boolean", "In that column, lower is better."),
     Column("ceiling", "number", "Where the outcome's interval takes unseen high results to lie, if known."),
     Column("machine", "text", "The player whom the headline compares people with."),
+    Column("has_passes", "boolean", "Runs pass or fail, as the column passed says."),
     Column("clustered", "boolean", "The interval allows for clusters as well as for people."),
     Column("sentence", "text", "The headline as humanbase gives it for these runs."),
 )
@@ -138,7 +140,7 @@ class _Release:
         roster = Column("roster", "json", "The roster columns that the coordinator kept.")
         added = (
             Column("counted", "boolean", "The run enters the results."),
-            Column("passed", "boolean", "For counted runs: success or survival, after any ruling."),
+            Column("passed", "boolean", "For counted runs that pass or fail: which, after any ruling."),
             Column("cluster", "text", "For counted runs: those of one cluster are not independent."),
         )
         tables = {
@@ -184,7 +186,9 @@ class _Release:
 
     def _run_rows(self, table: TableRows) -> Iterator[Json]:
         keep = self.withholding.keep
-        counted = {one.run.id: one for cohort in self.comparison.cohorts for one in cohort.runs}
+        cohorts = self.comparison.cohorts
+        counted = {one.run.id: one for cohort in cohorts for one in cohort.runs}
+        passed = {one.run.id: one.passed for cohort in cohorts if cohort.rate for one in cohort.runs}
         for row in table.rows:
             benchmark = find_benchmark(row["benchmark"])
             plain, report = plain_columns(benchmark), report_of(benchmark)
@@ -200,7 +204,11 @@ class _Release:
                 for name, value in row["provenance"].items()
             }
             one = counted.get(row["run_id"])
-            yield row | {"counted": bool(one), "passed": one and one.passed, "cluster": one and one.cluster}
+            yield row | {
+                "counted": bool(one),
+                "passed": passed.get(row["run_id"]),
+                "cluster": one and one.cluster,
+            }
 
     def _players(self, rows: Iterable[Json]) -> Iterator[Json]:
         kept, keep = KeptColumns.all(self._study), self.withholding.keep
@@ -245,16 +253,18 @@ class _Release:
     def _headlines(self) -> Iterator[Json]:
         for section in (section for section in self.comparison.sections if section.humans):
             pair = section.leading_pair
-            rate = section.outcome.is_rate or not pair
+            outcome, wins_on = section.outcome if pair else section.outcome_alone, section.declared.wins_on
             yield {
                 "conditions": section.conditions.hash,
                 "title": section.title,
-                "outcome": "passed" if rate else section.outcome.name,
-                "kind": "rate" if rate else section.outcome.kind,
+                "outcome": "passed" if outcome.is_rate else column_of(section.benchmark, outcome),
+                "kind": outcome.kind,
                 "by_wins": bool(pair) and section.declared.by_wins,
-                "wins_on": "passed" if section.declared.wins_on.is_rate else section.declared.wins_on.name,
-                "ceiling": None if rate else section.ceilings.get(section.outcome.name),
+                "wins_on": "passed" if wins_on.is_rate else column_of(section.benchmark, wins_on),
+                "lowest_wins": wins_on.lower_is_better,
+                "ceiling": None if outcome.is_rate else section.ceilings.get(outcome.name),
                 "machine": pair and pair.machine.name,
+                "has_passes": bool(section.rate),
                 "clustered": bool(pair) or not section.benchmark.items_are_seeds,
                 "sentence": headline(section),
             }

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from humanbase.analysis.cohorts import Cohort, GradedRun
 from humanbase.analysis.comparison import Comparison, Section
-from humanbase.analysis.measures import measures_of
 from humanbase.reports.benchmark_report import report_of
 from sessions import Study
 from sessions.record.values import Json, fingerprint
@@ -44,7 +43,7 @@ def _add(log: zipfile.ZipFile, name: str, data: object) -> None:
 def _header(section: Section, cohort: Cohort, key: str, epochs: int) -> Json:
     began, runs = min(one.run.started_at for one in cohort.runs), len(cohort.runs)
     scores = []
-    for measure in measures_of(section.benchmark):
+    for measure in section.measures:
         metric = "accuracy" if measure.is_rate else "mean"
         metrics = {metric: {"name": metric, "value": cohort.measured(measure).mean}}
         scores.append({"name": measure.name, "scorer": measure.name, "metrics": metrics})
@@ -78,7 +77,7 @@ def _summary(study: Study, comparison: Comparison, cohort: Cohort, one: GradedRu
         "target": "",
         "scores": {
             each.name: {"value": ("C" if one.passed else "I") if each.is_rate else alone.values(each)[0]}
-            for each in measures_of(cohort.benchmark)
+            for each in cohort.measures
         },
         "metadata": {
             "run_id": run.id,

@@ -127,6 +127,10 @@ class Runs:
         mixed = (1 - shift / distance) * (variance + shift * distance / self.least)
         return max(student, erfc(shift / sqrt(2 * mixed)))
 
+    def unseen_margin(self, variance, distance):
+        widest = distance + 13 * sqrt(variance)
+        return crossing(lambda shift: self.unseen_p(variance, shift, distance) < 0.05, 0, widest)
+
     def p(self, gaps, is_rate):
         gap, variance = self.mean(gaps), self.variance(gaps)
         single = is_rate and not self.ways and gaps.isin([-1, 0, 1]).all()
@@ -192,22 +196,35 @@ def score_gap(runs, ours, theirs, ceiling, scripted):
     gap, variance = runs.mean(gaps), runs.variance(gaps)
     below = max(hypot(our_fall, their_rise), gap - gaps.min())
     above = max(hypot(our_rise, their_fall), gaps.max() - gap)
-
-    def margin(distance):
-        widest = distance + 13 * sqrt(variance)
-        return crossing(lambda shift: runs.unseen_p(variance, shift, distance) < 0.05, 0, widest)
-
     p = runs.unseen_p(variance, abs(gap), below if gap > 0 else above)
-    return [gap - margin(below), gap + margin(above)], p
+    return [gap - runs.unseen_margin(variance, below), gap + runs.unseen_margin(variance, above)], p
 
 
-def wins(people, machine, column):
+def own_interval(runs, values, kind, ceiling):
+    """For people alone. A score, or an amount with a ceiling, allows for unseen runs at both ends."""
+    if kind == "rate":
+        return runs.rate_interval(values)
+    if kind == "amount" and ceiling is None:
+        return plain_gap(runs, values)[0]
+    if not values.any():
+        return None
+    mean, variance, bottom = runs.mean(values), runs.variance(values), min(0, values.min())
+    top = 3 * max(0, values.max()) if ceiling is None else max(ceiling, values.max())
+    low, high = (
+        mean - runs.unseen_margin(variance, mean - bottom),
+        mean + runs.unseen_margin(variance, top - mean),
+    )
+    return [low if bottom else max(0, low), min(high, top) if kind == "amount" else high]
+
+
+def wins(people, machine, column, lowest_wins):
     """Each item is split as its pairs of runs came out. Clopper and Pearson's interval, ties aside."""
     theirs = {item: part[column].astype(float).fillna(0) for item, part in machine.groupby("item")}
     results = list(zip(people["item"], people[column].astype(float).fillna(0), strict=True))
     weight = 1 / people.groupby("item")["item"].transform("size")
     won = weight * [(value > theirs[item]).mean() for item, value in results]
     lost = weight * [(value < theirs[item]).mean() for item, value in results]
+    won, lost = (lost, won) if lowest_wins else (won, lost)
     found = {"people": round(won.sum(), 9), "machine": round(lost.sum(), 9), "interval": None, "p": None}
     decided, worth = people[won + lost > 0], 1
     if decided.empty or people.player.nunique() < 2:
@@ -221,7 +238,7 @@ def wins(people, machine, column):
     return found | {"interval": [low, high], "p": min(1, 2 * beta_below(0.5, max(a, b), min(a, b) + 1))}
 
 
-def trials(machine, is_rate):
+def trials(machine, is_rate, has_passes):
     """On the items with k trials or more: the spread between whole trials, and pass^k."""
     sizes = machine.groupby("item")["item"].transform("size")
     if sizes.max() < 2:
@@ -234,7 +251,8 @@ def trials(machine, is_rate):
         [machine[number.sort_index() == n].groupby(unit).value.mean().mean() for n in range(k)]
     )
     always = items.passed.agg(lambda each: comb(int(each.sum()), k) / comb(len(each), k))
-    return {"k": k, "items": len(items), "spread": means.std(), "pass_all": float(always.mean())}
+    pass_all = float(always.mean()) if has_passes else None
+    return {"k": k, "items": len(items), "spread": means.std(), "pass_all": pass_all}
 
 
 def figures(headline, table):
@@ -246,11 +264,11 @@ def figures(headline, table):
     runs, ours = Runs(people, is_rate, headline.clustered), people.value
     found = {"study": headline.title, "people": people.player.nunique(), "items": people["item"].nunique()}
     found["people_mean"], several = float(runs.mean(ours)), found["people"] > 1
+    ceiling = None if pandas.isna(headline.ceiling) else headline.ceiling
     if not len(machine):
-        return found | {"interval": runs.rate_interval(ours) if several else None}
+        return found | {"interval": own_interval(runs, ours, headline.kind, ceiling) if several else None}
     theirs = people["item"].map(machine.groupby("item").value.mean())
     found |= {"machine": headline.machine, "machine_mean": runs.mean(theirs), "gap": runs.mean(ours - theirs)}
-    ceiling = None if pandas.isna(headline.ceiling) else headline.ceiling
     if not several:
         interval, p = None, None
     elif is_rate:
@@ -260,8 +278,12 @@ def figures(headline, table):
     else:
         scripted = headline.kind == "score" and machine.player_kind.iloc[0] == "policy"
         interval, p = score_gap(runs, ours, theirs, ceiling, scripted)
-    found |= {"interval": interval, "p": p, "wins": wins(people, machine, headline.wins_on)}
-    found["trials"] = trials(machine[machine["item"].isin(people["item"])], is_rate)
+    found |= {
+        "interval": interval,
+        "p": p,
+        "wins": wins(people, machine, headline.wins_on, headline.lowest_wins),
+    }
+    found["trials"] = trials(machine[machine["item"].isin(people["item"])], is_rate, headline.has_passes)
     return found | {"verdict_on": "wins" if headline.by_wins else "gap"}
 
 

@@ -2,12 +2,14 @@
 
 import json
 import math
+from collections.abc import Iterator
 from typing import Literal, TypedDict
 
 import click
 from click.core import ParameterSource
 
 from humanbase.analysis.standing import Rulings
+from humanbase.benchmark.outcomes import checked, counted_value, result_of
 from humanbase.formats import counted
 from humanbase.models import DEFAULT_KEY_VARIABLE, EFFORTS
 from humanbase.models.client import Model
@@ -20,6 +22,7 @@ from humanbase.models.settings import ModelSettings, parse_extra
 from humanbase.models.spending import Budget, find_prices
 from humanbase.options.common import together
 from humanbase.options.study import purpose_option, trials_option
+from humanbase.reports.notation import notation
 from humanbase.reports.rows import run_row
 from sessions import Run, Study
 from sessions.protocol.settings import PlayerSettings
@@ -158,6 +161,8 @@ model_options = together(
 
 def batch_progress(study: Study, loop: ModelLoop, as_json: bool) -> BatchProgress:
     rulings = Rulings.of(study)
+    # A mistake in them should show before any model is paid.
+    checked(loop.benchmark, loop.benchmark.outcomes)
 
     def line(job: Job, run: Run) -> str:
         if as_json:
@@ -165,6 +170,7 @@ def batch_progress(study: Study, loop: ModelLoop, as_json: bool) -> BatchProgres
         result = loop.benchmark.result.of(run)
         parts = [
             f"{run.id}  {job}: {loop.describe(run, rulings.grade(run))}",
+            *_amounts(study, run, rulings),
             result.malformed_replies
             and counted(result.malformed_replies, "malformed reply", "malformed replies"),
             result.refused_commands and counted(result.refused_commands, "refused command"),
@@ -173,6 +179,14 @@ def batch_progress(study: Study, loop: ModelLoop, as_json: bool) -> BatchProgres
         return "; ".join(part for part in parts if part)
 
     return BatchProgress(line)
+
+
+def _amounts(study: Study, run: Run, rulings: Rulings) -> Iterator[str]:
+    """For a run that has no pass or fail to show."""
+    if rulings.has_only_numbers(run) and rulings.ending(run) == "counted":
+        for each in rulings.outcomes(run):
+            value = counted_value(each, result_of(study, run), stopped=rulings.stopped(run))
+            yield f"{each.title}: {notation(each)(value)}"
 
 
 def chosen_model(name: str, options: ModelOptions, own: PlayerSettings | None = None) -> Model:

@@ -144,7 +144,9 @@ class Pages:
         return [*terms, *promised, *["Practice earns no bonus."] * bool(promised)]
 
     def _bonus_sentences(self, parts: Sequence[Part]) -> list[str]:
-        theirs = bonuses(rules_shown(self._study, self._player), [part.benchmark for part in parts])
+        theirs = bonuses(
+            self._study, rules_shown(self._study, self._player), [part.benchmark for part in parts]
+        )
         return [bonus.sentence(self._study.protocol.currency) for bonus in theirs]
 
     def question(self, form: Form, questions: Sequence[Question], place: int) -> Page:

@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 
 from humanbase.analysis.cohorts import Cohort
 from humanbase.analysis.comparison import Comparison, Section
-from humanbase.analysis.measures import measures_of
 from humanbase.benchmark.interface import Benchmark, find_benchmark
 from humanbase.formats import dollars, duration
 from humanbase.reports.charts import Chart, Pen
+from humanbase.reports.notation import heading
 from humanbase.reports.tables import Cell, ResultTable, Row, estimate, players_table
 from sessions import Run, Study
 from sessions.record.recorder import END
@@ -127,20 +127,20 @@ class BenchmarkReport:
     def figures(self, cohort: Cohort) -> Json:
         """What a group has in `compare --json` beside its rate."""
         found: Json = {}
-        for measure in measures_of(self.benchmark)[1:]:
+        for measure in (each for each in cohort.measures if not each.is_rate):
             found[measure.name] = cohort.measured(measure).mean
             found[f"{measure.name}_interval"] = cohort.interval(measure)
         return found
 
     def main_table(self, section: Section) -> ResultTable:
-        measures = measures_of(self.benchmark)
+        measures = section.measures
 
         def cells(cohort: Cohort) -> list[Cell | str]:
             figures = (estimate(cohort, measure) for measure in measures)
             time = Cell(duration(cohort.median_seconds), self.time_note(cohort))
             return [f"{len(cohort.items):,}", *figures, time]
 
-        titles = (f"{self.benchmark.item_name}s", *(measure.title for measure in measures), "median time")
+        titles = (f"{self.benchmark.item_name}s", *map(heading, measures), "median time")
         return players_table(section, [title.capitalize() for title in titles], cells)
 
     def time_note(self, cohort: Cohort) -> str:

@@ -25,7 +25,7 @@ def breakdown_tables(comparison: Comparison, section: Section) -> Iterator[Resul
     if not (humans := section.humans):
         return
     item, outcome, machines = section.benchmark.item_name, section.outcome, rivals(section)
-    title, rate = outcome.title.capitalize(), section.benchmark.outcomes[0].title.capitalize()
+    title = outcome.title.capitalize()
     players = ("People", *(machine.label for machine in machines))
 
     def result(part: Cohort | None) -> Cell | str:
@@ -43,9 +43,15 @@ def breakdown_tables(comparison: Comparison, section: Section) -> Iterator[Resul
     if len(positions := by_position(humans)) > 1:
         yield table("Learning: by place in the order", "Place", positions, _learning(section, humans))
     if ratings := by_confidence(humans, comparison.rulings):
-        rows = [Row([rating, successes(part.success)]) for rating, part in ratings.items()]
+        rate = section.rate
+        rows = [
+            Row([key, successes(part.success) if rate else result(part)]) for key, part in ratings.items()
+        ]
         caption = "People rated their confidence from 1 (lowest) to 5 (highest). Unrated runs are left out."
-        yield ResultTable("Confidence against success", ("Confidence", rate), rows, caption)
+        headings = "Confidence", (rate or outcome).title.capitalize()
+        yield ResultTable(
+            f"Confidence against {'success' if rate else outcome.title}", headings, rows, caption
+        )
     if not section.benchmark.items_are_seeds and (bands := by_time(humans)):
         rows = [
             Row([band, f"{len(items):,}", *(result(side.on(items)) for side in (humans, *machines))])
@@ -159,11 +165,16 @@ def breakdowns_json(comparison: Comparison, section: Section, humans: Cohort) ->
     }
 
 
+def success_json(cohort: Cohort) -> Json:
+    figures = asdict(cohort.success)
+    return figures if cohort.rate else dict.fromkeys(figures) | {"runs": len(cohort.runs)}
+
+
 def _figures(section: Section, part: Cohort) -> Json:
     mean = part.measured(section.outcome).mean
     return {
         "people": part.people,
-        **asdict(part.success),
+        **success_json(part),
         "mean": mean,
         "median_seconds": part.median_seconds,
     }

@@ -7,10 +7,12 @@ from operator import attrgetter
 
 from humanbase.analysis.cohorts import Cohort, GradedRun
 from humanbase.analysis.comparison import Comparison, Section
+from humanbase.analysis.measures import Measure
 from humanbase.analysis.standing import Rulings
 from humanbase.formats import counted, duration, listed, percent
 from humanbase.reports.benchmark_report import report_of
 from humanbase.reports.headline import looks_sentence
+from humanbase.reports.notation import notation
 
 _LIMITS = ("time_limit_seconds", "step_limit")
 _PROVENANCE = {
@@ -34,7 +36,7 @@ def caveats(comparison: Comparison, section: Section) -> list[str]:
             f"What differs here: {listed(list(differences), most=6)}."
         )
     for cohort in section.cohorts:
-        found += [*_of_figures(cohort), *_of_runs(cohort, comparison.rulings)]
+        found += [*_of_figures(cohort, section.outcome), *_of_runs(cohort, comparison.rulings)]
     found += [*report.caveats(section), *_of_provenance(section, {**_PROVENANCE, **report.provenance_names})]
     if section.humans:
         found += filter(None, [report.speaks_for(section), *_of_design(section, section.humans)])
@@ -57,19 +59,27 @@ def _differences(path: str, here: object, there: object, names: Mapping[str, str
         yield f"{path} ({json.dumps(here, ensure_ascii=False)}, not {json.dumps(there, ensure_ascii=False)})"
 
 
-def _of_figures(cohort: Cohort) -> Iterator[str]:
+def _of_figures(cohort: Cohort, outcome: Measure) -> Iterator[str]:
     """What can and cannot be concluded from one row."""
-    rate, success = cohort.benchmark.outcomes[0].title, cohort.success
+    rate, success = cohort.rate and cohort.rate.title, cohort.success
     trials = Counter(each.run.item for each in cohort.runs).values() if cohort.has_trials else [1]
     fewest, most = min(trials), max(trials)
-    if cohort.unfinished:
-        unit = f"assigned {cohort.benchmark.item_name}" if cohort.people else "run"
+    unit = f"assigned {cohort.benchmark.item_name}" if cohort.people else "run"
+    if cohort.unfinished and rate:
         # Where trials are uneven, the rate is not a plain share of the runs.
         share = f" ({success.successes:,} of {success.runs + cohort.unfinished:,})" * (fewest == most)
         yield (
             f"Worst case for {cohort.label}: counting {counted(cohort.unfinished, unit)} without a result as "
             f"failed, {rate} is {percent(cohort.worst_case_rate)}{share}."
         )
+    if cohort.unfinished and (outcome.kind == "amount" or not rate):
+        yield from _worst_mean(cohort, outcome, counted(cohort.unfinished, unit))
+    for measure in (each for each in cohort.measures if each.kind == "amount"):
+        if without := cohort.at_worst(measure):
+            yield (
+                f"In {measure.title}, {notation(measure)(measure.worst or 0)} stands for "
+                f"{counted(without, 'run')} by {cohort.label} that stopped early or had no number."
+            )
     if fewest < most:
         item = cohort.benchmark.item_name
         yield (
@@ -78,10 +88,21 @@ def _of_figures(cohort: Cohort) -> Iterator[str]:
         )
     if cohort.people == 1:
         yield "One person gives no interval: the figures describe that person, and not people in general."
-    elif cohort.people and success.successes in (0, success.runs) and success.rate_interval:
+    elif cohort.people and rate and success.successes in (0, success.runs) and success.rate_interval:
         low, high = success.rate_interval
         limit = f"as low as {percent(low)}" if success.successes else f"as high as {percent(high)}"
         yield f"All the people's runs ended alike, but with so few the true {rate} rate may be {limit}."
+
+
+def _worst_mean(cohort: Cohort, outcome: Measure, missing: str) -> Iterator[str]:
+    written, mean = notation(outcome), cohort.worst_case_mean(outcome)
+    if mean is None:
+        yield f"{missing.capitalize()} without a result could make {outcome.title} worse for {cohort.label}."
+    else:
+        yield (
+            f"Worst case for {cohort.label}: counting {missing} without a result as "
+            f"{written(outcome.worst or 0)}, the mean of {outcome.title} is {written(mean)}."
+        )
 
 
 def _of_runs(cohort: Cohort, rulings: Rulings) -> Iterator[str]:
@@ -103,6 +124,7 @@ def _of_runs(cohort: Cohort, rulings: Rulings) -> Iterator[str]:
         )
     elif cohort.kind == "external" and not all(one.provenance.graded_elsewhere for one in cohort.runs):
         yield f"{cohort.name} played unsupervised, so it may have seen the rules or the answers."
+    failed = "counted as failed" if cohort.rate else "counted as stopped early"
     marks: dict[str, Callable[[GradedRun], object]] = {
         "imported, so played unsupervised and graded elsewhere": lambda one: one.provenance.graded_elsewhere,
         "played unsupervised on a pack": lambda one: one.run.id in rulings.played_on_packs,
@@ -110,11 +132,9 @@ def _of_runs(cohort: Cohort, rulings: Rulings) -> Iterator[str]:
         "graded by a ruling on review": lambda one: reviewed(one) and not overruled(one),
         "with a new grade under a corrected check": regraded,
         "with the grader's verdict overruled": overruled,
-        "counted as failed because a reported fault was rejected": lambda one: rulings.fault_rejected(
-            one.run
-        ),
-        "counted as failed for giving up": lambda one: one.run.status == "gave_up",
-        "counted as failed for running out of time or steps": lambda one: one.run.status == "timed_out",
+        f"{failed} because a reported fault was rejected": lambda one: rulings.fault_rejected(one.run),
+        f"{failed} for giving up": lambda one: one.run.status == "gave_up",
+        f"{failed} for running out of time or steps": lambda one: one.run.status == "timed_out",
     }
     found = [f"{n:,} {mark}" for mark, has in marks.items() if (n := sum(map(bool, map(has, cohort.runs))))]
     if found:

@@ -15,7 +15,7 @@ from humanbase.analysis.comparison import Section
 from humanbase.analysis.intervals import Interval, Sample
 from humanbase.analysis.pairs import aligned
 from humanbase.formats import dollars, listed
-from humanbase.reports.notation import DOLLARS, PERCENT, Notation, gap_notation, notation
+from humanbase.reports.notation import DOLLARS, PERCENT, Notation, gap_notation, heading, notation
 
 # matplotlib is slow to load, so that waits until a chart is drawn.
 if TYPE_CHECKING:
@@ -104,7 +104,7 @@ def as_svg(figure: "Figure", name: str) -> str:
 
 def ticks(axes: "Axes", axis: Literal["x", "y"], written: Notation) -> None:
     def label(value: float, _: object) -> str:
-        if written is DOLLARS:
+        if written is DOLLARS and abs(value) >= 100:
             return dollars(value, brief=True)
         return written(value) if written is PERCENT else written.figure(value)
 
@@ -183,7 +183,7 @@ def finding_chart(section: Section, humans: Cohort, pen: Mapping[str, Pen]) -> C
         caption.append("A black line shows the 95% interval.")
     if bare := [bar.side.label for bar in bars if not bar.interval]:
         caption.append(f"The runs of {listed(bare)} are too few or too alike to give an interval.")
-    title = f"{item.capitalize()}s won" if by_wins else section.outcome.title.capitalize()
+    title = f"{item.capitalize()}s won" if by_wins else heading(section.outcome).capitalize()
     return Chart(title, " ".join(caption), svg)
 
 
@@ -196,10 +196,11 @@ def gaps_chart(section: Section, pen: Mapping[str, Pen]) -> Chart:
             if pair.means.interval:
                 axes.hlines(row, *pair.means.interval, color=mark.colour, linewidth=2.2)
             axes.plot(pair.means.gap, row, mark.marker, color=mark.colour, markersize=7, mec="white")
-        reach = 1.04 if outcome.is_rate else max(1, *map(abs, axes.get_xlim()))
+        reach = 1.04 if outcome.is_rate else max(map(abs, axes.get_xlim()))
         axes.set_xlim(-reach, reach)
         ticks(axes, "x", gap_notation(outcome))
-        axes.set_xlabel("← people behind\N{EM SPACE}\N{EM SPACE}people ahead →")
+        left, right = ("behind", "ahead")[:: outcome.direction]
+        axes.set_xlabel(f"← people {left}\N{EM SPACE}\N{EM SPACE}people {right} →")
         label_rows(axes, [pair.machine.label for pair in section.pairs])
         svg = as_svg(figure, f"{section.conditions.hash} gaps")
     unit = ", in percentage points" if outcome.is_rate else ""

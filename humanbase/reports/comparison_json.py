@@ -11,13 +11,15 @@ from humanbase.analysis.comparison import Comparison, Section
 from humanbase.analysis.intervals import effective_size
 from humanbase.analysis.pairs import Pair
 from humanbase.reports.benchmark_report import publishing, report_of
-from humanbase.reports.breakdowns import breakdowns_json, subgroups_json
+from humanbase.reports.breakdowns import breakdowns_json, subgroups_json, success_json
 from humanbase.reports.caveats import caveats
 from humanbase.reports.costs import cost_json
 from humanbase.reports.headline import headline, pair_sentence, view_warnings
 from humanbase.reports.machines import machine_pair_json, trials_json
 from humanbase.reports.wins import wins_json
 from sessions.record.values import Json
+
+_OUTCOME_KEYS = ("name", "title", "kind", "unit", "lower_is_better", "worst")
 
 
 def comparison_json(comparison: Comparison, by: Sequence[Trait] = (), *, details: bool = False) -> Json:
@@ -32,6 +34,7 @@ def comparison_json(comparison: Comparison, by: Sequence[Trait] = (), *, details
                 "benchmark": section.conditions.benchmark,
                 "label": section.conditions.label,
                 "primary_outcome": section.declared.name,
+                "outcomes": [{key: getattr(each, key) for key in _OUTCOME_KEYS} for each in section.measures],
                 "headline": headline(section),
                 "headline_player": section.leading_pair and section.leading_pair.machine.name,
                 "headline_rule": section.leading_pair and section.rule,
@@ -67,15 +70,15 @@ def _place(cohort: Cohort) -> Json:
 
 def _group(section: Section, cohort: Cohort) -> Json:
     common = {
-        **asdict(cohort.success),
+        **success_json(cohort),
         "group": cohort.name,
         "kind": cohort.kind,
         **_place(cohort),
         "people": cohort.people or None,
         "items": len(cohort.items),
-        "effective_runs": effective_size(cohort.passes),
+        "effective_runs": effective_size(cohort.passes) if cohort.rate else None,
         "unfinished": cohort.unfinished,
-        "worst_case_rate": cohort.worst_case_rate,
+        "worst_case_rate": cohort.worst_case_rate if cohort.rate else None,
         "retries": sum(each.run.retry_of is not None for each in cohort.runs),
         "median_seconds": cohort.median_seconds,
         **cost_json(section, cohort),

@@ -94,7 +94,10 @@ def cost_chart(section: Section, pen: Mapping[str, Pen]) -> Chart | None:
         row[0].set_ylabel(outcome.title.capitalize())
         row[0].set_ylim(*((0, 1.02) if outcome.is_rate else (min(0, row[0].get_ylim()[0]), None)))
         svg = as_svg(figure, f"{section.conditions.hash} costs")
-    caption = "Higher and further left is better. Lines are 95% intervals. Costs are on a logarithmic scale."
+    better = "Lower" if outcome.lower_is_better else "Higher"
+    caption = (
+        f"{better} and further left is better. Lines are 95% intervals. Costs are on a logarithmic scale."
+    )
     if unpriced := [each.label for each in players if each.name not in money]:
         caption += f" No money is drawn for {listed(unpriced)}: it is 0, or not known in dollars."
     if untimed := [each.label for each in players if each.name not in times]:

@@ -4,7 +4,7 @@ from humanbase.analysis.comparison import Comparison, Section
 from humanbase.analysis.looks import EarlyLooks
 from humanbase.analysis.pairs import Pair
 from humanbase.formats import counted, listed, p_value, people
-from humanbase.reports.notation import PERCENT, achieved, gap_notation, notation
+from humanbase.reports.notation import achieved, gap_notation, notation
 from humanbase.reports.wins import evidence, tally
 
 _ONE_PERSON = "One person gives no interval, so nothing follows about people in general."
@@ -15,11 +15,12 @@ def headline(section: Section) -> str:
         return pair_sentence(section.leading_pair)
     if not (humans := section.humans):
         return "No person has a run that counts under these conditions, so there is no human baseline yet."
-    bounds = humans.success.rate_interval
+    outcome = section.outcome_alone
+    bounds = humans.interval(outcome)
     return (
         f"On {counted(len(humans.items), section.benchmark.item_name)}, {people(humans.people)} "
-        f"{section.benchmark.outcomes[0].achieved.format(PERCENT(humans.success.rate))}"
-        f"{f' (95% interval {PERCENT.span(bounds)})' if bounds else ''}. "
+        f"{achieved(outcome, humans.measured(outcome).mean, len(humans.runs))}"
+        f"{f' (95% interval {notation(outcome).span(bounds)})' if bounds else ''}. "
         "No machine has played the same under these conditions, so there is no comparison yet."
     )
 
@@ -44,7 +45,7 @@ def pair_sentence(pair: Pair) -> str:
     else:
         figures = f"95% interval {gap_written.span(difference.interval)}; {p_value(difference.p)}"
         ending = f" ({figures}). {_conclusion(pair)}{_equivalence(pair)}"
-    return f"{facts}{ending}{_against_overall(pair)}"
+    return f"{facts}{ending}{' Lower is better.' * outcome.lower_is_better}{_against_overall(pair)}"
 
 
 def _wins_sentence(pair: Pair) -> str:

@@ -6,7 +6,7 @@ from humanbase.analysis.cohorts import Cohort
 from humanbase.analysis.comparison import Section
 from humanbase.analysis.machine_pairs import MachinePair
 from humanbase.analysis.trials import trials_of
-from humanbase.formats import listed, p_value
+from humanbase.formats import listed, p_value, percent
 from humanbase.reports.benchmark_report import report_of
 from humanbase.reports.notation import PERCENT, gap_notation, notation
 from humanbase.reports.tables import Cell, ResultTable, Row, player_row
@@ -27,25 +27,33 @@ def trials_table(section: Section) -> ResultTable | None:
                     gap_notation(outcome)(trials.spread),
                     f"{written(min(trials.means))} to {written(max(trials.means))}",
                 ),
-                Cell(PERCENT(trials.pass_all), PERCENT.span(trials.pass_all_interval)),
-                PERCENT(trials.pass_any),
             ]
+            if trials.pass_all_interval:
+                cells += [
+                    Cell(percent(trials.pass_all), PERCENT.span(trials.pass_all_interval)),
+                    percent(trials.pass_any),
+                ]
             rows.append(player_row(cohort, cells))
     if not rows:
         return None
     verb = report_of(section.benchmark).succeeded
     caption = (
         f"A trial plays each {item} once. The spread is the standard deviation of the trials' results, "
-        f"with the lowest and the highest. Pass^k is the share of {item}s on which all k trials {verb}, "
-        "with its 95% interval, and pass@k the share on which any did."
+        "with the lowest and the highest."
     )
+    if section.rate:
+        caption += (
+            f" Pass^k is the share of {item}s on which all k trials {verb}, with its 95% interval, and "
+            "pass@k the share on which any did."
+        )
     if partial:
         caption += (
             f" Not every {item} has k trials. Those with fewer are left out here; for those with more, the "
-            "spread uses the first k, and the two shares every choice of k."
+            f"spread uses the first k{', and the two shares every choice of k' if section.rate else ''}."
         )
     headings = ("Player", f"{item.title()}s", "Trials (k)", outcome.title.capitalize(), "Spread")
-    return ResultTable("Repeated trials", (*headings, "Pass^k", "Pass@k"), rows, caption)
+    shares = ("Pass^k", "Pass@k") if section.rate else ()
+    return ResultTable("Repeated trials", (*headings, *shares), rows, caption)
 
 
 def trials_json(section: Section, cohort: Cohort) -> Json | None:
@@ -74,6 +82,7 @@ def machine_pairs_table(section: Section) -> ResultTable | None:
         f"The first minus the second, on the {item}s that both played, with the 95% interval. Each {item} "
         "counts once, however many trials it had."
     )
+    caption += " Lower is better." * section.outcome.lower_is_better
     if tests := sorted({pair.primary.test for pair in pairs if pair.primary.test}):
         caption += f" The verdict is on {section.declared.title}, by {listed(tests)}."
     if (tested := sum(pair.holm_p is not None for pair in pairs)) > 1:

@@ -14,7 +14,7 @@ from humanbase.benchmark.interface import find_benchmark
 from humanbase.formats import counted, dollars, duration, listed, people, percent
 from humanbase.reports.benchmark_report import report_of
 from humanbase.reports.headline import looks_sentence
-from humanbase.reports.notation import gap_notation
+from humanbase.reports.notation import gap_notation, notation
 from humanbase.reports.recruitment import pay, recruitment
 from humanbase.reports.tables import why_missing
 from sessions import Study
@@ -111,7 +111,7 @@ def _machine(study: Study, cohort: Cohort) -> str:
 
 
 def _grading(study: Study, rulings: Rulings, section: Section) -> Iterator[str]:
-    if not report_of(section.benchmark).has_grades:
+    if not (section.rate and report_of(section.benchmark).has_grades):
         return
     runs = _runs(section)
     if here := [run.provenance for run in runs if not run.provenance.graded_elsewhere]:
@@ -151,13 +151,17 @@ def _grading(study: Study, rulings: Rulings, section: Section) -> Iterator[str]:
 def _analysis(section: Section) -> Iterator[str]:
     humans, item = section.humans, section.benchmark.item_name
     yield f"The primary outcome is {section.declared.title}."
-    yield "Rates have 95% Wilson intervals, lengthened where an outcome is rare (Brown, Cai and DasGupta)."
+    yield from (f"In {each.title}, lower is better." for each in section.measures if each.lower_is_better)
+    if section.rate:
+        yield (
+            "Rates have 95% Wilson intervals, lengthened where an outcome is rare (Brown, Cai and DasGupta)."
+        )
     yield from filter(None, [report_of(section.benchmark).speaks_for(section)])
     if humans and len(humans.runs) == humans.people:
         yield "Each person has one counted run, so the unit of analysis is the person."
-    elif humans:
+    elif humans and section.rate:
         yield "People's rate pools their runs, so a person with more runs weighs more."
-    if any(cohort.passes.clusterings for cohort in section.cohorts):
+    if section.rate and any(cohort.passes.clusterings for cohort in section.cohorts):
         yield (
             f"Runs by one person, or of related {item}s, are not independent, so their interval uses an "
             "effective sample size (Korn and Graubard)."
@@ -165,24 +169,38 @@ def _analysis(section: Section) -> Iterator[str]:
     if any(cohort.has_trials for cohort in section.cohorts):
         yield (
             f"Where a machine played one {item} several times, its result there is the mean of those trials, "
-            f"and the {item} still counts once in its rate and in every interval and test."
+            f"and the {item} still counts once in its {'rate' if section.rate else 'mean'} "
+            "and in every interval and test."
         )
-    if any(each.kind == "score" for each in section.benchmark.outcomes):
+    if any(each.kind == "score" for each in section.measures):
         yield from _unseen_results(section)
+    yield from _amounts(section)
     if stopped := sum(run.run.status in ("gave_up", "timed_out") for run in _runs(section)):
-        yield f"Giving up or reaching a limit counts as failure, which holds for {counted(stopped, 'run')}."
+        way = "failure" if section.rate else "stopping early"
+        yield f"Giving up or reaching a limit counts as {way}, which holds for {counted(stopped, 'run')}."
     if humans and humans.unfinished:
         yield (
             f"People who began have no result for {counted(humans.unfinished, f'assigned {item}')} "
-            f"({why_missing(humans)}). The rate leaves out each such {item}, and the worst case counts it "
-            "once as a failure."
+            f"({why_missing(humans)}). The {'rate' if section.rate else 'mean'} leaves out each such {item}, "
+            f"and the worst case counts it once {'as a failure' if section.rate else 'at the worst value'}."
         )
     if section.leading_pair:
         yield from _testing(section, section.leading_pair)
 
 
+def _amounts(section: Section) -> Iterator[str]:
+    for each in (each for each in section.measures if each.kind == "amount"):
+        written, top = notation(each), section.ceilings.get(each.name)
+        widened = "" if top is None else f", widened for unseen runs at 0 and at {written(top)}"
+        early = "keeps what it had reached" if each.keeps_partial else f"counts as {written(each.worst or 0)}"
+        yield (
+            f"The figure for {each.title} is the mean of each person's mean, with a Student t "
+            f"interval{widened}. In it, a run that stopped early {early}."
+        )
+
+
 def _unseen_results(section: Section) -> Iterator[str]:
-    scores = [each for each in section.benchmark.outcomes if each.kind == "score"]
+    scores = [each for each in section.measures if each.kind == "score"]
     known = [f"{dollars(top)} in {each.title}" for each in scores if (top := section.ceilings.get(each.name))]
     high = f"{UNKNOWN_HEADROOM:g} times a player's best"
     if known:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import floor, log10
 
 from humanbase.analysis.intervals import Interval
 from humanbase.benchmark.interface import Metric
-from humanbase.formats import dollars, hundredths, number
+from humanbase.formats import dollars, hundredths
 
 
 @dataclass(frozen=True)
@@ -35,17 +36,34 @@ def _whole_percent(share: float) -> float:
     return round(share, 3) if 0 < share < 0.01 or 0.99 < share < 1 else int(100 * share + 0.5 + 1e-9) / 100
 
 
+def _places(value: float) -> int:
+    """For three significant figures and at least one decimal. Beyond twelve there is only rounding error."""
+    return min(12, max(1, 2 - floor(log10(abs(value))))) if value else 1
+
+
+def _amount(value: float) -> str:
+    size = f"{abs(value):,.{_places(value)}f}".rstrip("0").removesuffix(".")
+    return f"−{size}" if value < 0 and size != "0" else size
+
+
+def _dollars(amount: float) -> str:
+    if abs(amount) >= 100 or not round(amount, 2):
+        return dollars(amount)
+    return f"{'−' * (amount < 0)}${abs(amount):.2f}"
+
+
 def _shown_dollars(amount: float) -> float:
-    return round(amount, next((-n for n, size in ((7, 1e9), (5, 1e6), (3, 1e3)) if abs(amount) >= size), 0))
+    sizes = ((7, 1e9), (5, 1e6), (3, 1e3), (0, 100))
+    return round(amount, next((-n for n, size in sizes if abs(amount) >= size), 2))
 
 
 PERCENT = Notation(hundredths, _whole_percent, "%", "–")
 POINTS = Notation(hundredths, _whole_percent, " points")
-DOLLARS = Notation(dollars, _shown_dollars)
+DOLLARS = Notation(_dollars, _shown_dollars)
 
 
 def notation(metric: Metric) -> Notation:
-    amount = Notation(number, lambda value: round(value, 1), f" {metric.unit}".rstrip())
+    amount = Notation(_amount, lambda value: round(value, _places(value)), f" {metric.unit}".rstrip())
     return {"rate": PERCENT, "score": DOLLARS, "amount": amount}[metric.kind]
 
 
@@ -53,6 +71,11 @@ def achieved(metric: Metric, value: float, runs: int) -> str:
     """As in "scored $40.0M on average". A single run has no average."""
     words = metric.achieved.format(notation(metric)(value))
     return words.removesuffix(" on average") if runs == 1 else words
+
+
+def heading(metric: Metric) -> str:
+    """For a table, a chart or the methods."""
+    return metric.title + " (lower is better)" * metric.lower_is_better
 
 
 def gap_notation(metric: Metric) -> Notation:

@@ -84,16 +84,27 @@ def finding(section: Section, humans: Cohort) -> list[str]:
             _people_did(section, humans),
             "No machine has played the same, so there is no comparison yet.",
         ]
+    lines += ["Lower is better."] * section.outcome.lower_is_better
     lines += filter(None, [report_of(section.benchmark).speaks_for(section)])
     if humans.unfinished:
-        rate = section.benchmark.outcomes[0].title
         left = counted(humans.unfinished, f"assigned {section.benchmark.item_name}")
         lines.append(
-            f"People have no result for {left}: {why_missing(humans)}. If "
-            f"{'that counts' if humans.unfinished == 1 else 'those count'} as failed, their {rate} "
-            f"over all that they were assigned is {percent(humans.worst_case_rate)}."
+            f"People have no result for {left}: {why_missing(humans)}.{_worst_case(section, humans)}"
         )
     return lines
+
+
+def _worst_case(section: Section, humans: Cohort) -> str:
+    outcome = section.rate or section.outcome
+    written = notation(outcome)
+    mean = humans.worst_case_rate if section.rate else humans.worst_case_mean(outcome)
+    if mean is None:
+        return ""
+    return (
+        f" If {'that counts' if humans.unfinished == 1 else 'those count'} as "
+        f"{'failed' if section.rate else written(outcome.worst or 0)}, their {outcome.title} over all that "
+        f"they were assigned is {written(mean)}."
+    )
 
 
 def _named(machine: Cohort) -> str:

@@ -67,7 +67,7 @@ def pay(study: Study) -> Iterator[str]:
         rates[" or ".join(ways) + ", whichever was more" * (len(ways) > 1)] += 1
         if (rules := rules_shown(study, person)) and (assignment := assignment_of(study, person)):
             played = [part.benchmark for part in assignment.parts]
-            promises.update(bonus.sentence(currency) for bonus in bonuses(rules, played))
+            promises.update(bonus.sentence(currency) for bonus in bonuses(study, rules, played))
 
     def whose(count: int) -> str:
         return "" if count == len(agreed) else f" for {people(count)}"

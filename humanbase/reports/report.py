@@ -97,7 +97,7 @@ def _chapter(study: Study, comparison: Comparison, section: Section, named: list
         charts += report.charts(study, section, pen)
         details = [*report.detail_tables(section), *report.event_tables(study, section)]
     humans, smallest = section.humans, study.protocol.smallest_group
-    if humans and not section.benchmark.items_are_seeds and (bands := by_time(humans)):
+    if humans and section.rate and not section.benchmark.items_are_seeds and (bands := by_time(humans)):
         rates = {
             side.name: {band: side.on(items).success for band, items in bands.items() if side.items & items}
             for side in (humans, *rivals(section))

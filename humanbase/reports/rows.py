@@ -1,9 +1,10 @@
 """A run as one flat row: what `run --json` prints and the export's `runs` table holds."""
 
-from functools import cache
+from functools import cache, partial
 
 from humanbase.analysis.standing import Rulings
-from humanbase.benchmark.interface import Benchmark, MissingBenchmark, find_benchmark
+from humanbase.benchmark.interface import Benchmark, Metric, MissingBenchmark, find_benchmark
+from humanbase.benchmark.outcomes import checked, counted_value, own_value, result_of
 from humanbase.benchmark.run_data import Provenance, Result
 from humanbase.reports.benchmark_report import Column, ColumnType, report_of
 from humanbase.reports.tables import STANDINGS
@@ -57,7 +58,6 @@ _CONTEXT = (
 )
 _TYPES: dict[str, ColumnType] = {"string": "text", "array": "json", "object": "json"}
 _TYPES |= {"integer": "integer", "number": "number", "boolean": "boolean"}
-_NO_RULINGS = Rulings()
 
 
 def _described(model: type[Result]) -> dict[str, Column]:
@@ -74,11 +74,15 @@ def _described(model: type[Result]) -> dict[str, Column]:
 
 @cache
 def _own_columns(benchmark: Benchmark) -> dict[str, Column]:
-    """A field with the name of a common column gets the benchmark's name in front."""
+    """Described fields and outcomes. One named like a common column gets the benchmark's name in front."""
+    columns = _described(benchmark.result)
+    for outcome in checked(benchmark, benchmark.outcomes) if benchmark.outcomes else ():
+        if outcome.kind != "rate":
+            columns.setdefault(outcome.name, Column(outcome.name, "number", f"{outcome.title}."))
     taken = {column.name for column in (*_OF_THE_RUN, *_GRADES, *_CONTEXT)}
     return {
         name: column._replace(name=f"{benchmark.name}_{name}") if name in taken else column
-        for name, column in _described(benchmark.result).items()
+        for name, column in columns.items()
         if name not in Result.model_fields
     }
 
@@ -105,8 +109,23 @@ def run_columns(*names: str) -> tuple[Column, ...]:
     return (*_OF_THE_RUN, *columns.values(), *_described(Result).values(), *_CONTEXT)
 
 
-def run_row(study: Study, run: Run, player: Player, rulings: Rulings = _NO_RULINGS) -> Json:
-    """Every column, in order, with None for what does not apply."""
+def column_of(benchmark: Benchmark, outcome: Metric) -> str:
+    return _own_columns(benchmark)[outcome.name].name
+
+
+def _result(study: Study, run: Run, rulings: Rulings) -> Json:
+    if not (run.result or run.status == "finished" or rulings.stopped(run)):
+        return {}
+    result = result_of(study, run)
+    numbers = [each for each in rulings.outcomes(run) if each.kind != "rate"]
+    counts = rulings.ending(run) == "counted"
+    value_of = partial(counted_value if counts else own_value, stopped=counts and rulings.stopped(run))
+    return result.model_dump(mode="json") | {each.name: value_of(each, result) for each in numbers}
+
+
+def run_row(study: Study, run: Run, player: Player, rulings: Rulings | None = None) -> Json:
+    """Every column, in order, with None for what does not apply. An outcome has the value that counts."""
+    rulings = rulings or Rulings.of(study)
     benchmark, rating = find_benchmark(run.benchmark), rulings.ratings.get(run.id)
     exclusion, ruling = rulings.exclusion(run), rulings.grades.get(run.id)
     installed = not isinstance(benchmark, MissingBenchmark)
@@ -117,7 +136,7 @@ def run_row(study: Study, run: Run, player: Player, rulings: Rulings = _NO_RULIN
         if installed
         else run.provenance.keys() - Provenance.model_fields
     )
-    result = benchmark.result.in_full(study, run).model_dump(mode="json") if run.result else {}
+    result = _result(study, run, rulings) if installed else {}
     values = {
         **{name: run.result.get(name) for name in Result.model_fields},
         **{column.name: result.get(name) for name, column in _own_columns(benchmark).items()},

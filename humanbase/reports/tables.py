@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from humanbase.analysis.cohorts import Cohort, Missing, Rate
 from humanbase.analysis.comparison import Comparison, Section
-from humanbase.analysis.measures import Measure, measures_of
+from humanbase.analysis.measures import Measure
 from humanbase.analysis.pairs import Pair
 from humanbase.analysis.standing import Standing
 from humanbase.formats import counted, listed, p_value, people, percent
@@ -104,7 +104,7 @@ def pairs_table(section: Section) -> ResultTable | None:
     if not section.pairs:
         return None
     primary, item = section.outcome, section.benchmark.item_name
-    shown = [primary, *(each for each in measures_of(section.benchmark) if each.name != primary.name)][:2]
+    shown = [primary, *(each for each in section.measures if each.name != primary.name)][:2]
     # A p-value about wins must not stand beside the interval of a gap.
     with_verdict = not section.declared.by_wins
     headings = ["Against", f"{item.title()}s", *(f"Gap in {each.title}" for each in shown)]
@@ -118,6 +118,7 @@ def pairs_table(section: Section) -> ResultTable | None:
         f"People minus the machine, on the {item}s that both played, each counted as often as people played "
         "it. So a gap may differ from what the rounded figures above suggest."
     )
+    caption += "".join(f" In {each.title}, lower is better." for each in shown if each.lower_is_better)
     if with_verdict:
         headings.append("Verdict")
         tests = f", by {listed(section.tests)}" if section.tests else ""

@@ -146,8 +146,12 @@ def read_protocol(path: Path, on_record: Callable[[], Collection[str]] = tuple) 
 
 
 def _check_outcomes(path: Path, protocol: Protocol) -> None:
-    found = [benchmarks.load(name) for name in protocol.tables]
-    kinds = {outcome.name: outcome.kind for each in found if each for outcome in each.outcomes}
+    # Where two benchmarks use one name, it means what it does in the one that is played.
+    found = [benchmarks.load(name) for name in sorted(protocol.tables, key=protocol.benchmarks.__contains__)]
+    kinds: dict[str, str] = {}
+    for outcomes in (each.outcomes for each in found if each):
+        _, *not_rates = [one.name for one in outcomes if one.kind == "rate"] or [""]
+        kinds |= {one.name: "amount" if one.name in not_rates else one.kind for one in outcomes}
     named = {
         "equivalence_margin": list(protocol.equivalence_margin),
         "bonus": list(protocol.bonus),

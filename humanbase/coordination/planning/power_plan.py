@@ -181,8 +181,8 @@ def _more_trials(
 def _check_possible(players: Players, gap: float) -> None:
     widest, outcome = players.widest_gap(1 if gap > 0 else -1), players.outcome
     if widest is not None and abs(gap) > widest * (1 + 1e-9) + 1e-9:
-        side = "above" if gap > 0 else "below"
-        limit = notation(outcome)(players.machine_mean + copysign(widest, gap))
+        side = "above" if outcome.direction * gap > 0 else "below"
+        limit = notation(outcome)(players.machine_mean + copysign(widest, outcome.direction * gap))
         raise UserError(
             f"A gap of {gap_notation(outcome)(gap)} would put people {side} {limit}; name a smaller one."
         )

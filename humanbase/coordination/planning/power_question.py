@@ -1,10 +1,11 @@
 """What `study power` was asked: read what the coordinator stated, and take the rest from the study."""
 
+import re
 from dataclasses import dataclass, replace
 
 from humanbase.amounts import AmountError, parse_money, parse_percent
 from humanbase.analysis.comparison import Section
-from humanbase.analysis.measures import Measure, PrimaryOutcome, measures_of, primary_outcome
+from humanbase.analysis.measures import Measure, PrimaryOutcome, measures_now, primary_outcome
 from humanbase.benchmark.interface import Benchmark, installed_benchmarks
 from humanbase.reports.benchmark_report import report_of
 from humanbase.reports.power import Figure, Known, from_section
@@ -40,17 +41,19 @@ def outcome_asked_about(
     found = [about] if about else found
     if (question.outcome or protocol.primary_outcome) == WIN_SHARE:
         # A stated rate can only be about wins on a rate.
-        choices = [(each, primary_outcome(each, WIN_SHARE, protocol.wins_on)) for each in found]
+        choices = [
+            (each, primary_outcome(measures_now(study, each), WIN_SHARE, protocol.wins_on)) for each in found
+        ]
         played = (each for each in choices if each[0].name in protocol.benchmarks)
         return next((each for each in played if question.rate and each[1].measure.is_rate), choices[0])
     benchmark, measure = _measure_asked_about(study, question, found)
-    return benchmark, primary_outcome(benchmark, measure.name)
+    return benchmark, primary_outcome([measure], measure.name)
 
 
 def _measure_asked_about(
     study: Study, question: PowerQuestion, found: list[Benchmark]
 ) -> tuple[Benchmark, Measure]:
-    known = [(benchmark, measure) for benchmark in found for measure in measures_of(benchmark)]
+    known = [(benchmark, measure) for benchmark in found for measure in measures_now(study, benchmark)]
     if question.outcome:
         if named := [each for each in known if each[1].name == question.outcome]:
             return named[0]
@@ -61,10 +64,10 @@ def _measure_asked_about(
     played = [each for each in known if each[0].name in study.protocol.benchmarks]
     primary = next((each for each in played if each[1].name == declared), known[0])
     if question.rate:
-        return next(each for each in [primary, *known] if each[1].is_rate)
+        return next((each for each in [primary, *known] if each[1].is_rate), primary)
     stated = f"{question.spread or ''}{question.gap or ''}{question.mean or ''}".lower()
     if primary[1].is_rate and set("$kmb") & set(stated):
-        return next(each for each in known if each[1].kind == "score")
+        return next((each for each in known if each[1].kind == "score"), primary)
     return primary
 
 
@@ -139,7 +142,8 @@ def _amount(option: str, text: str, outcome: Measure, *, zero: bool = False) -> 
             value = parse_money(text, 0 if zero else 1000, 1e12)
     except AmountError as error:
         raise AmountError(f"{option}: {error}") from None
-    if value < 0 or not (value or zero):
+    may_be_negative = zero and outcome.kind == "amount"
+    if (value < 0 and not may_be_negative) or not (value or zero):
         raise AmountError(f"{option}: it must be above 0.")
     return value
 
@@ -152,6 +156,7 @@ def _share(text: str) -> float:
 
 
 def _number(digits: str) -> float:
-    if not (digits.isascii() and digits.replace(".", "", 1).isdigit() and len(digits) < 7):
+    digits = digits.replace("−", "-")
+    if not re.fullmatch(r"-?([0-9]{1,15}\.?|[0-9]{0,15}\.[0-9]{1,12})", digits):
         raise AmountError("That is not a number; write it like 12 or 7.5.")
     return float(digits)

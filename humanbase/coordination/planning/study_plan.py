@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from humanbase.analysis.measures import primary_outcome
+from humanbase.analysis.measures import measures_now, primary_outcome
 from humanbase.benchmark.interface import Benchmark, find_benchmark
 from humanbase.benchmark.resources import resources_of
 from humanbase.coordination.planning.estimates import (
@@ -52,8 +52,8 @@ def planned_parts(study: Study) -> list[Sequence[str]]:
 def _power(study: Study, benchmark: Benchmark, size: int) -> tuple[str, str]:
     if size < 2:
         return f"{benchmark.title}: one person gives no interval and no test.", ""
-    outcome = primary_outcome(benchmark, study.protocol.primary_outcome).name
     try:
+        outcome = primary_outcome(measures_now(study, benchmark), study.protocol.primary_outcome).name
         assumed, _, *found = plan(study, PowerQuestion(outcome, min(size, 2000), brief=True), benchmark)
     except UserError as error:
         return f"{benchmark.title}: {error}", ""

@@ -62,8 +62,8 @@ def check_reproduced(study, folder, capsys):
             expected |= {"machine_mean": gap.machine, "gap": gap.gap, "interval": gap.interval}
         else:
             expected = {
-                "people_mean": section.humans.success.rate,
-                "interval": section.humans.success.rate_interval,
+                "people_mean": section.humans.measured(section.outcome_alone).mean,
+                "interval": section.humans.interval(section.outcome_alone),
             }
         assert {name: found[name] for name in expected} == {
             n: pytest.approx(v, rel=1e-6, abs=1e-7) for n, v in expected.items()
