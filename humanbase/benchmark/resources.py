@@ -1,6 +1,6 @@
 """What a benchmark's players share and may have to wait for, such as copies of web sites."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
@@ -34,7 +34,9 @@ class SystemNeeds:
 
 
 class Resources:
-    """By default there are none."""
+    """By default there are none. `desk_bytes` is the memory of what a person's screen starts."""
+
+    desk_bytes = 0
 
     def __init__(self, benchmark: Benchmark) -> None:
         self.benchmark = benchmark
@@ -45,6 +47,10 @@ class Resources:
     def kept_running(self, study: Study) -> AbstractContextManager[object]:
         """`serve` holds this while it runs."""
         return nullcontext()
+
+    def variables(self, study: Study) -> dict[str, str]:
+        """For the process that shows a person's screens by link, which gets no key unless it is here."""
+        return {}
 
     def system_needs(self, study: Study | None) -> SystemNeeds:
         """For `deploy`. Without a study, what any study needs."""
@@ -69,6 +75,11 @@ class Resources:
 
 def resources_of(benchmark: Benchmark) -> Resources:
     return benchmark.extension(benchmark.resources, Resources)
+
+
+def desk_bytes(benchmarks: Iterable[Benchmark]) -> int:
+    """A person plays one benchmark at a time."""
+    return max((resources_of(benchmark).desk_bytes for benchmark in benchmarks), default=0)
 
 
 def usages(study: Study) -> list[Usage]:

@@ -31,9 +31,10 @@ class Machine:
     def browsers(self) -> int:
         return max(1, min(self.cores * _BROWSERS_A_CORE, int(0.6 * self.free_bytes / _BROWSER_BYTES)))
 
-    def desks(self, browsers: int) -> int:
-        """Beside this many browsers. Whoever has a browser has a desk too."""
-        fitting = int((0.8 * self.free_bytes - browsers * _BROWSER_BYTES) / _DESK_BYTES) + browsers
+    def desks(self, browsers: int, more_bytes: int = 0) -> int:
+        """Beside this many browsers, if each takes `more_bytes`. Whoever has a browser has a desk too."""
+        room = 0.8 * self.free_bytes - browsers * _BROWSER_BYTES
+        fitting = int(room / (_DESK_BYTES + more_bytes)) + browsers
         return max(1, browsers, min(self.cores * _DESKS_A_CORE, fitting))
 
 

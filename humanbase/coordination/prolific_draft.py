@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import mean
 
 from humanbase.benchmark.interface import find_benchmark
+from humanbase.benchmark.resources import desk_bytes
 from humanbase.coordination.invite import join_link
 from humanbase.coordination.limits import ChosenLimits, Machine
 from humanbase.coordination.planning.estimates import expected_seconds
@@ -110,9 +111,10 @@ def _completion_code(study: Study, ending: EndingName) -> Json:
 def _room(study: Study) -> int:
     """How many can play without waiting."""
     server, chosen, machine = ServerNote.read(study), ChosenLimits.read(study), Machine.now()
-    needs_browser = not all(find_benchmark(name).by_link for name in study.protocol.benchmarks)
+    benchmarks = list(map(find_benchmark, study.protocol.benchmarks))
+    needs_browser = not all(benchmark.by_link for benchmark in benchmarks)
     browsers = (server.max_browsers or chosen.browsers or machine.browsers) if needs_browser else 0
-    desks = server.max_people or chosen.desks or machine.desks(browsers)
+    desks = server.max_people or chosen.desks or machine.desks(browsers, desk_bytes(benchmarks))
     return min(desks, browsers or desks)
 
 

@@ -1,7 +1,11 @@
 """What a participant's own copy of a study needs besides the record."""
 
 import tomllib
+from collections.abc import MutableMapping
 from pathlib import Path
+from typing import Any
+
+import tomlkit
 
 from humanbase.benchmark.interface import find_benchmark, installed_benchmarks
 from humanbase.participants.journey import Journey
@@ -41,7 +45,7 @@ def pack_warnings(study: Study, player: Player) -> list[str]:
 
 
 def packed_protocol(study: Study, player: Player) -> str:
-    """The protocol's text, without the endings' codes and other participants' own tables."""
+    """The protocol's text, without the endings' codes, other participants' tables and what must stay here."""
     path = study.folder / PROTOCOL_FILE
     text = read_text(path)
     personal = [name for table in study.protocol.tables.values() for name in table.personal_tables]
@@ -66,7 +70,21 @@ def packed_protocol(study: Study, player: Player) -> str:
             f"{path} gives other participants' {names[0]} in a form that cannot be left out of a pack; "
             f"put each under a heading of its own, such as [{names[0]}.{player.name}.NAME]."
         )
-    return packed
+    home = [f"{name}.{key}" for name, table in study.protocol.tables.items() for key in table.kept_from_packs]
+    if not home:
+        return packed
+    document = tomlkit.parse(packed)
+    for key in home:
+        _remove(document, *key.split("."))
+    return tomlkit.dumps(document)
+
+
+def _remove(table: MutableMapping[str, Any], key: str, *deeper: str) -> None:
+    for name in [name for name in table if key in (name, "*")]:
+        if deeper:
+            _remove(table[name], *deeper)
+        else:
+            del table[name]
 
 
 def _heading(line: str) -> Json | None:

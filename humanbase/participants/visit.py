@@ -8,7 +8,7 @@ from dataclasses import replace
 from humanbase.benchmark.interface import find_benchmark
 from humanbase.benchmark.live_run import LiveRun
 from humanbase.benchmark.resources import resources_of
-from humanbase.errors import is_explained
+from humanbase.errors import UserError, is_explained
 from humanbase.participants.exposure import note_exposure
 from humanbase.participants.journey import Journey, Step
 from humanbase.participants.pages import BACK, DECLINE, LEAVE, NEXT, STOP, TOO_SMALL, Page, Pages, live
@@ -322,8 +322,12 @@ class Visit:
 
 def open_next_item(study: Study, player: Player, part: Part) -> LiveRun:
     """A run that was begun goes on under its own conditions, whatever has changed in the study since."""
+    benchmark = find_benchmark(part.benchmark)
+    # They may take seconds to work out anew, which must not keep others from saving.
+    with suppress(StudyError, UserError):
+        benchmark.conditions(study)
     with study.database.write():
-        item, benchmark = items_left(study, player, part)[0], find_benchmark(part.benchmark)
+        item = items_left(study, player, part)[0]
         for run in assigned_runs(study, player, part.benchmark):
             if run.item == item and run.status == "open":
                 return LiveRun(study, run.id)

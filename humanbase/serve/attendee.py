@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from humanbase.benchmark.interface import Pane, find_benchmark
+from humanbase.benchmark.resources import resources_of
 from humanbase.participants.pages import LEAVE, NEXT, QUEUE, STOP, Page
 from humanbase.participants.visit import CHECK_SECONDS, Visit
 from humanbase.serve.desks import Claim
@@ -181,7 +182,12 @@ class Attendee(Presence):
         self._has_drawn = False
         folder, player_id = str(self.visit.study.folder), self.visit.player.id
         arguments = ["humanbase.serve.participant", folder, player_id, step.stage, step.subject]
-        return AppProcess(arguments, self.pane.environment(player_id) if self.pane else {}, self._show)
+        variables = self.pane.environment(player_id) if self.pane else {}
+        if step.part:
+            variables = variables | resources_of(find_benchmark(step.part.benchmark)).variables(
+                self.visit.study
+            )
+        return AppProcess(arguments, variables, self._show)
 
     async def _show(self, output: bytes) -> None:
         self._has_drawn = True

@@ -14,6 +14,7 @@ from urllib.parse import quote
 from aiohttp import web
 
 from humanbase.benchmark.interface import Benchmark, Pane, benchmarks_in_use
+from humanbase.benchmark.resources import desk_bytes
 from humanbase.coordination.limits import ChosenLimits, Machine
 from humanbase.coordination.server_note import personal_link
 from humanbase.errors import UserError, is_explained
@@ -68,7 +69,7 @@ class StudyServer(Site[Player]):
         browsers = max_browsers or machine.browsers
         panes, self.offered, self.warnings = _panes(study, browsers)
         super().__init__(public_url, panes)
-        desks = max_people or machine.desks(browsers if panes else 0)
+        desks = max_people or machine.desks(browsers if panes else 0, desk_bytes(self.offered))
         self.crowd = Crowd(study, panes, desks, browsers, say)
         self._study = study
         self._gate = Gate(study, public_url)

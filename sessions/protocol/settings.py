@@ -88,6 +88,8 @@ class BenchmarkSettings(Settings):
     private_tables: ClassVar[dict[str, Any]] = {}
     # Those of them whose keys are pseudonyms. A pack holds only its own participant's part.
     personal_tables: ClassVar[tuple[str, ...]] = ()
+    # Dotted keys that a pack's protocol leaves out. A star stands for every table at its place.
+    kept_from_packs: ClassVar[tuple[str, ...]] = ()
     player_settings: ClassVar[type[PlayerSettings]] = PlayerSettings
 
     time_limit_minutes: Minutes | None = None
