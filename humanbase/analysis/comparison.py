@@ -14,6 +14,7 @@ from humanbase.analysis.pairs import Pair, pair_up
 from humanbase.analysis.standing import Rulings
 from humanbase.analysis.unfinished import count_unfinished
 from humanbase.benchmark.interface import Benchmark, missing_notices
+from humanbase.benchmark.outcomes import ceilings_of
 from humanbase.errors import UserError
 from sessions import Run, Study
 from sessions.people.assignment import assignment_of
@@ -153,7 +154,7 @@ def _section(study: Study, members: list[Cohort], pay: Pay) -> Section:
     declared = primary_outcome(first.measures, study.protocol.primary_outcome, study.protocol.wins_on)
     _check_worst(members, declared)
     conditions = study.runs.conditions(first.conditions)
-    ceilings = benchmark.ceilings(conditions)
+    ceilings = ceilings_of(benchmark, first.measures, conditions)
     for cohort in members:
         cohort.ceilings = ceilings
     cohorts = [cohort for cohort in members if cohort.runs]

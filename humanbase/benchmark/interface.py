@@ -46,6 +46,8 @@ class Metric:
     lower_is_better: bool = False
     worst: float | None = None
     keeps_partial: bool = False
+    # The most that an amount from 0 up can be, where `Benchmark.ceilings` does not say.
+    highest: float | None = None
 
     @property
     def direction(self) -> int:

@@ -7,7 +7,7 @@ from math import isfinite
 from types import NoneType, UnionType
 from typing import Annotated, Literal, Union, get_args, get_origin
 
-from humanbase.benchmark.interface import Benchmark, Metric, MissingBenchmark, find_benchmark
+from humanbase.benchmark.interface import Benchmark, Metric, find_benchmark
 from humanbase.benchmark.run_data import Result
 from humanbase.errors import UserError
 from sessions import Run, Study
@@ -17,7 +17,8 @@ from sessions.record.runs import Conditions
 
 def outcomes_of(benchmark: Benchmark, study: Study, conditions: Conditions | None = None) -> list[Metric]:
     """Those of runs under these conditions, or else of a run that starts now."""
-    if isinstance(benchmark, MissingBenchmark):
+    # Without any, it can still be played and exported.
+    if not benchmark.outcomes:
         return []
     # Working out today's conditions may be slow, and few benchmarks' outcomes depend on them.
     if type(benchmark).outcomes_for is Benchmark.outcomes_for:
@@ -43,6 +44,11 @@ def check_outcomes(study: Study) -> None:
             raise UserError(
                 f"study.toml names the outcome {name!r}, which this task lacks; use {', '.join(present)}."
             )
+
+
+def ceilings_of(benchmark: Benchmark, outcomes: Sequence[Metric], conditions: Conditions) -> dict[str, float]:
+    stated = {each.name: each.highest for each in outcomes if each.highest is not None}
+    return {**stated, **benchmark.ceilings(conditions)}
 
 
 def has_rate(outcomes: Sequence[Metric]) -> bool:

@@ -162,7 +162,8 @@ model_options = together(
 def batch_progress(study: Study, loop: ModelLoop, as_json: bool) -> BatchProgress:
     rulings = Rulings.of(study)
     # A mistake in them should show before any model is paid.
-    checked(loop.benchmark, loop.benchmark.outcomes)
+    if loop.benchmark.outcomes:
+        checked(loop.benchmark, loop.benchmark.outcomes)
 
     def line(job: Job, run: Run) -> str:
         if as_json:

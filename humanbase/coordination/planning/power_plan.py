@@ -11,6 +11,7 @@ from humanbase.analysis.comparison import Section, compare
 from humanbase.analysis.power import detectable_gap, people_needed, power, studies_within
 from humanbase.analysis.simulated import Design, Players
 from humanbase.benchmark.interface import Benchmark
+from humanbase.benchmark.outcomes import ceilings_of
 from humanbase.coordination.planning.more_trials import UnitCosts, which_is_cheaper
 from humanbase.coordination.planning.power_question import (
     PowerQuestion,
@@ -75,7 +76,9 @@ def plan(study: Study, question: PowerQuestion, about: Benchmark | None = None) 
     section = _section(study, benchmark, question.against)
     known, written = known_figures(question, section, outcome, per_person), gap_notation(outcome)
     if not (section or outcome.is_rate):
-        known = replace(known, ceiling=benchmark.ceilings(benchmark.conditions(study)).get(outcome.name))
+        known = replace(
+            known, ceiling=ceilings_of(benchmark, [outcome], benchmark.conditions(study)).get(outcome.name)
+        )
     known = with_planned_trials(with_usual_mean(known, benchmark, outcome), study, question)
     players, assumed = assume(benchmark, declared, known, per_person, gap or 0)
     if gap:

@@ -132,13 +132,15 @@ def test_where_lower_is_better_every_verdict_follows(study, cli, declare, capsys
     assert "a gap of 14 moves is found with a chance of 100%" in power
 
 
-@pytest.mark.parametrize("ceilings", [{}, {"reward": 1}])
-def test_a_release_reproduces_a_number_with_no_machine(study, cli, declare, capsys, ceilings):
-    declare(ESCAPE, REWARD, result=Both, protocol='primary_outcome = "reward"', ceilings=lambda *_: ceilings)
+@pytest.mark.parametrize("highest", [None, 1])
+def test_a_release_reproduces_a_number_with_no_machine(study, cli, declare, capsys, highest):
+    declare(ESCAPE, replace(REWARD, highest=highest), result=Both, protocol='primary_outcome = "reward"')
     play(study, "reward", [*REWARDS, ("timed_out", None)])
     cli("export", "--format", "dataset")
     check_reproduced(study, study.folder / "dataset", capsys)
-    (people,) = compared(cli)["groups"]
+    found = compared(cli)
+    assert found["conditions"][0]["ceilings"].get("reward") == highest
+    (people,) = found["groups"]
     assert (people["rate"], people["reward"]) == pytest.approx((6 / 7, sum(REWARDS) / 7))
 
 
@@ -213,7 +215,6 @@ def test_outcomes_may_depend_on_the_conditions(study, cli, declare):
         ([replace(REWARD, achieved="earned {points}")], "no plain {}"),
         ([replace(MOVES, worst=None)], "give its `worst`"),
         ([REWARD, REWARD], "its own name"),
-        ([], "one or more Metric"),
     ],
 )
 def test_a_mistake_in_the_declaration_gives_no_figure(study, cli, declare, outcomes, remedy):
