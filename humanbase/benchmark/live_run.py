@@ -78,6 +78,10 @@ class LiveRun:
         return cls(study, runs[-1].id)
 
     @property
+    def study(self) -> Study:
+        return self._study
+
+    @property
     def times(self) -> Times:
         return self._recorder.clock.read()
 
@@ -100,6 +104,11 @@ class LiveRun:
     def pause(self) -> None:
         if self.status == "open":
             self._switch_clock("paused")
+
+    def stop_clock(self) -> None:
+        """Unlike a pause, the time that follows is paid as the rest of the visit is."""
+        if self.status == "open":
+            self._switch_clock("stopped")
 
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:
@@ -132,6 +141,10 @@ class LiveRun:
         if self._may_move():
             self._end("finished", result)
 
+    def give_up(self, reason: str) -> None:
+        self._note_break()
+        self._end("gave_up", Result(reason=reason))
+
     async def until_attended(self) -> None:
         while not self.attendance.is_present:
             await asyncio.sleep(_SHORTEST_BEAT_SECONDS)
@@ -144,9 +157,14 @@ class LiveRun:
             # Whoever took the run over keeps its time now.
             self._recorder.clock.switch("stopped")
 
+    def seconds_to_next_beat(self, usual: float = HEARTBEAT_SECONDS) -> float:
+        """Fewer than usual just before the time limit."""
+        is_near = self.seconds_left is not None and self._recorder.clock.state == "running"
+        left = (self.seconds_left or 0.0) + 0.05 if is_near else usual
+        return min(usual, max(_SHORTEST_BEAT_SECONDS, left))
+
     async def _next_beat(self) -> None:
-        left = HEARTBEAT_SECONDS if self.seconds_left is None else self.seconds_left + 0.05
-        await asyncio.sleep(min(HEARTBEAT_SECONDS, max(_SHORTEST_BEAT_SECONDS, left)))
+        await asyncio.sleep(self.seconds_to_next_beat())
         # Nothing changes in a break, and the limit may be a moment away for all of it.
         await self.until_attended()
 

@@ -109,7 +109,7 @@ class Presses:
 
 def _takes_every_click(widget: Widget | None) -> bool:
     """Fields, tables, scroll bars, and buttons such as a keypad's."""
-    return isinstance(widget, ScrollView | ScrollBar) or getattr(widget, "repeats", False)
+    return getattr(widget, "repeats", isinstance(widget, ScrollView | ScrollBar))
 
 
 def in_a_hurry(widget: Widget) -> bool:

@@ -1,6 +1,5 @@
 """What a benchmark shows in the terminal, or in the terminal on a participant's web page."""
 
-import asyncio
 from collections.abc import Sequence
 
 from textual.app import ComposeResult
@@ -15,7 +14,7 @@ from humanbase.reports.replay import run_text
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.dialogs import MessageDialog
 from humanbase.tui.page import Page
-from humanbase.tui.presses import PressGuard
+from humanbase.tui.session import RunSession
 from humanbase.tui.widgets import Reader, Text
 from sessions import Conditions, Player, Run, Study
 from sessions.people.assignment import Part
@@ -30,26 +29,23 @@ class Screens:
     async def play(self, app: HumanbaseApp, player: Player, part: Part) -> bool:
         """Play one or more of the part's items that are left. Returns False if the person stops for now."""
         run = open_next_item(app.study, player, part)
-        depth, conditions = len(app.screen_stack), app.study.runs.conditions(run.conditions)
-        app.press_guard = PressGuard(run.touch)
-        run.start_clock()
-        playing = asyncio.create_task(self.play_item(app, run, conditions))
-        timing = asyncio.create_task(run.keep_time())
-        try:
-            done, _ = await asyncio.wait([playing, timing], return_when=asyncio.FIRST_COMPLETED)
-            if result := (playing if playing in done else timing).result():
+        session = RunSession(app, run)
+
+        async def play_to_the_end() -> None:
+            run.start_clock()
+            if result := await self.play_item(app, run, app.study.runs.conditions(run.conditions)):
                 await run.until_attended()
                 run.finish(result)
-        finally:
-            app.press_guard = None
-            playing.cancel()
-            timing.cancel()
-            run.close()
-            await app.close_screens_above(depth)
+            session.over.set()
+
+        await session.show(play_to_the_end())
+        await self.say_if_timed_out(app, run)
+        return run.status != "open"
+
+    async def say_if_timed_out(self, app: HumanbaseApp, run: LiveRun) -> None:
         if run.status == "timed_out":
             message = f"The time for this {self.benchmark.run_name} has run out."
             await app.push_screen_wait(MessageDialog("Time is up", message))
-        return run.status != "open"
 
     async def play_item(self, app: HumanbaseApp, run: LiveRun, conditions: Conditions) -> Result | None:
         """Show the item `run.item`, and return its result, or None if the person stops for now."""

@@ -11,7 +11,7 @@ from humanbase.cfo.practice import open_practice_run, practice_run, spoiler_warn
 from humanbase.cfo.replay import read_story
 from humanbase.cfo.run import CfoRun
 from humanbase.cfo.screens.breaks import recap_if_long_since
-from humanbase.cfo.screens.briefing import BriefingPage, ClockStoppedPage, ReturnPage
+from humanbase.cfo.screens.briefing import BriefingPage, ReturnPage
 from humanbase.cfo.screens.debrief import DebriefPage, OutcomePage
 from humanbase.cfo.screens.debrief_text import outcome, verdict
 from humanbase.cfo.screens.replay_page import ReplayPage
@@ -19,7 +19,8 @@ from humanbase.cfo.screens.screen import DeskScreen
 from humanbase.cfo.screens.session import DeskSession
 from humanbase.cfo.screens.tutorial import WelcomePage
 from humanbase.tui.app import HumanbaseApp
-from humanbase.tui.dialogs import ConfirmDialog, MessageDialog
+from humanbase.tui.breaks import ClockStoppedPage
+from humanbase.tui.dialogs import ConfirmDialog
 from humanbase.tui.screens import Screens
 from sessions import Player, Run
 from sessions.people.assignment import Part
@@ -95,8 +96,7 @@ async def show_debrief(app: HumanbaseApp, run_id: str) -> None:
 
 
 async def _work_at_desk(session: DeskSession, first_page: ClockStoppedPage) -> str:
-    """Show the desk until the session is over, which may happen under any page or dialog."""
-    app, depth = session.app, len(session.app.screen_stack)
+    app = session.app
     left_at = datetime.fromisoformat(app.study.runs.get(session.run.id).last_seen_at)
 
     def open_desk(_: None) -> None:
@@ -105,11 +105,8 @@ async def _work_at_desk(session: DeskSession, first_page: ClockStoppedPage) -> s
             if isinstance(first_page, ReturnPage):
                 recap_if_long_since(session, left_at)
 
-    with session.watched():
+    async def begin() -> None:
         await app.push_screen(first_page, open_desk)
-        await session.over.wait()
-    await app.close_screens_above(depth)
-    if session.taken_over:
-        message = f"{session.taken_over}\n\nEvery step that you saw here is saved."
-        await app.push_screen_wait(MessageDialog("This window has stopped", message))
+
+    await session.show(begin())
     return LEFT if session.run.status == "open" else session.run.status

@@ -1,6 +1,7 @@
 """The desk: what the player knows, the tools, and the three ways to end a month."""
 
 from collections.abc import Callable
+from typing import Any
 
 from textual import on
 from textual.app import ComposeResult
@@ -13,7 +14,7 @@ from textual.widgets import Button
 
 from humanbase.cfo.repeat import Repeat
 from humanbase.cfo.screens import panels, wording
-from humanbase.cfo.screens.breaks import Menu, PausePage
+from humanbase.cfo.screens.breaks import DeskMenu, pause
 from humanbase.cfo.screens.chart import Chart, Series, raise_months
 from humanbase.cfo.screens.funding import AnswerDialog, AskDialog, CovenantDialog
 from humanbase.cfo.screens.help import HelpPage
@@ -26,6 +27,7 @@ from humanbase.cfo.screens.repeat import RepeatForm, Repeating
 from humanbase.cfo.screens.session import DeskSession
 from humanbase.cfo.screens.statements import StatementsPage
 from humanbase.cfo.screens.tutorial import Coach
+from humanbase.tui.breaks import time_words
 from humanbase.tui.widgets import Push, Reader, Text, with_key
 from sessions.record.clock import HEARTBEAT_SECONDS
 from sim_core.desk.desk import FIGURES
@@ -42,7 +44,7 @@ TOOLS = {
 }
 FREE = {"statements": ("Statements", "s"), "charts": ("Charts", "t"), "notes": ("Notes", "n")}
 CORNER = {"help": ("Help", "h"), "pause": ("Pause", "u"), "menu": ("Menu", "e")}
-PAGES: dict[str, Callable[[DeskSession], Screen[None]]] = {
+PAGES: dict[str, Callable[[DeskSession], Screen[Any]]] = {
     "records": RecordsPage,
     "market": MarketPage,
     "projection": ProjectionPage,
@@ -50,7 +52,7 @@ PAGES: dict[str, Callable[[DeskSession], Screen[None]]] = {
     "charts": HistoryPage,
     "notes": NotesPage,
     "help": HelpPage,
-    "menu": Menu,
+    "menu": DeskMenu,
 }
 CHARTED_MONTHS = 30
 NO_ANSWERS = Content.styled("Answers to requests for money will appear here.", "$quiet")
@@ -150,9 +152,7 @@ class DeskScreen(Screen[None]):
         ask.disabled = desk.pending is not None
 
     def _show_time(self) -> None:
-        run = self.session.run
-        left = run.seconds_left
-        time = f"{run.times.on_task // 60:.0f} min" if left is None else f"{-(-left // 60):.0f} min left"
+        time = time_words(self.session.run)
         if (shown := self.query_one("#time", Text)).content != time:
             shown.update(time, layout=False)
 
@@ -190,8 +190,7 @@ class DeskScreen(Screen[None]):
             case "repeat":
                 self.app.push_screen(RepeatForm(self.session), self._repeat)
             case "pause":
-                if self.session.attempt(self.session.run.pause):
-                    self.app.push_screen(PausePage(self.session))
+                pause(self.session)
             case _:
                 self.app.push_screen(PAGES[name](self.session))
 

@@ -7,9 +7,9 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.screen import Screen
 
-from humanbase.cfo.screens.briefing import ClockStoppedPage
 from humanbase.cfo.screens.panels import DeskPanel
 from humanbase.cfo.screens.session import DeskPage, DeskSession
+from humanbase.tui.breaks import ClockStoppedPage
 from humanbase.tui.dialogs import Dialog
 from humanbase.tui.prose import Prose
 from humanbase.tui.widgets import Reader, Text

@@ -1,6 +1,5 @@
 import pytest
 
-from humanbase.cfo.screens.breaks import Menu
 from humanbase.cfo.screens.flow import play_run
 from humanbase.cfo.screens.screen import DeskScreen
 from humanbase.demo.game import PLAYER, recorded_steps
@@ -10,6 +9,7 @@ from humanbase.demo.screens.results import EARNED, RAISED, ResultsPage
 from humanbase.demo.screens.tour import Tour
 from humanbase.demo.screens.watch import ModelPage, WatchPage
 from humanbase.formats import dollars
+from humanbase.tui.breaks import Menu
 from humanbase.tui.dialogs import MessageDialog
 from humanbase.web.screens.dialogs import RatingDialog
 from humanbase.web.screens.task_screen import TaskScreen

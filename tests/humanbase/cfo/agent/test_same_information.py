@@ -41,9 +41,9 @@ OTHERS = {
     "news that every player gets in the observation": "AnswerDialog CovenantDialog NewsDialog",
     "parts of the desk again": "ReturnPage RecapDialog ProjectionForm",
     "the tutorial, which is --practice-first": "WelcomePage",
-    "controls, with no figures of their own": "PausePage Menu GiveUpDialog RepeatForm Repeating",
+    "controls, with no figures of their own": "DeskMenu RepeatForm Repeating",
     "shown only after the run": "OutcomePage DebriefPage ReplayPage",
-    "bases of other screens": "DeskPage PurchasePage ClockStoppedPage",
+    "bases of other screens": "DeskPage PurchasePage",
 }
 UNITS = {"k": 1e3, "M": 1e6, "B": 1e9}
 

@@ -7,8 +7,9 @@ from humanbase.benchmark.run_data import Provenance
 from humanbase.cfo.practice import practice_run
 from humanbase.cfo.run import CfoRun, open_cfo_run
 from humanbase.cfo.scenarios import cfo_conditions
-from humanbase.cfo.screens import breaks, session
+from humanbase.cfo.screens import breaks
 from humanbase.cfo.screens.flow import play_run
+from humanbase.tui import session
 from humanbase.tui.app import HumanbaseApp
 from tests.support.desk import at_desk, names, new_run
 from tests.support.driver import driving
