@@ -33,14 +33,18 @@ def explain(error: BaseException) -> str:
         )
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
         return "The disk that was being written to is full; free some space and try again."
-    try:
-        details = f"The details are in {_write_log(error)}."
-    except OSError:
-        details = f"No log could be written ({type(error).__name__})."
     return (
         "humanbase met an unexpected problem and had to stop. Every step that you saw is saved: "
-        f"start it again in the same way to carry on. {details}"
+        f"start it again in the same way to carry on. {log_notice(error)}"
     )
+
+
+def log_notice(error: BaseException) -> str:
+    """Write the error to a log file, and say where."""
+    try:
+        return f"The details are in {_write_log(error)}."
+    except OSError:
+        return f"No log could be written ({type(error).__name__})."
 
 
 def _write_log(error: BaseException) -> Path:

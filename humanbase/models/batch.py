@@ -33,6 +33,10 @@ class RunFaultError(UserError):
     """Something other than the model spoiled one run, such as a site that is down."""
 
 
+class CostlyFaultError(RunFaultError):
+    """One that wastes the calls that came before it, so that a few in a row stop the batch."""
+
+
 PlayJob = Callable[["Batch", Job], Awaitable[str]]
 
 
@@ -47,6 +51,8 @@ class Batch:
         endpoint = client.model.endpoint
         named: Json = {"provider": endpoint.provider} if endpoint.provider else {}
         self.provenance = Provenance(endpoint=endpoint.address, **named)
+        # On the models that play other roles, such as a customer.
+        self.spent_on_roles = Usage()
         self._workers = at_once
         self._faults = self._in_a_row = 0
 
@@ -98,10 +104,11 @@ class Batch:
 
     def _note_fault(self, job: Job, fault: UserError) -> None:
         # A site that is down costs nothing to try, and says nothing of tasks on other sites.
-        if isinstance(fault, ModelFaultError) and not isinstance(fault, FlaggedInputError):
+        if isinstance(fault, ModelFaultError | CostlyFaultError) and not isinstance(fault, FlaggedInputError):
             self._in_a_row += 1
+            may_recover = self.client.spent.calls or isinstance(fault, CostlyFaultError)
             # Faults come back sooner than results, so each job under way must have had its chance.
-            if self._in_a_row >= self._workers + (_MORE_CHANCES if self.client.spent.calls else 0):
+            if self._in_a_row >= self._workers + (_MORE_CHANCES if may_recover else 0):
                 self.client.halt(fault)
                 return
         self.progress.say(f"No result for {job}: {fault}")
@@ -123,12 +130,14 @@ def run_model(
 
     async def main() -> Exception | None:
         async with ModelClient(model, progress.say, in_all) as client:
+            batch = Batch(study, client, at_once, progress)
             try:
-                await play_jobs(Batch(study, client, at_once, progress), jobs)
+                await play_jobs(batch, jobs)
                 return client.halted_by
             finally:
-                if client.spent.calls:
-                    progress.say(f"Spent: {client.spent}.")
+                on_roles = f"; on other roles, {batch.spent_on_roles}" if batch.spent_on_roles.calls else ""
+                if client.spent.calls or on_roles:
+                    progress.say(f"Spent: {client.spent}{on_roles}.")
 
     try:
         return asyncio.run(main())

@@ -63,7 +63,7 @@ class ModelClient:
 
         self.model = model
         self.spent = Usage()
-        self._in_all = in_all or Usage()
+        self.in_all = in_all or Usage()
         self.halted_by: Exception | None = None
         self._on_retry = on_retry
         self._halted = asyncio.Event()
@@ -73,7 +73,11 @@ class ModelClient:
         self._api = _api_for(model.settings, self._connection)
 
     async def __aenter__(self) -> Self:
-        await self._api.check_settings()
+        try:
+            await self._api.check_settings()
+        except BaseException:
+            await self._connection.close()
+            raise
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -88,7 +92,7 @@ class ModelClient:
         """Raise if no call may start."""
         if self.halted_by:
             raise self.halted_by
-        self.model.budget.check(self._in_all)
+        self.model.budget.check(self.in_all)
 
     async def ask(
         self, messages: Sequence[Message], tools: Sequence[Json] = (), *, end_is_kept: bool = True
@@ -114,7 +118,7 @@ class ModelClient:
         known = {"retries": retries, "latency_seconds": seconds, "cost": cost}
         answer = answer.model_copy(update={**known, "reply": _within_limit(answer.reply)})
         self.spent.add(answer)
-        self._in_all.add(answer)
+        self.in_all.add(answer)
         self._cut_prompts.check(messages, answer)
         return answer
 

@@ -51,7 +51,7 @@ class Completion(Stored):
 
 
 class ModelCall(Completion):
-    """`prompt` holds only the messages that are new. `system` and `tools` come with a run's first call."""
+    """`prompt` holds the new messages. `system` comes with the first call, and `tools` when they change."""
 
     system: str | None = None
     tools: list[Json] | None = None

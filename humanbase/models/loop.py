@@ -34,6 +34,7 @@ class RecordedModel:
         self.position: Json = {}
         self._run = run
         self._client = client
+        self._tools: Sequence[Json] = ()
         self._recorded = deque(ModelCall.read(event.data) for event in study.runs.events(run.id, MODEL_CALL))
         self.first_call = self._recorded[0] if self._recorded else None
 
@@ -52,9 +53,12 @@ class RecordedModel:
             completion = await self._client.ask([*conversation, *news], tools)
             first = not self.usage.calls and conversation
             once = {"system": conversation[0]["content"], "tools": tools} if first else {}
+            if list(tools) != list(self._tools):
+                once["tools"] = tools
             call = self.call_type.read({**self.position, **once, "prompt": news, **completion.model_dump()})
             self._run.note_event(MODEL_CALL, call)
         conversation += call.prompt
+        self._tools = tools
         self.usage.add(call)
         return call.reply
 

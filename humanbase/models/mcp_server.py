@@ -31,7 +31,7 @@ def tool_server(
     about = f"Free: {in_the_briefing}. Read this first."
     tools = [types.Tool(name=_BRIEFING, description=about, input_schema={"type": "object", "properties": {}})]
     tools += [
-        types.Tool(name=name, description=schema["description"], input_schema=without_long_limits(schema))
+        types.Tool(name=name, description=schema.get("description"), input_schema=without_long_limits(schema))
         for name, schema in schemas.items()
     ]
 

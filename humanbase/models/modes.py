@@ -49,7 +49,7 @@ class ToolMode:
                 "type": "function",
                 "function": {
                     "name": name,
-                    "description": schema["description"],
+                    "description": schema.get("description", ""),
                     "parameters": _bare(without_long_limits(schema)),
                 },
             }
@@ -82,8 +82,8 @@ class TextMode:
     def __init__(self, schemas: Mapping[str, Json]) -> None:
         self.tools: list[Json] = []
         listing = "\n".join(
-            f"- {name}: {schema['description']}"
-            + (f" Arguments: {json.dumps(_bare(schema))}" if schema["properties"] else "")
+            f"- {name}: {schema.get('description', '')}"
+            + (f" Arguments: {json.dumps(_bare(schema))}" if schema.get("properties") else "")
             for name, schema in schemas.items()
         )
         self.instructions = (
@@ -96,7 +96,7 @@ class TextMode:
         # In unfinished reasoning, the last object may be a thought that was about to be rejected.
         if reply.cut_off or reply.problem:
             return [Unreadable(reply.text, reply.problem or _CUT_OFF)]
-        found = _closing_objects(reply.text.rpartition("</think>")[2])
+        found = _closing_objects(without_thoughts(reply.text))
         cause = 'Your reply held no command; end it with a JSON object that has the key "command".'
         return [_object(text, "The command") for text in found] or [Unreadable(reply.text, cause)]
 
@@ -105,15 +105,20 @@ class TextMode:
         return _plain_turn(reply, [*answers, f"The rest: {_NOT_CARRIED_OUT}"] if left else answers)
 
 
+def without_thoughts(text: str) -> str:
+    """Some servers leave a model's reasoning in its text."""
+    return text.rpartition("</think>")[2]
+
+
 def without_long_limits(schema: Json) -> Json:
     """llama.cpp cannot make a grammar of a `maxLength` in the thousands, so the limit is given in words."""
-    properties = dict(schema["properties"])
+    properties = dict(schema.get("properties", {}))
     for name, field in properties.items():
-        if field.get("maxLength", 0) >= _LONGEST_IN_A_GRAMMAR:
+        if isinstance(field, dict) and field.get("maxLength", 0) >= _LONGEST_IN_A_GRAMMAR:
             words = f"{field.get('description', '')} At most {field['maxLength']:,} characters.".strip()
             unlimited = {key: field[key] for key in field if key != "maxLength"}
             properties[name] = unlimited | {"description": words}
-    return {**schema, "properties": properties}
+    return {**schema, "type": "object", "properties": properties}
 
 
 def _bare(schema: Json) -> Json:

@@ -14,6 +14,8 @@ from sessions.protocol.protocol import ListedModel
 class TurnBenchmark(Benchmark):
     """Its environment gives it a person's screen, a model's loop, `stdio`, MCP, replay and `verify`."""
 
+    model_loop: str | None = "humanbase.turns.loop:TurnLoop"
+
     @abstractmethod
     def environment(self, study: Study, item: str, conditions: Conditions, ask: AskRole) -> Environment:
         """A new one, not yet started. `ask` calls the model of another role, and puts its reply on record."""
@@ -21,6 +23,10 @@ class TurnBenchmark(Benchmark):
     def role_models(self, study: Study, conditions: Conditions) -> Mapping[str, ListedModel]:
         """By role, the model that plays it in a run with these conditions."""
         return {}
+
+    def step_limit(self, study: Study, conditions: Conditions) -> int | None:
+        """After this many steps, any player's run has timed out. None only if every item ends by itself."""
+        return 200
 
     def verify(self, study: Study, run: Run, events: list[Event]) -> bool:
         roles = RecordedRoles(events)

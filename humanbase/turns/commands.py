@@ -1,9 +1,10 @@
 """Checking a command against its schema, before an environment sees it."""
 
+import json
 from collections.abc import Mapping
 
 from humanbase.turns.environment import RefusedError
-from sessions.record.values import Json, to_json
+from sessions.record.values import Json
 
 _LONGEST_PROBLEM = 500
 
@@ -20,7 +21,9 @@ def checked_command(command: object, schemas: Mapping[str, Json]) -> Json:
     if name not in schemas:
         raise RefusedError(f"There is no command {name[:100]!r}; choose among {', '.join(schemas)}.")
     try:
-        to_json(command)
+        json.dumps(command, allow_nan=False, ensure_ascii=False).encode()
+    except UnicodeError:
+        raise RefusedError("The command holds half of a character; send whole ones.") from None
     except ValueError:
         raise RefusedError("The command holds a number that is not finite; give an ordinary one.") from None
     arguments = {key: value for key, value in command.items() if key != "command"}

@@ -23,7 +23,8 @@ class Reply(Stored):
     """All that a player learns from one step.
 
     `result` answers the command, and `observation` says how things stand now. Each is text or any JSON.
-    `messages` are what others have said since the last step.
+    `messages` are what others have said since the last step. If the step has changed the environment's
+    `commands`, the run adds them.
     """
 
     ok: bool = True
@@ -31,6 +32,7 @@ class Reply(Stored):
     result: Any = None
     observation: Any = None
     messages: Sequence[Said] = added(())
+    commands: dict[str, Json] | None = added(None)
 
 
 class RefusedError(UserError):

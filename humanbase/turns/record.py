@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
 from humanbase.benchmark.run_data import ReplayError, Stored, check_result
 from humanbase.turns.environment import Environment, RefusedError, Reply
@@ -13,6 +13,8 @@ from sessions.record.values import Json
 
 OPENED = "opened"
 REFUSED = "refused"
+
+_Stored = TypeVar("_Stored", bound=Stored)
 
 
 class Opening(Stored):
@@ -62,17 +64,31 @@ class History:
                 history.exchanges.append((event.data, Reply.read(event.reply)))
         return history
 
+    @property
+    def commands(self) -> dict[str, Json]:
+        """Those that the player may send next."""
+        changes = (reply.commands for _, reply in reversed(self.exchanges) if reply.commands is not None)
+        return next(changes, self.opening.commands if self.opening else {})
+
+
+def take_step(environment: Environment, command: Json) -> Reply:
+    """The environment's reply, with its commands if the step has changed them."""
+    before = dict(environment.commands)
+    reply = environment.step(command)
+    after = dict(environment.commands)
+    return reply if after == before else reply.model_copy(update={"commands": after})
+
 
 def play_again(environment: Environment, roles: RecordedRoles, history: History) -> Opening:
     """Start a new environment, send it the stored commands, and compare its replies with the record."""
     roles.begin(0, replay=history.opening is not None)
-    opening = Opening.of(environment)
-    if history.opening and as_json(opening) != as_json(history.opening):
+    opening = as_recorded(Opening.of(environment))
+    if history.opening and opening != history.opening:
         raise ReplayError("its stored opening is not what the rules give")
     for step, (command, stored) in enumerate(history.exchanges, start=1):
         roles.begin(step, replay=True)
         try:
-            is_same = as_json(environment.step(command)) == as_json(stored)
+            is_same = as_recorded(take_step(environment, command)) == stored
         except RefusedError:
             is_same = False
         if not is_same:
@@ -83,6 +99,11 @@ def play_again(environment: Environment, roles: RecordedRoles, history: History)
 def as_json(value: Stored) -> Json:
     """With the fields that were left at their defaults, which outside programs rely on."""
     return value.model_dump(mode="json")
+
+
+def as_recorded(value: _Stored) -> _Stored:
+    """As it will be read from the record, so that a resumed run shows the same."""
+    return value.model_validate_json(value.model_dump_json())
 
 
 def check_against_environment(
