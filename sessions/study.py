@@ -1,5 +1,6 @@
 """A study: a folder with a protocol, a record and artifacts."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,8 @@ from sessions.errors import StudyError
 from sessions.files.private import hand_back, is_exposed, make_all_private, make_private
 from sessions.files.text import home_expanded
 from sessions.files.toml import mistake
-from sessions.protocol.protocol import Protocol, keep_out_of_git, read_protocol, write_starter_files
+from sessions.protocol.protocol import Protocol, keep_out_of_git, read_protocol
+from sessions.protocol.starter_files import write_starter_files
 from sessions.record.migration import create_database, open_database
 from sessions.record.players import Player, Players
 from sessions.record.records import Records
@@ -55,15 +57,15 @@ class Study:
                 make_private(path)
 
     @classmethod
-    def create(cls, folder: Path | str, *, exist_ok: bool = False) -> Self:
-        """Make a study, keeping any protocol that is already in the folder."""
+    def create(cls, folder: Path | str, *, exist_ok: bool = False, benchmarks: Sequence[str] = ()) -> Self:
+        """Make a study, keeping any protocol that is already in the folder. A new one suits `benchmarks`."""
         folder = home_expanded(folder)
         try:
             (folder / "artifacts").mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(folder / "artifacts" / ".creating"):
                 if (folder / DATABASE_FILE).exists() and (folder / PROTOCOL_FILE).exists() and not exist_ok:
                     raise StudyError(f"{folder} is already a study; use it as it is, or name a new folder.")
-                write_starter_files(folder)
+                write_starter_files(folder, benchmarks)
                 keep_out_of_git(folder)
                 if not (folder / DATABASE_FILE).exists():
                     create_database(folder / DATABASE_FILE)

@@ -14,7 +14,7 @@ from sessions import Study
 from sessions.people.answers import AnswerRow, answer_rows
 from sessions.people.person import KeptColumns, participants
 from sessions.people.protocol_changes import ProtocolVersion
-from sessions.protocol.questions import BENCHMARK_NAMES, Question
+from sessions.protocol.questions import Question, without_names
 
 POOLED, NO_ANSWER = "other answers, pooled", "no answer"
 ROSTER = "roster"
@@ -79,10 +79,8 @@ def traits(study: Study) -> list[Trait]:
     found: dict[tuple[str, str, str], Trait] = {}
     for row in answer_rows(study):
         if row.form != "check" and row.answer is not None and not asked.is_typed(row):
-            key = row.question, row.text, row.form
-            trait = found.setdefault(
-                key, Trait(row.question, row.text.replace(BENCHMARK_NAMES, ""), row.form, {}, set())
-            )
+            key = row.question, without_names(row.text), row.form
+            trait = found.setdefault(key, Trait(*key, {}, set()))
             if asked.is_out_of_bounds(row):
                 trait.out_of_bounds.add(ids[row.player])
             else:

@@ -143,6 +143,8 @@ class Benchmark(ABC):
 
     title: str
     short_title: str
+    # The published name, under which people are asked whether they have come across it.
+    known_as = ""
     item_name = "item"
     # Seeds are one task with different luck, so people who share one still count as independent.
     items_are_seeds = False
@@ -329,8 +331,16 @@ def find_benchmark(name: str) -> Benchmark:
 
 
 def installed_benchmarks(study: Study) -> list[Benchmark]:
-    """The built-in ones, then the others that the study's protocol or record names."""
-    found = map(find_benchmark, dict.fromkeys([*study.protocol.tables, *study.benchmarks_on_record()]))
+    """The built-in ones if the study uses either, then the others that its protocol or record names."""
+    on_record = study.benchmarks_on_record()
+    unused = (
+        () if benchmarks.any_built_in([*study.protocol.benchmarks, *on_record]) else benchmarks.built_in()
+    )
+    found = (
+        find_benchmark(name)
+        for name in dict.fromkeys([*study.protocol.tables, *on_record])
+        if name not in unused
+    )
     return [benchmark for benchmark in found if not isinstance(benchmark, MissingBenchmark)]
 
 

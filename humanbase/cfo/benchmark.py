@@ -32,6 +32,7 @@ from sim_core import SimulationError
 class CfoBenchmark(Benchmark):
     title = "CFO simulation"
     short_title = "CFO"
+    known_as = "EnterpriseArena"
     item_name = "seed"
     items_are_seeds = True
     baseline_script = "equity-greedy"

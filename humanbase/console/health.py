@@ -82,7 +82,7 @@ class HealthView(View):
         self._due.set()
 
     async def _check_fully(self) -> None:
-        busy = "Checking the record, the browser, and each site and login…"
+        busy = "Checking the record and all that the study depends on…"
         thorough, quick = await self.context.change(
             lambda study: (check_everything(study, thorough=True), check_everything(study, thorough=False)),
             busy,

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from humanbase.benchmark.interface import find_benchmark
+from humanbase.benchmark.interface import benchmarks_in_use, find_benchmark
 from humanbase.benchmark.outcomes import check_outcomes
 from humanbase.benchmark.resources import resources_of
 from sessions import Study
-from sessions.people.consent import consent_text
+from sessions.people.consent import consent_text, fit_starter_consent
 from sessions.people.enrolment import Arrival, Proof, enrol_person, require_enrolment
 from sessions.people.invitations import InviteResult, invite_people
 from sessions.people.join_keys import join_keys
@@ -38,7 +38,9 @@ def invite(
     ]
     for name in {name for one in invitees for name in one.benchmarks or ()} - set(study.protocol.benchmarks):
         resources_of(find_benchmark(name)).require_fit(study)
-    return invite_people(study, invitees, lambda name: find_benchmark(name).pool(study), encoding)
+    result = invite_people(study, invitees, lambda name: find_benchmark(name).pool(study), encoding)
+    _fit_consent(study)
+    return result
 
 
 def enrol(study: Study, platform_id: str, proof: Proof | None = None) -> Arrival:
@@ -49,7 +51,12 @@ def join_link(study: Study, address: str) -> str:
     """The one link for the advert. `address` is the server's, as people reach it."""
     require_enrolment(study)
     _check_files(study)
+    _fit_consent(study)
     return f"{address.rstrip('/')}/join/{join_keys(study).link}"
+
+
+def _fit_consent(study: Study) -> None:
+    fit_starter_consent(study, [each.name for each in benchmarks_in_use(study)])
 
 
 def _check_files(study: Study) -> None:

@@ -10,6 +10,7 @@ from sessions import Study
 from sessions.editing import set_keys
 from sessions.files.text import read_bytes, write_whole
 from sessions.people.roster import Roster
+from sessions.protocol.benchmarks import any_built_in
 from sessions.protocol.enrolment_settings import PROLIFIC
 from sessions.record.values import Json
 from sessions.study import DATABASE_FILE, PROTOCOL_FILE
@@ -40,9 +41,10 @@ class Answers:
         return [one.benchmarks or usual for one in self.roster.people if not one.pilot]
 
     def keys(self) -> Json:
-        first = find_benchmark(next(iter(self.benchmarks)))
+        first = next(iter(self.benchmarks))
         keys: Json = {"title": self.title, "contact": self.contact, "benchmarks": list(self.benchmarks)}
-        keys["primary_outcome"] = first.outcomes[0].name
+        if any_built_in([first]):
+            keys["primary_outcome"] = find_benchmark(first).outcomes[0].name
         if self.hourly_pay is not None:
             keys |= {"hourly_pay": self.hourly_pay, "currency": self.currency}
         for name, variant in self.benchmarks.items():
@@ -69,7 +71,7 @@ def require_unused(folder: Path) -> None:
 def make_study(folder: Path, answers: Answers) -> Study:
     """It invites nobody."""
     require_unused(folder)
-    with Study.create(folder) as study:
+    with Study.create(folder, benchmarks=list(answers.benchmarks)) as study:
         for file in answers.files:
             write_whole(study.folder / file.name, read_bytes(file))
         set_keys(study, answers.keys())

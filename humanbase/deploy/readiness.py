@@ -1,7 +1,5 @@
 """What a study still lacks before real people take part."""
 
-from importlib import resources
-
 from humanbase.benchmark.interface import Finding, benchmarks_in_use
 from humanbase.benchmark.resources import resources_of
 from humanbase.errors import is_explained
@@ -9,6 +7,7 @@ from sessions import Study, StudyError
 from sessions.people.consent import consent_text
 from sessions.people.person import participants
 from sessions.protocol.enrolment_settings import PROLIFIC
+from sessions.protocol.starter_files import starter_consent_versions
 
 
 def still_missing(study: Study) -> list[Finding]:
@@ -28,9 +27,8 @@ def still_missing(study: Study) -> list[Finding]:
 
 
 def _consent(study: Study) -> list[Finding]:
-    starter = (resources.files("sessions.protocol") / "starter" / "consent.md").read_text(encoding="utf-8")
     try:
-        is_starter = consent_text(study).text.split() == starter.split()
+        is_starter = consent_text(study).version in starter_consent_versions()
     except StudyError as error:
         return [Finding("FAIL", "consent text", str(error))]
     text = f"{study.protocol.consent} is still the example; fit it to your study and its ethics review."

@@ -29,8 +29,8 @@ runs = load_dataset("PATH_OF_THIS_FOLDER", "runs", split="train")
 ```
 
 Runs with `counted` enter the results. Compare runs only if they have the same `pooled_under`.
-A column of type `json` or `value` holds JSON text.
-`steps.screenshot` is the path of a picture in this folder."""
+A column of type `json` or `value` holds JSON text."""
+_PICTURES = "\n`steps.screenshot` is the path of a picture in this folder."
 
 
 def data_card(
@@ -65,7 +65,7 @@ def data_card(
         for key, text in study.protocol.declarations
     ]
     blocks += [
-        _USE,
+        _USE + _PICTURES * any(column.name == "screenshot" for column in tables["steps"].columns),
         "## Left out",
         _bullets(left_out),
         "## Methods",

@@ -23,7 +23,7 @@ from humanbase.export.privacy import (
 )
 from humanbase.export.request_fields import without_request_text
 from humanbase.export.tables import TableRows, tables_of, with_dictionary
-from humanbase.reports.benchmark_report import Column, report_of
+from humanbase.reports.benchmark_report import BenchmarkReport, Column, report_of
 from humanbase.reports.headline import headline
 from humanbase.reports.rows import PLAYER, RUN_ID, column_of, plain_columns
 from sessions import Run, Study
@@ -45,12 +45,14 @@ _STEP_COLUMNS = (
     Column("details", "json", "The action's arguments, apart from free text."),
     Column("reply", "json", "What the player was told."),
     Column("text", "json", "Free text that goes with the step."),
+)
+_PAGE_COLUMNS = (
     Column("url", "text", "The page's address."),
     Column("screenshot", "text", "The picture's path, from the top of this folder."),
 )
 _HEADLINE_COLUMNS = (
     Column("conditions", "text", "The fingerprint, as in the column pooled_under of runs."),
-    Column("title", "text", "The benchmark, and its scenario or suite."),
+    Column("title", "text", "The benchmark, and the label of its conditions."),
     Column("outcome", "text", "The column of runs on which the headline rests."),
     Column("kind", "text", "rate, score or amount."),
     Column("by_wins", "boolean", "The verdict is on who wins more often, and not on the gap."),
@@ -76,7 +78,8 @@ def write_dataset(
     tables = release.tables()
     sizes = {name: release.write(name, table) for name, table in tables.items()}
     left_out += withholding.left_out()
-    left_out.append("Hours and pay, raw events, network traces, and the text of pages and of models' replies")
+    of_pages = "network traces, and the text of pages and" if release.has_pages else "and the text"
+    left_out.append(f"Hours and pay, raw events, {of_pages} of models' replies")
     card = data_card(study, release.comparison, tables, sizes, left_out, options)
     (drafts / "README.md").write_text(card, encoding="utf-8", newline="\n")
     shutil.copyfile(_SCRIPT, drafts / _SCRIPT.name)
@@ -126,6 +129,7 @@ class _Release:
     ) -> None:
         self.comparison: Comparison = compare(study, without=hidden)
         self.withholding, self.pictures = withholding, 0
+        self.has_pages = any(report_of(each).has_pages for each in installed_benchmarks(study))
         self._study, self._folder = study, folder
         self._runs: Callable[[], Iterator[Run]] = lambda: (
             run for run in runs() if run.player_id not in hidden
@@ -137,6 +141,7 @@ class _Release:
         found = tables_of(self._study, self._runs)
         reports = [report_of(each) for each in installed_benchmarks(self._study)]
         own = [name for report in reports for name in report.export_tables]
+        step_columns = (*_STEP_COLUMNS, *(_PAGE_COLUMNS if self.has_pages else ()))
         roster = Column("roster", "json", "The roster columns that the coordinator kept.")
         added = (
             Column("counted", "boolean", "The run enters the results."),
@@ -147,12 +152,14 @@ class _Release:
             "runs": TableRows((*found["runs"].columns, *added), self._run_rows(found["runs"])),
             "players": TableRows((*found["players"].columns, roster), self._players(found["players"].rows)),
             **{name: self._without_text(found[name]) for name in own},
-            "steps": TableRows(_STEP_COLUMNS, (row for run in self._runs() for row in self._steps(run))),
+            "steps": TableRows(step_columns, (row for run in self._runs() for row in self._steps(run))),
             "answers": TableRows(found["answers"].columns, self._answers()),
             "conditions": found["conditions"],
             "items": items_table(self._study, self._runs(), self.comparison.rulings),
             "headlines": TableRows(_HEADLINE_COLUMNS, self._headlines()),
         }
+        if all(type(report).public_wording is BenchmarkReport.public_wording for report in reports):
+            del tables["items"]
         return with_dictionary(tables, explains_itself=False)
 
     def write(self, name: str, table: TableRows) -> int:

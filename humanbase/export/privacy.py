@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from importlib import resources
 from typing import Any
 
 from humanbase.analysis.background import AskedQuestions
@@ -15,7 +14,7 @@ from humanbase.reports.benchmark_report import report_of
 from sessions import Study
 from sessions.people.answers import answer_rows
 from sessions.people.consent import CONSENT_TEXT, agreed_version
-from sessions.record.values import fingerprint
+from sessions.protocol.starter_files import starter_consent_versions
 
 OPT_IN = "may_publish"
 TASK_TEXT, PERSONAL_TEXT = "task-text", "personal-text"
@@ -58,8 +57,7 @@ def people_left_out(study: Study, allowing: Collection[str]) -> tuple[set[str], 
         raise UserError(
             f"Nobody was shown a consent text {unknown[0]}; the record has {', '.join(known) or 'none'}."
         )
-    starter = (resources.files("sessions.protocol") / "starter" / "consent.md").read_text(encoding="utf-8")
-    allowed = {*allowing, _FIRST_STARTER_CONSENT, fingerprint(starter.split())}
+    allowed = {*allowing, _FIRST_STARTER_CONSENT, *starter_consent_versions()}
     asked = AskedQuestions(study)
     yes = asked.first_choices("background", OPT_IN) | asked.first_choices("exit", OPT_IN)
     opted_in = {row.player for row in answer_rows(study) if row.question == OPT_IN and row.answer in yes}

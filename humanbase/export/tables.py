@@ -29,7 +29,7 @@ _PLAYERS = (
 _EVENTS = (
     RUN_ID,
     Column("seq", "integer", "The event's place in its run, from 1."),
-    Column("kind", "text", "Such as command, refused, model_call, navigation, heartbeat or end."),
+    Column("kind", "text", "Such as command, refused, model_call, heartbeat or end."),
     Column("step", "integer", "The number of an accepted command, from 1."),
     Column("at", "text", "When, in UTC (ISO 8601). Take durations from the seconds, never from this."),
     Column("active_seconds", "number", "The run's active time so far."),
@@ -63,7 +63,7 @@ _HOURS = (
 _CONDITIONS = (
     Column("conditions", "text", "The fingerprint, as in runs."),
     Column("benchmark", "text", "The benchmark's name."),
-    Column("label", "text", "A name for readers, such as the scenario or the suite."),
+    Column("label", "text", "A name for readers."),
 )
 _DICTIONARY = (
     Column("table", "text", "A table of this export."),

@@ -75,7 +75,7 @@ def _people_work(study: Study, purpose: Purpose) -> list[tuple[ModelLoop, list[J
         except NothingToMatchError as error:
             unmatched.append(error)
     if not work:
-        raise unmatched[0]
+        raise unmatched[0] if unmatched else UserError("No benchmark of this study can be played by a model.")
     return work
 
 

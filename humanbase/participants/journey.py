@@ -163,7 +163,8 @@ class Journey:
         own = [question for training in trainings for question in training.questions]
         check = own if forms.check is None else forms.check
         asked = {"background": forms.background, "check": check, "exit": forms.exit}[form]
-        return [question for question in asked if question.benchmark in {None, *theirs}]
+        names = [each.known_as for each in map(find_benchmark, sorted(theirs)) if each.known_as]
+        return [question.naming(names) for question in asked if question.benchmark in {None, *theirs}]
 
     def unanswered(self, form: Form, part: Part | None = None) -> list[Question]:
         return [

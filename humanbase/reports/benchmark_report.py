@@ -96,6 +96,8 @@ class Wording(NamedTuple):
 class BenchmarkReport:
     # Whether a run has a grade of its own, which the export gives with rulings and the player's ratings.
     has_grades = True
+    # Whether its steps have addresses and screenshots.
+    has_pages = False
     # Each lists people first, and then the typical machine.
     publications: Sequence[Publication] = ()
     not_comparable = ""

@@ -21,7 +21,7 @@ _OF_THE_RUN = (
     PLAYER,
     PLAYER_KIND,
     Column("benchmark", "text", "The benchmark's name."),
-    Column("item", "text", "The item's id, such as a seed or a task's number."),
+    Column("item", "text", "The item's id within its benchmark."),
     Column("conditions", "text", "Fingerprint of all that defined the task when it was played."),
     Column("purpose", "text", "scored, practice, pilot or demo."),
     Column("status", "text", "open, finished, gave_up, timed_out, abandoned or technical_fault."),
@@ -53,7 +53,7 @@ _CONTEXT = (
     Column(
         "pooled_under",
         "text",
-        "Pool and pair only within one. It is `conditions`, or the fingerprint of a corrected task file.",
+        "Pool and pair only within one. It is `conditions`, or the fingerprint after a correction.",
     ),
 )
 _TYPES: dict[str, ColumnType] = {"string": "text", "array": "json", "object": "json"}
@@ -98,9 +98,10 @@ def plain_columns(benchmark: Benchmark) -> set[str]:
 
 @cache
 def run_columns(*names: str) -> tuple[Column, ...]:
-    """For the built-in benchmarks and those named. Benchmarks that use the same name share its column."""
+    """With either built-in benchmark come both. Benchmarks that use the same name share its column."""
     columns: dict[str, Column] = {}
-    for benchmark in map(find_benchmark, dict.fromkeys([*benchmarks.built_in(), *names])):
+    usual = benchmarks.built_in() if benchmarks.any_built_in(names) else {}
+    for benchmark in map(find_benchmark, dict.fromkeys([*usual, *names])):
         graded = report_of(benchmark).has_grades and not isinstance(benchmark, MissingBenchmark)
         for name, kind, meaning in (*(_GRADES if graded else ()), *_own_columns(benchmark).values()):
             known = columns.get(name, Column(name, kind, ""))
@@ -169,4 +170,7 @@ def run_row(study: Study, run: Run, player: Player, rulings: Rulings | None = No
         "protocol_version": run.protocol_version,
         "provenance": {name: value for name, value in run.provenance.items() if name not in private},
     }
-    return {column.name: values.get(column.name) for column in run_columns(run.benchmark)}
+    return {
+        column.name: values.get(column.name)
+        for column in run_columns(run.benchmark, *study.protocol.benchmarks)
+    }

@@ -112,7 +112,7 @@ def _overview(reviewer: Reviewer, queue: list[Run], message: str, status: int = 
     if now.places:
         progress["Places taken"] = f"{now.places.taken:,} of {now.places.total:,}"
     done = sum(person.items_done for person in now.people)
-    progress["Seeds and tasks done"] = f"{done:,} of {sum(person.items_assigned for person in now.people):,}"
+    progress["Items done"] = f"{done:,} of {sum(person.items_assigned for person in now.people):,}"
     answers = {run.id: decisions.item_words(run) for run in queue}
     return _page(reviewer, "colleague.html", status, progress=progress, answers=answers, message=message)
 

@@ -1,5 +1,7 @@
 """The first screen: enter a study code, or practise."""
 
+from contextlib import suppress
+
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -16,7 +18,7 @@ from humanbase.tui.screens import screens_of
 from humanbase.tui.widgets import Push, Text
 from sessions import Player, Study, StudyError
 from sessions.people.codes import require_participant
-from sessions.protocol.benchmarks import built_in
+from sessions.protocol.benchmarks import any_built_in, built_in
 
 
 class HomeScreen(Screen[Player | str | None]):
@@ -39,9 +41,14 @@ class HomeScreen(Screen[Player | str | None]):
     def __init__(self, study: Study) -> None:
         super().__init__(name="home")
         self._study = study
-        self.offers = {
-            one.id: (each, one) for each in map(find_benchmark, built_in()) for one in each.practice_in(study)
-        }
+        listed = list(built_in())
+        # A mistake in the protocol is reported when a run starts.
+        with suppress(StudyError):
+            listed = study.protocol.benchmarks
+        offering = map(
+            find_benchmark, dict.fromkeys([*(built_in() if any_built_in(listed) else ()), *listed])
+        )
+        self.offers = {one.id: (each, one) for each in offering for one in each.practice_in(study)}
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(can_focus=False):
@@ -55,7 +62,7 @@ class HomeScreen(Screen[Player | str | None]):
                     yield Push("Start", "start", variant="primary")
                 yield Text(id="problem", classes="problem")
             with Vertical(classes="panel") as panel:
-                panel.border_title = "Or practise"
+                panel.border_title, panel.display = "Or practise", bool(self.offers)
                 yield Text("Practice is never scored and gives nothing away.")
                 for _, offer in self.offers.values():
                     with Horizontal(classes="offer"):

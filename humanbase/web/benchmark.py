@@ -32,6 +32,7 @@ from web_tasks.suites.miniwob.suite import MINIWOB
 class WebBenchmark(Benchmark):
     title = "Web tasks"
     short_title = "web"
+    known_as = "WebArena"
     item_name = run_name = "task"
     by_link = False
     practice = (Practice("web", "Try some web tasks", "Opens a browser window."),)

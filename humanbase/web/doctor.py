@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable, Iterator
 
-from humanbase.benchmark.interface import Finding
+from humanbase.benchmark.interface import Finding, benchmarks_in_use, installed_benchmarks
 from humanbase.coordination.health import check_study
 from humanbase.coordination.planning.study_plan import planned_parts
 from humanbase.errors import UserError, explain
@@ -23,6 +23,7 @@ from humanbase.web.sites import (
 from humanbase.web.suites import find_suite
 from sessions import Study, StudyError
 from sessions.people.consent import consent_text
+from sessions.protocol.benchmarks import built_in
 from web_tasks import WebTaskError
 from web_tasks.browser.linked import LinkedBrowser
 from web_tasks.hosting.practice import SandboxedCopy
@@ -42,8 +43,14 @@ async def examine(open_study: Callable[[], Study]) -> AsyncIterator[Finding]:
         findings = [Finding("FAIL", "study", explain(error))]
     for finding in findings:
         yield finding
-    async for finding in check_web(None if findings[0].level == "FAIL" else study):
-        yield finding
+    sound = None if findings[0].level == "FAIL" else study
+    if sound is None or any(each.name == "web" for each in installed_benchmarks(sound)):
+        async for finding in check_web(sound):
+            yield finding
+    for benchmark in benchmarks_in_use(sound) if sound else ():
+        if benchmark.name not in built_in():
+            async for finding in benchmark.health(study, thorough=True):
+                yield finding
 
 
 async def watch_sites(study: Study) -> AsyncIterator[Finding]:

@@ -1,10 +1,13 @@
 """Consent, to one version of the text. When the text changes, everyone is asked again."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from sessions.errors import StudyError
-from sessions.files.text import read_text
+from sessions.files.text import read_text, write_whole
 from sessions.people.payments import Terms
+from sessions.protocol.benchmarks import any_built_in
+from sessions.protocol.starter_files import starter_consent, starter_consent_versions
 from sessions.record.players import Player
 from sessions.record.records import Fact
 from sessions.record.values import fingerprint
@@ -49,6 +52,18 @@ def consent_text(study: Study) -> ConsentText:
         raise StudyError(f"{path} is empty; write what participants are asked to agree to.")
     # Rewrapping the lines makes no new version.
     return ConsentText(fingerprint(text.split()), text)
+
+
+def fit_starter_consent(study: Study, benchmarks: Collection[str]) -> None:
+    """Swap a starter text that nobody has edited for the one that suits these benchmarks.
+
+    One that someone has answered stays, unless it leaves out what the built-in benchmarks record.
+    """
+    now, fitting = consent_text(study), starter_consent(benchmarks)
+    if now.version not in starter_consent_versions() or now.text.split() == fitting.split():
+        return
+    if any_built_in(benchmarks) or ShownText.latest(study, now.version) is None:
+        write_whole(study.folder / study.protocol.consent, fitting.encode())
 
 
 def record_consent(study: Study, player: Player, shown: ConsentText, *, agreed: bool) -> None:

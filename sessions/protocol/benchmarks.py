@@ -1,5 +1,6 @@
 """Find benchmarks by their entry points. The protocol asks each one what its table holds."""
 
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import EntryPoint, distribution, entry_points
 from typing import Any
@@ -16,6 +17,11 @@ def built_in() -> dict[str, EntryPoint]:
     """Those that a study has without naming them. Any other that comes with humanbase is like a plug-in."""
     own = distribution("humanbase").entry_points.select(group=GROUP)
     return {name: own[name] for name in _BUILT_IN}
+
+
+def any_built_in(names: Iterable[str]) -> bool:
+    """A study without one shows nothing of either."""
+    return any(name in _BUILT_IN for name in names)
 
 
 @cache

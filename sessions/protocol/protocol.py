@@ -1,12 +1,9 @@
 """The study's protocol, as `study.toml` states it."""
 
-import json
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cache
-from importlib import resources
 from pathlib import Path
-from string import Template
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, JsonValue, create_model, model_validator
@@ -23,7 +20,7 @@ PROTOCOL = "protocol"
 # The primary outcome that any benchmark has: who wins more of the shared items.
 WIN_SHARE = "win_share"
 MOST_TRIALS = 100
-_CONSENT_FILE = "consent.md"
+CONSENT_FILE = "consent.md"
 
 
 class ListedModel(Settings):
@@ -89,7 +86,7 @@ class Protocol(Settings):
     bonus: dict[str, BonusRule] = added({})
     # It holds the endings' codes, and adding places changes nobody's task, so no version has it.
     enrolment: Enrolment | None = Field(default=None, exclude=True)
-    consent: Name = _CONSENT_FILE
+    consent: Name = CONSENT_FILE
     assignment_seed: Annotated[int, Field(ge=0)] = 1
     questions: Questionnaires = Field(default_factory=Questionnaires)
     declarations: Declarations = Field(default_factory=Declarations)
@@ -199,25 +196,7 @@ def _protocol_model(*names: str) -> type[Protocol]:
     return create_model("Protocol", __base__=Protocol, **fields)
 
 
-def write_starter_files(folder: Path) -> None:
-    """Write a protocol that works as it stands, with its consent text, unless there is a protocol."""
-    if (folder / "study.toml").exists():
-        return
-    found = [benchmarks.load(name) for name in benchmarks.built_in()]
-    first, *others = (outcome.name for each in found for outcome in each.outcomes)
-    values = {
-        "benchmarks": json.dumps(list(benchmarks.built_in())),
-        "first_outcome": first,
-        "other_outcomes": ", ".join([*others, WIN_SHARE]),
-        "tables": "\n".join(each.settings.starter for each in found).strip(),
-    }
-    for name in (_CONSENT_FILE, "study.toml"):
-        text = (resources.files("sessions.protocol") / "starter" / name).read_text(encoding="utf-8")
-        if not (folder / name).exists():
-            (folder / name).write_text(Template(text).safe_substitute(values), encoding="utf-8")
-
-
 def keep_out_of_git(folder: Path) -> None:
     """A study inside a repository would otherwise publish its codes with the next `git add`."""
     with suppress(FileExistsError), (folder / ".gitignore").open("x", encoding="utf-8") as rules:
-        rules.write(f"# Only the protocol is safe to share.\n*\n!.gitignore\n!*.toml\n!{_CONSENT_FILE}\n")
+        rules.write(f"# Only the protocol is safe to share.\n*\n!.gitignore\n!*.toml\n!{CONSENT_FILE}\n")

@@ -1,5 +1,7 @@
 """The questions that a protocol asks participants, and the default ones."""
 
+import re
+from collections.abc import Sequence
 from math import inf
 from typing import Annotated, Self
 
@@ -8,8 +10,9 @@ from pydantic import Field, StringConstraints, field_validator, model_validator
 from sessions.protocol.settings import Name, Settings, Text, added
 
 MAX_QUESTIONS = 100
-# Part of a default question, and so of stored protocols' versions. Reports leave it out.
-BENCHMARK_NAMES = " (EnterpriseArena or WebArena)"
+_SEEN = "Have you come across this benchmark{} before?"
+# Stored protocols' versions hold this wording. People are shown only the names of their own benchmarks.
+_SEEN_AS_STORED = _SEEN.format(" (EnterpriseArena or WebArena)")
 SEEN_BEFORE = "seen_before"
 NOT_SEEN = "No"
 AIDS = "aids"
@@ -37,6 +40,14 @@ class Question(Settings):
         low, high = _YEARS_BOUNDS if self.id == _YEARS else (-inf, inf)
         return low if self.minimum is None else self.minimum, high if self.maximum is None else self.maximum
 
+    def naming(self, benchmarks: Sequence[str]) -> Self:
+        """As it is put to someone whose benchmarks are known by these names."""
+        if self.text != _SEEN_AS_STORED:
+            return self
+        return self.model_copy(
+            update={"text": _SEEN.format(f" ({' or '.join(benchmarks)})" if benchmarks else "")}
+        )
+
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         if not self.number and (self.minimum, self.maximum) != (None, None):
@@ -52,6 +63,11 @@ class Question(Settings):
         if self.accept and self.optional:
             raise ValueError("takes either accept or optional = true, not both")
         return self
+
+
+def without_names(text: str) -> str:
+    """A question's wording, such that the default one is the same whichever benchmarks it named."""
+    return _SEEN.format("") if re.fullmatch(re.escape(_SEEN).replace(r"\{\}", r" \(.*\)"), text) else text
 
 
 # Not validated, which would build a second schema at every start.
@@ -76,7 +92,7 @@ _BACKGROUND = [
     ),
     Question.model_construct(
         id=SEEN_BEFORE,
-        text=f"Have you come across this benchmark{BENCHMARK_NAMES} before?",
+        text=_SEEN_AS_STORED,
         choices=[NOT_SEEN, "I have read about it", "I have played it or seen it played"],
     ),
 ]

@@ -2,6 +2,7 @@
 
 from contextlib import contextmanager
 from types import SimpleNamespace
+from unittest.mock import patch
 
 from humanbase.benchmark.interface import find_benchmark
 from humanbase.reports.rows import run_columns
@@ -13,7 +14,9 @@ def plugged_in(name, benchmark):
     benchmarks.installed()[name] = SimpleNamespace(load=lambda: benchmark)
     _forget()
     try:
-        yield
+        listed = SimpleNamespace(names=set(benchmarks.installed()))
+        with patch("humanbase.cli.commands.run.entry_points", return_value=listed):
+            yield
     finally:
         del benchmarks.installed()[name]
         _forget()

@@ -35,7 +35,7 @@ def command(run_ids: tuple[str, ...], page: Path | None) -> None:
     if page:
         click.echo(f"Wrote {write_replay_page(study, runs, page)}")
     elif not (runs or listed):
-        say("This study has no runs yet. `humanbase play` and `humanbase browse` make one.")
+        say("This study has no runs yet.")
     elif sys.stdin.isatty() and sys.stdout.isatty():
         from humanbase.tui.app import run_app
         from humanbase.tui.run_picker import choose_and_replay, replay

@@ -94,6 +94,7 @@ def _site(sites: list[str]) -> str:
 
 
 class WebReport(BenchmarkReport):
+    has_pages = True
     model_settings = ("observe",)
     publications = (
         Publication(

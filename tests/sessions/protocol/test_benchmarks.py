@@ -7,7 +7,8 @@ import pytest
 
 from sessions import StudyError
 from sessions.protocol import benchmarks
-from sessions.protocol.protocol import read_protocol, write_starter_files
+from sessions.protocol.protocol import read_protocol
+from sessions.protocol.starter_files import write_starter_files
 
 
 def starter(folder):

@@ -40,7 +40,7 @@ COMMANDS = {
     ),
     "invite": (
         "humanbase.cli.commands.study.people:invite",
-        "Give people a code and fix their seeds and tasks.",
+        "Give people a code and fix their items.",
     ),
     "merge": ("humanbase.cli.commands.study.copies:merge", "Bring packs, copies or backups into this study."),
     "pack": (
@@ -65,7 +65,7 @@ COMMANDS = {
     ),
     "release": (
         "humanbase.cli.commands.study.people:release",
-        "Free the unfinished seeds and tasks of someone who has stopped coming.",
+        "Free the unfinished items of someone who has stopped coming.",
     ),
     "status": (
         "humanbase.cli.commands.study.status:command",
@@ -73,7 +73,7 @@ COMMANDS = {
     ),
     "verify": (
         "humanbase.cli.commands.study.copies:verify",
-        "Replay every CFO run, and name any that differs from the record.",
+        "Play the runs again, and name any that differs from the record.",
     ),
     "withdraw": (
         "humanbase.cli.commands.study.people:withdraw",

@@ -7,7 +7,7 @@ import click
 from rich.console import Console
 from rich.progress import track
 
-from humanbase.benchmark.interface import find_benchmark, missing_notices
+from humanbase.benchmark.interface import find_benchmark, installed_benchmarks, missing_notices
 from humanbase.coordination import management
 from humanbase.coordination.packed_runs import merge_with_checks
 from humanbase.coordination.verify import verify_study
@@ -23,6 +23,7 @@ from sessions.copies.restoring import describe_restored, restored_notices, settl
 from sessions.location import unsafe_folder_warning
 from sessions.people.codes import find_participant
 from sessions.people.person import require_pseudonym
+from sessions.protocol.benchmarks import any_built_in
 
 
 @click.command()
@@ -185,7 +186,7 @@ def _merge_lines(report: MergeReport) -> Iterator[str]:
 @click.command()
 @study_option
 def verify() -> None:
-    """Replay every CFO run, and name any that differs from the record.
+    """Play the runs again, and name any that differs from the record.
 
     It also checks the database file, and that no run is missing an event.
     """
@@ -197,10 +198,10 @@ def verify() -> None:
     if found.problems:
         click.echo("\n".join(found.problems))
         raise click.ClickException("The record is not as it was written; restore it from a backup.")
-    counts = [
-        f"CFO runs replayed: {found.replayed.pop('cfo', 0)}.",
-        f"Web runs checked: {found.checked.pop('web', 0)}.",
-    ]
+    counts = []
+    if any_built_in(each.name for each in installed_benchmarks(study)):
+        counts.append(f"CFO runs replayed: {found.replayed.pop('cfo', 0)}.")
+        counts.append(f"Web runs checked: {found.checked.pop('web', 0)}.")
     for how, runs in (("replayed", found.replayed), ("checked", found.checked)):
         counts += [f"Runs of {find_benchmark(name).title} {how}: {count}." for name, count in runs.items()]
     click.echo(" ".join(["The record is sound.", *counts]))

@@ -69,7 +69,7 @@ def invite(
     encoding: str | None,
     dry_run: bool,
 ) -> None:
-    """Give people a code and fix their seeds and tasks.
+    """Give people a code and fix their items.
 
     FILE is a roster, as CSV or xlsx, with a name, email or id column, and optionally benchmark and pilot.
     Those already invited are skipped. Names are listed in invitations.csv, and never enter the record.
@@ -118,7 +118,7 @@ def reissue(pseudonym: str) -> None:
 @click.option("--undo", is_flag=True, help="Let a released or screened-out person carry on.")
 @study_option
 def release(pseudonym: str, reason: str, undo: bool) -> None:
-    """Free the unfinished seeds and tasks of someone who has stopped coming.
+    """Free the unfinished items of someone who has stopped coming.
 
     The next person invited gets them first. Finished runs still count, and the hours stay payable.
     """
