@@ -9,7 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
-_SECRET_VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+SECRET_VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 
 
 class UserError(Exception):
@@ -50,7 +50,7 @@ def log_notice(error: BaseException) -> str:
 def _write_log(error: BaseException) -> Path:
     text = "".join(traceback.format_exception(error))
     for name, value in os.environ.items():
-        if _SECRET_VARIABLE.search(name) and len(value) >= 8:
+        if SECRET_VARIABLE.search(name) and len(value) >= 8:
             text = text.replace(value, f"<{name}>")
     folder = platformdirs.user_log_path("humanbase", appauthor=False, ensure_exists=True)
     path = folder / f"error-{datetime.now(UTC):%Y%m%d-%H%M%S}-{os.getpid()}.log"

@@ -20,6 +20,7 @@ pytest_plugins = [
     "tests.support.fixtures.commands",
     "tests.support.fixtures.copies",
     "tests.support.fixtures.hosting",
+    "tests.support.fixtures.inspect",
     "tests.support.fixtures.models",
     "tests.support.fixtures.results",
     "tests.support.fixtures.serve",

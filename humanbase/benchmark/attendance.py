@@ -34,6 +34,8 @@ class Attendance:
         self._confirmed_at = monotonic()
         self._counted_to = self._confirmed_at
         self._confirmed_seconds = self._seconds = 0.0
+        self.is_by_link = False
+        """Whether this process serves someone at a link, who may be a stranger."""
         self.end_is_ours = False
         """Whether it would be our doing, and not the person's, if the process ended now."""
 

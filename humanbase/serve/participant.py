@@ -83,6 +83,7 @@ async def _show_step(app: HumanbaseApp, player: Player, stage: str, subject: str
 
 
 def main(folder: str, player_id: str, stage: str, subject: str) -> str | None:
+    attendance.is_by_link = True
     with Study(folder) as study:
         player = study.players.get(player_id)
         app = ServedApp(study, partial(_show_step, player=player, stage=stage, subject=subject))

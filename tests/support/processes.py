@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 # A test that uses one of these, directly or through another fixture, is marked without saying so.
-FIXTURES_THAT_START_PROCESSES = {"browser_program", "cli_process", "virtual_screen"}
+FIXTURES_THAT_START_PROCESSES = {"browser_program", "cli_process", "inspect_python", "virtual_screen"}
 # Libraries run these once, to learn about the machine.
 _PROBES = {"fc-list", "file", "ldconfig", "lsb_release", "uname"}
 

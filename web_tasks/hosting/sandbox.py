@@ -72,11 +72,14 @@ def _hidden_among(shown: list[Path]) -> Iterator[Path]:
                 yield path / package.relative_to(real)
 
 
-def python_files() -> list[Path]:
-    """What this Python needs to start. Never a whole prefix, which may be a home or a project's folder."""
-    prefixes = dict.fromkeys(Path(prefix) for prefix in (sys.base_prefix, sys.prefix))
-    programs = dict.fromkeys(path.parent for path in _links(Path(sys.executable)))
-    parts = [prefix / part for prefix in prefixes for part in ("lib", "lib64", "pyvenv.cfg")]
+def python_files(
+    program: str = sys.executable, prefixes: Iterable[str] = (sys.base_prefix, sys.prefix)
+) -> list[Path]:
+    """What a Python needs to start. Never a whole prefix, which may be a home or a project's folder."""
+    programs = dict.fromkeys(path.parent for path in _links(Path(program)))
+    parts = [
+        Path(prefix, part) for prefix in dict.fromkeys(prefixes) for part in ("lib", "lib64", "pyvenv.cfg")
+    ]
     return [*programs, *parts]
 
 
@@ -86,14 +89,21 @@ def _links(path: Path) -> Iterator[Path]:
         yield from _links(Path(os.path.normpath(path.parent / path.readlink())))
 
 
+def sandbox_problem() -> str:
+    """Why no sandbox starts. Empty if one does."""
+    if shutil.which("bwrap") is None:
+        return "bubblewrap is not installed"
+    trial = subprocess.run(sandboxed(["true"]), env={}, capture_output=True, text=True, check=False)
+    return (trial.stderr.strip() or "no message") if trial.returncode else ""
+
+
 def require_sandbox() -> None:
     """Raise unless every program is installed and a sandbox really starts."""
     require_programs()
-    trial = subprocess.run(sandboxed(["true"]), env={}, capture_output=True, text=True, check=False)
-    if trial.returncode:
+    if problem := sandbox_problem():
         remedy = ubuntu_remedy() or "see docs/hosting.md"
         raise HostingError(
-            f"The sandbox does not start ({trial.stderr.strip() or 'no message'}), and no browser is hosted "
+            f"The sandbox does not start ({problem}), and no browser is hosted "
             f"without one. The system must allow user namespaces; {remedy}."
         )
 

@@ -1,0 +1,108 @@
+"""Noticing that a solver shows the player a target, or has them play another role."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from types import FrameType
+
+from inspect_ai.dataset import Sample
+from inspect_ai.model import ChatMessage
+from inspect_ai.solver import TaskState
+
+from .origins import is_tasks
+
+_SHOWS_TARGET = "The task's solver shows the main model a sample's target, so a person would see the answer."
+_OTHER_ROLE = (
+    "The task {}, so a person would play that role too, and see its instructions. "
+    'Have the task call get_model(role="NAME") there, and name a model for that role.'
+)
+# In digits, so that a change of case does not hide them.
+_MARK, _COPY_MARK = "7305119846201", "7305119846202"
+_NAMES_AN_ANSWER = re.compile("answer|solution|target|label|gold|correct|expected|truth", re.IGNORECASE)
+# A solver may use these without having taken them from the target.
+_COMMON_WORDS = ("true", "false", "none", "correct", "incorrect", "wrong", "right", "answer", "submit")
+_SHORTEST_TARGET = 4
+
+
+class LeakWatch:
+    """A target counts as shown only if it cannot have come from the input, a tool or a speaker.
+
+    With `marked`, the target is replaced by a mark that nothing else can hold. That finds the shortest ones
+    too, but spoils the score.
+    """
+
+    def __init__(self, sample: Sample, given: str, marked: bool) -> None:
+        targets = [sample.target] if isinstance(sample.target, str) else list(sample.target)
+        self.target_was_read = False
+        self._unseen = [
+            text
+            for text in (target.strip().lower() for target in targets)
+            if len(text) >= _SHORTEST_TARGET and text not in _COMMON_WORDS
+        ]
+        self.note_said(" ".join([given, *(sample.choices or [])]))
+        self._instructions: set[str] = set()
+        self._players_words = ""
+        if marked:
+            _mark(sample, targets)
+
+    def watch_reading(self, is_scoring: Callable[[], bool]) -> None:
+        def target(state: TaskState) -> object:
+            if not is_scoring() and is_tasks(sys._getframe(1).f_code.co_filename):
+                self.target_was_read = True
+            return state._target
+
+        TaskState.target = property(target)
+
+    def note_said(self, text: str) -> None:
+        self._unseen = [target for target in self._unseen if target not in text.lower()]
+
+    def note_players(self, text: str, arguments: Sequence[str]) -> None:
+        self.note_said(" ".join([text, *arguments]))
+        self._players_words = text.strip()
+
+    def refusal(self, messages: Sequence[ChatMessage], tools_text: str) -> str:
+        """For a call that would reach the player. Empty if all is well."""
+        return _SHOWS_TARGET if self._shows_target(messages, tools_text) else self._other_role(messages)
+
+    def _shows_target(self, messages: Sequence[ChatMessage], tools_text: str) -> bool:
+        results = "\n".join(_text(each) for each in messages if each.role == "tool")
+        written = "\n".join([tools_text, *(each.text for each in messages if each.role != "tool")]).lower()
+        if _MARK in results or _MARK in written or (_COPY_MARK in written and _COPY_MARK not in results):
+            return True
+        self.note_said(results)
+        if not self.target_was_read:
+            self.note_said(written)
+        return any(re.search(rf"(?<!\w){re.escape(target)}(?!\w)", written) for target in self._unseen)
+
+    def _other_role(self, messages: Sequence[ChatMessage]) -> str:
+        callers = {(frame.f_globals.get("__name__", ""), frame.f_code.co_name) for frame in _stack()}
+        in_tools = {function for module, function in callers if module == "inspect_ai.model._call_tools"}
+        if "call_tool" in in_tools and "agent_handoff" not in in_tools:
+            return _OTHER_ROLE.format("calls its main model from inside a tool")
+        instructions = {each.text for each in messages if each.role == "system"}
+        earlier, self._instructions = self._instructions, instructions
+        is_handed_back = self._players_words and any(
+            each.role == "user" and each.text.strip() == self._players_words for each in messages[-1:]
+        )
+        if is_handed_back and instructions != earlier:
+            return _OTHER_ROLE.format("has its main model answer its own words under other instructions")
+        return ""
+
+
+def _mark(sample: Sample, targets: list[str]) -> None:
+    sample.target = _MARK if isinstance(sample.target, str) else [_MARK]
+    for key, value in (sample.metadata or {}).items():
+        is_copy = isinstance(value, str | int | float) and str(value) in targets
+        if is_copy and _NAMES_AN_ANSWER.search(key):
+            sample.metadata[key] = _COPY_MARK if isinstance(value, str) else int(_COPY_MARK)
+
+
+def _text(result: ChatMessage) -> str:
+    return str(result.error.message if result.error else result.text)
+
+
+def _stack() -> Iterator[FrameType]:
+    frame: FrameType | None = sys._getframe()
+    while frame:
+        yield frame
+        frame = frame.f_back

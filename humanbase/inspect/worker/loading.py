@@ -1,0 +1,158 @@
+"""Finding a task, and giving its samples ids that no shuffle changes."""
+
+import ast
+import difflib
+import importlib
+import inspect
+import re
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from inspect_ai import Task
+from inspect_ai._eval.loader import _load_task_specs
+from inspect_ai._util import dotenv, entrypoints
+from inspect_ai._util.registry import registry_find, registry_info, registry_lookup
+from inspect_ai.dataset import Sample
+
+from . import models, reach
+from .line import Json
+from .origins import is_tasks, task_packages
+
+# Inspect imports these during its first evaluation, which would cost each sample a second or two.
+_IMPORTED_LATE = ("agent._acp.server", "agent._acp.connection", "hooks", "_display.rich.display")
+
+
+class UnusableError(Exception):
+    """The message says all."""
+
+
+@dataclass
+class Loaded:
+    """`samples` has each one's id, in natural order. `code` has the files of a task that is not installed."""
+
+    task: Task
+    samples: list[tuple[str, Sample]]
+    code: list[str]
+
+
+def load(order: Json) -> Loaded:
+    # Inspect would read keys from the nearest .env file.
+    dotenv.find_dotenv = lambda *_, **__: ""
+    models.install()
+    for name in _IMPORTED_LATE:
+        with suppress(ImportError):
+            importlib.import_module(f"inspect_ai.{name}")
+    with _samples_in_order_made() as made:
+        make = _from_file(Path(order["file"]), order["name"]) if order["file"] else _registered(order["name"])
+        task = _made_with(make, order["arguments"])
+    # An evaluation would import every installed extension, and their hooks may send transcripts away.
+    entrypoints._inspect_ai_eps_loaded_all = True
+    code = sorted({*reach.own_modules(), *filter(None, [order["file"]])})
+    return Loaded(task, _with_ids(list(task.dataset), made), code)
+
+
+def problem(error: BaseException, order: Json) -> str:
+    if isinstance(error, UnusableError):
+        return str(error)
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_tasks(frame.filename)]
+    place = f" in line {frames[-1].lineno} of {frames[-1].filename}" if frames else ""
+    remedy = "; install what it needs into that Python" if isinstance(error, ImportError) else ""
+    cause = f"{type(error).__name__}{place}: {str(error).strip()[:500]}"
+    name = order["file"] or order["name"]
+    return f"The task {name} could not be loaded by {sys.executable} ({cause}){remedy}."
+
+
+def _from_file(path: Path, name: str) -> Any:
+    # It stays on the path, for what the task imports later.
+    sys.path.insert(0, str(path.parent))
+    sys.dont_write_bytecode = True
+    names = _load_task_specs(path)
+    if not names:
+        raise UnusableError(f"{path} has no function that is marked @task.")
+    if name not in names and (name or len(names) > 1):
+        lack = f"has no task {name!r}" if name else "has several tasks"
+        raise UnusableError(f"{path} {lack}; write {path.name}@NAME, with one of {', '.join(names)}.")
+    return registry_lookup("task", name or names[0])
+
+
+def _registered(name: str) -> Any:
+    package, _, short = name.rpartition("/")
+    task_packages.add(package)
+    for module in _modules_that_give(package, short):
+        importlib.import_module(module)
+    if make := registry_lookup("task", name):
+        return make
+    entrypoints.ensure_entry_points()
+    known = [registry_info(each).name for each in registry_find(lambda info: info.type == "task")]
+    close = [each for each in known if each.endswith(f"/{name}")] or difflib.get_close_matches(name, known, 3)
+    remedy = (
+        f"did you mean {' or '.join(close)}?" if close else "give a name such as PACKAGE/TASK, or a file."
+    )
+    raise UnusableError(f"{sys.executable} has no Inspect task {name!r}; {remedy}")
+
+
+def _modules_that_give(package: str, name: str) -> Iterator[str]:
+    """Inspect would import all of a package's tasks. For Inspect Evals, that takes 2 s and 140 MB more."""
+    for entry in entry_points(group="inspect_ai", name=package):
+        spec = find_spec(entry.module)
+        if spec and spec.origin and spec.origin.endswith(".py"):
+            for node in ast.parse(Path(spec.origin).read_bytes()).body:
+                is_import = isinstance(node, ast.ImportFrom) and not node.level
+                if is_import and name in [alias.name for alias in node.names]:  # type: ignore[attr-defined]
+                    yield node.module  # type: ignore[attr-defined]
+
+
+def _made_with(make: Any, arguments: Json) -> Task:
+    """Inspect only warns of an argument that the task does not take."""
+    signature = inspect.signature(make)
+    try:
+        signature.bind_partial(**arguments)
+        signature.bind(**arguments)
+    except TypeError as error:
+        takes = ", ".join(signature.parameters) or "none"
+        name = registry_info(make).name
+        raise UnusableError(
+            f"The arguments do not fit the task {name} ({error}); it takes {takes}."
+        ) from None
+    task = make(**arguments)
+    if not isinstance(task, Task):
+        raise UnusableError(f"{registry_info(make).name} does not return a Task.")
+    return task
+
+
+@contextmanager
+def _samples_in_order_made() -> Iterator[list[Sample]]:
+    made: list[Sample] = []
+    real = Sample.__init__
+
+    def note(self: Sample, *arguments: Any, **options: Any) -> None:
+        real(self, *arguments, **options)
+        made.append(self)
+
+    Sample.__init__ = note
+    try:
+        yield made
+    finally:
+        Sample.__init__ = real
+
+
+def _with_ids(samples: list[Sample], made: list[Sample]) -> list[tuple[str, Sample]]:
+    """Inspect numbers samples without ids as they lie after a shuffle. We number them as they were made."""
+    place = {id(sample): number for number, sample in enumerate(made)}
+    samples.sort(key=lambda sample: place.get(id(sample), len(made)))
+    for number, sample in enumerate(samples, start=1):
+        if sample.id is None:
+            sample.id = number
+    return sorted(((str(sample.id), sample) for sample in samples), key=lambda pair: _natural(pair[0]))
+
+
+def _natural(text: str) -> tuple[list[Any], str]:
+    parts = re.split(r"([0-9]+)", text)
+    return [int(part) if at % 2 else part for at, part in enumerate(parts)], text
