@@ -59,6 +59,12 @@ class Pay:
         return Cost(fmean(paid), self.currency, self.usd_rate and self.usd_rate * fmean(paid), len(paid))
 
 
+def role_cost(cohort: Cohort) -> float | None:
+    """The mean in dollars for the models in other roles. None if there were none, or a price is unknown."""
+    costs = [one.run.result["role_cost"] for one in cohort.runs if "role_cost" in one.run.result]
+    return sum(costs) / len(cohort.runs) if costs and None not in costs else None
+
+
 def dollars_for_one(protocol: Protocol) -> float | None:
     """What one unit of the currency of pay is worth, if that is known."""
     return 1 if protocol.currency == DOLLAR else protocol.usd_rate

@@ -206,6 +206,10 @@ class Benchmark(ABC):
         """Those of `outcomes` that runs under these conditions have, perhaps with other words and units."""
         return self.outcomes
 
+    def starting_provenance(self, study: Study, conditions: Conditions) -> Provenance:
+        """Stored with every run that starts now, such as the grader or a time limit for all players."""
+        return Provenance()
+
     def verdict(self, run: Run) -> Grade | None:
         return self.result.of(run).verdict if run.result or run.status == "finished" else None
 
@@ -292,6 +296,10 @@ class Benchmark(ABC):
     def verify(self, study: Study, run: Run, events: list[Event]) -> bool:
         """Play the run again, and say whether that is possible. Raises if it differs from the record."""
         return False
+
+    def verify_packed(self, home: Study, pack: Study, run: Run, events: list[Event]) -> bool:
+        """The same for a run in a returned pack. No program or code that the pack names may be run."""
+        return self.verify(pack, run, events)
 
     def pack_warnings(self, study: Study, player: Player, part: Part) -> list[str]:
         """What may keep this person from playing their part on another computer."""

@@ -67,10 +67,13 @@ class LiveRun:
         provenance: Provenance | None = None,
     ) -> Self:
         """Resume the player's open run of this item, or start one. A participant gets the time limit."""
-        stored = provenance.stored() if provenance else {}
-        if player.kind == "human" and purpose in ("scored", "pilot"):
-            limit = find_benchmark(conditions.benchmark).table(study).time_limit_seconds
-            stored = (Provenance(time_limit_seconds=limit).stored() if limit else {}) | stored
+        benchmark = find_benchmark(conditions.benchmark)
+        usual = benchmark.starting_provenance(study, conditions)
+        stored = usual.stored()
+        is_assigned = player.kind == "human" and purpose in ("scored", "pilot")
+        if is_assigned and (limit := benchmark.table(study).time_limit_seconds):
+            stored |= Provenance(time_limit_seconds=min(limit, usual.time_limit_seconds or limit)).stored()
+        stored |= provenance.stored() if provenance else {}
         with study.database.write():
             runs = study.runs.find(
                 player_id=player.id, item=item, conditions=conditions.hash, purpose=purpose, status="open"

@@ -24,13 +24,15 @@ class Usage:
 class SystemNeeds:
     """The `packages` that a server lacks, by their names in Debian, and what its service will start.
 
-    `stop` has the humanbase commands that end whatever is running for the study now.
+    `stop` has the humanbase commands that end whatever is running for the study now. `keys` are the
+    environment variables that the service cannot do without.
     """
 
     packages: Sequence[str] = ()
     sandboxes: bool = False
     containers: bool = False
     stop: Sequence[str] = ()
+    keys: Sequence[str] = ()
 
 
 class Resources:

@@ -117,6 +117,10 @@ class ReplayError(StudyError):
     """A run is not what its events, or its benchmark's rules, say that it must be."""
 
 
+class CannotReplayError(StudyError):
+    """This machine lacks what it takes to play a run again. That says nothing against the run."""
+
+
 def check_result(stored: Json, expected: Json, source: str) -> None:
     for name, value in expected.items():
         if stored.get(name) != value:

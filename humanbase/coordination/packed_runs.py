@@ -34,7 +34,7 @@ def _check_run(home: Study, pack: Study, run: Run) -> list[RunFinding]:
     try:
         check_history(run, events)
         benchmark.provenance.of(run)
-        benchmark.verify(pack, run, events)
+        benchmark.verify_packed(home, pack, run, events)
         claimed, graded = benchmark.verdict(run), benchmark.grade_again(home, pack, run)
     except Exception as error:
         if not (is_explained(error) or isinstance(error, ValueError | LookupError)):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from humanbase.benchmark.interface import find_benchmark
-from humanbase.benchmark.run_data import EndEvent, ReplayError, check_result
+from humanbase.benchmark.run_data import CannotReplayError, EndEvent, ReplayError, check_result
 from humanbase.errors import is_explained
 from humanbase.interrupts import interrupt_held
 from sessions import Event, Run, Study
@@ -15,11 +15,15 @@ from sessions.record.runs import Conditions
 
 @dataclass
 class Verification:
-    """Runs are counted by benchmark. Those that cannot be played again are only `checked`."""
+    """Runs are counted by benchmark. Those that cannot be played again are only `checked`.
+
+    `hindrances` says, by fingerprint, why runs could not be played again on this machine.
+    """
 
     problems: list[str]
     replayed: Counter[str] = field(default_factory=Counter)
     checked: Counter[str] = field(default_factory=Counter)
+    hindrances: dict[str, str] = field(default_factory=dict)
 
 
 def verify_study(study: Study, track: Callable[[list[str]], Iterable[str]] = iter) -> Verification:
@@ -33,14 +37,21 @@ def verify_study(study: Study, track: Callable[[list[str]], Iterable[str]] = ite
                     _check_conditions(run, study.runs.conditions(run.conditions))
                     intact.add(run.conditions)
                 check_history(run, events)
-                benchmark = find_benchmark(run.benchmark)
-                counts = found.replayed if benchmark.verify(study, run, events) else found.checked
+                counts = found.replayed if _replays(study, run, events, found.hindrances) else found.checked
                 counts[run.benchmark] += 1
         except Exception as error:
             if not (is_explained(error) or isinstance(error, ValueError)):
                 raise
             found.problems.append(f"Run {run_id}: {str(error).rstrip('.')}.")
     return found
+
+
+def _replays(study: Study, run: Run, events: list[Event], hindrances: dict[str, str]) -> bool:
+    try:
+        return run.conditions not in hindrances and find_benchmark(run.benchmark).verify(study, run, events)
+    except CannotReplayError as error:
+        hindrances[run.conditions] = str(error)
+        return False
 
 
 def _file_problems(study: Study) -> Iterator[str]:

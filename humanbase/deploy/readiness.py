@@ -1,8 +1,13 @@
 """What a study still lacks before real people take part."""
 
+import re
+
 from humanbase.benchmark.interface import Finding, benchmarks_in_use
 from humanbase.benchmark.resources import resources_of
+from humanbase.deploy.deployment import SETTINGS_FOLDER, Deployment
+from humanbase.deploy.system import System
 from humanbase.errors import is_explained
+from humanbase.formats import listed
 from sessions import Study, StudyError
 from sessions.people.consent import consent_text
 from sessions.people.person import participants
@@ -24,6 +29,22 @@ def still_missing(study: Study) -> list[Finding]:
     }
     found = [Finding("note", subject, text) for subject, text in notes.items() if text]
     return [*_consent(study), *found, *_benchmarks(study)]
+
+
+def missing_keys(system: System, deployment: Deployment) -> list[Finding]:
+    """The service has none of the variables of the shell that deploys it."""
+    file, keys = SETTINGS_FOLDER / "environment", deployment.needs.keys
+    try:
+        written = system.read(file) if keys else ""
+    except PermissionError:
+        return [Finding("note", "keys", f"{file} must set {listed(keys)}; only root can check that.")]
+    return [
+        Finding(
+            "FAIL", "keys", f"The service needs {key}; write {key}=VALUE into {file}, readable only by root."
+        )
+        for key in keys
+        if not re.search(rf"^\s*{re.escape(key)}\s*=\s*\S", written, re.MULTILINE)
+    ]
 
 
 def _consent(study: Study) -> list[Finding]:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -140,7 +140,7 @@ class _Release:
     def tables(self) -> dict[str, TableRows]:
         found = tables_of(self._study, self._runs)
         reports = [report_of(each) for each in installed_benchmarks(self._study)]
-        own = [name for report in reports for name in report.export_tables]
+        own = {name: table for report in reports for name, table in report.export_tables.items()}
         step_columns = (*_STEP_COLUMNS, *(_PAGE_COLUMNS if self.has_pages else ()))
         roster = Column("roster", "json", "The roster columns that the coordinator kept.")
         added = (
@@ -151,7 +151,7 @@ class _Release:
         tables = {
             "runs": TableRows((*found["runs"].columns, *added), self._run_rows(found["runs"])),
             "players": TableRows((*found["players"].columns, roster), self._players(found["players"].rows)),
-            **{name: self._without_text(found[name]) for name in own},
+            **{name: self._without_text(found[name], table.never_released) for name, table in own.items()},
             "steps": TableRows(step_columns, (row for run in self._runs() for row in self._steps(run))),
             "answers": TableRows(found["answers"].columns, self._answers()),
             "conditions": found["conditions"],
@@ -180,7 +180,7 @@ class _Release:
             return self.withholding.without_addresses(value.encode(errors="replace").decode())
         return value
 
-    def _without_text(self, table: TableRows) -> TableRows:
+    def _without_text(self, table: TableRows, never: Sequence[str]) -> TableRows:
         keep, names = self.withholding.keep, table.free_text
         by_machines = {run.id for run in self._study.runs.stream() if run.player_id in self._machines}
         rows = (
@@ -189,7 +189,7 @@ class _Release:
             else row | {name: keep(TASK_TEXT, row.get(name)) for name in names}
             for row in table.rows
         )
-        return TableRows(table.columns, rows)
+        return TableRows([column for column in table.columns if column.name not in never], rows)
 
     def _run_rows(self, table: TableRows) -> Iterator[Json]:
         keep = self.withholding.keep
@@ -241,12 +241,14 @@ class _Release:
                 picture, url = keep(TASK_TEXT, picture), keep(TASK_TEXT, url)
             if step.shows_address:
                 picture = keep("site-addresses", picture)
-            text = keep(TASK_TEXT, step.text) if is_person or step.is_raw else step.text or None
+            is_held = is_person or step.is_raw or step.shows_answers
+            text = keep(TASK_TEXT, step.text) if is_held else step.text or None
             if step.is_raw and text:
                 # A whole event may also hold a reason or a reported problem.
                 text = keep(PERSONAL_TEXT, text)
             holds = TASK_TEXT if step.reply_holds == FREE_TEXT else step.reply_holds
             reply = keep(holds, step.reply) if holds and (is_person or holds != TASK_TEXT) else step.reply
+            reply = keep(TASK_TEXT, reply) if step.shows_answers else reply
             shown = {"screenshot": picture and self._copy_picture(picture, run, number), "url": url}
             yield step._asdict() | shown | {"run_id": run.id, "step": number, "reply": reply, "text": text}
 

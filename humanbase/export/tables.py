@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from humanbase.analysis.standing import Rulings
 from humanbase.benchmark.interface import find_benchmark, installed_benchmarks
-from humanbase.reports.benchmark_report import Column, ExportTable, report_of
+from humanbase.reports.benchmark_report import Column, report_of
 from humanbase.reports.rows import PLAYER, PLAYER_KIND, RUN_ID, run_columns, run_row
 from sessions import Run, Study
 from sessions.people.answers import answer_rows
@@ -88,14 +88,17 @@ def tables_of(study: Study, runs: Callable[[], Iterator[Run]]) -> dict[str, Tabl
     notes = filter(None, (report_of(benchmark).omitted_note for benchmark in found))
     reply = Column("reply", "json", " ".join(["The reply shown.", *notes]))
 
-    def rows_of(table: ExportTable, benchmark: str) -> Iterator[Json]:
-        return (row for run in runs() if run.benchmark == benchmark for row in table.rows(study, run))
+    def rows_of(name: str) -> Iterator[Json]:
+        """Benchmarks that use the same name share the table."""
+        for run in runs():
+            if table := report_of(find_benchmark(run.benchmark)).export_tables.get(name):
+                yield from table.rows(study, run)
 
     return {
         "players": TableRows(_PLAYERS, _players(study, rulings)),
         "runs": TableRows(run_columns(*(each.name for each in found)), run_rows),
         **{
-            name: TableRows(table.columns, rows_of(table, benchmark.name), table.free_text)
+            name: TableRows(table.columns, rows_of(name), table.free_text)
             for benchmark in found
             for name, table in report_of(benchmark).export_tables.items()
         },

@@ -8,12 +8,12 @@ from dataclasses import replace
 from humanbase.benchmark.interface import find_benchmark
 from humanbase.benchmark.live_run import LiveRun
 from humanbase.benchmark.resources import resources_of
-from humanbase.errors import UserError, is_explained
+from humanbase.errors import is_explained
 from humanbase.participants.exposure import note_exposure
 from humanbase.participants.journey import Journey, Step
 from humanbase.participants.pages import BACK, DECLINE, LEAVE, NEXT, STOP, TOO_SMALL, Page, Pages, live
 from sessions import Player, Study, StudyError
-from sessions.errors import StorageError
+from sessions.errors import OutOfTurnError, StorageError
 from sessions.people.answers import Form
 from sessions.people.assignment import Part
 from sessions.people.codes import CODE
@@ -322,20 +322,19 @@ class Visit:
 
 def open_next_item(study: Study, player: Player, part: Part) -> LiveRun:
     """A run that was begun goes on under its own conditions, whatever has changed in the study since."""
-    benchmark = find_benchmark(part.benchmark)
-    # They may take seconds to work out anew, which must not keep others from saving.
-    with suppress(StudyError, UserError):
-        benchmark.conditions(study)
+    benchmark, item = find_benchmark(part.benchmark), items_left(study, player, part)[0]
+    for run in assigned_runs(study, player, part.benchmark):
+        if run.item == item and run.status == "open":
+            return LiveRun(study, run.id)
+    # These may take seconds to work out anew, which must not keep others from saving.
+    scored, conditions = benchmark.pool(study).items, benchmark.conditions(study)
+    if item not in scored:
+        raise StudyError(
+            f"Your next {benchmark.item_name}, {item!r}, is no longer in the study's protocol; "
+            "ask the coordinator to put it back."
+        )
     with study.database.write():
-        item = items_left(study, player, part)[0]
-        for run in assigned_runs(study, player, part.benchmark):
-            if run.item == item and run.status == "open":
-                return LiveRun(study, run.id)
-        if item not in benchmark.pool(study).items:
-            raise StudyError(
-                f"Your next {benchmark.item_name}, {item!r}, is no longer in the study's protocol; "
-                "ask the coordinator to put it back."
-            )
-        conditions = benchmark.conditions(study)
+        if item not in items_left(study, player, part):
+            raise OutOfTurnError(f"This {benchmark.run_name} has just been finished in another window.")
         note_exposure(study, player, conditions, [item])
         return LiveRun.open(study, player, item, conditions, assigned_purpose(player))

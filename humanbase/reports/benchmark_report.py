@@ -30,11 +30,15 @@ class Column(NamedTuple):
 
 
 class ExportTable(NamedTuple):
-    """`rows` gives those of one run. A data release leaves out the columns named in `free_text`."""
+    """`rows` gives those of one run.
+
+    A data release has people's `free_text` only if asked to, and never the columns in `never_released`.
+    """
 
     columns: Sequence[Column]
     rows: Callable[[Study, Run], Iterable[Json]]
     free_text: Sequence[str] = ()
+    never_released: Sequence[str] = ()
 
 
 class RunStep(NamedTuple):
@@ -54,6 +58,8 @@ class RunStep(NamedTuple):
     shows_address: bool = False
     # `text` is a whole event, which may hold anything, also for a machine.
     is_raw: bool = False
+    # `text` and `reply` may give a task's answers away, so a machine's are held back as a person's are.
+    shows_answers: bool = False
 
 
 class ExportFormat(NamedTuple):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from humanbase.analysis.cohorts import Cohort
 from humanbase.analysis.comparison import Section
-from humanbase.analysis.costs import DOLLAR
+from humanbase.analysis.costs import DOLLAR, role_cost
 from humanbase.formats import UNKNOWN, duration, listed, price
 from humanbase.reports.charts import Chart, Pen, as_svg, canvas, ticks
 from humanbase.reports.notation import notation
@@ -26,13 +26,15 @@ def _players(section: Section) -> list[Cohort]:
     """Nobody, unless some money is known or there are two times to compare."""
     players = [each for each in section.cohorts if each.kind != "policy"]
     timed = sum(each.median_seconds is not None for each in players)
-    return players if timed > 1 or any(map(section.pay.cost, players)) else []
+    has_money = any(section.pay.cost(each) or role_cost(each) for each in players)
+    return players if timed > 1 or has_money else []
 
 
 def cost_table(section: Section) -> ResultTable | None:
     if not (players := _players(section)):
         return None
     item, rows = section.benchmark.item_name, []
+    has_roles = any(one.run.result.get("role_calls") for each in players for one in each.runs)
     for cohort in players:
         money = Cell(UNKNOWN, "no pay stated" if cohort.people else "no price known")
         if cost := section.pay.cost(cohort):
@@ -43,6 +45,7 @@ def cost_table(section: Section) -> ResultTable | None:
         figures: list[Cell | str] = [
             estimate(cohort, section.outcome),
             money,
+            *[_on_roles(cohort)] * has_roles,
             duration(cohort.median_seconds),
         ]
         rows.append(player_row(cohort, [f"{len(cohort.items):,}", *figures]))
@@ -56,8 +59,16 @@ def cost_table(section: Section) -> ResultTable | None:
         caption += " A model's is what its tokens cost at the prices on record."
     if len({frozenset(each.items) for each in players}) > 1:
         caption += f" These players did not all have the same {item}s."
-    headings = ("Player", f"{item.title()}s", section.outcome.title.capitalize(), "Money", "Time")
+    if has_roles:
+        caption += " What the models in other roles cost, such as a customer or a grader, comes on top."
+    money_headings = ("Money", "Other roles") if has_roles else ("Money",)
+    headings = ("Player", f"{item.title()}s", section.outcome.title.capitalize(), *money_headings, "Time")
     return ResultTable(_TITLE, headings, rows, caption)
+
+
+def _on_roles(cohort: Cohort) -> Cell:
+    cost = role_cost(cohort)
+    return Cell(UNKNOWN, "no price known") if cost is None else Cell(price(cost))
 
 
 def cost_json(section: Section, cohort: Cohort) -> Json:
@@ -66,7 +77,7 @@ def cost_json(section: Section, cohort: Cohort) -> Json:
         "cost": cost and cost.amount,
         "cost_currency": cost and cost.currency,
         "cost_usd": cost and cost.dollars,
-    }
+    } | ({} if (on_roles := role_cost(cohort)) is None else {"role_cost_usd": on_roles})
 
 
 def cost_chart(section: Section, pen: Mapping[str, Pen]) -> Chart | None:

@@ -14,6 +14,7 @@ from sessions.protocol.protocol import ListedModel
 class TurnBenchmark(Benchmark):
     """Its environment gives it a person's screen, a model's loop, `stdio`, MCP, replay and `verify`."""
 
+    report: str | None = "humanbase.reports.turns:TurnReport"
     model_loop: str | None = "humanbase.turns.loop:TurnLoop"
 
     @abstractmethod

@@ -12,7 +12,7 @@ from humanbase.deploy.check import check_from_outside
 from humanbase.deploy.deployment import APPARMOR_PROFILE, PLACES, SERVICE_USER, Deployment, Domain, template
 from humanbase.deploy.plan import install_steps, undo_steps
 from humanbase.deploy.programs import PROFILE, program_steps
-from humanbase.deploy.readiness import still_missing
+from humanbase.deploy.readiness import missing_keys, still_missing
 from humanbase.deploy.system import Step, System
 from humanbase.errors import UserError
 from humanbase.formats import printable
@@ -107,7 +107,8 @@ def _needs(benchmarks: Sequence[Benchmark], study: Study | None) -> SystemNeeds:
     each = [resources_of(benchmark).system_needs(study) for benchmark in benchmarks]
     packages = [package for one in each for package in one.packages]
     sandboxes, containers = any(one.sandboxes for one in each), any(one.containers for one in each)
-    return SystemNeeds(packages, sandboxes, containers, [command for one in each for command in one.stop])
+    stop, keys = [line for one in each for line in one.stop], [key for one in each for key in one.keys]
+    return SystemNeeds(packages, sandboxes, containers, stop, keys)
 
 
 def _write_files(study: Study, deployment: Deployment, out: Path) -> None:
@@ -122,12 +123,13 @@ def _write_files(study: Study, deployment: Deployment, out: Path) -> None:
     click.echo(
         f"Nothing else was changed. The user {deployment.user} must own the study and {deployment.backups}."
     )
-    _show("Still missing for a real study:", still_missing(study))
+    _show("Still missing for a real study:", [*still_missing(study), *missing_keys(System(), deployment)])
 
 
 def _install(system: System, study: Study, deployment: Deployment, yes: bool) -> None:
-    if faults := [finding for finding in still_missing(study) if finding.level == "FAIL"]:
-        _show("Still missing for a real study:", still_missing(study))
+    missing = [*still_missing(study), *missing_keys(system, deployment)]
+    if faults := [finding for finding in missing if finding.level == "FAIL"]:
+        _show("Still missing for a real study:", missing)
         raise UserError(f"Nothing was changed, because the study cannot be served yet. {faults[0].text}")
     steps = install_steps(system, deployment)
     if (server := ServerNote.read(study)).connected and steps:

@@ -205,4 +205,4 @@ def verify() -> None:
     for how, runs in (("replayed", found.replayed), ("checked", found.checked)):
         counts += [f"Runs of {find_benchmark(name).title} {how}: {count}." for name, count in runs.items()]
     click.echo(" ".join(["The record is sound.", *counts]))
-    say(*missing_notices(study))
+    say(*missing_notices(study), *dict.fromkeys(found.hindrances.values()))
