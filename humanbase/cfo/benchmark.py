@@ -5,12 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from humanbase.benchmark.interface import Benchmark, Effort, Metric, Practice, Training, Variant
+from humanbase.benchmark.interface import Effort, Metric, Practice, Training, Variant
 from humanbase.benchmark.run_data import Provenance
 from humanbase.cfo.assigned import TRAINING, month_reached
-from humanbase.cfo.conditions import CfoConditions, stored_conditions
+from humanbase.cfo.conditions import CfoConditions, prepared, stored_conditions
+from humanbase.cfo.environment import CfoEnvironment
 from humanbase.cfo.policies import outcome_ceilings, play_references
-from humanbase.cfo.record import check_against_rules
+from humanbase.cfo.record import check_books
 from humanbase.cfo.result import CfoResult
 from humanbase.cfo.scenarios import (
     cfo_conditions,
@@ -21,6 +22,8 @@ from humanbase.cfo.scenarios import (
 )
 from humanbase.cfo.settings import CfoSettings
 from humanbase.formats import counted
+from humanbase.turns.benchmark import TurnBenchmark
+from humanbase.turns.environment import AskRole, Environment
 from sessions import Event, Player, Run, Study, StudyError
 from sessions.people.assignment import Part, Pool
 from sessions.record.recorder import COMMAND
@@ -29,7 +32,7 @@ from sessions.record.values import Json
 from sim_core import SimulationError
 
 
-class CfoBenchmark(Benchmark):
+class CfoBenchmark(TurnBenchmark):
     title = "CFO simulation"
     short_title = "CFO"
     known_as = "EnterpriseArena"
@@ -68,6 +71,7 @@ class CfoBenchmark(Benchmark):
     report = "humanbase.cfo.report.sections:CfoReport"
     replay = "humanbase.cfo.replay:CfoReplay"
     model_loop = "humanbase.cfo.agent.batch:CfoLoop"
+    outside_player = "humanbase.cfo.agent.outside:OutsideCfo"
 
     def pool(self, study: Study) -> Pool:
         check_scenario(study)
@@ -80,6 +84,12 @@ class CfoBenchmark(Benchmark):
 
     def training(self) -> Training:
         return TRAINING
+
+    def environment(self, study: Study, item: str, conditions: Conditions, ask: AskRole) -> CfoEnvironment:
+        return CfoEnvironment(prepared(conditions), int(item))
+
+    def step_limit(self, study: Study, conditions: Conditions) -> None:
+        return None
 
     def practice_in(self, study: Study) -> Sequence[Practice]:
         # A mistake in the scenario is reported when a run starts.
@@ -136,6 +146,6 @@ class CfoBenchmark(Benchmark):
     def add_reference_runs(self, study: Study, run: Run) -> None:
         play_references(study, int(run.item), stored_conditions(study, run.conditions), run.purpose)
 
-    def verify(self, study: Study, run: Run, events: list[Event]) -> bool:
-        check_against_rules(study, run, events)
-        return True
+    def _check_ending(self, environment: Environment, run: Run, events: list[Event]) -> None:
+        assert isinstance(environment, CfoEnvironment)
+        check_books(environment.episode.truth(), run, events)

@@ -25,6 +25,15 @@ class CfoConditions:
         return cls(Conditions.of("cfo", label, conditions), rules)
 
 
+_prepared: dict[str, CfoConditions] = {}
+
+
+def prepared(conditions: Conditions) -> CfoConditions:
+    if conditions.hash not in _prepared:
+        _prepared[conditions.hash] = CfoConditions.of(conditions.data)
+    return _prepared[conditions.hash]
+
+
 @lru_cache(maxsize=32)
 def stored_conditions(study: Study, conditions: str) -> CfoConditions:
     return CfoConditions.of(study.runs.conditions(conditions).data)

@@ -1,43 +1,21 @@
 """How a CFO run stands in the record: its exchanges and its result."""
 
-from collections.abc import Iterable
-
-from humanbase.benchmark.run_data import ReplayError, Stored, check_result
+from humanbase.benchmark.run_data import ReplayError, check_result
 from humanbase.cfo.conditions import stored_conditions
 from humanbase.cfo.result import CfoResult
 from sessions import Event, Run, Study
 from sessions.record.recorder import COMMAND, END
-from sim_core import Desk, Episode
+from sim_core import Desk
 from sim_core.engine.truth import Truth
-from sim_core.messages.commands import Command, parse_command
+from sim_core.messages.commands import Command
 from sim_core.messages.replies import Outcome, Reply
 
-REFUSED = "refused"
-
 Exchange = tuple[Command, Reply]
-
-
-class Refusal(Stored):
-    sent: str
-    error: str
 
 
 def as_stored(exchange: Exchange) -> tuple[str, str]:
     command, reply = exchange
     return command.model_dump_json(exclude_none=True), reply.model_dump_json()
-
-
-def replay(episode: Episode, commands: Iterable[Event]) -> list[Exchange]:
-    """Send stored commands to a fresh episode, comparing each reply with the stored one."""
-    exchanges = []
-    for step, event in enumerate(commands, start=1):
-        if event.step != step:
-            raise ReplayError(f"command {step} is missing")
-        reply = episode.send(event.data)
-        if not reply.ok or reply.model_dump(mode="json") != event.reply:
-            raise ReplayError(f"the stored reply to command {step} is not what the rules give")
-        exchanges.append((parse_command(event.data), reply))
-    return exchanges
 
 
 def summary(truth: Truth) -> CfoResult:
@@ -62,18 +40,9 @@ def summary(truth: Truth) -> CfoResult:
     )
 
 
-def fresh_episode(study: Study, run: Run) -> Episode:
-    """The run's game, before its first command."""
-    return stored_conditions(study, run.conditions).rules.episode(int(run.item))
-
-
-def check_against_rules(study: Study, run: Run, events: list[Event]) -> None:
-    episode = fresh_episode(study, run)
-    replay(episode, (event for event in events if event.kind == COMMAND))
-    if (episode.outcome is not None) != (run.status == "finished"):
-        raise ReplayError(f"its status is stored as {run.status}, which its commands do not lead to")
+def check_books(truth: Truth, run: Run, events: list[Event]) -> None:
+    """`truth` is what the run's commands have led to."""
     if run.status in ("finished", "gave_up", "timed_out"):
-        truth = episode.truth()
         expected = summary(truth).stored()
         if CfoResult.of(run).owners_value is None:
             del expected["owners_value"]
@@ -90,6 +59,6 @@ def stored_truth(study: Study, run: Run) -> Truth | None:
 
 def stored_desk(study: Study, run: Run) -> Desk:
     """What the player had learned by their last command."""
-    episode = fresh_episode(study, run)
+    episode = stored_conditions(study, run.conditions).rules.episode(int(run.item))
     steps = ((event.data, Reply.model_validate(event.reply)) for event in study.runs.events(run.id, COMMAND))
     return Desk(episode.terms, episode.observation, steps)

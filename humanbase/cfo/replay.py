@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from humanbase.cfo.record import REFUSED, Refusal, stored_desk, stored_truth
+from humanbase.cfo.record import stored_desk, stored_truth
 from humanbase.cfo.repeat import REPEAT
 from humanbase.cfo.result import CfoResult
 from humanbase.cfo.scenarios import scenario_of_run
 from humanbase.formats import counted, dollars, duration
 from humanbase.models.events import MODEL_CALL, MODEL_FAULT, ModelFault, thoughts
 from humanbase.reports.replay import Film, Frame, Replay, replay_of, who
+from humanbase.turns.record import REFUSED, Refusal
 from sessions import Event, Player, Run, Study
 from sessions.record.recorder import COMMAND
 from sim_core import Reply

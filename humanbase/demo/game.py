@@ -6,12 +6,12 @@ from importlib.resources import files
 from typing import Literal
 
 from humanbase.benchmark.run_data import Provenance, Stored
-from humanbase.cfo.agent.show_desk import DeskReply, send
 from humanbase.cfo.conditions import CfoConditions
 from humanbase.cfo.policies import play_policy
 from humanbase.cfo.replay import Entry, Story, read_story
 from humanbase.cfo.result import CfoResult
 from humanbase.cfo.run import CfoRun, open_cfo_run
+from humanbase.cfo.show_desk import asks_for_desk
 from sessions import Run, Study
 from sessions.record.values import Json
 from sim_core import conditions, load_scenario
@@ -48,13 +48,14 @@ def play_recording(study: Study, setting: CfoConditions) -> Story:
     # The clock would time the playback, and not the model.
     provenance = Provenance(interface="stdio", timed=False, played_back=True)
     run = open_cfo_run(study, player, SEED, setting, "demo", provenance=provenance)
-    played = [(run.observation.month, step, send(run, step.command)) for step in recorded_steps()]
+    played = [(run.observation.month, step, run.send_or_look(step.command)) for step in recorded_steps()]
     story = read_story(study, study.runs.get(run.id))
     months = []
     for number, month in enumerate(story.months, start=1):
         entries, on_record = [], iter(month.entries)
         for step, reply in ((step, reply) for sent_in, step, reply in played if sent_in == number):
-            done = Entry("tool", "Looked at the desk") if isinstance(reply, DeskReply) else next(on_record)
+            looked = reply.ok and asks_for_desk(step.command)
+            done = Entry("tool", "Looked at the desk") if looked else next(on_record)
             entries += [Entry("reasoning", step.reasoning), done]
         months.append(replace(month, entries=[*entries, *on_record], seconds=0))
     return replace(story, months=months)

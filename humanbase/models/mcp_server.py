@@ -8,8 +8,10 @@ from collections.abc import Awaitable, Callable, Mapping
 from importlib.metadata import version
 
 from mcp import types
-from mcp.server import Server, ServerRequestContext
+from mcp.server import NotificationOptions, Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
+from mcp.shared.exceptions import MCPError
 
 from humanbase.errors import explain, is_explained
 from humanbase.models.errors import INTERRUPTED
@@ -23,25 +25,37 @@ _BRIEFING = "read_briefing"
 def tool_server(
     instructions: str,
     in_the_briefing: str,
-    schemas: Mapping[str, Json],
+    schemas: Callable[[], Awaitable[Mapping[str, Json]]],
     opening: Callable[[], Awaitable[Json]],
     send: Callable[[Json], Awaitable[Json]],
 ) -> Server[object]:
-    """Arguments go to `send` unchecked, so that a mistake gets the reply that any player would get."""
+    """Arguments go to `send` unchecked, so that a mistake gets the reply that any player would get.
+
+    A reply with the key `commands` means that the tools have changed.
+    """
     about = f"Free: {in_the_briefing}. Read this first."
-    tools = [types.Tool(name=_BRIEFING, description=about, input_schema={"type": "object", "properties": {}})]
-    tools += [
-        types.Tool(name=name, description=schema.get("description"), input_schema=without_long_limits(schema))
-        for name, schema in schemas.items()
-    ]
+    briefing = types.Tool(
+        name=_BRIEFING, description=about, input_schema={"type": "object", "properties": {}}
+    )
+    listeners = InMemorySubscriptionBus()
 
     async def list_tools(
         _: ServerRequestContext[object], __: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=tools)
+        try:
+            commands = await schemas()
+        except Exception as error:
+            raise MCPError(types.INTERNAL_ERROR, explain(error)) from None
+        tools = [
+            types.Tool(
+                name=name, description=schema.get("description"), input_schema=without_long_limits(schema)
+            )
+            for name, schema in commands.items()
+        ]
+        return types.ListToolsResult(tools=[briefing, *tools])
 
     async def call_tool(
-        _: ServerRequestContext[object], call: types.CallToolRequestParams
+        context: ServerRequestContext[object], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
         command = {**(call.arguments or {}), "command": call.name}
         try:
@@ -50,6 +64,10 @@ def tool_server(
             if not is_explained(error):
                 raise
             reply = {"ok": False, "error": explain(error)}
+        if "commands" in reply:
+            # One way for each generation of the protocol.
+            await context.session.send_tool_list_changed()
+            await listeners.publish(ToolsListChanged())
         text = types.TextContent(type="text", text=json.dumps(reply, ensure_ascii=False))
         return types.CallToolResult(
             content=[text], structured_content=reply, is_error=not reply.get("ok", True)
@@ -61,6 +79,7 @@ def tool_server(
         instructions=instructions,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_subscriptions_listen=ListenHandler(listeners),
     )
 
 
@@ -68,7 +87,8 @@ async def serve_tools(server: Server[object]) -> None:
     """Serve on standard input and output until the client leaves."""
     signal.signal(signal.SIGINT, _stop_at_once)
     async with stdio_server() as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
+        options = server.create_initialization_options(NotificationOptions(tools_changed=True))
+        await server.run(incoming, outgoing, options)
 
 
 def _stop_at_once(*_: object) -> None:

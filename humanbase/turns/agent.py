@@ -5,7 +5,6 @@ replies from the record for as long as it has any, so it arrives at the same con
 """
 
 from collections import deque
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from humanbase.benchmark.run_data import ModelCounts
@@ -20,7 +19,7 @@ from humanbase.turns.commands import checked_command
 from humanbase.turns.environment import EnvironmentFaultError, RefusedError, Reply
 from humanbase.turns.prompts import PlainPrompts, Prompts
 from humanbase.turns.record import REFUSED, Opening, Refusal
-from sessions import Event, Study
+from sessions import Event
 from sessions.record.recorder import COMMAND
 from sessions.record.values import Json
 
@@ -40,15 +39,15 @@ class TurnAgent:
 
     model_type = RecordedModel
 
-    def __init__(self, study: Study, run: BaseTurnRun, client: ModelClient) -> None:
-        self._run, self._settings = run, client.model.settings
-        self._model = self.model_type(study, run, client)
-        self._recorded = deque(self._recorded_answers(study.runs.events(run.id)))
+    def __init__(self, run: BaseTurnRun, client: ModelClient) -> None:
+        self.run, self._settings = run, client.model.settings
+        self._model = self.model_type(run.study, run, client)
+        self._recorded = deque(filter(None, map(self._recorded_answer, run.study.runs.events(run.id))))
         self._malformed = self._refused = self._steps = 0
 
     async def play(self, call_role: CallRole) -> None:
         """Play to the end. An environment's fault ends the run, and any other error leaves it open."""
-        run = self._run
+        run = self.run
         with self._model.playing():
             try:
                 opening = await run.start(call_role)
@@ -88,40 +87,40 @@ class TurnAgent:
         if self._recorded:
             answer = self._recorded.popleft()
         elif isinstance(command, Unreadable):
-            answer = Answer(self._run.refuse(*command), refused=True)
+            answer = Answer(self.run.refuse(*command), refused=True)
         else:
             # Any command may be the one that ends the run.
-            self._run.extra_result = self._counts()
-            step = self._run.next_step
-            reply = await self._run.answer(command)
-            answer = Answer(reply, refused=not reply.ok and self._run.next_step == step)
+            self.run.extra_result = self._counts()
+            step = self.run.next_step
+            reply = await self.run.answer(command)
+            answer = Answer(reply, refused=not reply.ok and self.run.next_step == step)
         self._steps += not answer.refused
         if answer.reply.commands is not None:
             self._commands = answer.reply.commands
         return answer
 
     def _with_warning(self, news: list[Message]) -> list[Message]:
-        limit = self._run.step_limit
+        limit = self.run.step_limit
         if limit and (left := limit - self._steps) <= _WARN_AT_STEPS_LEFT:
             news[-1]["content"] += f"\n\n(You have {counted(left, 'step')} left.)"
         return news
 
-    def _recorded_answers(self, events: Sequence[Event]) -> Iterator[Answer]:
-        for event in events:
-            if event.kind == COMMAND and event.step:
-                yield Answer(self._run.history.exchanges[event.step - 1][1])
-            elif event.kind == REFUSED:
-                yield Answer(self._run.refusal(Refusal.read(event.data).error), refused=True)
+    def _recorded_answer(self, event: Event) -> Answer | None:
+        if event.kind == COMMAND and event.step:
+            return Answer(self.run.history.exchanges[event.step - 1][1])
+        if event.kind == REFUSED:
+            return Answer(self.run.refusal(Refusal.read(event.data).error), refused=True)
+        return None
 
     def _prompts(self, opening: Opening) -> Prompts:
         return PlainPrompts(opening, self._settings.mode)
 
     def _conversation_is_over(self) -> bool:
-        return self._run.status != "open"
+        return self.run.status != "open"
 
     async def _when_stuck(self) -> None:
-        self._run.extra_result = self._counts()
-        self._run.give_up(f"{RETRIES_AFTER_A_BAD_REPLY + 1} replies in a row held no command that could run.")
+        self.run.extra_result = self._counts()
+        self.run.give_up(f"{RETRIES_AFTER_A_BAD_REPLY + 1} replies in a row held no command that could run.")
 
     def _is_well_formed(self, command: Json) -> bool:
         try:

@@ -27,7 +27,7 @@ class BaseTurnRun(LiveRun, ABC):
     def __init__(self, study: Study, run_id: str, *, monotonic: Callable[[], float] | None = None) -> None:
         # Taking over comes first, so that no other window adds a command after these are read.
         super().__init__(study, run_id, monotonic=monotonic)
-        self.history = History.of(study.runs.events(run_id))
+        self.history = History.read(study, run_id)
         self.step_limit = Provenance.of(study.runs.get(run_id)).step_limit
         # What a client wants stored beside the result, such as a model's count of malformed replies.
         self.extra_result = Stored()
@@ -78,24 +78,25 @@ class BaseTurnRun(LiveRun, ABC):
     def refusal(self, error: str) -> Reply:
         return Reply(ok=False, error=error)
 
-    def give_up(self, reason: str) -> None:
-        self._note_break()
-        self._end("gave_up", Result(reason=reason))
-
     def end_by_fault(self, reason: str) -> None:
         """The run enters no result, and its item is played again."""
         self._end("technical_fault", Result(reason=reason))
 
-    def _keep_step(self, command: Json, reply: Reply, result: Result | None) -> None:
+    def _keep_step(
+        self, command: Json, reply: Reply, result: Result | None, before_it: Callable[[], None] = lambda: None
+    ) -> None:
+        """`before_it` writes what belongs in the same transaction."""
+
+        def write() -> None:
+            before_it()
+            self._recorder.add_commands(self.next_step, [(command, reply.model_dump_json())])
+
         status: Status = "finished"
         if result is None and self.step_limit and self.steps_left == 1:
             reason = f"The limit of {counted(self.step_limit, 'step')} was reached."
             status, result = "timed_out", Result(reason=reason)
-        self._commit(lambda: self._write_step(command, reply), status, result)
+        self._commit(write, status, result)
         self.history.exchanges.append((command, reply))
-
-    def _write_step(self, command: Json, reply: Reply) -> None:
-        self._recorder.add_commands(self.next_step, [(command, reply.model_dump_json())])
 
     def _commit(self, write: Callable[[], None], status: Status, result: Result | None) -> None:
         """With a result, the run ends in the same transaction."""

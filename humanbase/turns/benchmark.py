@@ -4,8 +4,9 @@ from abc import abstractmethod
 from collections.abc import Mapping
 
 from humanbase.benchmark.interface import Benchmark
+from humanbase.benchmark.run_data import check_result
 from humanbase.turns.environment import AskRole, Environment
-from humanbase.turns.record import check_against_environment
+from humanbase.turns.record import check_steps
 from humanbase.turns.roles import RecordedRoles
 from sessions import Conditions, Event, Run, Study
 from sessions.protocol.protocol import ListedModel
@@ -16,6 +17,7 @@ class TurnBenchmark(Benchmark):
 
     report: str | None = "humanbase.reports.turns:TurnReport"
     model_loop: str | None = "humanbase.turns.loop:TurnLoop"
+    outside_player = "humanbase.turns.outside:OutsidePlayer"
 
     @abstractmethod
     def environment(self, study: Study, item: str, conditions: Conditions, ask: AskRole) -> Environment:
@@ -33,7 +35,12 @@ class TurnBenchmark(Benchmark):
         roles = RecordedRoles(events)
         environment = self.environment(study, run.item, study.runs.conditions(run.conditions), roles.ask)
         try:
-            check_against_environment(environment, roles, run, events)
+            check_steps(environment, roles, run, events)
+            self._check_ending(environment, run, events)
         finally:
             environment.close()
         return True
+
+    def _check_ending(self, environment: Environment, run: Run, events: list[Event]) -> None:
+        if run.status == "finished" and (result := environment.result()):
+            check_result(run.result, result.stored(), "its commands give")

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 
-from humanbase.turns.environment import RefusedError
+from humanbase.turns.environment import EnvironmentFaultError, RefusedError
 from sessions.record.values import Json
 
 _LONGEST_PROBLEM = 500
@@ -14,6 +14,7 @@ def checked_command(command: object, schemas: Mapping[str, Json]) -> Json:
     # It takes 0.1 s to import.
     from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match
+    from referencing import Registry
 
     name = command.get("command") if isinstance(command, dict) else None
     if not isinstance(command, dict) or not isinstance(name, str):
@@ -29,7 +30,13 @@ def checked_command(command: object, schemas: Mapping[str, Json]) -> Json:
     arguments = {key: value for key, value in command.items() if key != "command"}
     # An argument that is misspelt must not be passed over in silence.
     schema = {"additionalProperties": False, **schemas[name]}
-    if problem := best_match(Draft202012Validator(schema).iter_errors(arguments)):
+    try:
+        # With an empty registry, no reference is fetched from the network.
+        problem = best_match(Draft202012Validator(schema, registry=Registry()).iter_errors(arguments))
+    except Exception as error:
+        cause = str(error).partition("\n")[0][:_LONGEST_PROBLEM]
+        raise EnvironmentFaultError(f"The schema of the command {name} is not valid ({cause}).") from None
+    if problem:
         where = ".".join(map(str, [name, *problem.absolute_path]))
         raise RefusedError(f"In {where}, {problem.message[:_LONGEST_PROBLEM]}.")
     return command

@@ -42,21 +42,21 @@ class TurnLoop(ModelLoop):
             batch.spent_on_roles.add(completion)
             return completion
 
-        agent, run_id = await self.agent(batch, job)
+        agent = await self.agent(batch, job)
         try:
             await agent.play(call_role)
         except EnvironmentFaultError as fault:
             raise _for_the_batch(fault) from None
-        result = Result.of(batch.study.runs.get(run_id))
+        result = Result.of(batch.study.runs.get(agent.run.id))
         never_valid = result.malformed_replies and result.malformed_replies == result.model_calls
         if never_valid and batch.client.model.settings.mode == "tools":
             batch.progress.say(f"No reply on {job} held a valid tool call; this model may need --mode text.")
-        return run_id
+        return agent.run.id
 
-    async def agent(self, batch: Batch, job: Job) -> tuple[TurnAgent, str]:
-        """Open or resume the job's run. Returns who plays it, and its id."""
+    async def agent(self, batch: Batch, job: Job) -> TurnAgent:
+        """The player of the job's run, which is opened or resumed."""
         run = TurnRun.open(batch.study, batch.player, job.item, job.conditions, job.purpose, batch.provenance)
-        return TurnAgent(batch.study, run, batch.client), run.id
+        return TurnAgent(run, batch.client)
 
 
 def _for_the_batch(fault: EnvironmentFaultError) -> UserError:

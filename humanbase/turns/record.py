@@ -1,13 +1,15 @@
 """How a run in turns stands in the record, and playing it again from there."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Self, TypeVar
 
-from humanbase.benchmark.run_data import ReplayError, Stored, check_result
+from humanbase.benchmark.run_data import ReplayError, Stored
 from humanbase.turns.environment import Environment, RefusedError, Reply
 from humanbase.turns.roles import RecordedRoles
-from sessions import Event, Run
+from sessions import Event, Run, Study
 from sessions.record.recorder import COMMAND
 from sessions.record.values import Json
 
@@ -64,6 +66,10 @@ class History:
                 history.exchanges.append((event.data, Reply.read(event.reply)))
         return history
 
+    @classmethod
+    def read(cls, study: Study, run_id: str) -> Self:
+        return cls.of([*study.runs.events(run_id, OPENED), *study.runs.events(run_id, COMMAND)])
+
     @property
     def commands(self) -> dict[str, Json]:
         """Those that the player may send next."""
@@ -85,15 +91,18 @@ def play_again(environment: Environment, roles: RecordedRoles, history: History)
     opening = as_recorded(Opening.of(environment))
     if history.opening and opening != history.opening:
         raise ReplayError("its stored opening is not what the rules give")
-    for step, (command, stored) in enumerate(history.exchanges, start=1):
-        roles.begin(step, replay=True)
-        try:
-            is_same = as_recorded(take_step(environment, command)) == stored
-        except RefusedError:
-            is_same = False
-        if not is_same:
-            raise ReplayError(f"the stored reply to command {step} is not what the rules give")
+    for number, exchange in enumerate(history.exchanges, start=1):
+        roles.begin(number, replay=True)
+        send_again(partial(take_step, environment), number, exchange)
     return opening
+
+
+def send_again(step: Callable[[Json], Reply], number: int, stored: Exchange) -> None:
+    command, reply = stored
+    with suppress(RefusedError):
+        if as_recorded(step(command)) == reply:
+            return
+    raise ReplayError(f"the stored reply to command {number} is not what the rules give")
 
 
 def as_json(value: Stored) -> Json:
@@ -106,15 +115,12 @@ def as_recorded(value: _Stored) -> _Stored:
     return value.model_validate_json(value.model_dump_json())
 
 
-def check_against_environment(
-    environment: Environment, roles: RecordedRoles, run: Run, events: Sequence[Event]
-) -> None:
+def check_steps(environment: Environment, roles: RecordedRoles, run: Run, events: Sequence[Event]) -> None:
+    """The stored commands must bring the stored replies, and end the item if the run is finished."""
     history = History.of(events)
-    result = None
+    is_over = False
     if history.opening or history.exchanges:
         play_again(environment, roles, history)
-        result = environment.result()
-    if (result is not None) != (run.status == "finished"):
+        is_over = environment.result() is not None
+    if is_over != (run.status == "finished"):
         raise ReplayError(f"its status is stored as {run.status}, which its commands do not lead to")
-    if result is not None:
-        check_result(run.result, result.stored(), "its commands give")

@@ -1,31 +1,33 @@
-"""A model plays one CFO run.
+"""A model plays one CFO run, in a conversation for each month."""
 
-Each reply is committed before it is acted on. A resumed run goes through the same loop from month 1, taking
-replies from the record for as long as it has any, so it arrives at the same context and the same counts.
-"""
-
-from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from humanbase.benchmark.run_data import ModelCounts
-from humanbase.cfo.agent import show_desk
-from humanbase.cfo.agent.show_desk import DESK_SHOWN, SHOW_DESK, DeskReply, DeskShown, asks_for_desk
-from humanbase.cfo.record import REFUSED, Refusal
 from humanbase.cfo.run import CfoRun
 from humanbase.cfo.settings import CfoPlayerSettings
+from humanbase.cfo.show_desk import (
+    DESK_SHOWN,
+    SHOW_DESK,
+    DeskShown,
+    asks_for_desk,
+    desk_schema,
+    parse_show_desk,
+)
 from humanbase.models.client import ModelClient
 from humanbase.models.events import Message, ModelCall, ModelFault, ModelReply
 from humanbase.models.loop import RecordedModel
 from humanbase.models.modes import Mode, Unreadable, make_mode
 from humanbase.models.settings import RETRIES_AFTER_A_BAD_REPLY
-from sessions import Event, Study
-from sessions.record.recorder import COMMAND
+from humanbase.turns.agent import Answer, TurnAgent
+from humanbase.turns.environment import Reply
+from humanbase.turns.prompts import Prompts
+from humanbase.turns.record import Opening
+from sessions import Event
 from sessions.record.values import Json
 from sim_core.desk.text import desk_text
 from sim_core.errors import RefusalError
 from sim_core.messages.commands import ACTIONS, parse_command
-from sim_core.messages.replies import NoResult, Reply
 from sim_core.messages.schemas import tool_schemas
 from sim_core.messages.terms import Terms
 
@@ -49,112 +51,92 @@ class _CfoCounts(ModelCounts):
     forced_pass_months: list[int]
 
 
-class CfoAgent:
-    def __init__(self, study: Study, run: CfoRun, client: ModelClient, training: str = "") -> None:
+class _MonthPrompts:
+    def __init__(self, run: CfoRun, mode: Mode, memory: str, training: str) -> None:
+        self._run, self._mode, self._memory = run, mode, memory
+        self._system = system_message(run.briefing + training, mode, memory)
+        self.tools = mode.tools
+
+    def begin(self) -> tuple[list[Message], list[Message]]:
+        return [self._system], [month_opening(self._run, self._memory)]
+
+    def commands(self, reply: ModelReply) -> list[Json | Unreadable]:
+        return self._mode.commands(reply)
+
+    def turn(self, reply: ModelReply, answers: Sequence[Reply]) -> list[Message]:
+        return self._mode.turn(reply, [answer.model_dump_json() for answer in answers])
+
+
+class CfoAgent(TurnAgent):
+    """Every accepted command but an action uses up some of the month's allowance, so each month ends."""
+
+    model_type = _CfoModel
+    run: CfoRun
+
+    def __init__(
+        self,
+        run: CfoRun,
+        client: ModelClient,
+        training: str,
+        on_month: Callable[[int], None] = lambda _: None,
+    ) -> None:
         """`training` follows the briefing, for a model that is given the people's practice."""
-        self._run = run
-        self._model = _CfoModel(study, run, client)
-        self._memory = client.model.settings.own_as(CfoPlayerSettings).memory
+        super().__init__(run, client)
+        self._training, self._on_month = training, on_month
+        self._memory = self._settings.own_as(CfoPlayerSettings).memory
         # A run that began before there was `show_desk` goes on without it.
         first = self._model.first_call
-        self._with_desk = self._memory == "desk" and (
-            not first or SHOW_DESK in f"{first.system}{first.tools}"
-        )
-        self._mode = mode_for(client.model.settings.mode, run.desk.terms, with_desk=self._with_desk)
-        self._system = system_message(run.briefing + training, self._mode, self._memory)
-        self._recorded_replies = deque(
-            self._recorded_reply(event)
-            for event in study.runs.events(run.id)
-            if event.kind in (COMMAND, REFUSED, DESK_SHOWN)
-        )
-        self._looks = 0
-        self._month = 1
-        self._malformed = 0
-        self._refused = 0
+        run.may_look = self._memory == "desk" and (not first or SHOW_DESK in f"{first.system}{first.tools}")
+        self._month, self._looks, self._has_acted = 0, 0, False
         self._forced_months: list[int] = []
 
-    async def play(self, on_month: Callable[[int], None]) -> None:
-        """Play to the end. On any error the run stays open."""
-        with self._model.playing():
-            while self._run.status == "open":
-                await self._play_month()
-                on_month(self._run.desk.months_played)
+    def _prompts(self, opening: Opening) -> Prompts:
+        mode = mode_for(self._settings.mode, self.run.desk.terms, with_desk=self.run.may_look)
+        return _MonthPrompts(self.run, mode, self._memory, self._training)
 
-    async def _play_month(self) -> None:
-        """Every accepted command but an action uses up some of the month's allowance, so this ends."""
-        month, conversation = self._month, [self._system]
-        news = [month_opening(self._run, self._memory)]
-        self._model.position = {"month": month}
-        wasted = self._looks = 0
-        while wasted <= RETRIES_AFTER_A_BAD_REPLY:
-            reply = await self._model.reply(conversation, news, self._mode.tools)
-            answers = self._carry_out(reply)
-            if self._month > month:
-                return
-            wasted = 0 if answers[0].ok else wasted + 1
-            news = self._mode.turn(reply, [answer.model_dump_json() for answer in answers])
-        self._forced_months.append(month)
-        self._send({"command": "pass"})
+    async def _converse(self, prompts: Prompts) -> None:
+        self._month, self._looks, self._has_acted = self._month + 1, 0, False
+        self._model.position = {"month": self._month}
+        await super()._converse(prompts)
+        self._on_month(self.run.desk.months_played)
 
-    def _carry_out(self, reply: ModelReply) -> list[Reply | DeskReply]:
-        """Stops at an action, and at a refusal: what follows was planned on the refused command's success."""
-        month, answers = self._month, []
-        for command in self._mode.commands(reply):
-            answers.append(answer := self._send(command))
-            if not answer.ok:
-                self._count_mistake(command)
-            if not answer.ok or self._month > month:
-                break
-        return answers
+    def _conversation_is_over(self) -> bool:
+        return self._has_acted
 
-    def _send(self, command: Json | Unreadable) -> Reply | DeskReply:
-        looking = self._with_desk and asks_for_desk(command)
-        self._looks += looking
-        if self._recorded_replies:
-            answer = self._recorded_replies.popleft()
-        elif isinstance(command, Unreadable):
-            answer = self._run.refuse(*command)
-        elif looking and self._looks > LOOKS_A_MONTH:
-            answer = self._run.refuse(repr(command), f"You may look {LOOKS_A_MONTH} times a month; now act.")
-        elif looking:
-            answer = show_desk.send(self._run, command)
-        else:
-            # Any command may be the one that ends the run.
-            self._run.extra_result = _CfoCounts(
-                **self._model.usage.counts().stored(),
-                malformed_replies=self._malformed,
-                refused_commands=self._refused,
-                forced_passes=len(self._forced_months),
-                forced_pass_months=self._forced_months,
-            )
-            answer = self._run.send(command)
-        if answer.ok and isinstance(command, dict) and command["command"] in ACTIONS:
-            self._month += 1
+    async def _when_stuck(self) -> None:
+        self._forced_months.append(self._month)
+        await self._send({"command": "pass"})
+
+    async def _send(self, command: Json | Unreadable) -> Answer:
+        if self.run.may_look and asks_for_desk(command):
+            self._looks += 1
+            if self._looks > LOOKS_A_MONTH:
+                command = Unreadable(repr(command), f"You may look {LOOKS_A_MONTH} times a month; now act.")
+        answer = await super()._send(command)
+        self._has_acted = not answer.refused and isinstance(command, dict) and command["command"] in ACTIONS
         return answer
 
-    def _recorded_reply(self, event: Event) -> Reply | DeskReply:
-        if event.step:
-            return self._run.exchanges[event.step - 1][1]
+    def _recorded_answer(self, event: Event) -> Answer | None:
         if event.kind == DESK_SHOWN:
-            return DeskShown.read(event.data).reply
-        error = Refusal.read(event.data).error
-        return Reply(ok=False, error=error, result=NoResult(), observation=self._run.observation)
+            return Answer(DeskShown.read(event.data).reply)
+        return super()._recorded_answer(event)
 
-    def _count_mistake(self, command: Json | Unreadable) -> None:
+    def _is_well_formed(self, command: Json) -> bool:
+        parse = parse_show_desk if self.run.may_look and asks_for_desk(command) else parse_command
         try:
-            if self._with_desk and asks_for_desk(command):
-                show_desk.parse_show_desk(command)
-            else:
-                parse_command(command)
+            parse(command)
         except RefusalError:
-            self._malformed += 1
-        else:
-            self._refused += 1
+            return False
+        return True
+
+    def _counts(self) -> ModelCounts:
+        forced = self._forced_months
+        return _CfoCounts(**super()._counts().stored(), forced_passes=len(forced), forced_pass_months=forced)
 
 
 @lru_cache(maxsize=8)
 def mode_for(name: str, terms: Terms, *, with_desk: bool) -> Mode:
-    free = {SHOW_DESK: show_desk.desk_schema(as_tool=True)} if with_desk else {}
+    free = {SHOW_DESK: desk_schema(as_tool=True)} if with_desk else {}
     return make_mode(name, tool_schemas(terms) | free)
 
 

@@ -8,9 +8,9 @@ from humanbase.benchmark.interface import find_benchmark
 from humanbase.benchmark.run_data import Provenance
 from humanbase.cfo.agent.agent import CfoAgent
 from humanbase.cfo.conditions import CfoConditions, stored_conditions
+from humanbase.cfo.environment import CfoEnvironment
 from humanbase.cfo.policies import play_policy
 from humanbase.cfo.practice import tutorial_run
-from humanbase.cfo.record import fresh_episode, replay
 from humanbase.cfo.result import CfoResult
 from humanbase.cfo.run import CfoRun
 from humanbase.cfo.scenarios import cfo_conditions, study_scenario
@@ -19,19 +19,18 @@ from humanbase.errors import UserError
 from humanbase.interrupts import interrupt_held
 from humanbase.models.batch import Batch
 from humanbase.models.jobs import Job, jobs_of_people
-from humanbase.models.loop import ModelLoop
 from humanbase.models.progress import BatchProgress
+from humanbase.turns.loop import TurnLoop
+from humanbase.turns.role_models import RoleModels
 from sessions import Run, Study
-from sessions.record.recorder import COMMAND
 from sessions.record.runs import Conditions, Purpose
-from sim_core.desk.desk import Desk
 from sim_core.desk.text import desk_text
 from sim_core.messages.commands import Action
 from sim_core.policies.scripted import get_policy
 from sim_core.units import money
 
 
-class CfoLoop(ModelLoop):
+class CfoLoop(TurnLoop):
     async def play_jobs(self, batch: Batch, jobs: Sequence[Job]) -> None:
         # The first job plays the practice run, and the others wait for it.
         self._practising = asyncio.Lock()
@@ -44,19 +43,16 @@ class CfoLoop(ModelLoop):
             return f"survived, score {money(result.score)}{net}"
         return f"bankrupt in month {result.months_played}"
 
-    async def play_job(self, batch: Batch, job: Job) -> str:
+    async def agent(self, batch: Batch, job: Job) -> CfoAgent:
         training = ""
         if batch.client.model.settings.own_as(CfoPlayerSettings).practice_first:
             async with self._practising:
                 training = await _training_after_practice(batch)
         run = CfoRun.open(batch.study, batch.player, job.item, job.conditions, job.purpose, batch.provenance)
         horizon = stored_conditions(batch.study, run.conditions).rules.scenario.months
-        agent = CfoAgent(batch.study, run, batch.client, training)
-        await agent.play(lambda months: batch.progress.advance(job, months / horizon))
-        never_valid = run.result and run.result.malformed_replies == run.result.model_calls
-        if never_valid and batch.client.model.settings.mode == "tools":
-            batch.progress.say(f"No reply on {job} held a valid tool call; this model may need --mode text.")
-        return run.id
+        return CfoAgent(
+            run, batch.client, training, lambda months: batch.progress.advance(job, months / horizon)
+        )
 
 
 async def _training_after_practice(batch: Batch) -> str:
@@ -69,7 +65,7 @@ async def _training_after_practice(batch: Batch) -> str:
         batch.progress.say("Playing the practice run first.")
         run = tutorial_run(study, batch.player, "practice", batch.provenance)
         told = f"{training}\n\nThis run is your practice, and does not count."
-        await CfoAgent(study, run, batch.client, told).play(lambda _: None)
+        await CfoAgent(run, batch.client, told).play(RoleModels({}).ask)
         practice = study.runs.get(run.id)
     return training + _recollection(
         study, practice, batch.client.model.settings.own_as(CfoPlayerSettings).memory
@@ -88,11 +84,9 @@ def _training(study: Study) -> str:
 
 def _recollection(study: Study, run: Run, memory: str) -> str:
     """A model remembers nothing between conversations, so it is told how its practice went."""
-    episode = fresh_episode(study, run)
-    opening = episode.observation
-    exchanges = replay(episode, study.runs.events(run.id, COMMAND))
-    desk = Desk(episode.terms, opening, exchanges)
-    actions = "; ".join(sent.model_dump_json() for sent, _ in exchanges if isinstance(sent, Action))
+    game = CfoEnvironment.after(study, run)
+    desk = game.desk()
+    actions = "; ".join(sent.model_dump_json() for sent, _ in game.exchanges if isinstance(sent, Action))
     ending = desk_text(desk) if memory == "desk" else desk.observation.model_dump_json()
     return (
         "\n\n## Your practice run\n\nYou have played a short practice run with another company. Its "

@@ -11,10 +11,7 @@ COMMANDS = {
         "Play at the CFO desk, resuming the open run if there is one.",
     ),
 }
-OUTSIDE_COMMANDS = {
-    "mcp": "humanbase.cfo.commands.mcp:command",
-    "stdio": "humanbase.cfo.commands.stdio:command",
-}
+OUTSIDE_COMMANDS = dict.fromkeys(("mcp", "stdio"), "humanbase.cfo.commands.outside:command")
 RUN_COMMANDS = {
     "cfo": (
         "humanbase.cfo.commands.run:command",

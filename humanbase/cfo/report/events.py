@@ -10,7 +10,8 @@ from pydantic import Field
 
 from humanbase.analysis.comparison import Section
 from humanbase.benchmark.run_data import ReplayError, Stored
-from humanbase.cfo.record import fresh_episode, replay, stored_truth
+from humanbase.cfo.environment import CfoEnvironment
+from humanbase.cfo.record import stored_truth
 from humanbase.cfo.result import CfoResult
 from humanbase.reports.benchmark_report import Column, ExportFormat, ExportTable, RunStep
 from humanbase.reports.rows import PLAYER, RUN_ID
@@ -202,9 +203,7 @@ def _truth(study: Study, run: Run) -> Truth:
     if stored := stored_truth(study, run):
         return stored
     # Only a run that has ended has its books on record.
-    episode = fresh_episode(study, run)
-    replay(episode, study.runs.events(run.id, COMMAND))
-    return episode.truth()
+    return CfoEnvironment.after(study, run).episode.truth()
 
 
 def _month_rows(study: Study, run: Run) -> Iterator[Json]:

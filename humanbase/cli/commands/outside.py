@@ -1,4 +1,4 @@
-"""`humanbase stdio` and `humanbase mcp`, which each benchmark serves with a command of its own."""
+"""`humanbase stdio` and `humanbase mcp`, which have a command for each way of naming what to play."""
 
 import copy
 import inspect
@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from humanbase.cfo import commands as cfo
+from humanbase.cli.commands import outside_item
 from humanbase.web import commands as web
 
 
@@ -16,6 +17,7 @@ class _ByOptions(click.Command):
 
     def __init__(self, name: str, summary: str) -> None:
         self._commands: list[click.Command] = [resolve_name(one.OUTSIDE_COMMANDS[name]) for one in (cfo, web)]
+        self._commands.append(outside_item.command)
         options = {option.name: copy.copy(option) for one in self._commands for option in one.params}
         for option in options.values():
             option.required = False

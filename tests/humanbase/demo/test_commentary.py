@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-from humanbase.cfo.agent.show_desk import send
 from humanbase.cfo.policies import REFERENCE_POLICIES
 from humanbase.demo.commentary import lesson, side_by_side, two_scripts, verdict
 from humanbase.demo.game import SCRIPTS, recorded_steps
@@ -152,5 +151,5 @@ def test_the_picture_has_every_script_that_the_report_has():
 def test_a_visitor_who_makes_the_models_moves_ties_with_it(game):
     run = game.open()
     for step in recorded_steps():
-        send(run, step.command)
+        run.send_or_look(step.command)
     assert verdict(game.places()) == f"You and the model both scored {brief(game.model.run.result['score'])}."

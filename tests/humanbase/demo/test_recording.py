@@ -6,10 +6,11 @@ import json
 from importlib.resources import files
 
 from humanbase.analysis.comparison import compare
-from humanbase.cfo.agent.external import ExternalPlayer
-from humanbase.cfo.agent.stdio import serve_lines
+from humanbase.cfo.agent.batch import cfo_jobs
+from humanbase.cfo.agent.outside import OutsideCfo
 from humanbase.cfo.practice import _PRACTICE_SEEDS
 from humanbase.demo.game import PLAYER, SCENARIO, SEED, recorded_steps
+from humanbase.turns.stdio import serve_lines
 
 
 def test_the_recording_has_not_been_edited():
@@ -22,8 +23,8 @@ def test_the_recording_has_not_been_edited():
 def test_stdio_gives_the_recorded_replies_to_the_recorded_commands(study, game):
     steps, output = recorded_steps(), io.BytesIO()
     commands = io.BytesIO("".join(json.dumps(step.command) + "\n" for step in steps).encode())
-    with ExternalPlayer(study, "again", SEED, SCENARIO, "demo", "stdio") as program:
-        serve_lines(program.run(), commands, output)
+    (job,) = cfo_jobs(study, SCENARIO, [SEED], "demo")
+    serve_lines(OutsideCfo(study, "again", job, "stdio"), commands, output)
     opening, *replies = map(json.loads, output.getvalue().splitlines())
     assert replies == [step.reply for step in steps]
 

@@ -1,4 +1,5 @@
 import json
+from contextlib import aclosing
 
 import pytest
 from mcp import Client
@@ -6,12 +7,13 @@ from mcp import Client
 from humanbase.analysis.comparison import compare
 from humanbase.analysis.participant_flow import participant_flow
 from humanbase.cfo.agent import agent
-from humanbase.cfo.agent.external import ExternalPlayer
-from humanbase.cfo.agent.mcp_server import make_server
+from humanbase.cfo.agent.batch import cfo_jobs
+from humanbase.cfo.agent.outside import OutsideCfo
 from humanbase.cfo.assigned import TRAINING
 from humanbase.cfo.run import open_cfo_run
 from humanbase.cfo.scenarios import cfo_conditions
 from humanbase.reports.methods import methods
+from humanbase.turns.mcp_server import make_server
 from sessions import Study
 from tests.support.model_server import Raw, always_pass, command, in_turn, month_of, play_well
 
@@ -115,23 +117,22 @@ def test_the_report_states_the_differences_that_remain(study, run_model):
 
 async def test_an_idle_second_mcp_server_does_no_harm(study):
     def copy():
-        return ExternalPlayer(study, "harness", 7, "practice", "scored", "mcp")
+        return aclosing(OutsideCfo(study, "harness", *cfo_jobs(study, "practice", [7], "scored"), "mcp"))
 
     async def month_after_a_pass(client):
         reply = (await client.call_tool("pass", {})).structured_content
         return reply["ok"] and reply["observation"]["month"]
 
-    with copy() as one, copy() as other:
-        async with Client(make_server(one)) as first:
-            await first.list_tools()
-            assert study.runs.find() == []
-            assert await month_after_a_pass(first) == 2
-            async with Client(make_server(other)) as second:
-                await second.list_tools()
-                order = (first, second, first, first)
-                assert [await month_after_a_pass(client) for client in order] == [3, 4, False, 5]
-            desk = await first.call_tool("show_desk", {})
-            assert desk.structured_content["result"]["text"].startswith("Month 5")
+    async with copy() as one, copy() as other, Client(make_server(one)) as first:
+        await first.list_tools()
+        assert study.runs.find() == []
+        assert await month_after_a_pass(first) == 2
+        async with Client(make_server(other)) as second:
+            await second.list_tools()
+            order = (first, second, first, first)
+            assert [await month_after_a_pass(client) for client in order] == [3, 4, False, 5]
+        desk = await first.call_tool("show_desk", {})
+        assert desk.structured_content["result"]["text"].startswith("Month 5")
 
 
 @pytest.fixture

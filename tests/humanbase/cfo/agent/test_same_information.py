@@ -10,7 +10,6 @@ import pytest
 from textual.screen import Screen
 
 from humanbase.cfo import screens
-from humanbase.cfo.agent.show_desk import send
 from humanbase.cfo.screens.help import TOPICS
 from humanbase.cfo.screens.statements import KINDS
 from tests.support.desk import at_desk, new_run
@@ -85,7 +84,9 @@ async def test_every_figure_on_a_persons_screens_is_in_what_a_model_can_get(stud
     assert all(run.send(each).ok for each in played)
 
     def gets(**arguments):
-        return json.dumps(send(run, command("show_desk", **arguments)).model_dump(mode="json")["result"])
+        return json.dumps(
+            run.send_or_look(command("show_desk", **arguments)).model_dump(mode="json")["result"]
+        )
 
     assert "Runway" in gets(glossary=True)
     # The rules, and the line with the month and the tool calls that heads every page.

@@ -6,11 +6,11 @@ import tracemalloc
 
 import pytest
 
-from humanbase.cfo.agent.show_desk import desk_schema
-from humanbase.cfo.agent.stdio import serve_lines
-from humanbase.cfo.run import open_cfo_run
-from humanbase.cfo.scenarios import cfo_conditions
+from humanbase.cfo.agent.batch import cfo_jobs
+from humanbase.cfo.agent.outside import OutsideCfo
+from humanbase.cfo.show_desk import desk_schema
 from humanbase.models.line_protocol import MAX_LINE_BYTES
+from humanbase.turns.stdio import serve_lines
 from sim_core import Episode, load_scenario
 
 STDIO = ("stdio", "--player", "bot", "--seed", "7", "--scenario", "practice")
@@ -87,12 +87,11 @@ def test_a_byte_order_mark_crlf_and_a_missing_last_newline_are_read(cli):
 
 
 def test_an_endless_line_is_never_held_whole(study, tmp_path):
-    player = study.players.ensure("external", "bot")
-    run = open_cfo_run(study, player, 1, cfo_conditions(study, "practice"), "scored")
+    program = OutsideCfo(study, "bot", *cfo_jobs(study, "practice", [1], "scored"), "stdio")
     with (tmp_path / "input").open("w+b") as source:
         source.truncate(100 * MAX_LINE_BYTES)
         tracemalloc.start()
-        serve_lines(run, source, sink := io.BytesIO())
+        serve_lines(program, source, sink := io.BytesIO())
         _, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
     assert b"over the limit" in sink.getvalue()

@@ -3,8 +3,8 @@
 import pytest
 from textual.widgets import Input, TextArea
 
+from humanbase.benchmark.interface import find_benchmark
 from humanbase.cfo.practice import spoiler_warning
-from humanbase.cfo.record import check_against_rules
 from humanbase.cfo.run import CfoRun
 from humanbase.cfo.screens import repeat, wording
 from humanbase.coordination.invite import invite
@@ -107,7 +107,7 @@ async def test_repeat_follows_a_contract_and_the_industry_at_the_usual_price(stu
     assert [it.get("document") for it in commands(study, run)].count("vendor_credit_data") == 4
     run.give_up("enough")
     assert run.result.repeated_months == run.result.months_played - 1
-    check_against_rules(study, study.runs.get(run.id), study.runs.events(run.id))
+    assert find_benchmark("cfo").verify(study, study.runs.get(run.id), study.runs.events(run.id))
 
 
 @pytest.mark.parametrize(("debrief", "page"), [(True, "DebriefPage"), (False, "OutcomePage")])

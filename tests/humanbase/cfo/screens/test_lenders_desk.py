@@ -4,9 +4,10 @@ import re
 
 import pytest
 
+from humanbase.benchmark.interface import find_benchmark
 from humanbase.cfo.debrief import Debrief
 from humanbase.cfo.practice import practice_run
-from humanbase.cfo.record import check_against_rules, summary
+from humanbase.cfo.record import summary
 from humanbase.cfo.repeat import Limit, Repeat
 from humanbase.cfo.run import CfoRun
 from humanbase.cfo.screens import debrief_text, repeat
@@ -75,7 +76,7 @@ async def test_repeating_stops_at_a_limit_or_a_month_and_the_run_still_verifies(
         assert names(study, run)[month - 1 :] == ["pass"] * 6
     run.give_up("enough")
     assert run.result.repeated_months == run.result.months_played == month + 5
-    check_against_rules(study, study.runs.get(run.id), study.runs.events(run.id))
+    assert find_benchmark("cfo").verify(study, study.runs.get(run.id), study.runs.events(run.id))
 
 
 async def test_escape_stops_a_repeat_and_the_end_of_the_run_does_too(study, monkeypatch):

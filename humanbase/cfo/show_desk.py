@@ -6,13 +6,12 @@ from typing import Literal, TypeGuard, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from humanbase.benchmark.run_data import Stored
-from humanbase.cfo.run import CfoRun
+from humanbase.turns.environment import Reply
 from sessions.record.values import Json
 from sim_core.base import first_problem
 from sim_core.desk.desk import Desk
 from sim_core.desk.text import desk_text
 from sim_core.errors import RefusalError
-from sim_core.messages.replies import Observation, Reply
 
 SHOW_DESK = "show_desk"
 DESK_SHOWN = "desk_shown"
@@ -24,7 +23,7 @@ _Bought = TypeVar("_Bought")
 class ShowDesk(BaseModel):
     """Free: your desk as text. With one argument, look again at something that you already have."""
 
-    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
 
     command: Literal["show_desk"]
     document: str | None = Field(default=None, description="A document that you bought.")
@@ -36,18 +35,9 @@ class ShowDesk(BaseModel):
     glossary: bool | None = Field(default=None, description="What the financial terms mean.")
 
 
-class DeskReply(BaseModel):
-    """In the form of every other reply."""
-
-    ok: bool = True
-    error: None = None
-    result: Json
-    observation: Observation
-
-
 class DeskShown(Stored):
     sent: Json
-    reply: DeskReply
+    reply: Reply
 
 
 def desk_schema(*, as_tool: bool) -> Json:
@@ -76,20 +66,6 @@ def parse_show_desk(command: Json) -> ShowDesk:
     if sum(value is not None and value is not False for _, value in wanted) > 2:
         raise RefusalError(f"{SHOW_DESK} shows one thing at a time; give one argument, or none.")
     return wanted
-
-
-def send(run: CfoRun, command: object) -> Reply | DeskReply:
-    """Any command of a machine. A look at the desk is recorded, but takes no step and costs nothing."""
-    if not asks_for_desk(command):
-        return run.send(command)
-    try:
-        result = look(run.desk, parse_show_desk(command))
-    except RefusalError as error:
-        return run.refuse(repr(command), str(error))
-    reply = DeskReply(result=result, observation=run.observation)
-    if run.status == "open":
-        run.note_event(DESK_SHOWN, DeskShown.read({"sent": command, "reply": reply.model_dump()}))
-    return reply
 
 
 def look(desk: Desk, wanted: ShowDesk) -> Json:
