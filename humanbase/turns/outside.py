@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import closing
 
-from humanbase.benchmark.run_data import Provenance, Result
+from humanbase.benchmark.run_data import Provenance
 from humanbase.errors import UserError
 from humanbase.models.jobs import Job
 from humanbase.models.loop import ModelLoop
@@ -97,7 +97,7 @@ class OutsidePlayer:
             return None
         ended = self._study.runs.get(run.id)
         grade = {"finished": self._benchmark.verdict(ended), "timed_out": "fail"}.get(run.status)
-        return {"run_id": run.id, "ending": run.status, "grade": grade, "reason": Result.of(ended).reason}
+        return {"run_id": run.id, "ending": run.status, "grade": grade}
 
     async def _started(self) -> BaseTurnRun:
         """The run, taken over from any other copy."""

@@ -1,16 +1,20 @@
+import asyncio
+import threading
 from contextlib import asynccontextmanager
+from types import SimpleNamespace
 
 import pytest
 
 from humanbase.benchmark.interface import find_benchmark
 from humanbase.coordination.verify import verify_study
-from humanbase.turns.environment import EnvironmentFaultError
+from humanbase.turns.commands import checked_command
+from humanbase.turns.environment import EnvironmentFaultError, Reply
 from humanbase.turns.role_models import RoleModels
 from humanbase.turns.run import TurnRun
-from sessions.errors import StorageError
+from sessions.errors import OutOfTurnError, StorageError
 from sessions.record.recorder import Recorder
 from tests.support import cafe
-from tests.support.model_server import Raw, command
+from tests.support.model_server import STALL, Raw, command
 
 TEA = command("order", lines=[{"dish": "tea", "count": 1}])
 ASK = command("say", text="Anything else?")
@@ -112,3 +116,86 @@ async def test_other_replies_are_found_by_verify_and_are_a_fault_on_resuming(stu
     with pytest.raises(EnvironmentFaultError, match="cannot be resumed"):
         async with started(study):
             pass
+
+
+@pytest.fixture
+def held(monkeypatch):
+    """A step waits at its start until it is let go, as a slow task would. It then calls the guest."""
+    gate = SimpleNamespace(entered=threading.Event(), go=threading.Event(), threads=[])
+
+    def step(table, sent, usual=cafe.Table.step):
+        gate.threads.append(threading.current_thread())
+        gate.entered.set()
+        gate.go.wait()
+        return usual(table, sent)
+
+    monkeypatch.setattr(cafe.Table, "step", step)
+    yield gate
+    gate.go.set()
+
+
+@pytest.mark.parametrize("stop", ["close", "cancel", "give_up"])
+async def test_a_step_that_is_broken_off_holds_up_nobody_and_leaves_nothing(study, guest, held, stop):
+    async with started(study) as run:
+        sending = asyncio.create_task(run.send(ASK))
+        await asyncio.to_thread(held.entered.wait)
+        {"close": run.close, "cancel": sending.cancel, "give_up": lambda: run.give_up("No time")}[stop]()
+        (outcome,) = await asyncio.gather(sending, return_exceptions=True)
+        assert isinstance(
+            outcome, {"close": OutOfTurnError, "cancel": asyncio.CancelledError}.get(stop, Reply)
+        )
+        events = study.runs.events(run.id)
+        assert held.threads[0].daemon
+        held.go.set()
+        await asyncio.to_thread(held.threads[0].join)
+        assert (study.runs.events(run.id), len(guest.requests)) == (events, 1)
+        if stop == "cancel":
+            assert (await run.send(ASK)).ok
+    assert verify_study(study).problems == []
+
+
+async def test_closing_breaks_off_a_call_to_a_role(study, guest):
+    async with started(study) as run:
+        guest.script = lambda request: STALL
+        sending = asyncio.create_task(run.send(ASK))
+        await asyncio.to_thread(guest.stalled.wait)
+        threads = [each for each in threading.enumerate() if each.name == "environment"]
+        run.close()
+        for attempt in (sending, run.send(ASK)):
+            with pytest.raises(OutOfTurnError, match="closed"):
+                await attempt
+        await asyncio.to_thread(threads[-1].join)
+
+
+async def test_commands_that_are_sent_together_take_turns(study):
+    async with started(study) as run:
+        replies = await asyncio.gather(run.send(ASK), run.send(ASK), run.send(TEA), run.send(ASK))
+    assert [reply.ok for reply in replies] == [True, True, True, False]
+    assert verify_study(study).problems == []
+
+
+async def test_a_takeover_is_no_fault_and_the_earlier_window_writes_nothing(study):
+    async with started(study) as first, started(study) as second:
+        with pytest.raises(OutOfTurnError, match="another window"):
+            await first.send(ASK)
+        assert (await second.send(TEA)).ok
+    assert study.runs.get(first.id).result["role_calls"] == 1
+
+
+@pytest.mark.parametrize(
+    "error", [SystemExit(1), StopIteration(), asyncio.CancelledError(), StorageError("x")]
+)
+async def test_whatever_an_environment_raises_is_a_fault(study, monkeypatch, error):
+    def step(*_):
+        raise error
+
+    async with started(study) as run:
+        monkeypatch.setattr(cafe.Table, "step", step)
+        with pytest.raises(EnvironmentFaultError):
+            await run.send(ASK)
+
+
+def test_a_schema_that_points_elsewhere_is_a_fault(guest):
+    schemas = {"say": {"properties": {"text": {"$ref": f"{guest.url}/schema"}}}}
+    with pytest.raises(EnvironmentFaultError, match=r"schema of the command say is not valid \(Unresolvable"):
+        checked_command(ASK, schemas)
