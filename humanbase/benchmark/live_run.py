@@ -5,14 +5,15 @@ A person's run moves, and its clock runs, only while they can see it and act on 
 
 import asyncio
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 from typing import Self
 
 from humanbase.benchmark.attendance import Attendance, attendance
 from humanbase.benchmark.interface import find_benchmark
 from humanbase.benchmark.run_data import Provenance, Result, Stored
-from sessions import Player, Study, StudyError
-from sessions.errors import OutOfTurnError, StorageError
+from sessions import Player, Run, Study, StudyError
+from sessions.errors import OutOfTurnError
 from sessions.record.clock import HEARTBEAT_SECONDS, ClockState, StoppableTime, Times
 from sessions.record.recorder import Payload, Recorder
 from sessions.record.runs import Conditions, Purpose, Status
@@ -20,6 +21,10 @@ from sessions.record.values import Json
 
 # An event: the person was cut off from the run while its clock was running.
 BREAK = "break"
+# An event: the person has been kept waiting, off the clock, for a minute more.
+WAITING = "waiting"
+WAIT_NOTED_AFTER_SECONDS = 60.0
+_WAIT_NOTE_HOLDS = timedelta(seconds=90)
 _SHORTEST_BEAT_SECONDS = 0.25
 
 
@@ -47,6 +52,7 @@ class LiveRun:
         self.attendance = attendance if self._is_person else Attendance()
         self._breaks_noted = self.attendance.breaks
         self._moved_at = self.attendance.now()
+        self._waiting_since: float | None = None
         self._time_limit = Provenance.of(run).time_limit_seconds
         idle_after = (
             find_benchmark(run.benchmark).table(study).idle_after_seconds if self._is_person else None
@@ -117,10 +123,12 @@ class LiveRun:
     def off_the_clock(self) -> Iterator[None]:
         """For a wait that is not the player's doing. Heartbeats and pausing go on meanwhile."""
         self._time.set_stopped(True)
+        self._waiting_since = self.attendance.now()
         try:
             yield
         finally:
             self._time.set_stopped(False)
+            self._waiting_since = None
 
     def touch(self) -> None:
         self._recorder.clock.touch()
@@ -129,15 +137,8 @@ class LiveRun:
         """Record the time so far, and end the run at its limit. Call this every few seconds, or never."""
         if self._may_go_on():
             self._recorder.heartbeat()
+            self._note_long_wait()
         self._recorder.clock.watched = self._is_person
-
-    async def keep_time(self) -> None:
-        """Send heartbeats until the run has ended."""
-        while self.status == "open":
-            # A full disk is reported by whatever the player does next.
-            with suppress(StorageError):
-                self.heartbeat()
-            await self._next_beat()
 
     def finish(self, result: Result) -> None:
         """End the run with this result, unless its time has run out."""
@@ -175,6 +176,13 @@ class LiveRun:
         if state != self._recorder.clock.state:
             self._note_break()
             self._recorder.switch_clock(state)
+
+    def _note_long_wait(self) -> None:
+        """A visit stops paying after minutes with no sign of life, and may be in another process."""
+        since, now = self._waiting_since, self.attendance.now()
+        if self._is_person and since is not None and now - since >= WAIT_NOTED_AFTER_SECONDS:
+            self._recorder.add(WAITING)
+            self._waiting_since = now
 
     def _note_break(self) -> None:
         breaks = self.attendance.breaks
@@ -217,3 +225,8 @@ class LiveRun:
 
     def _had_a_break(self) -> bool:
         return self._study.runs.last_event(self.id, BREAK) is not None
+
+
+def is_kept_waiting(study: Study, run: Run) -> bool:
+    noted = study.runs.last_event(run.id, WAITING)
+    return noted is not None and datetime.now(UTC) - datetime.fromisoformat(noted.at) < _WAIT_NOTE_HOLDS

@@ -70,6 +70,7 @@ class CfoBenchmark(TurnBenchmark):
     screens = "humanbase.cfo.screens.flow:CfoScreens"
     report = "humanbase.cfo.report.sections:CfoReport"
     replay = "humanbase.cfo.replay:CfoReplay"
+    review = None
     model_loop = "humanbase.cfo.agent.batch:CfoLoop"
     outside_player = "humanbase.cfo.agent.outside:OutsideCfo"
 

@@ -4,9 +4,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from typing import TypeVar
 
 from humanbase.benchmark.interface import find_benchmark
-from humanbase.benchmark.live_run import LiveRun
+from humanbase.benchmark.live_run import WAIT_NOTED_AFTER_SECONDS, LiveRun, is_kept_waiting
 from humanbase.benchmark.resources import resources_of
 from humanbase.errors import is_explained
 from humanbase.participants.exposure import note_exposure
@@ -33,6 +34,7 @@ from sessions.protocol.enrolment_settings import PROLIFIC
 from sessions.protocol.questions import Question
 from sessions.record.clock import HEARTBEAT_SECONDS
 
+_Run = TypeVar("_Run", bound=LiveRun)
 CHECK_SECONDS = 2.0
 # A screen stands still while a tick waits for another program's lock.
 _PATIENCE_SECONDS = 0.3
@@ -171,11 +173,15 @@ class Visit:
         return self._monotonic() - self._touched_at < enrolment.hold_minutes * 60
 
     def waits_in_run(self) -> bool:
-        """Whether the live screen waits for something that players share, such as a copy of a site."""
+        """Whether the live screen waits for us, as for a copy of a site or for another role's model."""
         part = self.page.live.part if self.page.live else None
-        return bool(
-            part and resources_of(find_benchmark(part.benchmark)).is_waiting(self.study, self.player.name)
-        )
+        if part is None:
+            return False
+        is_silent = self._monotonic() - self._touched_at >= WAIT_NOTED_AFTER_SECONDS
+        runs = assigned_runs(self.study, self.player, part.benchmark) if is_silent else []
+        if any(run.status == "open" and is_kept_waiting(self.study, run) for run in runs):
+            return True
+        return resources_of(find_benchmark(part.benchmark)).is_waiting(self.study, self.player.name)
 
     def tick(self) -> None:
         if self._timer:
@@ -320,12 +326,12 @@ class Visit:
             yield
 
 
-def open_next_item(study: Study, player: Player, part: Part) -> LiveRun:
+def open_next_item(study: Study, player: Player, part: Part, kind: type[_Run]) -> _Run:
     """A run that was begun goes on under its own conditions, whatever has changed in the study since."""
     benchmark, item = find_benchmark(part.benchmark), items_left(study, player, part)[0]
     for run in assigned_runs(study, player, part.benchmark):
         if run.item == item and run.status == "open":
-            return LiveRun(study, run.id)
+            return kind(study, run.id)
     # These may take seconds to work out anew, which must not keep others from saving.
     scored, conditions = benchmark.pool(study).items, benchmark.conditions(study)
     if item not in scored:
@@ -337,4 +343,4 @@ def open_next_item(study: Study, player: Player, part: Part) -> LiveRun:
         if item not in items_left(study, player, part):
             raise OutOfTurnError(f"This {benchmark.run_name} has just been finished in another window.")
         note_exposure(study, player, conditions, [item])
-        return LiveRun.open(study, player, item, conditions, assigned_purpose(player))
+        return kind.open(study, player, item, conditions, assigned_purpose(player))

@@ -28,7 +28,7 @@ class Screens:
 
     async def play(self, app: HumanbaseApp, player: Player, part: Part) -> bool:
         """Play one or more of the part's items that are left. Returns False if the person stops for now."""
-        run = open_next_item(app.study, player, part)
+        run = open_next_item(app.study, player, part, LiveRun)
         session = RunSession(app, run)
 
         async def play_to_the_end() -> None:

@@ -16,6 +16,9 @@ class TurnBenchmark(Benchmark):
     """Its environment gives it a person's screen, a model's loop, `stdio`, MCP, replay and `verify`."""
 
     report: str | None = "humanbase.reports.turns:TurnReport"
+    screens: str | None = "humanbase.tui.turns.flow:TurnScreens"
+    replay: str | None = "humanbase.reports.turn_replay:TurnReplay"
+    review: str | None = "humanbase.turns.review:TurnReview"
     model_loop: str | None = "humanbase.turns.loop:TurnLoop"
     outside_player = "humanbase.turns.outside:OutsidePlayer"
 

@@ -15,8 +15,9 @@ from sessions.record.values import Json, new_id, now, pack, to_json
 COMMAND = "command"
 END = "end"
 HEARTBEAT = "heartbeat"
+CLOCK_STARTED = "clock_started"
 _END_RUN = "UPDATE runs SET status = ?, result = ?, ended_at = last_seen_at, writer = NULL WHERE id = ?"
-_CLOCK_EVENTS = {"running": "clock_started", "paused": "clock_paused", "stopped": "clock_stopped"}
+_CLOCK_EVENTS = {"running": CLOCK_STARTED, "paused": "clock_paused", "stopped": "clock_stopped"}
 
 # A mapping, or JSON text that is stored as it stands.
 Payload = Json | str

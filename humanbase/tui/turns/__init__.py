@@ -1,0 +1,1 @@
+"""The screens of a benchmark that is played in turns, made from its environment alone."""

@@ -1,0 +1,151 @@
+"""Data as an outline, with no brackets or quotes, in which every value can be copied."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from humanbase.turns.reading.lines import BETWEEN, Line, Value, plain_name
+from humanbase.turns.reading.parsing import Data, Group, data_in, from_json
+from humanbase.turns.reading.text import begin_line, mark_values, text_lines
+
+_FIELD_NAME = re.compile(r"[a-z]+(_[a-z]+|[A-Z][a-z]+)*\d?")
+_NAMED_VALUE = re.compile(r"((?:\d+\. |- )?)([A-Za-z][\w ]{0,39}): +(\S.*)")
+_CODE = re.compile(r"\S*\d{4}\S*")
+_STEP = 2
+_LONGEST_VALUE = 80
+_MOST_ON_A_LINE = 6
+_MOST_IN_A_SUMMARY = 6
+
+
+def result_lines(result: object, name: str = "", indent: int = 0) -> list[Line]:
+    """`name` says what a bare value is, such as the tool that returned it."""
+    try:
+        data = _opened(from_json(result))
+        if isinstance(data, Group | list) and not _is_single(data):
+            return list(_parts(data, name, indent))
+        if isinstance(data, str) and len(data.split()) > 1:
+            return list(_from_text(data, name, indent))
+        return [_add_value(Line(indent), data, name, "")]
+    except RecursionError:
+        return list(text_lines(result if isinstance(result, str) else json.dumps(result), indent))
+
+
+def _opened(data: Data) -> Data:
+    inner = data_in(data) if isinstance(data, str) else None
+    return data if inner is None else inner
+
+
+def _is_single(data: Data) -> bool:
+    if isinstance(data, Group | list):
+        return not (data.entries if isinstance(data, Group) else data)
+    return not (isinstance(data, str) and len(data.splitlines()) > 1)
+
+
+def _parts(data: Data, name: str, indent: int) -> Iterator[Line]:
+    if isinstance(data, str):
+        yield from _from_text(data, name, indent)
+    elif isinstance(data, list):
+        for number, part in enumerate(map(_opened, data), start=1):
+            yield from _numbered(f"{number}. ", part, name, indent)
+    elif isinstance(data, Group):
+        if data.kind:
+            yield Line.of(plain_name(data.kind), "strong", indent)
+        about = _summary(data)
+        for key, part in data.entries:
+            yield from _entry(key, _opened(part), name, about, indent)
+
+
+def _numbered(number: str, data: Data, name: str, indent: int) -> Iterator[Line]:
+    line = Line(indent, len(number)).add(number, "quiet")
+    if _is_single(data):
+        yield _add_value(line, data, name, "")
+        return
+    first, *rest = list(_parts(data, name, indent + len(number))) or [Line()]
+    shift = len(number)
+    line.hang += first.hang
+    line.text += first.text
+    line.spans += [span._replace(start=span.start + shift, end=span.end + shift) for span in first.spans]
+    yield line
+    yield from rest
+
+
+def _entry(key: str, data: Data, within: str, about: str, indent: int) -> Iterator[Line]:
+    is_field = bool(_FIELD_NAME.fullmatch(key))
+    line = _add_key(Line(indent, _STEP), key, within, _summary(data) if not is_field else "")
+    name = _full_name(key, within)
+    if _is_single(data):
+        yield _add_value(line, data, name, about if is_field else key)
+    elif isinstance(data, Group) and _is_small(data):
+        inner = _summary(data)
+        yield line
+        line = Line(indent + _STEP)
+        for at, (part_key, part) in enumerate(data.entries):
+            _add_key(line.add(BETWEEN if at else "", "quiet"), part_key, name, "")
+            _add_value(line, part, _full_name(part_key, name), inner)
+        yield line
+    else:
+        yield line
+        yield from _parts(data, name, indent + _STEP)
+
+
+def _is_small(group: Group) -> bool:
+    parts = [_opened(part) for _, part in group.entries]
+    return not group.kind and len(parts) <= _MOST_ON_A_LINE and all(map(_is_single, parts))
+
+
+def _full_name(key: str, within: str) -> str:
+    if not _FIELD_NAME.fullmatch(key):
+        return within
+    return f"{within} id" if key == "id" else key
+
+
+def _add_key(line: Line, key: str, within: str, about: str) -> Line:
+    """A key that is no field's name, such as an id, is a value itself."""
+    if _FIELD_NAME.fullmatch(key):
+        return line.add(plain_name(key), "quiet", Value(key, loose=True)).add(": ", "quiet")
+    return line.add(key, "value", Value(key, within, about)).add(": ", "quiet")
+
+
+def _add_value(line: Line, data: Data, name: str, about: str) -> Line:
+    if isinstance(data, bool):
+        return line.add("yes" if data else "no", "value", Value(json.dumps(data), name, about))
+    if not (data and isinstance(data, str)):
+        return line.add("(none)" if data is None else "(empty)", "quiet")
+    if len(data) <= _LONGEST_VALUE:
+        return line.add(data, "value", Value(data, name, about))
+    start = len(line.text)
+    return mark_values(line.add(data, "", Value(data, name, about)), start)
+
+
+def _from_text(text: str, name: str, indent: int) -> Iterator[Line]:
+    """Text often has lines such as `user_id: 123`."""
+    for written in text.strip("\r\n").splitlines():
+        line, rest = begin_line(written, indent)
+        if not (found := _NAMED_VALUE.fullmatch(rest)):
+            yield mark_values(line.add(rest))
+            continue
+        mark, key, value = found.groups()
+        line.hang = line.hang or _STEP
+        line.add(mark).add(key, "quiet", Value(key, loose="_" not in key)).add(": ", "quiet")
+        if inner := data_in(value):
+            yield line
+            yield from _parts(inner, key, line.indent + line.hang)
+        elif len(value) <= _LONGEST_VALUE and not value.endswith("."):
+            yield _add_value(line, value, key, "")
+        else:
+            start = len(line.text)
+            yield mark_values(line.add(value), start)
+
+
+def _summary(data: Data) -> str:
+    """A few of a group's own words, such as a product's name and colour."""
+    return ", ".join(islice(_words(data, depth=2), _MOST_IN_A_SUMMARY))
+
+
+def _words(data: Data, depth: int) -> Iterator[str]:
+    if isinstance(data, Group) and depth:
+        for _, part in data.entries:
+            yield from _words(part, depth - 1)
+    elif isinstance(data, str) and 0 < len(data) <= _LONGEST_VALUE and not _CODE.fullmatch(data):
+        yield data

@@ -1,0 +1,205 @@
+import json
+
+import pytest
+from textual import events
+
+from humanbase.benchmark.interface import find_benchmark
+from humanbase.coordination.verify import verify_study
+from humanbase.tui.screens import screens_of
+from humanbase.tui.turns.instructions import BriefingPage, InstructionsPage, ReadyPage
+from humanbase.tui.turns.pages import EndPage
+from humanbase.tui.turns.screen import TurnScreen
+from humanbase.turns.environment import Reply, Said
+from tests.support.cafe import CafeResult, Table
+from tests.support.driver import driving
+from tests.support.turn_person import TurnPerson
+
+TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
+
+
+def tool(**fields):
+    return {"type": "object", "properties": fields, "required": list(fields)}
+
+
+def sent(study):
+    return [event.data for run in study.runs.find() for event in study.runs.events(run.id, "command")]
+
+
+@pytest.mark.parametrize("by", ["keys", "mouse"])
+async def test_an_item_from_its_instructions_to_the_next_one(study, at_work, by):
+    async with at_work(by, begin=False) as (person, driver):
+        await driver.reach(BriefingPage, "Ask the guest what they want")
+        assert "Tea, please" not in driver.sees
+        assert study.runs.find()[0].times.wall == 0
+        await person.begin()
+        await driver.reads("Tea, please.")
+        await person.say("Anything else?")
+        await person.use_tool("read_menu")
+        await driver.reads("Dish: soup")
+        assert not set('{}[]"') & set(driver.sees)
+        await person.use_tool("order", lines=[{"dish": "tea", "count": 2}, {"dish": "soup", "count": 1}])
+        await driver.reach(EndPage, "The kitchen has the order.")
+        await driver.hold("enter")
+        assert "This table is over" in driver.sees
+        assert "secretly" not in driver.sees
+        await driver.use("#back")
+        await driver.reach(ReadyPage, "the same as before")
+        assert "Table 2 of 2" in driver.sees
+    assert sent(study)[-1]["lines"] == [{"dish": "tea", "count": 2}, {"dish": "soup", "count": 1}]
+    assert verify_study(study).problems == []
+
+
+@pytest.mark.parametrize("by", ["keys", "mouse"])
+async def test_every_kind_of_field_can_be_filled_in(study, at_work, instead, by):
+    schema = tool(
+        cabin={"enum": ["economy", "[/business]"]},
+        insured={"type": "boolean"},
+        arguments={"type": "string", "description": "JSON string of arguments", "default": "{}"},
+    )
+    schema["properties"] |= {"home": {"anyOf": [{"$ref": "#/$defs/Home"}, {"type": "null"}]}, "note": TEXT}
+    schema["$defs"] = {"Home": tool(zip=TEXT)}
+    instead(
+        commands={"book": schema, "wait": tool()}, text_command=None, step=lambda *_: Reply(result="Done")
+    )
+    inner = {"pin": "1234", "sum": 7.5, "ids": ["a"], "now": True}
+    async with at_work(by) as (person, driver):
+        assert "Your message" not in driver.sees
+        await person.use_tool("book", cabin="[/business]", insured=False, arguments=inner, home={"zip": "01"})
+    (command,) = sent(study)
+    assert json.loads(command.pop("arguments")) == inner
+    assert command == {"command": "book", "cabin": "[/business]", "insured": False, "home": {"zip": "01"}}
+
+
+async def test_values_are_copied_by_a_click_or_from_the_list_under_the_form(study, at_work, instead):
+    order = {"user_id": "ana_17", "order_id": "#W12", "items": [{"item_id": "111"}, {"item_id": "222"}]}
+    first = Reply(result=json.dumps(order), messages=[Said(speaker="Guest", text="I am Ana Roy.")])
+    fields = tool(order_id=TEXT, name=TEXT, item_ids={"type": "array", "items": TEXT})
+    instead(commands=Table.commands | {"undo": fields}, start=lambda _: first, step=lambda *_: Reply())
+    async with at_work() as (person, driver):
+        await person.open_tool("undo")
+        await driver.press("down", "enter")
+        await person.click_on("Ana", last=False)
+        await person.click_on("Roy", last=False)
+        await driver.press("enter")
+        await driver.types("22")
+        await driver.press("down", "enter")
+        await person.click_on("111", last=False)
+        await driver.press("enter")
+        await driver.press_briskly("enter")
+        assert sent(study) == []
+        await driver.press("enter")
+        await driver.until(lambda: sent(study))
+        await person.open_tool("undo")
+        await driver.use("#again")
+        await driver.until(lambda: person.screen.tools.form.fields.fields[1].text == "Ana Roy")
+    assert sent(study) == [
+        {"command": "undo", "order_id": "#W12", "name": "Ana Roy", "item_ids": ["222", "111"]}
+    ]
+
+
+async def test_a_mistake_is_named_at_its_field_and_nothing_typed_is_lost(study, at_work):
+    async with at_work(size=(120, 40)) as (person, driver):
+        form = await person.fill("order", lines=[{"dish": "pie", "count": "2.5M"}, {"dish": "x", "count": 0}])
+        await driver.click("#use")
+        await driver.reads("Write a number in digits")
+        await person.click_on("✕", last=False)
+        await driver.click("#use")
+        await driver.reads("Write 1 or more.")
+        await driver.press("ctrl+a", "3")
+        await driver.click("#use")
+        await driver.reads("There is no x on the menu.")
+        assert form.fields.read() == {"lines": [{"dish": "x", "count": 3}]}
+    assert sent(study) == []
+
+
+async def test_the_instructions_are_searched_beside_a_half_filled_form(at_work, instead):
+    rules = "\n".join(f"Rule {number} is dull." for number in range(60))
+    instead(briefing=f"<policy>\n    Give no\n    refund.\n{rules}\nA Refund needs a manager.\n</policy>")
+    async with at_work() as (person, driver):
+        form = await person.fill("order", lines=[{"dish": "cak"}])
+        await driver.press("alt+i")
+        await driver.reach(InstructionsPage, "<policy>")
+        await driver.types("refund")
+        await driver.reads("1 of 2")
+        await driver.press("enter")
+        await driver.reads("needs a manager")
+        assert "2 of 2" in driver.sees
+        await driver.click("#previous")
+        await driver.reads("Give no")
+        await driver.click("#so-far")
+        await driver.reads("Not found")
+        await driver.press("escape", "e")
+        assert form.fields.fields[0].rows[0].fields[0].text == "cake"
+
+
+async def test_a_lone_answer_is_confirmed_and_text_stays_text(study, at_work, instead):
+    question = "[bold]What[/] is \x1b[2J 漢字? " + "x" * 200 + " The end."
+    instead(
+        commands={"say": Table.commands["say"]},
+        briefing="",
+        start=lambda _: Reply(messages=[Said(speaker="[/Task]", text=question)]),
+        step=lambda self, _: setattr(self, "ordered", []) or Reply(),
+        result=lambda self: None if self.ordered is None else CafeResult(reason="The target was 4."),
+    )
+    async with at_work() as (_, driver):
+        assert "[bold]What[/] is  [2J 漢字?" in driver.sees
+        assert driver.sees.count("x") >= 200
+        assert "Tools" not in driver.sees
+        driver.app.post_message(events.Paste("two\r\nlines"))
+        await driver.press("enter", "enter", "tab", "enter")
+        await driver.reads("final answer")
+        await driver.press("enter")
+        await driver.reach(TurnScreen)
+        assert sent(study) == []
+        await driver.use("#send", "#confirm")
+        await driver.reach(EndPage)
+        assert "target" not in driver.sees
+    assert sent(study) == [{"command": "say", "text": "two\nlines"}]
+
+
+async def test_the_screen_follows_commands_that_change(at_work, instead):
+    def step(self, command):
+        self.commands = {"pay": tool(sum=NUMBER)} if command["command"] == "say" else Table.commands
+        return Reply(observation={"bill": 12})
+
+    instead(step=step)
+    async with at_work() as (person, driver):
+        await person.say("The bill?")
+        await driver.reads("Use tool")
+        assert "Send" not in driver.sees
+        await driver.press("down", "enter", "enter")
+        await driver.reads("Read menu")
+        assert "Sum: 12" in driver.sees
+        assert "Send" in driver.sees
+
+
+async def test_a_message_can_be_written_with_the_mouse_alone(study, at_work):
+    async with at_work("mouse") as (person, driver):
+        await driver.click("#menu", "#keys")
+        for key in ("H I", "h i j", "? ! '", "Delete"):
+            await driver.reads(key)
+            y, line = next((y, line) for y, line in enumerate(driver.sees.splitlines()) if key in line)
+            await driver.click_at(line.index(key) + (2 if key == "h i j" else 0), y)
+        await driver.until(lambda: person.screen.box.text == "Hi")
+
+
+async def test_the_tutorial_teaches_each_part_and_stores_no_run(study, player):
+    screens = screens_of(find_benchmark("cafe"))
+    async with driving(study, lambda app: screens.tutorial(app, player)) as driver:
+        person = TurnPerson(driver)
+        await person.begin()
+        await person.say("Your email?")
+        await driver.reads("2/5")
+        await driver.press("tab", "tab", "enter", "down", "enter", "enter")
+        await driver.reads("3/5")
+        await driver.press("escape", "i")
+        await driver.reach(InstructionsPage)
+        await driver.types("weeks")
+        await driver.reads("4/5")
+        await driver.press("escape")
+        await person.use_tool("renew_books", reader_id="R-20417", book_ids=["B-5531", "B-7208"], weeks=2)
+        await person.say("Done.")
+        await driver.reach(EndPage, "does not count")
+        await driver.use("#back")
+        assert await driver.result() is True
+    assert study.runs.find() == []
