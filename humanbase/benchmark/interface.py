@@ -161,6 +161,8 @@ class Benchmark(ABC):
     # Its own kinds of record: those that playing writes, which a pack brings home, and words for the others.
     played_records: Sequence[str] = ()
     record_names: Mapping[str, str] = {}
+    # Those that are only the coordinator's business, and so are left out of packs.
+    home_records: Sequence[str] = ()
     # Follows the notice that earlier runs no longer pool.
     pooling_advice = ""
     # A pattern for the files of its exports, from releases that did not list what they wrote.

@@ -12,7 +12,7 @@ from humanbase.console.widgets import Handler
 from humanbase.errors import UserError
 from humanbase.tui.app import HumanbaseApp, run_app
 from sessions import Study
-from sessions.copies.pack import is_pack
+from sessions.copies.pack_mark import is_pack
 from sessions.people.reviews import Reviewer
 
 _STYLES = Path(__file__).with_name("console.tcss")

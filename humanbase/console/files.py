@@ -16,6 +16,7 @@ from humanbase.formats import counted
 from humanbase.reports.report import REPORT_FILE, checklist_gaps, write_report
 from humanbase.tui.web_pages import has_display, open_page
 from sessions import Study
+from sessions.copies.restoring import require_current
 
 _FORMATS = {
     "xlsx": ("Excel", "One workbook with every table."),
@@ -28,6 +29,7 @@ _FORMATS = {
 
 async def report(context: Context) -> None:
     def write(study: Study) -> tuple[list[Path], list[str]]:
+        require_current(study, "write a report")
         note_look(study, "report")
         return write_report(study, compare(study), study.folder / REPORT_FILE), checklist_gaps(study)
 
@@ -45,7 +47,7 @@ async def export(context: Context) -> None:
     def write(study: Study) -> list[str]:
         assert form is not None
         folder = usual_folder(study, form)
-        exported = write_export(study, form, folder)
+        exported = write_export(study, form, folder, blind=True)
         return [f"{counted(len(exported.paths), 'file')} in {folder}", *exported.remarks]
 
     form = await context.ask(MenuDialog("Export", "People appear under their pseudonyms.", _FORMATS))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from textual import on
 from textual.app import ComposeResult
 
-from humanbase.benchmark.interface import find_benchmark
 from humanbase.benchmark.run_data import status_words
 from humanbase.console.context import Context
 from humanbase.console.dialogs import ReasonDialog
@@ -17,10 +16,10 @@ from humanbase.coordination.flags import EXCLUDED, Flags, dismissals, raise_agai
 from humanbase.coordination.health import link_warning
 from humanbase.coordination.pay.erasing import withdraw_keeping_pay, withdrawal_warning
 from humanbase.coordination.status import Person
-from humanbase.coordination.status_view import person_lines
+from humanbase.coordination.status_view import id_and_item, person_lines
 from humanbase.errors import UserError, is_explained
 from humanbase.formats import duration
-from humanbase.reports.blind import under_review
+from humanbase.reports.blind import benchmarks_under_review, is_veiled
 from humanbase.tui.run_picker import replay
 from humanbase.tui.widgets import Reader, Text
 from sessions import Run, Study
@@ -46,8 +45,8 @@ async def copy_link(context: Context, person: Person) -> None:
 
 async def _watch_run(context: Context, run: Run) -> None:
     """Opened from a person, even a blind replay would tell whose answer it is."""
-    if await context.read(lambda study: under_review(study, [run])):
-        context.say("This run can be watched once the decisions are made.")
+    if is_veiled(run, await context.read(benchmarks_under_review)):
+        context.say("Until all answers are reviewed, watch runs that have ended with `humanbase replay`.")
     else:
         await replay(context.app, [run])
 
@@ -130,19 +129,15 @@ async def open_page(context: Context, person: Person) -> None:
 @dataclass(frozen=True)
 class _RunEntry:
     run: Run
+    shown_id: str
+    item: str
     flags: list[str]
 
 
 # No column has a grade or a score: those are results.
 _COLUMNS = (
-    Column[_RunEntry]("Run", 12, lambda one: one.run.id),
-    Column[_RunEntry](
-        "Item",
-        10,
-        lambda one: f"{find_benchmark(one.run.benchmark).item_name} {one.run.item}",
-        share=1,
-        widest=24,
-    ),
+    Column[_RunEntry]("Run", 12, lambda one: one.shown_id),
+    Column[_RunEntry]("Item", 10, lambda one: one.item, share=1, widest=24),
     Column[_RunEntry]("Purpose", 8, lambda one: one.run.purpose),
     Column[_RunEntry]("Status", 15, lambda one: status_words(one.run)),
     Column[_RunEntry](
@@ -176,8 +171,10 @@ class PersonPage(ActionPage):
         def read(study: Study) -> tuple[list[str], list[_RunEntry], set[str]]:
             player, flags = require_pseudonym(study, self._pseudonym), Flags(study)
             runs = study.runs.find(player_id=player.id)
-            entries = [_RunEntry(run, flags.of_run(run)) for run in runs]
-            return person_lines(study, player), entries, {one.flag for one in dismissals(study, player.id)}
+            under_review = benchmarks_under_review(study)
+            entries = [_RunEntry(run, *id_and_item(run, under_review), flags.of_run(run)) for run in runs]
+            lines = person_lines(study, player, under_review)
+            return lines, entries, {one.flag for one in dismissals(study, player.id)}
 
         try:
             lines, runs, self._dismissed = await self.context.read(read)
@@ -208,7 +205,8 @@ class PersonPage(ActionPage):
 
     async def _exclude(self) -> None:
         if entry := self.rows.current:
-            await set_excluded(self.context, entry.run.id, EXCLUDED not in entry.flags, f"run {entry.run.id}")
+            called = f"run {entry.run.id}" if entry.shown_id == entry.run.id else "this run"
+            await set_excluded(self.context, entry.run.id, EXCLUDED not in entry.flags, called)
 
     async def _raise_again(self) -> None:
         def undo(study: Study) -> None:

@@ -90,8 +90,10 @@ class Flags:
         """`runs` are all of theirs."""
         in_runs = defaultdict(list)
         for run in (run for run in runs if run.purpose == assigned_purpose(player)):
-            for name in self.of_run(run):
-                in_runs[name].append(run.id)
+            # A flag is shown with its person and its item, so it waits for the blind review.
+            if (names := self.of_run(run)) and not awaits_review(self._study, run):
+                for name in names:
+                    in_runs[name].append(run.id)
         aids = [one.answer for one in tries(self._study, player, "exit", AIDS)[-1:]]
         known = {
             "earlier exposure": self.exposures(player),

@@ -12,7 +12,7 @@ from humanbase.coordination.flags import AWAY, Flag, Flags, awaiting_review
 from humanbase.coordination.server_note import ServerNote
 from humanbase.participants.journey import Journey, Step
 from sessions import Player, Run, Study
-from sessions.copies.pack import PackMark
+from sessions.copies.pack_mark import PackMark
 from sessions.people.assignment import assignment_of
 from sessions.people.consent import Consent, has_declined
 from sessions.people.coverage import ItemCoverage, coverage_of, items_left, people_needed

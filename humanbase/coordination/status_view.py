@@ -1,6 +1,6 @@
 """A study's status as tables, for the terminal and the live screen alike."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 
 from rich import box
@@ -15,7 +15,8 @@ from humanbase.benchmark.run_data import status_words
 from humanbase.coordination.flags import Flags, dismissals
 from humanbase.coordination.status import PoolStatus, Status, shown_completion_code
 from humanbase.formats import counted, duration, listed, printable
-from sessions import Player, Study
+from humanbase.reports.blind import benchmarks_under_review, is_veiled
+from sessions import Player, Run, Study
 from sessions.people.assignment import parts_of
 from sessions.people.rulings import Exclusion, Release
 
@@ -91,14 +92,16 @@ def cover_sentence(pool: PoolStatus) -> str:
     return f"Enough people are invited to reach {goal}."
 
 
-def person_lines(study: Study, player: Player) -> list[str]:
+def person_lines(study: Study, player: Player, under_review: Collection[str]) -> list[str]:
     """One participant's completion code and assignment, and what was decided about them."""
     code = shown_completion_code(study, player)
     lines = [f"{player.name}, whose completion code is {code}" if code else player.name]
-    lines += [
-        f"Assigned from {part.source}: {find_benchmark(part.benchmark).item_name} {', '.join(part.items)}"
-        for part in parts_of(study, player)
-    ]
+    for part in parts_of(study, player):
+        name = find_benchmark(part.benchmark).item_name
+        items = f"{name} {', '.join(part.items)}"
+        if part.benchmark in under_review:
+            items = f"{counted(len(part.items), name)}. Nobody's are named until all answers are reviewed."
+        lines.append(f"Assigned from {part.source}: {items}")
     if (exclusion := Exclusion.latest(study, player.id)) and exclusion.excluded:
         lines.append(f"Excluded: {exclusion.reason}")
     if (release := Release.latest(study, player.id)) and release.released:
@@ -108,15 +111,20 @@ def person_lines(study: Study, player: Player) -> list[str]:
     return list(map(printable, lines))
 
 
+def id_and_item(run: Run, under_review: Collection[str]) -> tuple[str, str]:
+    """As its player's page shows them."""
+    name = find_benchmark(run.benchmark).item_name
+    return ("–", f"{name} –") if is_veiled(run, under_review) else (run.id, f"{name} {run.item}")
+
+
 def person_view(study: Study, player: Player) -> RenderableType:
     """With their runs, and the ids that other commands take."""
-    flags = Flags(study)
+    flags, under_review = Flags(study), benchmarks_under_review(study)
     table = plain_table("Run", "Item", "Purpose", "Status", "Time", "Flags")
     for run in study.runs.find(player_id=player.id):
-        item = f"{find_benchmark(run.benchmark).item_name} {run.item}"
-        cells = (run.id, item, run.purpose, status_words(run), duration(run.times.active))
+        cells = (*id_and_item(run, under_review), run.purpose, status_words(run), duration(run.times.active))
         table.add_row(*map(Text, cells), Text("\n".join(flags.of_run(run))))
-    lines = map(Text, person_lines(study, player))
+    lines = map(Text, person_lines(study, player, under_review))
     return Group(*lines, Text(), table if table.rows else Text("No runs yet."))
 
 

@@ -23,6 +23,7 @@ from humanbase.export.privacy import (
 )
 from humanbase.export.request_fields import without_request_text
 from humanbase.export.tables import TableRows, tables_of, with_dictionary
+from humanbase.formats import counted
 from humanbase.reports.benchmark_report import BenchmarkReport, Column, report_of
 from humanbase.reports.headline import headline
 from humanbase.reports.rows import PLAYER, RUN_ID, column_of, plain_columns
@@ -67,7 +68,12 @@ _HEADLINE_COLUMNS = (
 
 
 def write_dataset(
-    study: Study, runs: Callable[[], Iterator[Run]], drafts: Path, folder: Path, options: ReleaseOptions
+    study: Study,
+    runs: Callable[[], Iterator[Run]],
+    drafts: Path,
+    folder: Path,
+    options: ReleaseOptions,
+    unreviewed: int,
 ) -> list[str]:
     """Write into `drafts`, clear `folder` of an earlier release, and return remarks."""
     earlier = _earlier_release(folder)
@@ -78,6 +84,8 @@ def write_dataset(
     tables = release.tables()
     sizes = {name: release.write(name, table) for name, table in tables.items()}
     left_out += withholding.left_out()
+    if unreviewed:
+        left_out.append(f"{counted(unreviewed, 'run')} that must first be reviewed blind")
     of_pages = "network traces, and the text of pages and" if release.has_pages else "and the text"
     left_out.append(f"Hours and pay, raw events, {of_pages} of models' replies")
     card = data_card(study, release.comparison, tables, sizes, left_out, options)
@@ -194,7 +202,7 @@ class _Release:
     def _run_rows(self, table: TableRows) -> Iterator[Json]:
         keep = self.withholding.keep
         cohorts = self.comparison.cohorts
-        counted = {one.run.id: one for cohort in cohorts for one in cohort.runs}
+        in_results = {one.run.id: one for cohort in cohorts for one in cohort.runs}
         passed = {one.run.id: one.passed for cohort in cohorts if cohort.rate for one in cohort.runs}
         for row in table.rows:
             benchmark = find_benchmark(row["benchmark"])
@@ -210,7 +218,7 @@ class _Release:
                 else value
                 for name, value in row["provenance"].items()
             }
-            one = counted.get(row["run_id"])
+            one = in_results.get(row["run_id"])
             yield row | {
                 "counted": bool(one),
                 "passed": passed.get(row["run_id"]),

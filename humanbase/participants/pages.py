@@ -10,7 +10,8 @@ from humanbase.formats import cents, money
 from humanbase.participants.journey import WITHDRAWN, Journey, Step
 from humanbase.participants.promised_bonus import bonuses, rules_shown
 from sessions import Study
-from sessions.copies.pack import is_pack, write_return
+from sessions.copies.pack import write_return
+from sessions.copies.pack_mark import is_pack
 from sessions.people.answers import Form, tries
 from sessions.people.assignment import Part
 from sessions.people.codes import completion_code

@@ -117,13 +117,17 @@ def describe_runs(study: Study, runs: Sequence[Run]) -> list[ListedRun]:
     players, rulings = {player.id: who(player) for player in study.players.all()}, Rulings.of(study)
     blind = under_review(study, runs, rulings)
     return [
-        ListedRun(run, HIDDEN_PLAYER, words.item(study, run), "needs review", is_blind=True)
+        ListedRun(run, HIDDEN_PLAYER, words.item(study, run), _blind_ending(run, rulings), is_blind=True)
         if run.id in blind
         else ListedRun(
             run, players[run.player_id], words.item(study, run), words.ending(run, rulings.grade(run))
         )
         for run, words in zip(runs, map(replay_of, runs), strict=True)
     ]
+
+
+def _blind_ending(run: Run, rulings: Rulings) -> str:
+    return "tried again" if run.id in rulings.retried else "needs review"
 
 
 def list_runs(study: Study) -> list[ListedRun]:

@@ -47,6 +47,7 @@ class WebBenchmark(Benchmark):
     provenance = WebProvenance
     outcomes = (Metric("success", "success", "passed {} of attempts"),)
     played_records = ("drill",)
+    home_records = ("correction", "proof", "solution_writes")
     pooling_advice = "If only a task's check was corrected, `humanbase study regrade` brings them in."
     unlisted_exports = r"[^/]+/\d+/(agent_response\.json|network\.har|run_config\.json)"
     screens = "humanbase.web.screens.flow:WebScreens"

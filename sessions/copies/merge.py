@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sessions.copies.merge_identities import merge_identities
 from sessions.copies.merge_sources import Source, find_sources, opened
-from sessions.copies.pack import PackMark
+from sessions.copies.pack_mark import PackMark
 from sessions.copies.register import KEPT_BACKUPS, PACK, CopyNote, note_copy
 from sessions.copies.restoring import catch_up
 from sessions.copies.returned_pack import (

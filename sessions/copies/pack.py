@@ -10,6 +10,7 @@ from string import Template
 from sessions.copies.backup import write_archive, zip_study
 from sessions.copies.merge_sources import RETURN_PREFIX
 from sessions.copies.outputs import output_file
+from sessions.copies.pack_mark import PackMark
 from sessions.copies.register import KEPT_BACKUPS, PACK, CopyNote
 from sessions.copies.run_history import copy_files, copy_run
 from sessions.copies.scratch import scratch_folder
@@ -17,13 +18,14 @@ from sessions.errors import StorageError, StudyError
 from sessions.people.payments import PAY_KINDS
 from sessions.people.person import Tombstone
 from sessions.people.rulings import Exclusion
+from sessions.protocol import benchmarks
 from sessions.record.players import Player
 from sessions.record.records import ORIGIN, Fact
 from sessions.record.restored import BackupMark
 from sessions.study import PROTOCOL_FILE, Study
 
 INSTRUCTIONS_FILE = "READ-ME-FIRST.txt"
-# The kinds of record that are only the coordinator's business.
+# The kinds of record that are only the coordinator's business. A benchmark adds its `home_records`.
 _STAYS_AT_HOME = (
     CopyNote.kind,
     ORIGIN,
@@ -31,9 +33,6 @@ _STAYS_AT_HOME = (
     Exclusion.kind,
     "dismissal",
     "look",
-    "correction",
-    "proof",
-    "solution_writes",
     *PAY_KINDS,
     BackupMark.kind,
     KEPT_BACKUPS,
@@ -41,21 +40,10 @@ _STAYS_AT_HOME = (
 
 
 @dataclass(frozen=True)
-class PackMark(Fact):
-    """Tells a pack's own screens that it is one. A merge never relies on it."""
-
-    kind = "pack"
-
-
-@dataclass(frozen=True)
 class Unsupervised(Fact):
     """Under the id of a run that was played, wholly or in part, on a pack."""
 
     kind = "unsupervised"
-
-
-def is_pack(study: Study) -> bool:
-    return bool(PackMark.all(study))
 
 
 def pack(study: Study, player: Player, target: Path, protocol: str, files: Iterable[Path] = ()) -> None:
@@ -114,6 +102,8 @@ def _copy_protocol_files(study: Study, files: Iterable[Path], folder: Path) -> N
 
 def _copy_rows(study: Study, copy: Study, player: Player) -> None:
     rows, insert = study.database.rows, copy.database.insert
+    in_study = filter(None, map(benchmarks.load, study.protocol.tables))
+    at_home = {*_STAYS_AT_HOME, *(kind for benchmark in in_study for kind in benchmark.home_records)}
     with study.database.snapshot(), copy.database.write() as connection:
         study.players.get(player.id)
         connection.execute("DELETE FROM study")
@@ -121,7 +111,7 @@ def _copy_rows(study: Study, copy: Study, player: Player) -> None:
         insert("study", rows("SELECT * FROM study"))
         insert("players", rows("SELECT * FROM players WHERE id = ?", (player.id,)))
         theirs = rows("SELECT * FROM records WHERE coalesce(player_id, ?) = ?", (player.id, player.id))
-        insert("records", (row for row in theirs if row["kind"] not in _STAYS_AT_HOME))
+        insert("records", (row for row in theirs if row["kind"] not in at_home))
         for run in study.runs.find(player_id=player.id):
             copy_run(study, copy, run.id)
             copy_files(study.artifacts(run.id), copy.artifacts(run.id))

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from sessions.copies.pack import is_pack
+from sessions.copies.pack_mark import is_pack
 from sessions.errors import StudyError
 from sessions.record.restored import BackupMark, last_change
 from sessions.study import Study
@@ -29,7 +29,7 @@ def describe_restored(study: Study) -> str | None:
 
 def restored_notices(study: Study) -> list[str]:
     found = describe_restored(study)
-    return [f"{found} To pay, serve or publish, first {_REMEDY}"] if found else []
+    return [f"{found} To pay, serve, export or write a report, first {_REMEDY}"] if found else []
 
 
 def require_current(study: Study, doing: str) -> None:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from sessions.copies.pack import PackMark, Unsupervised, is_pack
+from sessions.copies.pack import Unsupervised
+from sessions.copies.pack_mark import PackMark, is_pack
 from sessions.copies.register import CopyNote, packed_player_ids
 from sessions.copies.run_history import ARRIVING, copy_files, relation
 from sessions.copies.withdrawal import owe_more

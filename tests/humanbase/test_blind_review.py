@@ -1,10 +1,13 @@
 """No command says whose answer awaits review."""
 
+import re
+
 import pytest
 
 from humanbase.reports.replay import list_runs
 from humanbase.tui.run_picker import choose_and_replay
 from sessions import Study
+from sessions.people.consent import consent_text, record_consent
 from sessions.people.reviews import Reviewer
 from tests.support.driver import driving
 from tests.support.made_up_runs import model, web_run
@@ -36,10 +39,51 @@ def test_replay_hides_the_player_until_the_ruling(study, waiting, cli, tmp_path)
         return [cli("replay").stdout, cli("replay", run.id).stdout, page.read_text(encoding="utf-8")]
 
     assert [text for text in shown() if one.name in text or "(person)" in text] == []
-    assert run.id in cli("study", "status", one.name).stdout
     assert run.id not in cli("replay").stdout
     Reviewer(study).rule(run, "pass", "", undecided=True)
     assert [one.name in text for text in shown()] == [True] * 3
+
+
+def test_nobodys_page_names_a_task_or_a_run_until_the_ruling(study, waiting, cli):
+    one, run = waiting
+    (other,) = invited(study, 1, benchmarks=["web"])
+    graded = add_attempt(study, other, "2", grade="pass")
+
+    def shown():
+        return "".join(cli("study", "status", person.name).stdout for person in (one, other))
+
+    assert re.findall(rf"{run.id}|{graded.id}|task \d", shown()) == []
+    assert graded.id in cli("replay").stdout
+    Reviewer(study).rule(run, "pass", "", undecided=True)
+    assert [each.id in shown() for each in (run, graded)] == [True, True]
+
+
+def test_a_flag_and_an_earlier_try_do_not_give_the_author_away(study, cli):
+    (one,) = invited(study, 1, benchmarks=["web"])
+    lost = web_run(study, one, 1, None, status="technical_fault")
+    run = web_run(study, one, 1, "needs_review", retry_of=lost.id, other_sites=["elsewhere"])
+    assert one.name not in cli("replay").stdout + cli("replay", lost.id).stdout
+    assert "other sites" not in cli("study", "status").stdout
+    assert "leaves out 2 runs" in cli("export", "--blind").stderr
+    Reviewer(study).rule(run, "pass", "", undecided=True)
+    assert "other sites" in cli("study", "status").stdout
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl", "dataset"])
+def test_an_export_leaves_the_answer_out_and_says_so(study, waiting, cli, tmp_path, form):
+    one, run = waiting
+    graded = add_attempt(study, one, "2", grade="pass")
+    record_consent(study, one, consent_text(study), agreed=True)
+
+    def exported(*more):
+        remarks = cli("export", "--format", form, "--out", tmp_path / "out", *more).stderr
+        text = "".join(file.read_text(encoding="utf-8") for file in (tmp_path / "out").rglob("*.*"))
+        return graded.id in text, run.id in text, "leaves out 1 run" in remarks
+
+    assert exported(*["--blind"] * (form != "dataset")) == (True, False, True)
+    assert exported("--no-blind") == (True, True, False)
+    Reviewer(study).rule(run, "pass", "", undecided=True)
+    assert exported("--blind") == (True, True, False)
 
 
 def test_the_order_of_the_list_says_nothing_and_a_first_opinion_hides_a_run(study, waiting):

@@ -8,7 +8,8 @@ import pytest
 from sessions import Study
 from sessions.copies import merge as merging
 from sessions.copies.backup import back_up
-from sessions.copies.pack import INSTRUCTIONS_FILE, Unsupervised, is_pack, pack, write_return
+from sessions.copies.pack import INSTRUCTIONS_FILE, Unsupervised, pack, write_return
+from sessions.copies.pack_mark import is_pack
 from sessions.copies.withdrawal import withdraw
 from sessions.people.assignment import ASSIGNMENT, Part
 from sessions.people.coverage import items_left
