@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psutil
 
+from humanbase.coordination.control_groups import cores_allowed, memory_left
 from sessions import Study
 from sessions.files.text import write_whole
 
@@ -23,9 +24,12 @@ class Machine:
     cores: int
 
     @classmethod
-    def now(cls) -> "Machine":
+    def now(cls, root: Path = Path("/")) -> "Machine":
         """Only free memory counts, since the study's sites may run here too."""
-        return cls(psutil.virtual_memory().available, os.cpu_count() or 1)
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return cls(
+            min([psutil.virtual_memory().available, *memory_left(root)]), min([cores, *cores_allowed(root)])
+        )
 
     @property
     def browsers(self) -> int:

@@ -10,7 +10,7 @@ from typing import Any
 from playwright.async_api import BrowserContext
 
 from humanbase.benchmark.attendance import attendance
-from humanbase.coordination.limits import ChosenLimits
+from humanbase.coordination.limits import ChosenLimits, Machine
 from humanbase.web.attempt.browser_source import BrowserHost
 from humanbase.web.attempt.site_use import WAIT_SECONDS, place_in_queue
 from humanbase.web.by_link import PLAYER_VARIABLE, SEATS_VARIABLE, VIEWER_VARIABLE
@@ -139,7 +139,7 @@ class RemoteHost(BrowserHost):
     def _fair_share(self) -> float:
         """In cores. Half of the machine is left for the sites, the desks and everyone's bursts."""
         in_use = len(self._leases.queue(SEATS)[0])
-        return max(_LEAST_CORES, (os.cpu_count() or 1) / 2 / max(1, in_use))
+        return max(_LEAST_CORES, Machine.now().cores / 2 / max(1, in_use))
 
     def _stop_guard(self) -> None:
         guard, self._guard = self._guard, None

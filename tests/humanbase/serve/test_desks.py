@@ -66,3 +66,41 @@ def test_only_a_few_desks_open_together():
 def test_the_limits_follow_memory_and_cores(gigabytes, cores, desks, browsers, desks_beside):
     machine = Machine(int(gigabytes * 1e9), cores)
     assert (machine.desks(0), machine.browsers, machine.desks(browsers)) == (desks, browsers, desks_beside)
+
+
+STAT = "anon 5\n{0}active_file 1000\n{0}inactive_file 2000\n"
+VERSION_2 = {
+    "study.slice/memory.max": "90000",
+    "study.slice/memory.current": "50000",
+    "study.slice/memory.stat": STAT.format(""),
+    "study.slice/cpu.max": "50000 100000",
+    "study.slice/serve/memory.max": "max",
+    "study.slice/serve/memory.current": "40000",
+    "study.slice/serve/memory.stat": STAT.format(""),
+    "study.slice/serve/cpu.max": "max 100000",
+}
+VERSION_1 = {
+    "memory/memory.limit_in_bytes": "90000",
+    "memory/memory.usage_in_bytes": "50000",
+    "memory/memory.stat": STAT.format("total_"),
+    "cpu/cpu.cfs_quota_us": "100000",
+    "cpu/cpu.cfs_period_us": "100000",
+    "cpu/docker/cpu.cfs_quota_us": "-1",
+    "cpu/docker/cpu.cfs_period_us": "100000",
+}
+
+
+@pytest.mark.parametrize(
+    ("groups", "files"),
+    [
+        ("0::/study.slice/serve", VERSION_2),
+        ("4:memory:/docker/a1\n2:cpu,cpuacct:/docker/a1\n0::/", VERSION_1),
+    ],
+)
+def test_a_containers_caps_are_the_machine(tmp_path, groups, files):
+    assert Machine.now(tmp_path).free_bytes > 10**6
+    files = {f"sys/fs/cgroup/{name}": text for name, text in files.items()} | {"proc/self/cgroup": groups}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n" * (not text.endswith("\n")), encoding="utf-8")
+    assert Machine.now(tmp_path) == Machine(free_bytes=43000, cores=1)
