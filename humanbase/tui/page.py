@@ -75,4 +75,5 @@ class LastLook(Page[None]):
     BINDINGS = [Binding("escape", "stay", show=False)]
 
     def action_stay(self) -> None:
+        self.app.clear_notifications()
         self.notify(f"You cannot come back to this page. {self.query_one('#back', Push).label} closes it.")

@@ -10,7 +10,6 @@ from humanbase.cfo.debrief import Debrief
 from humanbase.cfo.screens import debrief_text
 from humanbase.cfo.screens.chart import Chart, Series, raise_months, stale_cash
 from humanbase.tui.page import LastLook
-from humanbase.tui.presses import in_a_hurry
 from humanbase.tui.widgets import Choice, Push, Reader, Tabs, Text
 
 PARTS = {"result": "Result", "cash": "True cash", "policies": "Scripted players"}
@@ -21,9 +20,9 @@ class OutcomePage(LastLook):
     OutcomePage > #body { align: center middle; }
     OutcomePage #outcome { width: auto; max-width: 70; }
     """
-    # Not the button: the Enter that ended the last month may be followed by another.
+    # Not the button: the Enter that ended the last month may be followed by many more.
     AUTO_FOCUS = ""
-    hint = "Press Enter, or click"
+    hint = "Click Continue, or press Tab and then Enter"
 
     def __init__(self, heading: str, text: Content) -> None:
         super().__init__()
@@ -36,8 +35,7 @@ class OutcomePage(LastLook):
         yield Push("Continue", "back", variant="primary")
 
     def action_continue(self) -> None:
-        if not in_a_hurry(self):
-            self.close()
+        self.action_stay()
 
 
 class DebriefPage(LastLook):

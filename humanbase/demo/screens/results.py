@@ -20,6 +20,7 @@ from humanbase.formats import dollars, duration
 from humanbase.reports.replay import replay_of
 from humanbase.tui.page import LastLook
 from humanbase.tui.widgets import Push, Text
+from humanbase.web.attempt.conclusion import SKIPPED_IN_TOUR
 from humanbase.web.result import WebResult
 from sessions import Run
 
@@ -134,6 +135,8 @@ def _row(place: Place, margin: int, scale: float) -> Content:
 
 
 def _web_line(attempt: Run) -> str:
+    if WebResult.of(attempt).reason == SKIPPED_IN_TOUR:
+        return "Your web task: skipped."
     grade = WebResult.of(attempt).grade or ""
     ending = {"pass": "solved", "fail": "not solved"}.get(grade) or replay_of(attempt).ending(attempt, grade)
     return f"Your web task: {ending}, after {duration(attempt.times.on_task, clock=True)}."

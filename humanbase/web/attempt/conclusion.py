@@ -32,6 +32,7 @@ from web_tasks.grading import CheckResult, Grade, Judge, Verdict, grade, grader_
 from web_tasks.suites.answers import StructuredAnswer, read_answer
 
 APP_CLOSED = "The app was closed during the task."
+SKIPPED_IN_TOUR = "Skipped in the tour"
 STOPPED_BY_US = "The study's software stopped during the task."
 _NO_CREDIT = CheckResult(
     check="starting state",
@@ -55,6 +56,12 @@ class Conclusion:
         if doubts := _doubts(self.study, self.run.id, timed_out=ending == "timed_out"):
             return self._finish(ending, reason, Verdict.NEEDS_REVIEW, WebResult(checks=_as_stored(doubts)))
         return self._finish(ending, reason, Verdict.FAIL)
+
+    def before_the_start(self) -> AttemptOutcome:
+        """The player left while the task was opening. A visitor to the tour does not come back to it."""
+        if self.run.purpose == "demo":
+            return self.without_answer("gave_up", SKIPPED_IN_TOUR)
+        return self.without_answer("interrupted", "It was stopped before the task began.")
 
     def with_answer(self, judge: Judge | None) -> AttemptOutcome:
         """Grade the committed answer, once, against the stored trace and evidence. It blocks."""

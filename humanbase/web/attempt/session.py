@@ -201,7 +201,7 @@ class WebSession:
                 fault = str(error)
             except BaseException:
                 await browser.close()
-                conclusion.without_answer("interrupted", "The app was closed before the task began.")
+                conclusion.before_the_start()
                 raise
         conclusion.without_answer("fault", fault)
         raise SiteDownError(fault)

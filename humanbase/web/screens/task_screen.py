@@ -15,6 +15,7 @@ from humanbase.formats import duration
 from humanbase.tui.dialogs import ConfirmDialog
 from humanbase.tui.widgets import Push, Text
 from humanbase.web.attempt.attempt import Attempt
+from humanbase.web.attempt.conclusion import SKIPPED_IN_TOUR
 from humanbase.web.attempt.events import AttemptOutcome
 from humanbase.web.drafts import starting_draft
 from humanbase.web.screens.answer_screen import AnswerScreen
@@ -199,7 +200,7 @@ class TaskScreen(AnswerScreen[None]):
             if await self.app.push_screen_wait(
                 ConfirmDialog("Skip the task?", message, yes="Skip", no="Stay")
             ):
-                await self._end(self.attempt.give_up("Skipped in the tour"))
+                await self._end(self.attempt.give_up(SKIPPED_IN_TOUR))
             return
         message = (
             "The browser's page cannot be kept. This task will start again from its first page, with your "

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from humanbase.cfo.screens.flow import play_run
@@ -11,6 +13,7 @@ from humanbase.demo.screens.watch import ModelPage, WatchPage
 from humanbase.formats import dollars
 from humanbase.tui.breaks import Menu
 from humanbase.tui.dialogs import MessageDialog
+from humanbase.web.attempt.attempt_browser import AttemptBrowser
 from humanbase.web.screens.dialogs import RatingDialog
 from humanbase.web.screens.task_screen import TaskScreen
 from tests.support.driver import driving
@@ -76,6 +79,19 @@ async def test_a_visitor_who_leaves_the_web_task_is_promised_no_return_and_cause
         await driver.reads("the tour goes on")
         await driver.use("#confirm")
         await driver.reach(RatingDialog)
+    (run,) = study.runs.find()
+    assert (run.status, run.result["reason"]) == ("gave_up", "Skipped in the tour")
+
+
+@pytest.mark.slow
+async def test_skipping_the_web_task_while_it_opens_is_no_fault(study, display, browser_program, monkeypatch):
+    monkeypatch.setattr(AttemptBrowser, "set_up", lambda *_: asyncio.Event().wait())
+    async with driving(study, Tour()._browse, "mouse") as driver:
+        await driver.reach(Chapter, "real browser")
+        await driver.use("#go", "#start")
+        await driver.until(study.runs.find)
+        await driver.use("#stop")
+        assert await driver.result() is True
     (run,) = study.runs.find()
     assert (run.status, run.result["reason"]) == ("gave_up", "Skipped in the tour")
 

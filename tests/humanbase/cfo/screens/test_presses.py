@@ -136,9 +136,10 @@ async def test_the_enter_that_ends_a_run_does_not_close_its_outcome(study):
         await person.reach("OutcomePage")
         await person.hold("enter", begun=True)
         await person.press_briskly("enter")
-        await person.reach("OutcomePage")
+        await person.press("enter", "enter", "enter")
+        await person.reach("OutcomePage", "You cannot come back")
         assert not person.app._exit
-        await person.press("enter")
+        await person.press("tab", "enter")
         assert await person.result() == "finished"
 
 
