@@ -5,15 +5,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from statistics import fmean
 
-from humanbase.analysis.bonus import bonus_of
 from humanbase.analysis.cohorts import Cohort
+from humanbase.analysis.earnings import earned_by
 from humanbase.analysis.standing import Rulings
-from humanbase.participants.journey import Journey
+from humanbase.formats import cents
 from sessions import Player, Run, Study
-from sessions.people.hours import seconds_outside_runs
-from sessions.people.person import Place
+from sessions.people.hours import pay_for, payable_seconds
 from sessions.people.terms import terms_of
-from sessions.protocol.enrolment_settings import PROLIFIC
 from sessions.protocol.protocol import Protocol
 
 DOLLAR = "USD"
@@ -71,16 +69,13 @@ def dollars_for_one(protocol: Protocol) -> float | None:
 
 
 def _earned(study: Study, person: Player, runs: list[Run], rulings: Rulings) -> float | None:
-    """Their time or Prolific's reward, whichever is more, and their bonus. None if no pay is stated."""
+    """None if no pay is stated for their work."""
     if person.is_guest:
         return None
-    terms, place, amounts = terms_of(study, person.id), Place.latest(study, person.id), []
-    if terms.hourly_pay is not None:
-        seconds = sum(run.times.active for run in runs) + seconds_outside_runs(study, person)
-        amounts.append(terms.hourly_pay * seconds / 3600)
-    if terms.reward and place and place.platform == PROLIFIC and Journey(study, person).is_complete:
-        amounts.append(terms.reward)
-    return max(amounts) + bonus_of(study, person, rulings)[0] / 100 if amounts else None
+    rate, (earned, _) = terms_of(study, person.id).hourly_pay, earned_by(study, person, rulings)
+    if rate is None and not earned.reward:
+        return None
+    return earned.total(cents(pay_for(payable_seconds(study, person, runs), rate or 0))) / 100
 
 
 def _shared_out(earned: float, runs: list[Run]) -> dict[str, float]:

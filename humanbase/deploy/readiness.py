@@ -19,11 +19,12 @@ def still_missing(study: Study) -> list[Finding]:
     """The study cannot be served while one of them is a failure."""
     protocol, enrolment = study.protocol, study.protocol.enrolment
     is_prolific = enrolment is not None and enrolment.platform == PROLIFIC
+    unpaid = "Unfinished work earns" if protocol.pays_least_for_waiting else "Time and waiting earn"
     notes = {
         "contact": not protocol.contact.strip()
         and "Participants have nobody to ask; set contact in study.toml.",
         "reward": is_prolific and enrolment and not enrolment.reward and "Set reward under [enrolment].",
-        "pay": protocol.hourly_pay is None and "Time and waiting earn nothing; set hourly_pay in study.toml.",
+        "pay": protocol.hourly_pay is None and f"{unpaid} nothing; set hourly_pay in study.toml.",
         "people": not (enrolment or participants(study))
         and "Nobody can come in yet; run `humanbase study invite`, or add [enrolment] to study.toml.",
     }

@@ -20,7 +20,7 @@ from sessions.people.coverage import assigned_runs, ends_item, items_left
 from sessions.people.enrolment import ending_of
 from sessions.people.person import Place
 from sessions.people.places import has_room
-from sessions.people.terms import terms_of
+from sessions.people.terms import terms_of, waiting_rate
 from sessions.protocol.enrolment_settings import PROLIFIC, EndingName
 from sessions.protocol.questions import Question
 from sessions.record.values import fingerprint
@@ -224,11 +224,12 @@ class Pages:
 
     @property
     def _paid(self) -> str:
-        return "paid" if self._study.protocol.hourly_pay else "recorded"
+        study, key = self._study, self._player.id
+        return "paid" if terms_of(study, key).hourly_pay or waiting_rate(study, key) else "recorded"
 
     @property
     def _may_leave(self) -> str:
-        return f"If you cannot wait, you may leave the study. Your time so far is still {self._paid}."
+        return f"If you cannot wait, you may leave the study. Your wait is still {self._paid}."
 
     def queue(self, place: int) -> Page:
         text = [
@@ -244,8 +245,7 @@ class Pages:
         )
 
     def left_queue(self) -> Page:
-        paid = "will be paid" if self._study.protocol.hourly_pay else "has been recorded"
-        text = f"We are sorry that you had to wait. The time that you spent, with the wait, {paid}."
+        text = f"We are sorry that you had to wait. That time is {self._paid}."
         page = self._ending("left_queue", "Thank you for waiting", text)
         return replace(
             page, buttons={NEXT: "Wait after all", **page.buttons} if has_room(self._study) else page.buttons

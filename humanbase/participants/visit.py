@@ -54,7 +54,7 @@ class Visit:
     _wants_place = False
     # Whether a scored run has been opened.
     has_begun = False
-    _has_waited = False
+    _has_waited = _is_waiting = False
     _announced: Page | None = None
 
     def __init__(
@@ -160,8 +160,8 @@ class Visit:
                 self._timer.touch()
 
     def wait(self) -> None:
-        """The person is in a queue. That is paid, though they press no key."""
-        self._has_waited = True
+        """The person is in a queue. That is paid, though they press no key. Say so before each `tick`."""
+        self._has_waited = self._is_waiting = True
         self.touch()
 
     @property
@@ -184,9 +184,10 @@ class Visit:
         return resources_of(find_benchmark(part.benchmark)).is_waiting(self.study, self.player.name)
 
     def tick(self) -> None:
+        is_waiting, self._is_waiting = self._is_waiting, False
         if self._timer:
             with self._saving(_PATIENCE_SECONDS):
-                self._timer.tick()
+                self._timer.tick(is_waiting=is_waiting)
 
     def close(self) -> None:
         timer, self._timer = self._timer, None

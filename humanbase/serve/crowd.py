@@ -54,7 +54,8 @@ class Crowd:
     def limits_sentence(self) -> str:
         browsers = f" and {counted(self._browsers, 'browser')}" * bool(self._panes)
         room = f"Room for {counted(self._desks.limit, 'desk')}{browsers} at once. Others wait in a queue."
-        is_unpaid = self._study.protocol.enrolment and not self._study.protocol.hourly_pay
+        protocol = self._study.protocol
+        is_unpaid = protocol.enrolment and not (protocol.hourly_pay or protocol.pays_least_for_waiting)
         return f"{room} Set hourly_pay, or their wait is not paid." if is_unpaid else room
 
     @property

@@ -1,7 +1,7 @@
 """The time that people are owed for: their runs, and the reading and answering around them."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 
@@ -9,6 +9,7 @@ from sessions.people.person import Tombstone, is_pilot, participants
 from sessions.people.terms import terms_of
 from sessions.record.clock import Clock
 from sessions.record.players import Player
+from sessions.record.runs import Run
 from sessions.record.values import new_id
 from sessions.study import Study
 
@@ -37,6 +38,8 @@ class VisitTimer:
         # Only missed ticks show that the machine slept.
         self._clock.watched = False
         self._clock.switch("running")
+        self._waited = Clock(monotonic=self._monotonic)
+        self._waited.watched = True
         self._in_runs_at_start = self._in_runs = self._seconds_in_runs()
         self._saved = 0.0
 
@@ -52,7 +55,8 @@ class VisitTimer:
             self._write()
         self._clock.touch()
 
-    def tick(self) -> None:
+    def tick(self, *, is_waiting: bool = False) -> None:
+        self._waited.switch("running" if is_waiting else "stopped")
         self._clock.watched = True
         if abs(self._seconds_outside_runs() - self._saved) >= _SAVE_EVERY_SECONDS:
             self.save()
@@ -72,6 +76,8 @@ class VisitTimer:
         with self._study.database.write():
             if self._study.players.find(self._player.id):
                 data = {"sitting": self._id, "seconds": seconds}
+                if waited := round(min(seconds, self._waited.read().active), 3):
+                    data["waited"] = waited
                 self._study.records.add(SITTING, self._player.id, data, player_id=self._player.id)
         self._saved = seconds
 
@@ -102,9 +108,22 @@ class HoursRow:
     pay: float | None
 
 
-def payable_seconds(study: Study, player: Player) -> float:
-    """Active time in every run, tutorials too, and the time around them. Pauses and idling are unpaid."""
-    return round(sum(_in_runs_and_around(study, player)), 3)
+def payable_seconds(study: Study, player: Player, runs: Iterable[Run] | None = None) -> float:
+    """Active time in every run, tutorials too, and the time around them. Pauses and idling are unpaid.
+
+    A caller that has read all their runs may give them.
+    """
+    return round(sum(_in_runs_and_around(study, player, runs)), 3)
+
+
+def seconds_waited(study: Study, player: Player) -> float:
+    """The part of their payable time that they spent in a queue."""
+    return sum(_by_sitting(study, player, "waited").values())
+
+
+def pay_for(seconds: float, hourly_rate: float) -> float:
+    exact = Decimal(str(hourly_rate)) * Decimal(str(seconds)) / 3600
+    return float(exact.quantize(Decimal("0.01"), ROUND_HALF_UP))
 
 
 def payable_parts(study: Study, player: Player) -> dict[str, float]:
@@ -128,10 +147,8 @@ def hours_rows(study: Study) -> list[HoursRow]:
 def _row(
     study: Study, player_id: str, name: str, pilot: bool, seconds: float, parts: tuple[float, float] | None
 ) -> HoursRow:
-    rate, pay = terms_of(study, player_id).hourly_pay, None
-    if rate is not None:
-        exact = Decimal(str(rate)) * Decimal(str(seconds)) / 3600
-        pay = float(exact.quantize(Decimal("0.01"), ROUND_HALF_UP))
+    rate = terms_of(study, player_id).hourly_pay
+    pay = None if rate is None else pay_for(seconds, rate)
     in_runs, other = parts or (None, None)
     hours = round(seconds / 3600, 4)
     return HoursRow(
@@ -139,8 +156,10 @@ def _row(
     )
 
 
-def _in_runs_and_around(study: Study, player: Player) -> tuple[float, float]:
-    in_runs = sum(run.times.active for run in study.runs.find(player_id=player.id))
+def _in_runs_and_around(
+    study: Study, player: Player, runs: Iterable[Run] | None = None
+) -> tuple[float, float]:
+    in_runs = sum(run.times.active for run in runs or study.runs.find(player_id=player.id))
     return round(in_runs, 3), seconds_outside_runs(study, player)
 
 
@@ -148,6 +167,6 @@ def seconds_outside_runs(study: Study, player: Player) -> float:
     return round(sum(_by_sitting(study, player).values()), 3)
 
 
-def _by_sitting(study: Study, player: Player) -> dict[str, float]:
+def _by_sitting(study: Study, player: Player, figure: str = "seconds") -> dict[str, float]:
     history = study.records.history(SITTING, player.id)
-    return {record.data["sitting"]: record.data["seconds"] for record in history}
+    return {record.data["sitting"]: record.data.get(figure, 0.0) for record in history}

@@ -58,6 +58,7 @@ class Earned(Fact):
     """What was known of a person's bonus and ending, for when their runs have been erased.
 
     `finished` is true of those who finished on Prolific, and `screen_out` is what it paid for a screen-out.
+    `wait` is for time in our queues, where no hourly pay was agreed.
     """
 
     kind = "earned"
@@ -65,6 +66,11 @@ class Earned(Fact):
     reward: int
     finished: bool = False
     screen_out: int = 0
+    wait: int = 0
+
+    def total(self, time_pay: int) -> int:
+        """Their time, or what Prolific pays and their wait, whichever is more, and their bonus."""
+        return max(time_pay, max(self.screen_out, self.reward) + self.wait) + self.bonus
 
 
 @dataclass(frozen=True)

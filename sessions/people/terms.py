@@ -8,6 +8,7 @@ from sessions.people.consent import Consent
 from sessions.people.payments import Earned, Terms
 from sessions.people.person import Place, Tombstone
 from sessions.protocol.enrolment_settings import PROLIFIC
+from sessions.protocol.prolific import LEAST_HOURLY_PAY
 from sessions.protocol.protocol import PROTOCOL
 from sessions.study import Study
 
@@ -24,6 +25,16 @@ def terms_of(study: Study, player_id: str) -> Terms:
         _most(one.reward for one in (today, *agreed)),
         next((amount for amount in stated if amount is not None), None),
     )
+
+
+def waiting_rate(study: Study, player_id: str) -> float | None:
+    """For an hour in our queues. A reward pays only for the work, so Prolific's least rate stands in."""
+    place = Place.latest(study, player_id)
+    if place is None or place.platform != PROLIFIC:
+        return None
+    # The first terms are a promise too. Later ones that price all their time can only add to it.
+    first = next(iter(agreed_terms(study, player_id)), Terms.offered(study.protocol))
+    return LEAST_HOURLY_PAY.get(study.protocol.currency) if first.hourly_pay is None else None
 
 
 def agreed_terms(study: Study, player_id: str) -> list[Terms]:

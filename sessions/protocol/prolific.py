@@ -14,6 +14,9 @@ from dataclasses import dataclass
 
 from sessions.protocol.enrolment_settings import EndingName, Enrolment
 
+# The least that Prolific lets a study pay for an hour, in the two currencies of its accounts.
+LEAST_HOURLY_PAY = {"GBP": 6.0, "USD": 8.0}
+
 
 @dataclass(frozen=True)
 class CodeAction:

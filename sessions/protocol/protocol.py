@@ -10,7 +10,8 @@ from pydantic import BeforeValidator, Field, JsonValue, create_model, model_vali
 
 from sessions.files.toml import mistake, read_settings
 from sessions.protocol import benchmarks
-from sessions.protocol.enrolment_settings import BonusRule, Enrolment
+from sessions.protocol.enrolment_settings import PROLIFIC, BonusRule, Enrolment
+from sessions.protocol.prolific import LEAST_HOURLY_PAY
 from sessions.protocol.questions import Questionnaires
 from sessions.protocol.settings import BenchmarkSettings, Name, Settings, Text, added
 from sessions.record.records import Records
@@ -96,6 +97,12 @@ class Protocol(Settings):
     @property
     def tables(self) -> dict[str, BenchmarkSettings]:
         return {name: value for name, value in self if isinstance(value, BenchmarkSettings)}
+
+    @property
+    def pays_least_for_waiting(self) -> bool:
+        """A reward on Prolific pays only for the work, so without `hourly_pay` a wait gets its least rate."""
+        is_prolific = self.enrolment is not None and self.enrolment.platform == PROLIFIC
+        return is_prolific and self.hourly_pay is None and self.currency in LEAST_HOURLY_PAY
 
     def recorded(self) -> Json:
         """What a version holds."""

@@ -4,9 +4,9 @@
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from humanbase.analysis.bonus import bonus_of
+from humanbase.analysis.earnings import earned_by
 from humanbase.analysis.standing import Rulings
 from humanbase.coordination.status import State
 from humanbase.formats import cents, money
@@ -22,8 +22,8 @@ from sessions.people.payments import Earned, paid_lists
 from sessions.people.person import Place, Tombstone, participants
 from sessions.people.places import NEVER_STARTED, lapsed, stopped_coming
 from sessions.people.platform_ids import BROWSER_ID, PROLIFIC_ID, usable_id
-from sessions.people.rulings import Release, is_released, is_screened_out
-from sessions.people.terms import agreed_terms, terms_of
+from sessions.people.rulings import is_released, is_screened_out
+from sessions.people.terms import agreed_terms
 from sessions.protocol.enrolment_settings import PROLIFIC
 
 _NOTHING = Earned(0, 0)
@@ -131,14 +131,13 @@ class _Accounts:
         place = self._places.get(key)
         from_prolific = place is not None and place.platform == PROLIFIC
         state: State = self._state(player, place) if player else "withdrawn"
-        earned, awaiting_review = self._earned.get(key, _NOTHING), 0
-        if player:
-            bonus, awaiting_review = bonus_of(self._study, player, self._rulings)
-            earned = self._on_prolific(key, state, bonus) if from_prolific else Earned(bonus, 0)
+        noted = self._earned.get(key, _NOTHING)
+        earned, awaiting_review = earned_by(self._study, player, self._rulings) if player else (noted, 0)
         time_pay, approved = cents(hours.pay or 0), self._approved.get(key)
-        owed = (
-            max(time_pay, earned.screen_out, earned.reward if approved is None else approved) + earned.bonus
-        )
+        if approved is not None:
+            # A submission that was approved cannot be screened out afterwards.
+            earned = replace(earned, screen_out=noted.screen_out)
+        owed = (earned if approved is None else replace(earned, reward=approved)).total(time_pay)
         paid = self._paid[key] + (approved or 0) + earned.screen_out
         approval = None
         if (earned.finished or earned.reward) and approved is None and not earned.screen_out:
@@ -173,15 +172,6 @@ class _Accounts:
         row.notes.extend(self._notes(row))
         return row
 
-    def _on_prolific(self, key: str, state: State, bonus: int) -> Earned:
-        terms, finished = terms_of(self._study, key), state == "complete"
-        # Letting someone back does not take back what Prolific paid them.
-        was_screened_out = any(one.screened_out for one in Release.history(self._study, key))
-        screen_out = cents(terms.screen_out_reward or 0) if was_screened_out else 0
-        if key in self._approved:
-            screen_out = self._earned.get(key, _NOTHING).screen_out
-        return Earned(bonus, cents(terms.reward or 0) if finished else 0, finished, screen_out)
-
     def _state(self, player: Player, place: Place | None) -> State:
         study = self._study
         if assignment_of(study, player) and Journey(study, player).is_complete:
@@ -200,6 +190,8 @@ class _Accounts:
             notes.append("came from Prolific, but has no id that Prolific takes")
         if row.earned.screen_out:
             notes.append(f"Prolific paid {money(row.earned.screen_out, currency)} for the screen-out")
+        if row.earned.wait:
+            notes.append(f"their wait earned {money(row.earned.wait, currency)}")
         if row.paid_twice:
             notes.append(f"the approval pays {money(row.paid_twice, currency)} that was paid before")
         if row.paid > row.owed:

@@ -3,6 +3,7 @@
 import csv
 import shutil
 import zipfile
+from functools import partial
 from itertools import count
 
 import pytest
@@ -38,6 +39,7 @@ from tests.support.participants import (
     set_protocol,
     work,
 )
+from tests.support.recording import FakeTime
 
 WEB = 'benchmarks = ["web"]\nhourly_pay = 12\ncurrency = "GBP"\nweb.tasks_per_person = 3\n'
 BONUS = "[bonus.success]\namount = 1.25\n"
@@ -57,6 +59,20 @@ def play(study, player, *grades, minutes=0):
         journey.finish(journey.next_step())
     work(study, player, minutes)
     return runs
+
+
+def wait_in_queue(study, player, minutes):
+    """After two minutes of reading."""
+    time = FakeTime()
+    advance(study, player, "runs")
+    visit = Visit(study, player, monotonic=time)
+    for half_minutes in range(2 * (2 + minutes)):
+        if half_minutes >= 4:
+            visit.wait()
+        visit.tick()
+        time.seconds += 30
+    visit.close()
+    return visit
 
 
 def row_of(study, player):
@@ -324,3 +340,25 @@ def test_the_commands(study, cli):
     withdrawn = cli("study", "withdraw", person.name, "--yes")
     assert f"owed 3.00 GBP. Withdrawal erases their Prolific id, {prolific_id(1)}" in withdrawn.stderr
     assert (row_of(study, person).due, "cannot join again" in withdrawn.stdout) == (300, True)
+
+
+def test_on_prolific_a_wait_is_paid_without_an_hourly_rate(study):
+    unpriced = WEB.replace("hourly_pay = 12\n", "")
+    set_protocol(study, unpriced + PROLIFIC + "reward = 5\n")
+    finisher, leaver, prompt = (joined(study, number) for number in range(3))
+    wait_in_queue(study, finisher, 30)
+    play(study, finisher, "pass", "pass", "pass")
+    wait_in_queue(study, prompt, 0)
+    play(study, prompt, "pass", "pass", "pass")
+    visit = wait_in_queue(study, leaver, 20)
+    assert "is paid" in " ".join(visit.pages.left_queue().paragraphs)
+    withdraw_keeping_pay(study, leaver)
+
+    def due():
+        return [(row.approval, row.amount) for row in map(partial(row_of, study), (finisher, prompt, leaver))]
+
+    assert due() == [(500, 300), (500, 0), (None, 200)]
+    set_protocol(study, "hourly_pay = 0\n" + unpriced + PROLIFIC + "reward = 5\n")
+    assert due() == [(500, 300), (500, 0), (None, 200)], "it was promised"
+    set_protocol(study, WEB + PROLIFIC + "reward = 5\n")
+    assert due() == [(500, 300), (500, 0), (None, 440)], "the same minutes are not paid twice"
