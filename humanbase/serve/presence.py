@@ -65,11 +65,15 @@ class Presence(ABC):
         self._let_go(last_word)
 
     async def _beat(self) -> None:
-        while min(self._silence, self._awake_at - self._awake_since) < self._grace:
+        while not self._has_gone():
             self._keep_time()
             self._send_beat()
             await asyncio.sleep(BEAT_SECONDS)
         self.leave("absent")
+
+    def _has_gone(self) -> bool:
+        self._note_own_stall()
+        return min(self._silence, self._awake_at - self._awake_since) >= self._grace
 
     def _note_own_stall(self) -> None:
         """After this process has stood still, the person gets their whole grace again."""

@@ -87,7 +87,9 @@ async def test_a_hidden_tab_stops_the_clock_but_keeps_the_task_and_a_paid_turn(l
 
 
 async def test_the_task_outlasts_a_long_stall_of_the_server_and_a_later_loss_is_the_persons(link):
+    await link.goes_on(LONG)
     await link.goes_on(LONG, server_runs=False)
+    assert not link._has_gone()
     await link.goes_on(3, page_answers=False)
     await link.goes_on(1)
     assert (link.ends, link.attendance.is_present) == ([], True)
@@ -98,7 +100,7 @@ async def test_the_task_outlasts_a_long_stall_of_the_server_and_a_later_loss_is_
 async def test_someone_who_gives_up_during_our_stall_has_not_lost_their_connection(link):
     await link.goes_on(LONG, server_runs=False)
     await link.goes_on(GRACE_SECONDS + 5, page_answers=False)
-    assert (await link.end(), link.ends) == (0, [])
+    assert (link._has_gone(), await link.end(), link.ends) == (True, 0, [])
 
 
 async def test_a_short_stall_does_not_excuse_someone_who_had_already_gone(link):
