@@ -2,8 +2,8 @@
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import asdict, replace
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from pathlib import Path
 
 from playwright.async_api import Error as BrowserError
@@ -15,22 +15,20 @@ from humanbase.formats import duration
 from humanbase.web.attempt.attempt_browser import AttemptBrowser
 from humanbase.web.attempt.conclusion import APP_CLOSED, STOPPED_BY_US, Conclusion
 from humanbase.web.attempt.earlier_tries import CONNECTION_LOST
+from humanbase.web.attempt.ending import AttemptEnd
 from humanbase.web.attempt.events import (
     ACTION,
     DRAFT,
     FIRST_ACTION,
     STEP,
     ActivityEvent,
-    AnswerEvent,
     AttemptOutcome,
     ConnectionEvent,
-    EvidenceEvent,
     Limits,
     StartEvent,
 )
 from humanbase.web.attempt.presence import Connection, Focus
 from humanbase.web.attempt.site_use import SiteUse
-from humanbase.web.result import Ending
 from sessions import StudyError
 from sessions.record.clock import Times
 from sessions.record.values import Json
@@ -72,28 +70,24 @@ class Attempt:
         self.paused = False
         self.away = False
         """A remote participant cannot see the browser, so the clock is stopped."""
-        self.outcome: AttemptOutcome | None = None
         self.extra_result = conclusion.extra_result
         """Figures that a client adds to the run's result, such as a model's tokens."""
         self._conclusion = conclusion
         self._run = conclusion.run
         self._browser = browser
         self._use = use
-        self._judge = judge
+        self._end = AttemptEnd(conclusion, browser, use, judge, self._stop_play)
         self._focus = Focus(lambda seconds: self.acted(Activity("unfocused", "", count=seconds)))
         self._connection = Connection(
             self._run.attendance,
             on_away=self._set_away,
-            on_gone=lambda: self._end_soon("interrupted", CONNECTION_LOST),
+            on_gone=lambda: self._end.without_answer("interrupted", CONNECTION_LOST),
             on_focus=self._note_page_focus,
             on_hidden=self._note_hidden,
             on_summary=self._record_connection,
         )
         self._has_acted = False
         self._loops: list[asyncio.Task[None]] = []
-        self._ending: asyncio.Task[None] | None = None
-        self._ended = asyncio.Event()
-        self._stopped_by_player = False
         if self.retry_of and (draft := runs.last_event(self.retry_of, DRAFT)):
             self.save_draft(draft.data)
 
@@ -133,7 +127,11 @@ class Attempt:
     @property
     def is_over(self) -> bool:
         """True from the moment that it ends, while `outcome` waits for the grade."""
-        return self._ending is not None
+        return self._end.has_begun
+
+    @property
+    def outcome(self) -> AttemptOutcome | None:
+        return self._end.outcome
 
     def lacks_answer(self, answer: Answer) -> bool:
         """Whether the task asks a question and this leaves it unanswered, which is worth confirming."""
@@ -190,52 +188,54 @@ class Attempt:
             await person.end()
 
     def save_draft(self, data: Json) -> None:
-        if data != self.draft and not self._ending:
+        if data != self.draft and not self.is_over:
             self._run.add(DRAFT, data)
             self.draft = data
 
     def record_step(self, data: Json) -> None:
         """Commit an agent's step. One that arrives after the end, as at a time limit, is dropped."""
-        if not self._ending:
+        if not self.is_over:
             self.on_activity(deliberate=True)
             self._run.add(STEP, {key: self._browser.masker.data(value) for key, value in data.items()})
             self.steps += 1
 
     async def submit(self, answer: Answer) -> AttemptOutcome:
         """If the answer cannot be committed, this raises and the attempt stays open."""
-        if not self._ending and (self.away or not self._run.attendance.is_present):
+        if not self.is_over and (self.away or not self._run.attendance.is_present):
             raise UnseenError
-        self._commit(answer)
+        self._end.with_answer(answer)
         return await self.ended()
 
     async def give_up(self, reason: str = "") -> AttemptOutcome:
-        return await self._end("gave_up", reason)
+        self._end.without_answer("gave_up", reason)
+        return await self.ended()
 
     async def report_problem(self, text: str) -> AttemptOutcome:
-        return await self._end("problem", text)
+        self._end.without_answer("problem", text)
+        return await self.ended()
 
     async def time_out(self, reason: str = "The step limit was reached.") -> AttemptOutcome:
-        return await self._end("timed_out", reason)
+        self._end.without_answer("timed_out", reason)
+        return await self.ended()
 
     async def interrupt(self, reason: str | None = None) -> AttemptOutcome:
         """Without a reason, it is that this process is ending."""
         attendance = self._run.attendance
         if reason is None and attendance.end_is_ours:
-            self._end_soon("interrupted", STOPPED_BY_US, by_us=True)
+            self._end.without_answer("interrupted", STOPPED_BY_US, by_us=True)
         elif reason is None and self.remote and not attendance.is_present:
             reason = CONNECTION_LOST
-        return await self._end("interrupted", reason or APP_CLOSED)
+        self._end.without_answer("interrupted", reason or APP_CLOSED)
+        return await self.ended()
 
     async def stop(self) -> AttemptOutcome:
         """The player chose to stop for now, so nobody offers them a retry."""
-        self._stopped_by_player = not self._ending or self._stopped_by_player
-        return await self.interrupt("You stopped during the task.")
+        self._end.without_answer("interrupted", "You stopped during the task.", stopped_by_player=True)
+        return await self.ended()
 
     async def ended(self) -> AttemptOutcome:
         """Wait for the end, however it comes. Cancelling the wait does not stop the grading."""
-        while self.outcome is None:
-            await self._ended.wait()
-        return self.outcome
+        return await self._end.wait()
 
     # What the browser reports.
 
@@ -273,25 +273,21 @@ class Attempt:
             self._use.wrote(url)
 
     def lost(self, reason: str) -> None:
-        async def conclude() -> AttemptOutcome:
-            by_us = not await self._browser.was_closed_by_hand()
-            return await self._without_answer("interrupted", reason, by_us=by_us)
-
         if self._loops:
-            self._start_ending(conclude)
+            self._end.after_loss(reason)
 
     def _page_ended(self) -> None:
         try:
-            self._commit(TextAnswer())
+            self._end.with_answer(TextAnswer())
         except StudyError as error:
-            self._end_soon("interrupted", explain(error), by_us=True)
+            self._end.without_answer("interrupted", explain(error), by_us=True)
 
     def _set_away(self, away: bool) -> None:
         with self._or_interrupt():
             self._set_clock(paused=self.paused, away=away)
 
     def _note_page_focus(self, has_focus: bool) -> None:
-        if self._browser.detail.steps and not self._ending:
+        if self._browser.detail.steps and not self.is_over:
             self._focus.either(has_focus, self.times.on_task)
 
     def _note_hidden(self, seconds: float) -> None:
@@ -300,7 +296,7 @@ class Attempt:
             self._focus.report(seconds)
 
     def _record_connection(self, so_far: ConnectionEvent) -> None:
-        if not self._ending:
+        if not self.is_over:
             with contextlib.suppress(StudyError):  # The heartbeat meets the same trouble, and reports it.
                 self._run.note_event(so_far.kind, so_far)
 
@@ -329,7 +325,7 @@ class Attempt:
     async def _keep_time(self) -> None:
         with self._or_interrupt():
             await self._run.until_time_is_up()
-            self._end_soon("timed_out", "The time limit was reached.")
+            self._end.without_answer("timed_out", "The time limit was reached.")
 
     async def _keep_looking(self) -> None:
         with self._or_interrupt():
@@ -356,23 +352,7 @@ class Attempt:
         face = duration(self.times.on_task if left is None else left, clock=True)
         return face if left is None else f"{face} left"
 
-    # Its end.
-
-    def _commit(self, answer: Answer) -> None:
-        if not self._ending:
-            given = AnswerEvent(answer=answer.model_dump(mode="json"), submitted=answer.submitted())
-            self._run.note_event(given.kind, given)
-            self._start_ending(lambda: self._with_answer(answer))
-
-    async def _end(self, ending: Ending, reason: str) -> AttemptOutcome:
-        self._end_soon(ending, reason)
-        return await self.ended()
-
-    def _end_soon(self, ending: Ending, reason: str, *, by_us: bool = False) -> None:
-        if not self._ending:
-            self._start_ending(lambda: self._without_answer(ending, reason, by_us=by_us))
-
-    def _start_ending(self, conclude: Callable[[], Awaitable[AttemptOutcome]]) -> None:
+    def _stop_play(self) -> None:
         loops, self._loops = self._loops, []
         self.paused = False
         for loop in loops:
@@ -384,34 +364,3 @@ class Attempt:
         self._browser.reveal()
         if self.remote and loops:
             self._connection.close()
-        self._ending = asyncio.create_task(self._conclude(conclude))
-
-    async def _conclude(self, conclude: Callable[[], Awaitable[AttemptOutcome]]) -> None:
-        try:
-            self.outcome = replace(await conclude(), stopped_by_player=self._stopped_by_player)
-        except Exception as error:
-            # The run stays open, and the next start concludes it from what was committed.
-            self.outcome = AttemptOutcome(self.run_id, "fault", reason=explain(error))
-        self._ended.set()
-
-    async def _with_answer(self, answer: Answer) -> AttemptOutcome:
-        last = Step(action="end" if self._conclusion.task.episode else "answer")
-        _, site_down = await asyncio.gather(self._browser.freeze(last), self._browser.site_down())
-        with contextlib.suppress(WebTaskError):  # With the browser gone, the answer may still be graded.
-            evidence = await self._browser.evidence(answer)
-            seen = EvidenceEvent(
-                evidence=evidence, site_down=site_down, possibly_affected=self._use.possibly_affected
-            )
-            self._run.note_event(seen.kind, seen)
-        await self._browser.recorded.stop()
-        return await asyncio.to_thread(self._conclusion.with_answer, self._judge)
-
-    async def _without_answer(self, ending: Ending, reason: str, *, by_us: bool) -> AttemptOutcome:
-        if ending != "interrupted":
-            await self._browser.freeze(Step(action="give_up" if ending == "gave_up" else "end"))
-        if ending in ("gave_up", "timed_out") and (site_down := await self._browser.site_down()):
-            ending, reason = "fault", site_down
-        if self._use.news.affected:
-            self._run.note_event(EvidenceEvent.kind, EvidenceEvent(possibly_affected=True))
-        await self._browser.recorded.stop()
-        return await asyncio.to_thread(self._conclusion.without_answer, ending, reason, by_us=by_us)

@@ -1,7 +1,8 @@
 """How many copies, how much memory and how many people at once keep waiting short."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from statistics import NormalDist
 
 from humanbase.formats import counted, duration, listed, people
@@ -10,6 +11,7 @@ from humanbase.web.pools.measured import Measured
 from humanbase.web.settings import WebSettings
 from humanbase.web.sites import BUILT_IN_SITES, site_settings, without_passwords
 from sessions import Study
+from web_tasks import Task
 from web_tasks.sites.addresses import Site
 from web_tasks.sites.forecast import MOST_PEOPLE, Demand, Workload, copies_needed, forecast, most_people
 from web_tasks.sites.tables import find_site
@@ -21,10 +23,47 @@ _GUESSED_REPLACE_SECONDS = 30
 _ENOUGH_RUNS = 10
 
 
+@dataclass(frozen=True)
+class _Known:
+    """`sites` are the scored tasks', with no recipes where the protocol has none yet."""
+
+    tasks: Sequence[Task]
+    tasks_per_person: int
+    sites: Mapping[str, Site]
+    measured: Measured
+    task_seconds: list[float]
+
+    @classmethod
+    def read(cls, study: Study) -> "_Known":
+        tasks, settings = task_pool(study), without_passwords(site_settings(study))
+        names = sorted({name for task in tasks for name in task.sites} - set(BUILT_IN_SITES))
+        sites = {name: find_site(name, settings.get(name, {})) or Site(name, "") for name in names}
+        per_person = WebSettings.of(study).tasks_per_person
+        return cls(tasks, per_person, sites, Measured.read(study.folder), _task_seconds(study))
+
+    def workload(self) -> Workload:
+        # A site with no reset is only read, so everyone shares it.
+        pooled = [name for name, site in self.sites.items() if site.can_change and site.can_reset]
+        guesses = {name: appetite.start_seconds for name, appetite in APPETITES.items()}
+        return Workload(
+            [
+                Demand(tuple(name for name in task.sites if name in pooled), task.writes)
+                for task in self.tasks
+            ],
+            self.tasks_per_person,
+            self.task_seconds or _guessed_task_seconds(),
+            {
+                name: self.measured.usual_seconds(name) or guesses.get(name, _GUESSED_REPLACE_SECONDS)
+                for name in pooled
+            },
+            frozenset(name for name in pooled if self.sites[name].has_one_login),
+        )
+
+
 def sites_plan(study: Study, size: int) -> list[str]:
     """Sentences for a study of `size` people. There are none if nobody could wait for a site."""
-    sites, measured = _sites(study), Measured.read(study.folder)
-    load = workload(study)
+    known = _Known.read(study)
+    sites, measured, load = known.sites, known.measured, known.workload()
     if not load.replace_seconds:
         return []
     at_once = max(1, min(size, MOST_AT_ONCE))
@@ -42,34 +81,11 @@ def sites_plan(study: Study, size: int) -> list[str]:
             f"You have {_copies_words(have, sites, measured)}, which is enough for {fits}; "
             f"{people(at_once)} would wait for {share:.0%} of their working time."
         )
-    return [*lines, _basis(study, load, measured)]
+    return [*lines, _basis(known, load)]
 
 
 def workload(study: Study) -> Workload:
-    sites, measured = _sites(study), Measured.read(study.folder)
-    # A site with no reset is only read, so everyone shares it.
-    pooled = [name for name, site in sites.items() if site.can_change and site.can_reset]
-    guesses = {name: appetite.start_seconds for name, appetite in APPETITES.items()}
-    return Workload(
-        [
-            Demand(tuple(name for name in task.sites if name in pooled), task.writes)
-            for task in task_pool(study)
-        ],
-        WebSettings.of(study).tasks_per_person,
-        _task_seconds(study) or _guessed_task_seconds(),
-        {
-            name: measured.usual_seconds(name) or guesses.get(name, _GUESSED_REPLACE_SECONDS)
-            for name in pooled
-        },
-        frozenset(name for name in pooled if sites[name].has_one_login),
-    )
-
-
-def _sites(study: Study) -> dict[str, Site]:
-    """The scored tasks' sites, with no recipes where the protocol has none yet."""
-    settings = without_passwords(site_settings(study))
-    names = sorted({name for task in task_pool(study) for name in task.sites} - set(BUILT_IN_SITES))
-    return {name: find_site(name, settings.get(name, {})) or Site(name, "") for name in names}
+    return _Known.read(study).workload()
 
 
 def _task_seconds(study: Study) -> list[float]:
@@ -106,12 +122,12 @@ def _copies_words(copies: Mapping[str, int], sites: Mapping[str, Site], measured
     return f"{words} (about {total / GB:,.{0 if total >= 10 * GB else 1}f} GB of memory)"
 
 
-def _basis(study: Study, load: Workload, measured: Measured) -> str:
+def _basis(known: _Known, load: Workload) -> str:
+    measured, done = known.measured, known.task_seconds
     replacing = [
         f"{name} {duration(math.ceil(seconds))} ({'measured' if measured.usual_seconds(name) else 'a guess'})"
         for name, seconds in load.replace_seconds.items()
     ]
-    done = _task_seconds(study)
     tasks = f"the times of {counted(len(done), 'attempt')}" if done else f"{_PAPER_SECONDS} s a task"
     return (
         f"This assumes {tasks}, arrivals within five minutes, and for a clean copy: {', '.join(replacing)}."
