@@ -9,6 +9,7 @@ from humanbase.benchmark.attendance import Attendance
 from humanbase.serve import presence
 from humanbase.web.attempt import presence as attempt_presence
 from humanbase.web.attempt.presence import GRACE_SECONDS, Connection
+from sessions.record.clock import StoppableTime
 from tests.support.recording import FakeTime
 
 LONG = 3 * GRACE_SECONDS
@@ -22,6 +23,7 @@ class Link(presence.Presence):
     def __init__(self, time):
         super().__init__()
         self.time, self.attendance = time, Attendance(time)
+        self._time = StoppableTime(time)
         self.ends, self.hidden, self.summaries = [], [], []
         self.connection = Connection(
             self.attendance,
@@ -62,8 +64,7 @@ class Link(presence.Presence):
 @pytest.fixture
 async def link(monkeypatch):
     time = FakeTime()
-    for module in ("humanbase.serve.presence", "sessions.record.clock"):
-        monkeypatch.setattr(f"{module}.time", SimpleNamespace(monotonic=time))
+    monkeypatch.setattr(presence, "time", SimpleNamespace(monotonic=time))
     one_turn = SimpleNamespace(sleep=lambda _: asyncio.sleep(0), create_task=asyncio.create_task)
     monkeypatch.setattr(attempt_presence, "asyncio", one_turn)
     made = Link(time)
