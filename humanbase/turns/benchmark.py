@@ -4,9 +4,10 @@ from abc import abstractmethod
 from collections.abc import Mapping
 
 from humanbase.benchmark.interface import Benchmark
-from humanbase.benchmark.run_data import check_result
+from humanbase.benchmark.run_data import ReplayError, Result, check_result
+from humanbase.errors import is_explained, log_notice
 from humanbase.turns.environment import AskRole, Environment
-from humanbase.turns.record import check_steps
+from humanbase.turns.record import NOT_RESUMED, check_steps
 from humanbase.turns.roles import RecordedRoles
 from sessions import Conditions, Event, Run, Study
 from sessions.protocol.protocol import ListedModel
@@ -35,11 +36,21 @@ class TurnBenchmark(Benchmark):
         return 200
 
     def verify(self, study: Study, run: Run, events: list[Event]) -> bool:
+        if run.status == "technical_fault" and NOT_RESUMED in (Result.of(run).reason or ""):
+            # The record says so itself, and the item is played again.
+            return False
         roles = RecordedRoles(events)
         environment = self.environment(study, run.item, study.runs.conditions(run.conditions), roles.ask)
         try:
             check_steps(environment, roles, run, events)
             self._check_ending(environment, run, events)
+        except Exception as error:
+            if is_explained(error):
+                raise
+            # One run that crashes its environment must not hide what is wrong with the others.
+            raise ReplayError(
+                f"its task met an unexpected {type(error).__name__}. {log_notice(error)}"
+            ) from None
         finally:
             environment.close()
         return True

@@ -15,6 +15,8 @@ from sessions.record.values import Json
 
 OPENED = "opened"
 REFUSED = "refused"
+# It stands in the stored reason of a run that this ended, so it is never reworded.
+NOT_RESUMED = "cannot be resumed"
 
 _Stored = TypeVar("_Stored", bound=Stored)
 

@@ -10,7 +10,7 @@ from humanbase.models.events import Completion, ModelReply
 from humanbase.turns.base_run import ENDED, BaseTurnRun, CallRole, turn_benchmark
 from humanbase.turns.commands import checked_command
 from humanbase.turns.environment import Environment, EnvironmentFaultError, RefusedError, Reply, RoleRequest
-from humanbase.turns.record import OPENED, Opening, as_recorded, play_again, take_step
+from humanbase.turns.record import NOT_RESUMED, OPENED, Opening, as_recorded, play_again, take_step
 from humanbase.turns.roles import ROLE_CALL, RecordedRoles, RoleCall
 from humanbase.turns.thread import EnvironmentThread, StoppedError
 from sessions import Study
@@ -168,8 +168,8 @@ class TurnRun(BaseTurnRun):
             )
         except (ReplayError, RefusedError) as error:
             self._wind_back()
-            verb = "resumed" if self.history.opening else "started"
-            raise EnvironmentFaultError(f"Run {self.id} cannot be {verb}, since {error}.") from None
+            problem = NOT_RESUMED if self.history.opening else "cannot be started"
+            raise EnvironmentFaultError(f"Run {self.id} {problem}, since {error}.") from None
         if self.history.opening is None:
             self._commit(lambda: self._recorder.add(OPENED, opening.model_dump_json()), "finished", result)
             self.history.opening = opening

@@ -113,9 +113,15 @@ async def test_other_replies_are_found_by_verify_and_are_a_fault_on_resuming(stu
         await run.send(command("read_menu"))
     monkeypatch.setattr(cafe, "MENU", [])
     assert "reply to command 1 is not what the rules give" in verify_study(study).problems[0]
-    with pytest.raises(EnvironmentFaultError, match="cannot be resumed"):
+    monkeypatch.delattr(cafe, "MENU")
+    assert "its task met an unexpected NameError" in verify_study(study).problems[0]
+    monkeypatch.setattr(cafe, "MENU", [], raising=False)
+    with pytest.raises(EnvironmentFaultError, match="cannot be resumed") as fault:
         async with started(study):
             pass
+    TurnRun(study, run.id).end_by_fault(str(fault.value))
+    checked = verify_study(study)
+    assert (checked.problems, checked.checked) == ([], {"cafe": 1})
 
 
 @pytest.fixture
