@@ -51,10 +51,13 @@ class Needs(Stored):
 
     program: str
     prefixes: list[str]
-    files: list[str]
+    # Where its code and data lie. A file elsewhere is shown only if the protocol names it.
+    places: list[str]
+    files: Sequence[str] = ()
 
     def with_files(self, files: Iterable[str]) -> Self:
-        return self.model_copy(update={"files": sorted({*self.files, *files})})
+        near = [file for file in files if any(map(Path(file).is_relative_to, self.places))]
+        return self.model_copy(update={"files": sorted({*self.files, *near})})
 
 
 class Confinement:
@@ -92,7 +95,7 @@ class Confinement:
 
     def tasks_own(self, paths: Iterable[str], scratch: str = SCRATCH) -> list[str]:
         """Those that a sandbox may show. Hidden files are where keys are kept."""
-        elsewhere = (*_SYSTEMS_OWN, scratch, self.cache)
+        elsewhere = (*_SYSTEMS_OWN, scratch, str(self.cache))
         return [
             str(path)
             for path in map(Path, paths)

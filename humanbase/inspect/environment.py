@@ -134,6 +134,8 @@ class InspectEnvironment(Environment):
         return reply
 
     def _grade(self, scores: Json) -> Result:
+        if not self._sent:
+            raise InspectFaultError("The sample ended before the player had a turn.")
         # Inspect marks a sample that could not be scored with NaN.
         given = {name: value for name, value in scores.items() if not _is_missing(value)}
         if not given:

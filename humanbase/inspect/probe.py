@@ -16,9 +16,10 @@ from sessions.record.values import Json
 _WORDS = "These are the words of a stand-in."
 _TURNS_IN_WORDS = 3
 _NOT_REPEATABLE = (
-    "The task gave other replies when it was sent the same commands again, "
+    "The task gave other replies when it was sent the same commands again{}, "
     "so a run could be neither resumed nor verified."
 )
+_IN_A_SANDBOX = " (in a sandbox, with no network and only the files that `files` in [inspect] adds)"
 _EXAMPLES: Json = {"integer": 1, "number": 1, "boolean": False, "array": [], "null": None}
 
 
@@ -45,7 +46,7 @@ def probe(spec: TaskSpec, item: str) -> Probe:
     again, marked = _play(spec, item), _play(replace(spec, sandboxed=False), item, marked=True)
     first.refusals = list(dict.fromkeys(again.refusals + marked.refusals))
     if not first.refusals and (again.opening, again.shown) != (first.opening, first.shown):
-        first.refusals.append(_NOT_REPEATABLE)
+        first.refusals.append(_NOT_REPEATABLE.format(_IN_A_SANDBOX if spec.sandboxed else ""))
     return first
 
 

@@ -135,7 +135,7 @@ class Worker:
                 path: _state(path) for path in self.confinement.tasks_own(message["loaded"], self._scratch)
             }
         if not self.is_sandboxed:
-            self.confinement.remember(Needs(**message["python"], files=list(self.files)))
+            self.confinement.remember(Needs(**message["needs"]).with_files(self.files))
 
     def note_opened(self, paths: list[str]) -> None:
         if not self.is_sandboxed and (needs := self.confinement.needs()):
@@ -148,6 +148,11 @@ class Worker:
             with suppress(OSError):
                 Path(self._scratch).rmdir()
         said = os.pread(self._log.fileno(), 2**16, 0).decode(errors="replace").strip().rpartition("\n")[2]
+        if isinstance(error, UnfitTaskError) and self.is_sandboxed:
+            remedy = (
+                "Its sandbox has no network, and shows further files only if `files` in [inspect] names them."
+            )
+            return UnfitTaskError(f"{error} {remedy}", error.details)
         if isinstance(error, UnfitTaskError) or self.files:
             return error
         return UnfitTaskError(

@@ -44,8 +44,9 @@ def tasks(domain):
 def reference_commands(domain, item):
     """They end with a goodbye that holds all that the customer has to be told."""
     criteria, commands = tasks(domain)[item], []
+    prefix = "banking_" if domain == "banking" else ""
     for action in criteria["actions"]:
-        command = {"command": action["name"], **action["arguments"]}
+        command = {"command": prefix + action["name"], **action["arguments"]}
         if action.get("requestor") == "user":
             command = {"command": "say", "text": _DO + json.dumps(command)}
         commands.append(command)

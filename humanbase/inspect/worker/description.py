@@ -4,6 +4,7 @@ import gc
 import hashlib
 import json
 import sys
+import tokenize
 from collections import Counter
 from collections.abc import Iterator
 from importlib.metadata import PackageNotFoundError, version
@@ -27,7 +28,7 @@ _SERVER_TOOLS = ("inspect_ai/web_search", "inspect_ai/code_execution")
 _SHOWN_OF_AN_INPUT = 2000
 
 
-def describe(loaded: Loaded) -> Json:
+def describe(loaded: Loaded, scratch: str) -> Json:
     task = loaded.task
     limits = [limit for limit in (task.time_limit, task.working_limit) if limit]
     return {
@@ -35,7 +36,7 @@ def describe(loaded: Loaded) -> Json:
         "version": str(task.version),
         "packages": dict(_versions()),
         "code": _code_digest(loaded),
-        "location": task.dataset.location,
+        "location": _lasting(task.dataset.location, scratch),
         "scorers": scorer_names(task),
         "roles": sorted({*(task.model_roles or {}), *models.roles_seen}),
         "time_limit": min(limits, default=None),
@@ -47,6 +48,11 @@ def describe(loaded: Loaded) -> Json:
             for item, sample in loaded.samples
         ],
     }
+
+
+def _lasting(location: str | None, scratch: str) -> str | None:
+    """Not a file that was unpacked for this process alone."""
+    return None if location and Path(location).is_relative_to(scratch) else location
 
 
 def scorer_names(task: Task) -> list[str]:
@@ -81,10 +87,20 @@ def _plain(value: Any) -> Any:
 
 
 def _code_digest(loaded: Loaded) -> str:
-    """A checkout on Windows has other line ends, and is the same code."""
-    own = map(Path, loaded.code)
-    contents = sorted(path.read_bytes().replace(b"\r\n", b"\n") for path in own if path.is_file())
-    return hashlib.sha256(b"\0".join(contents)).hexdigest()[:16] if contents else ""
+    files = sorted(_without_layout(path) for path in map(Path, loaded.code) if path.suffix == ".py")
+    return hashlib.sha256("\0".join(files).encode()).hexdigest()[:16] if files else ""
+
+
+def _without_layout(path: Path) -> str:
+    """Comments, blank lines and line ends do not change a task. This is the same in every Python."""
+    with tokenize.open(path) as file:
+        lines = file.readlines()
+    for token in tokenize.generate_tokens(iter(lines.copy()).__next__):
+        row, column = token.start
+        if token.type in (tokenize.COMMENT, tokenize.NL, tokenize.NEWLINE) and row <= len(lines):
+            kept = lines[row - 1][:column].rstrip()
+            lines[row - 1] = kept and kept + "\n"
+    return "".join(lines)
 
 
 def _versions() -> Iterator[tuple[str, str]]:

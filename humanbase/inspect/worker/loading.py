@@ -4,6 +4,7 @@ import ast
 import difflib
 import importlib
 import inspect
+import os
 import re
 import sys
 import traceback
@@ -12,18 +13,21 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.metadata import entry_points
 from importlib.util import find_spec
+from modulefinder import ModuleFinder
 from pathlib import Path
 from typing import Any
 
 from inspect_ai import Task
 from inspect_ai._eval.loader import _load_task_specs
-from inspect_ai._util import dotenv, entrypoints
+from inspect_ai._util import dotenv
+from inspect_ai._util.entrypoints import ensure_entry_points
 from inspect_ai._util.registry import registry_find, registry_info, registry_lookup
 from inspect_ai.dataset import Sample
 
 from . import models, reach
 from .line import Json
 from .origins import is_tasks, task_packages
+from .patching import replace_everywhere
 
 # Inspect imports these during its first evaluation, which would cost each sample a second or two.
 _IMPORTED_LATE = ("agent._acp.server", "agent._acp.connection", "hooks", "_display.rich.display")
@@ -45,17 +49,34 @@ class Loaded:
 def load(order: Json) -> Loaded:
     # Inspect would read keys from the nearest .env file.
     dotenv.find_dotenv = lambda *_, **__: ""
+    # It would also import every installed extension, and their hooks may send transcripts away.
+    replace_everywhere(ensure_entry_points, lambda package=None: package and ensure_entry_points(package))
     models.install()
-    for name in _IMPORTED_LATE:
-        with suppress(ImportError):
-            importlib.import_module(f"inspect_ai.{name}")
     with _samples_in_order_made() as made:
         make = _from_file(Path(order["file"]), order["name"]) if order["file"] else _registered(order["name"])
         task = _made_with(make, order["arguments"])
-    # An evaluation would import every installed extension, and their hooks may send transcripts away.
-    entrypoints._inspect_ai_eps_loaded_all = True
-    code = sorted({*reach.own_modules(), *filter(None, [order["file"]])})
+    for name in _IMPORTED_LATE:
+        with suppress(ImportError):
+            importlib.import_module(f"inspect_ai.{name}")
+    code = sorted({*reach.own_modules(), *(_with_its_imports(order["file"]) if order["file"] else ())})
     return Loaded(task, _with_ids(list(task.dataset), made), code)
+
+
+def places(loaded: Loaded, order: Json) -> list[str]:
+    """The folders of the task's code, and the paths that its data set and its arguments name."""
+    named = [loaded.task.dataset.location, *order["arguments"].values()]
+    paths = [Path.cwd(), *(Path(file).parent for file in loaded.code)]
+    paths += [Path(name) for name in named if isinstance(name, str) and os.path.exists(name)]  # noqa: PTH110
+    return sorted({os.path.normpath(path.absolute()) for path in paths})
+
+
+def _with_its_imports(file: str) -> set[str]:
+    """Also the files beside it that a tool imports only when it is called."""
+    finder = ModuleFinder([str(Path(file).parent)])
+    # It stumbles over a package that has no __init__.py.
+    with suppress(AttributeError, SyntaxError):
+        finder.run_script(file)
+    return {file, *filter(None, (vars(module)["__file__"] for module in finder.modules.values()))}
 
 
 def problem(error: BaseException, order: Json) -> str:
@@ -89,7 +110,7 @@ def _registered(name: str) -> Any:
         importlib.import_module(module)
     if make := registry_lookup("task", name):
         return make
-    entrypoints.ensure_entry_points()
+    ensure_entry_points()
     known = [registry_info(each).name for each in registry_find(lambda info: info.type == "task")]
     close = [each for each in known if each.endswith(f"/{name}")] or difflib.get_close_matches(name, known, 3)
     remedy = (

@@ -1,15 +1,19 @@
 """Every model that a task can get hold of is one of ours, so none reaches a provider."""
 
-import sys
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from inspect_ai.model import GenerateConfig, Model, ModelAPI, ModelOutput, get_model, modelapi
+
+from .patching import replace_everywhere
 
 PROVIDER = "humanbase"
 PLAYER = "player"
 
 roles_seen: set[str] = set()
+# The task's own settings for its roles, such as a temperature.
+role_configs: dict[str, GenerateConfig] = {}
 
 
 def _while_loading(*_: Any) -> ModelOutput:
@@ -38,7 +42,11 @@ class StandIn(ModelAPI):  # type: ignore[misc]
 
 
 _registered = modelapi(name=PROVIDER)(StandIn)
-player = Model(_registered(), GenerateConfig())
+
+
+@cache
+def player() -> Model:
+    return Model(_registered(), GenerateConfig())
 
 
 def tokens(text: str) -> int:
@@ -54,10 +62,7 @@ def of_role(role: str, config: GenerateConfig | None = None) -> Model:
 
 
 def install() -> None:
-    """Inspect's modules each have their own name for `get_model`."""
-    for module in list(sys.modules.values()):
-        if module.__name__.startswith("inspect_ai") and vars(module).get("get_model") is get_model:
-            vars(module)["get_model"] = _get_model
+    replace_everywhere(get_model, _get_model)
     real = Model.generate
 
     async def generate(self: Model, input: Any, *given: Any, **options: Any) -> ModelOutput:  # noqa: A002
@@ -67,10 +72,6 @@ def install() -> None:
         return await real(self, input, *given[:3], **{**options, "cache": False})
 
     Model.generate = generate
-
-
-# The task's own settings for its roles, such as a temperature.
-role_configs: dict[str, GenerateConfig] = {}
 
 
 def _get_model(
@@ -90,6 +91,6 @@ def _get_model(
     model = model or default
     if isinstance(model, Model):
         return model
-    if model is None or model == str(player):
-        return player
+    if model is None or model == f"{PROVIDER}/{PLAYER}":
+        return player()
     return Model(_registered(named=model), config)

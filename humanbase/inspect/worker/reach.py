@@ -46,8 +46,3 @@ def since_last_time() -> Json:
         "missed": [path for path in paths if not os.path.exists(path)],  # noqa: PTH110
         "hosts": hosts,
     }
-
-
-def python() -> Json:
-    """Where this Python lies."""
-    return {"program": sys.executable, "prefixes": [sys.base_prefix, sys.prefix]}

@@ -38,7 +38,7 @@ def seed(text: str) -> None:
 
 def install() -> None:
     # These two feed uuid, secrets and numpy's generators.
-    os.urandom = random._urandom = _random_bytes  # type: ignore[attr-defined, assignment]
+    os.urandom = random._urandom = _random_bytes  # type: ignore[attr-defined]
     _seed_new_generators()
     _leave_out_waiting()
     _give_the_task_its_own_date()
@@ -65,7 +65,7 @@ def _seed_new_generators() -> None:
         real(self, _random_bytes(32) if a is None else a, version)
 
     random.Random.seed = seed_generator  # type: ignore[method-assign]
-    random.seed = partial(seed_generator, random._inst)  # type: ignore[attr-defined]
+    random.seed = partial(seed_generator, random._inst)
 
 
 def _leave_out_waiting() -> None:
@@ -91,7 +91,7 @@ def _give_the_task_its_own_date() -> None:
     time.time = lambda: _now()
     time.time_ns = lambda: int(_now() * 10**9)
     time.localtime, time.gmtime, time.ctime = map(at_now, (time.localtime, time.gmtime, time.ctime))
-    time.strftime = lambda form, moment=None: strftime(form, moment or local_time(_now()))  # type: ignore[assignment, misc]
+    time.strftime = lambda form, moment=None: strftime(form, moment or local_time(_now()))
     # The class is changed in place, since pydantic and pandas would not take a subclass for it.
     methods = gc.get_referents(datetime.datetime.__dict__)[0]
     methods["now"] = classmethod(lambda cls, tz=None: cls.fromtimestamp(_now(), tz))

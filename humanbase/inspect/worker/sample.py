@@ -47,7 +47,7 @@ def play(loaded: Loaded, line: Line, request: Json) -> None:
     try:
         inspect_ai.eval(
             task,
-            model=models.player,
+            model=models.player(),
             model_roles=roles,
             epochs=1,
             display="none",
@@ -100,4 +100,4 @@ def _reporter(line: Line) -> Scorer:
 
 
 def _is_last_scoring() -> bool:
-    return sys._getframe(2).f_globals["__name__"] == "inspect_ai._eval.task.run"
+    return str(sys._getframe(2).f_globals["__name__"]) == "inspect_ai._eval.task.run"

@@ -43,10 +43,10 @@ def serve(descriptor: int, scratch: str) -> None:
     reach.install()
 
     def answer(line: Line, request: Json) -> None:
-        line.send(loaded=files, python=reach.python())
+        line.send(loaded=files, needs=needs)
         if "item" in request:
             sample.play(loaded, line, request)
-        line.end(description=description.describe(loaded))
+        line.end(description=description.describe(loaded, scratch))
 
     try:
         loaded = loading.load(order)
@@ -55,6 +55,8 @@ def serve(descriptor: int, scratch: str) -> None:
         _fork_for_each(control, scratch, order, lambda line, _: line.end(unfit=problem, details=details))
     else:
         files = sorted({*reach.since_last_time()["opened"], *loaded.code})
+        prefixes, places = [sys.base_prefix, sys.prefix], loading.places(loaded, order)
+        needs = {"program": sys.executable, "prefixes": prefixes, "places": places}
         _fork_for_each(control, scratch, order, answer)
 
 

@@ -1,0 +1,282 @@
+"""One task with a sample for each case, so that the tests load Inspect once. It runs in Inspect's Python."""
+
+import asyncio
+import datetime
+import os
+import random
+import secrets
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from pathlib import Path
+
+import numpy
+from inspect_ai import Task, task
+from inspect_ai.agent import as_solver, react
+from inspect_ai.dataset import Sample
+from inspect_ai.model import (
+    ChatMessageAssistant,
+    ChatMessageSystem,
+    ChatMessageUser,
+    ContentImage,
+    GenerateConfig,
+    get_model,
+)
+from inspect_ai.scorer import Score, accuracy, choice, includes, model_graded_qa, scorer
+from inspect_ai.solver import chain, generate, multiple_choice, prompt_template, solver, use_tools
+from inspect_ai.tool import ToolError, ToolFunction, bash, tool, web_search
+from inspect_ai.util import message_limit, time_limit, token_limit
+
+SECRET = "Rayleigh scattering"
+NAMED = get_model("openai/gpt-4o", base_url="http://127.0.0.1:9")
+CASES = {}
+calls = []
+
+
+def case(name, steps=None, score=None, question="Why is the sky blue?", target=SECRET, **more):
+    def add(solve):
+        CASES[name] = (Sample(question, target=target, id=name, **more), solve, score or includes())
+        return solve
+
+    return add(chain(steps)) if steps else add
+
+
+@tool
+def say():
+    async def execute(command: str):
+        """Run something.
+
+        Args:
+            command: What to run.
+        """
+        print("Printed: " + SECRET)
+        match command:
+            case "fail":
+                raise ToolError("That did not work.")
+            case "crash":
+                raise ValueError(SECRET)
+            case "exit":
+                os._exit(1)
+            case "picture":
+                return ContentImage(image="data:image/png;base64,AAAA")
+            case "look up":
+                return f"The book says {SECRET}."
+            case "variables":
+                return repr(dict(os.environ))
+            case "spin":
+                waiter = [sys.executable, "-c", "import time; time.sleep(600)"]
+                subprocess.Popen(waiter, start_new_session=True)
+                while True:
+                    pass
+        return f"Ran {command}."
+
+    return execute
+
+
+@tool
+def chance():
+    async def execute():
+        """Draw lots."""
+        calls.append(1)
+        note = Path(tempfile.gettempdir(), "note")
+        was_there = note.exists()
+        note.touch()
+        drawn = [random.random(), random.Random().random(), numpy.random.rand(), uuid.uuid4()]
+        drawn += [numpy.random.default_rng().random(), secrets.token_hex(), {*"abcdefgh"}]
+        clock = [time.time(), datetime.datetime.now(), datetime.date.today(), time.strftime("%c")]  # noqa: DTZ005, DTZ011
+        return repr([len(calls), was_there, drawn, clock])
+
+    return execute
+
+
+@tool
+def ask_customer():
+    async def execute():
+        """Ask the customer."""
+        return (await get_model().generate("You are a customer who hides a wish.")).completion
+
+    return execute
+
+
+def scoring(score):
+    async def run(state, target):
+        value = score(target)
+        return Score(value=(await value).completion if asyncio.iscoroutine(value) else value)
+
+    return run
+
+
+case("tools", [use_tools(say()), generate()])
+case("chance", [use_tools(chance()), generate()], model_graded_qa())
+case("react", [as_solver(react(tools=[say()], attempts=2))])
+case("choice", [multiple_choice()], choice(), target="B", choices=["Paint", SECRET])
+case("reading", [generate()], question=f"It is {SECRET}. What is it?")
+case("passage", [prompt_template("{text} {prompt}"), generate()], metadata={"text": f"It is {SECRET}."})
+case("graded", [generate()], model_graded_qa())
+case("graded by name", [generate()], model_graded_qa(model="openai/gpt-4o"))
+case("graded by main", [generate()], scoring(lambda target: get_model().generate(target.text)))
+case("graded by mock", [generate()], scoring(lambda target: get_model("mockllm/x").generate(target.text)))
+case("parts", [generate()], scoring(lambda _: {"right": True, "share": 0.25}))
+case("no score", [generate()], scoring(lambda _: float("nan")))
+case("broken scorer", [generate()], scoring(lambda target: {}[target.text]))
+case("container", [use_tools(bash()), generate()])
+case("tool with a model", [use_tools(ask_customer()), generate()])
+case(
+    "answer in template",
+    [prompt_template("{prompt} {answer}"), generate()],
+    target="7",
+    metadata={"answer": 7},
+)
+
+
+@case("search")
+async def search(state, generate):
+    state.tools = [web_search("openai")]
+    return await generate(state)
+
+
+@case("forced")
+async def forced(state, generate):
+    state.tools, state.tool_choice = [say(), chance()], ToolFunction("chance")
+    return await generate(state)
+
+
+@case("roles")
+async def roles(state, generate):
+    for model in (
+        get_model(role="user", config=GenerateConfig(temperature=0.5)),
+        get_model(role="critic"),
+        NAMED,
+    ):
+        try:
+            state.messages.append(
+                ChatMessageUser(content=(await model.generate("A hidden wish.")).completion)
+            )
+        except BaseException:
+            continue
+    return await generate(state, cache=True)
+
+
+@case("rewrites")
+async def rewrites(state, generate):
+    model = get_model()
+    first = [ChatMessageSystem(content="Be brief."), ChatMessageUser(content="One?")]
+    answer = (await model.generate([*first, ChatMessageAssistant(content="I think")])).message
+    await model.generate([first[0], ChatMessageUser(content="One, reworded?"), answer])
+    await model.generate([ChatMessageSystem(content="Be long."), ChatMessageUser(content="Two?")])
+    await model.generate(
+        [
+            first[0],
+            first[1],
+            ChatMessageAssistant(content="I think"),
+            answer,
+            ChatMessageUser(content="Three?"),
+        ]
+    )
+    return state
+
+
+@case("at once")
+async def at_once(state, generate):
+    outputs = await asyncio.gather(*(get_model().generate(f"Question {number}") for number in range(3)))
+    state.output.completion = " ".join(output.completion for output in outputs)
+    return state
+
+
+@case("timed")
+async def timed(state, generate):
+    with time_limit(1):
+        await generate(state)
+        await asyncio.sleep(0.01)
+        return await generate(state)
+
+
+@case("message limit")
+async def few_messages(state, generate):
+    with message_limit(3):
+        while True:
+            await generate(state)
+
+
+@case("token limit")
+async def few_tokens(state, generate):
+    with token_limit(100):
+        while True:
+            await generate(state)
+
+
+@case("hint")
+@case("short hint", target="7")
+async def hint(state, generate):
+    await generate(state)
+    state.messages.append(ChatMessageUser(content=f"No, it is {state.target.text}. Try again."))
+    return await generate(state)
+
+
+@case("feedback", target="3")
+async def feedback(state, generate):
+    await generate(state)
+    if state.target.text not in state.output.completion:
+        state.messages.append(ChatMessageUser(content="No. You have 3 more tries."))
+    return await generate(state)
+
+
+@case("both sides")
+async def both_sides(state, generate):
+    said = "Begin."
+    for side in ("You are the customer.", "You are the clerk."):
+        talk = [ChatMessageSystem(content=side), ChatMessageUser(content=said)]
+        said = (await get_model().generate(talk)).completion
+    return state
+
+
+@case("fickle")
+async def fickle(state, generate):
+    state.user_prompt.text = str(time.perf_counter())
+    return await generate(state)
+
+
+@case("no turn")
+async def no_turn(state, generate):
+    return state
+
+
+@solver
+def by_case():
+    async def solve(state, generate):
+        return await CASES[state.sample_id][1](state, generate)
+
+    return solve
+
+
+@scorer(metrics=[accuracy()])
+def own_score():
+    async def score(state, target):
+        return await CASES[state.sample_id][2](state, target)
+
+    return score
+
+
+@scorer(metrics=[accuracy()])
+def length():
+    async def score(state, target):
+        return Score(value=float("nan") if state.sample_id == "no score" else len(state.output.completion))
+
+    return score
+
+
+@task
+def cases():
+    return Task(
+        [sample for sample, _, _ in CASES.values()],
+        solver=by_case(),
+        scorer=[own_score(), length()],
+        model="openai/gpt-4o",
+        model_roles={"critic": "mockllm/model"},
+        epochs=3,
+        time_limit=1,
+        working_limit=2,
+        version=2,
+    )
