@@ -8,11 +8,23 @@ if TYPE_CHECKING:
     from humanbase.benchmark.live_run import LiveRun
     from humanbase.benchmark.review import Review
     from humanbase.benchmark.run_data import Grade, Result
+    from humanbase.check import BenchmarkError, check_benchmark
     from humanbase.errors import UserError
     from humanbase.models.loop import ModelLoop, RecordedModel
     from humanbase.tui.app import HumanbaseApp
     from humanbase.tui.dialogs import PromptDialog
     from humanbase.tui.screens import Screens
+    from humanbase.turns.benchmark import TurnBenchmark
+    from humanbase.turns.environment import (
+        AskRole,
+        Environment,
+        EnvironmentFaultError,
+        RefusedError,
+        Reply,
+        RoleRequest,
+        Said,
+    )
+    from sessions.protocol.protocol import ListedModel
     from sessions.protocol.questions import Question
     from sessions.protocol.settings import BenchmarkSettings, Settings
 
@@ -28,27 +40,50 @@ _MODULES = {
     "humanbase.tui.screens": ("Screens",),
     "sessions.protocol.questions": ("Question",),
     "sessions.protocol.settings": ("BenchmarkSettings", "Settings"),
+    "humanbase.check": ("BenchmarkError", "check_benchmark"),
+    "humanbase.turns.benchmark": ("TurnBenchmark",),
+    "humanbase.turns.environment": (
+        "AskRole",
+        "Environment",
+        "EnvironmentFaultError",
+        "RefusedError",
+        "Reply",
+        "RoleRequest",
+        "Said",
+    ),
+    "sessions.protocol.protocol": ("ListedModel",),
 }
 __all__ = [
+    "AskRole",
     "Benchmark",
+    "BenchmarkError",
     "BenchmarkSettings",
     "Effort",
+    "Environment",
+    "EnvironmentFaultError",
     "Finding",
     "Grade",
     "HumanbaseApp",
+    "ListedModel",
     "LiveRun",
     "Metric",
     "ModelLoop",
     "PromptDialog",
     "Question",
     "RecordedModel",
+    "RefusedError",
+    "Reply",
     "Result",
     "Review",
+    "RoleRequest",
+    "Said",
     "Screens",
     "Settings",
     "Training",
+    "TurnBenchmark",
     "UserError",
     "Variant",
+    "check_benchmark",
 ]
 
 

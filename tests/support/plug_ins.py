@@ -11,7 +11,9 @@ from sessions.protocol import benchmarks, protocol
 
 @contextmanager
 def plugged_in(name, benchmark):
-    benchmarks.installed()[name] = SimpleNamespace(load=lambda: benchmark)
+    benchmarks.installed()[name] = SimpleNamespace(
+        value=f"{benchmark.__module__}:{benchmark.__name__}", load=lambda: benchmark
+    )
     _forget()
     try:
         listed = SimpleNamespace(names=set(benchmarks.installed()))

@@ -1,6 +1,10 @@
 """The commands that belong to no one benchmark, each with its place and its line of help."""
 
 COMMANDS = {
+    "check-benchmark": (
+        "humanbase.cli.commands.check:command",
+        "Say what is wrong with a benchmark of your own.",
+    ),
     "compare": (
         "humanbase.cli.commands.compare:command",
         "Compare people with models and scripted policies, with intervals and a verdict.",
