@@ -54,8 +54,9 @@ def examine(named: type[Benchmark] | str, study: Study | None, commands: Sequenc
         if lacking := ", ".join(sorted(loaded.__abstractmethods__)):
             found.append(failed("class", f"It cannot be used without these methods; write {lacking}."))
             # The rest can be checked all the same.
-            loaded = type(loaded.__name__, (loaded,), {})
-            loaded.__abstractmethods__ = frozenset()
+            loaded = type(
+                loaded.__name__, (loaded,), dict.fromkeys(loaded.__abstractmethods__, lambda *_: None)
+            )
         benchmark = loaded(name or loaded.__name__.lower())
         found += class_findings(benchmark)
         if study is None:

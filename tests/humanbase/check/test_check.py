@@ -72,10 +72,13 @@ class Sums(TurnBenchmark):
         return game
 
 
+class Shuffling(Adding):
+    def start(self):
+        return Reply(observation=list(set("abcdefghijklmnopqrstuvwxyz")))
+
+
 class InSetOrder(Sums):
-    class game(Adding):
-        def start(self):
-            return Reply(observation=list(set("abcdefghijklmnopqrstuvwxyz")))
+    game = Shuffling
 
 
 def problems(study, benchmark):
@@ -113,9 +116,8 @@ def test_a_sound_environment_is_played_to_its_end_and_each_copy_is_closed(study)
 
 
 def test_it_warns_if_no_result_was_reached(study):
-    with pytest.warns(UserWarning) as warned:
+    with pytest.warns(UserWarning, match="had not ended after 3 steps"):
         check_benchmark(sums(step_limit=lambda *_: 3), study)
-    assert "had not ended after 3 steps" in str(warned[0].message)
 
 
 @pytest.mark.parametrize(
