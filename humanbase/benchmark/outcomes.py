@@ -47,7 +47,8 @@ def check_outcomes(study: Study) -> None:
 
 
 def ceilings_of(benchmark: Benchmark, outcomes: Sequence[Metric], conditions: Conditions) -> dict[str, float]:
-    stated = {each.name: each.highest for each in outcomes if each.highest is not None}
+    # The statistics that use a ceiling take 0 for the other end.
+    stated = {one.name: one.highest for one in outcomes if one.highest is not None and (one.worst or 0) >= 0}
     return {**stated, **benchmark.ceilings(conditions)}
 
 
