@@ -34,7 +34,7 @@ class _ByOptions(click.Command):
         ]
         if len(fitting) != 1:
             needed = (" with ".join(p.opts[0] for p in one.params if p.required) for one in self._commands)
-            context.fail(f"Give either {' or '.join(needed)}, and only the options that go with it.")
+            context.fail(f"Give either {', or '.join(needed)}, and only the options that go with it.")
         return fitting[0].make_context(info_name, args, parent, **extra)
 
 

@@ -175,7 +175,7 @@ def test_the_manuals_example_passes_its_task(study, browser_program):
 @pytest.mark.parametrize("name", ["stdio", "mcp"])
 def test_the_options_must_name_one_benchmark(study, cli, name):
     for options in ([], ["--player", "mine"], ["--player", "mine", "--seed", "1", "--task", "1"]):
-        assert "either --player with --seed or --task" in cli(name, *options, expect=2).stderr
+        assert "either --player with --seed, or --task" in cli(name, *options, expect=2).stderr
     assert "--player" in cli(name, "--seed", "1", expect=2).stderr
     assert "999" in cli(name, "--suite", "practice", "--task", "999", expect=1).stderr
     assert study.runs.find() == []
