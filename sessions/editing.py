@@ -1,8 +1,10 @@
 """Change `study.toml` without losing its comments, and never into a file that cannot be read."""
 
 import re
+from typing import Any
 
 import tomlkit
+from tomlkit.items import Table, Whitespace
 
 from sessions.errors import StudyError
 from sessions.files.text import read_text, replacing
@@ -33,7 +35,17 @@ def set_keys(study: Study, values: Json) -> None:
     document = tomlkit.parse(top + rest)
     for key, value in values.items():
         if isinstance(value, dict) and key in document:
-            document[key].update(value)
+            _update(document[key], value)
         else:
             document[key] = value
     save_protocol(study, tomlkit.dumps(document))
+
+
+def _update(table: Any, values: Json) -> None:
+    """New keys go above the comments that stand apart at the table's end, which are about other tables."""
+    body = table.value.body if isinstance(table, Table) else []
+    after_keys = max((at + 1 for at, (key, _) in enumerate(body) if key), default=0)
+    gap = next((at for at in range(after_keys, len(body)) if isinstance(body[at][1], Whitespace)), len(body))
+    apart, body[gap:] = body[gap:], []
+    table.update(values)
+    body += apart

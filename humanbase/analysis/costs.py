@@ -9,6 +9,7 @@ from humanbase.analysis.cohorts import Cohort
 from humanbase.analysis.earnings import earned_by
 from humanbase.analysis.standing import Rulings
 from humanbase.formats import cents
+from humanbase.turns.roles import RoleCounts
 from sessions import Player, Run, Study
 from sessions.people.hours import pay_for, payable_seconds
 from sessions.people.terms import terms_of
@@ -59,8 +60,13 @@ class Pay:
 
 def role_cost(cohort: Cohort) -> float | None:
     """The mean in dollars for the models in other roles. None if there were none, or a price is unknown."""
-    costs = [one.run.result["role_cost"] for one in cohort.runs if "role_cost" in one.run.result]
-    return sum(costs) / len(cohort.runs) if costs and None not in costs else None
+    costs = [counts.role_cost for counts in role_counts(cohort)]
+    return sum(filter(None, costs)) / len(cohort.runs) if costs and None not in costs else None
+
+
+def role_counts(cohort: Cohort) -> list[RoleCounts]:
+    """Of the runs in which another role was called."""
+    return [counts for one in cohort.runs if (counts := RoleCounts.read(one.run.result)).role_calls]
 
 
 def dollars_for_one(protocol: Protocol) -> float | None:

@@ -10,6 +10,7 @@ from humanbase.cfo import commands as cfo
 from humanbase.cli.commands import COMMANDS
 from humanbase.cli.groups import DeferredGroup
 from humanbase.errors import explain
+from humanbase.inspect import commands as inspect
 from humanbase.options.common import require_terminal, say, study_option
 from humanbase.web import commands as web
 
@@ -17,7 +18,7 @@ from humanbase.web import commands as web
 @click.group(
     "humanbase",
     cls=DeferredGroup,
-    listed=COMMANDS | cfo.COMMANDS | web.COMMANDS,
+    listed=COMMANDS | cfo.COMMANDS | web.COMMANDS | inspect.COMMANDS,
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

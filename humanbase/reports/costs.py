@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from humanbase.analysis.cohorts import Cohort
 from humanbase.analysis.comparison import Section
-from humanbase.analysis.costs import DOLLAR, role_cost
+from humanbase.analysis.costs import DOLLAR, role_cost, role_counts
 from humanbase.formats import UNKNOWN, duration, listed, price
 from humanbase.reports.charts import Chart, Pen, as_svg, canvas, ticks
 from humanbase.reports.notation import notation
@@ -34,7 +34,7 @@ def cost_table(section: Section) -> ResultTable | None:
     if not (players := _players(section)):
         return None
     item, rows = section.benchmark.item_name, []
-    has_roles = any(one.run.result.get("role_calls") for each in players for one in each.runs)
+    has_roles = any(map(role_counts, players))
     for cohort in players:
         money = Cell(UNKNOWN, "no pay stated" if cohort.people else "no price known")
         if cost := section.pay.cost(cohort):

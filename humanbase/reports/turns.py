@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from humanbase.reports.benchmark_report import BenchmarkReport, Column, ExportTable, RunStep
 from humanbase.reports.rows import RUN_ID
-from humanbase.turns.record import OPENED, REFUSED, Opening, Refusal
+from humanbase.turns.record import OPENED, REFUSED, Opening, Refusal, as_json
 from humanbase.turns.roles import ROLE_CALL, RoleCall
 from sessions import Run, Study
 from sessions.record.recorder import COMMAND
@@ -52,7 +52,9 @@ class TurnReport(BenchmarkReport):
         for event in study.runs.events(run.id):
             seconds = event.times.wall
             if event.kind == OPENED:
-                yield RunStep(seconds, OPENED, reply=_shown(event.data["reply"]), shows_answers=True)
+                yield RunStep(
+                    seconds, OPENED, reply=_shown(as_json(Opening.read(event.data).reply)), shows_answers=True
+                )
             elif event.kind == COMMAND:
                 sent = dict(event.data)
                 action = sent.pop("command")

@@ -31,8 +31,8 @@ class RoleCall(Completion):
 class RoleCounts(Stored):
     """What a run with other roles adds to its result. The cost is None unless every call had a price."""
 
-    role_calls: int
-    role_cost: float | None
+    role_calls: int = 0
+    role_cost: float | None = None
 
 
 class RecordedRoles:

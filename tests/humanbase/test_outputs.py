@@ -40,12 +40,14 @@ OTHER_WRITERS = {
     "its study is deleted at once": "humanbase/demo/report.py humanbase/demo/study.py",
     "it is about nobody": """humanbase/cfo/market/fred.py humanbase/console/overview.py
         humanbase/cli/commands/deploy.py humanbase/coordination/prolific_draft.py
-        sessions/people/colleagues.py
+        sessions/protocol/protocol.py
+        sessions/people/colleagues.py humanbase/inspect/notes.py humanbase/inspect/roles.py
         humanbase/coordination/limits.py humanbase/coordination/server_note.py
         humanbase/coordination/server_process.py humanbase/errors.py sessions/editing.py
         humanbase/coordination/new_study.py humanbase/web/proving/drafts.py humanbase/web/proving/solutions.py
         humanbase/web/pools/client.py humanbase/web/pools/keeper.py humanbase/web/pools/measured.py
-        sessions/files/text.py sessions/people/join_keys.py sessions/protocol/protocol.py""",
+        humanbase/inspect/confinement.py humanbase/inspect/worker/server.py sessions/people/consent.py
+        sessions/files/text.py sessions/people/join_keys.py sessions/protocol/starter_files.py""",
 }
 RUN = "af1c04707c21"
 

@@ -10,9 +10,8 @@ from playwright.async_api import Browser, Playwright
 from playwright.async_api import Error as BrowserError
 from playwright.sync_api import sync_playwright
 
+from web_tasks.browser import BROWSER_VARIABLE
 from web_tasks.errors import WebTaskError
-
-BROWSER_VARIABLE = "HUMANBASE_BROWSER"
 
 _COMMANDS = (
     "google-chrome",

@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from web_tasks.browser.launch import BROWSER_VARIABLE
+from web_tasks.browser import BROWSER_VARIABLE
 from web_tasks.errors import WebTaskError
 
 NOVNC_VARIABLE = "HUMANBASE_NOVNC"

@@ -63,7 +63,7 @@ def test_the_starters_commented_settings_work_too(study):
         ),
         ("hourly_pay = nan", 1, "finite"),
         ('\nbenchmarks = ["chess"]\n[chess]\ngames = 2', 2, "'chess' is not installed; install its package"),
-        ('benchmarks = ["cfo", "wbe"]', 1, "or name one of cfo, web"),
+        ('benchmarks = ["cfo", "wbe"]', 1, "or name one of cfo, inspect, web"),
         ("\n[cfo]\nruns_per_person = 9", 2, "as many seeds as runs_per_person"),
         ("web.tasks = [1, 2]", 1, "tasks_per_person (6) no higher than its 2 tasks"),
         ('[sites.gitlab]\npassword = "hunter2"', 2, "did you mean password_env?"),

@@ -6,6 +6,7 @@ import click
 
 from humanbase.cfo import commands as cfo
 from humanbase.cli.groups import DeferredGroup
+from humanbase.inspect import commands as inspect
 from humanbase.options.common import study_option
 from humanbase.web import commands as web
 
@@ -26,7 +27,7 @@ class _RunGroup(DeferredGroup):
         return command_for(cmd_name)
 
 
-@click.group(cls=_RunGroup, listed=COMMANDS | cfo.RUN_COMMANDS | web.RUN_COMMANDS)
+@click.group(cls=_RunGroup, listed=COMMANDS | cfo.RUN_COMMANDS | web.RUN_COMMANDS | inspect.RUN_COMMANDS)
 @study_option
 def command() -> None:
     """Let a model or a scripted policy play."""

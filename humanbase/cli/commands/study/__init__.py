@@ -35,7 +35,7 @@ COMMANDS = {
         "Undo the exclusion of a participant or a run.",
     ),
     "init": (
-        "humanbase.cli.commands.study.copies:init",
+        "humanbase.cli.commands.study.init:command",
         "Make a study in DIR, with a protocol and a consent text to edit.",
     ),
     "invite": (

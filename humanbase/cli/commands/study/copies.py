@@ -15,31 +15,13 @@ from humanbase.formats import listed, printable
 from humanbase.options.common import say, study_option
 from humanbase.options.study import open_current_study, open_study
 from humanbase.participants.files import pack_warnings, packed_protocol, protocol_files, still_playing
-from sessions import Study
 from sessions.copies.merge import MergeReport
 from sessions.copies.pack import INSTRUCTIONS_FILE
 from sessions.copies.pack import pack as make_pack
 from sessions.copies.restoring import describe_restored, restored_notices, settle
-from sessions.location import unsafe_folder_warning
 from sessions.people.codes import find_participant
 from sessions.people.person import require_pseudonym
 from sessions.protocol.benchmarks import any_built_in
-
-
-@click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-def init(folder: Path) -> None:
-    """Make a study in DIR, with a protocol and a consent text to edit.
-
-    A study.toml that is already there is kept, so a published protocol can be run again.
-    """
-    with Study.create(folder) as study:
-        consent = study.protocol.consent
-    if warning := unsafe_folder_warning(study.folder):
-        say(f"Warning: {warning}")
-    click.echo(f"Made a study in {folder}. It works as it stands. Next:")
-    click.echo(f"  1. Edit study.toml and {consent} in that folder.")
-    click.echo("  2. In that folder, run `humanbase console`, or `humanbase study invite -n 3`.")
 
 
 @click.command()
