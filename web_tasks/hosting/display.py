@@ -47,6 +47,8 @@ class Display:
         options: Arguments = [
             *self.access("--bind"),
             *("--bind", folder.path / "vnc", "/seat/vnc", "--ro-bind", _OPENBOX, "/seat/openbox.xml"),
+            # Openbox would read this long table again for each new key, and hold the clicks meanwhile.
+            *("--setenv", "XCOMPOSEFILE", "/dev/null"),
         ]
         self.process = SandboxedProcess(
             sandboxed(["sh", "-c", _START, *programs], readable=programs, options=options)
