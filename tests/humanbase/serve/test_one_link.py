@@ -29,6 +29,12 @@ IS_BLUE = """([x, y]) => {
     const [red, , blue] = canvas?.getContext("2d").getImageData(x, y, 1, 1).data ?? [];
     return blue > red + 100 && Math.abs(canvas.width - canvas.parentElement.clientWidth) <= 1;
 }"""
+# Under the pointer, the ground of a link in the sidebar is a darker grey. The median leaves out its letters.
+IS_LIT = """([x, y]) => {
+    const square = document.querySelector("#pane canvas").getContext("2d").getImageData(x - 8, y - 8, 16, 16);
+    const reds = square.data.filter((_, index) => index % 4 === 0).sort();
+    return reds[128] > 200 && reds[128] < 238;
+}"""
 # Points of the practice site, as the person's browser shows it. A chosen tab is blue, as is the heading bar.
 HEADING_BAR, BALANCE_SHEET, PLUS = (3, 95), (70, 188), (143, 498)
 TRANSACTION_TAB, NOTE_TAB, ACCOUNT, COMMENT, SAVE = (164, 161), (315, 161), (550, 217), (650, 280), (802, 323)
@@ -39,15 +45,21 @@ def is_blue(terminal, point):
 
 
 def click_site(terminal, point, until=lambda: True):
-    """A page that is still loading ignores a click, so it is repeated when nothing has happened for long."""
-    for _ in range(6):
-        terminal.wait_until_steady()
-        terminal.page.locator("#pane canvas").click(position={"x": point[0], "y": point[1]})
-        for _ in range(100):
-            if until():
-                return
-            terminal.settle(0.1)
-    raise AssertionError(f"Clicking at {point} had no effect.")
+    terminal.wait_until_steady()
+    terminal.page.locator("#pane canvas").click(position={"x": point[0], "y": point[1]})
+    terminal.until(until, f"the effect of a click at {point}")
+
+
+def click_in_sidebar(terminal, point, until):
+    """A page that is still loading ignores a click, so move over the link until it feels the pointer."""
+
+    def is_lit():
+        for offset in (1, 0):
+            terminal.page.locator("#pane canvas").hover(position={"x": point[0] + offset, "y": point[1]})
+        return terminal.page.evaluate(IS_LIT, point)
+
+    terminal.until(is_lit, f"the link at {point} to light up")
+    click_site(terminal, point, until)
 
 
 def name_the_repairer(terminal, line):
@@ -66,11 +78,11 @@ def name_the_repairer(terminal, line):
 
 
 def open_the_balance_sheet(terminal, line):
-    click_site(terminal, BALANCE_SHEET, until=lambda: "Balance Sheet" in terminal.text)
+    click_in_sidebar(terminal, BALANCE_SHEET, until=lambda: "Balance Sheet" in terminal.text)
 
 
 def add_a_note(terminal, line):
-    click_site(terminal, PLUS, until=lambda: is_blue(terminal, TRANSACTION_TAB))
+    click_in_sidebar(terminal, PLUS, until=lambda: is_blue(terminal, TRANSACTION_TAB))
     click_site(terminal, NOTE_TAB, until=lambda: is_blue(terminal, NOTE_TAB))
     for field, text in ((ACCOUNT, "Assets:Equipment"), (COMMENT, "Roaster serviced")):
         click_site(terminal, field)
