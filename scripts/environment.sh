@@ -46,7 +46,7 @@ install_system_packages() {
     sudo=""
     [ "$(id -u)" = 0 ] || sudo=sudo
     say "Installing with apt-get, for $purpose: $*"
-    $sudo apt-get update -qq >&2 &&
+    { [ -n "${has_package_lists:-}" ] || $sudo apt-get update -qq >&2; } && has_package_lists=yes &&
         $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null ||
         say "Could not install: $*"
 }
