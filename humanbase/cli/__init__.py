@@ -1,5 +1,6 @@
 """The `humanbase` command."""
 
+import atexit
 import gc
 import io
 import sys
@@ -41,6 +42,8 @@ def cli(context: click.Context) -> None:
 def main() -> None:
     # At the usual 700, looking for garbage among the imports delays the first screen by a tenth of a second.
     gc.set_threshold(20_000)
+    # Python's last search for garbage would delay the end of every command by as much.
+    atexit.register(gc.freeze)
     if sys.stdin is None:
         sys.stdin = io.TextIOWrapper(io.BytesIO())
     if sys.stdout is None:
