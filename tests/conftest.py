@@ -41,17 +41,20 @@ SLOWEST_FIRST = (
     "test_breaks",
     "test_miniwob",
     "test_faults",
+    "test_seat",
+    "web/proving",
+    "/inspect/",
     "web/agent",
+    "web/by_link",
     "web/screens",
     "web/attempt",
-    "web/proving",
     "test_policies",
     "cfo/screens",
 )
 
 
 def pytest_collection_modifyitems(items):
-    """So that no worker is left with a long test while the others have finished."""
+    """So that no worker is left with a long file while the others have finished."""
     items.sort(key=lambda item: [word not in item.nodeid.partition("::")[0] for word in SLOWEST_FIRST])
 
 
