@@ -136,7 +136,7 @@ def play_findings(
     with reporting(found, _SUBJECT, "Making, playing again or closing it"):
         try:
             with closing(Sitting(benchmark, study, conditions, item)) as sitting:
-                found += _explore(sitting, given, benchmark.step_limit(study, conditions))
+                found += _explore(sitting, given)
         except MistakesError as mistakes:
             return [failed(_SUBJECT, text) for text in mistakes.args], None
         found += (failed(_SUBJECT, text) for text in _other_problems(benchmark, study, conditions, sitting))
@@ -149,14 +149,14 @@ def play_findings(
     return found, None
 
 
-def _explore(sitting: Sitting, given: Sequence[Json], step_limit: int | None) -> Iterator[Finding]:
+def _explore(sitting: Sitting, given: Sequence[Json]) -> Iterator[Finding]:
     random, deadline = Random(0), time.monotonic() + _MOST_SECONDS
     try:
         sitting.start()
         for command in given:
             if sitting.result is None and (refusal := sitting.send(command)):
                 yield Finding("note", _SUBJECT, f"Your command {to_json(command)} was refused: {refusal}")
-        while sitting.result is None and len(sitting.accepted) < (step_limit or _MOST_COMMANDS):
+        while sitting.result is None:
             guess = random_command(sitting.environment.commands, sitting.words, random)
             if guess is None or len(sitting.sent) >= _MOST_COMMANDS or time.monotonic() > deadline:
                 break

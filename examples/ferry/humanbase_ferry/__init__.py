@@ -42,6 +42,7 @@ SAIL = {
     },
     "required": ["load"],
 }
+WEIGH = SAIL | {"description": "See what a load weighs. This burns no fuel."}
 
 
 class FerrySettings(BenchmarkSettings):
@@ -62,7 +63,7 @@ class Crossing(Environment):
         self.weights = {goods: random.randint(15, 60) for goods in GOODS}
         self.waiting = Counter(dict.fromkeys(GOODS, CRATES_OF_EACH))
         self.capacity, self.fuel = capacity, 0.0
-        self.commands = {"sail": SAIL}
+        self.commands = {"sail": SAIL, "weigh": WEIGH}
         self.briefing = (
             f"Take every crate across the river. The ferry carries at most **{capacity} kg**, and each "
             f"crossing burns {LITRES_A_CROSSING} litres of fuel. Burn as little as you can."
@@ -78,6 +79,8 @@ class Crossing(Environment):
         if lacking := load - self.waiting:
             raise RefusedError(f"There are not that many crates of {' or '.join(lacking)} left.")
         weight = sum(self.weights[goods] * crates for goods, crates in load.items())
+        if command["command"] == "weigh":
+            return Reply(result=f"That load weighs {weight} kg.")
         if weight > self.capacity:
             raise RefusedError(f"That load weighs {weight} kg, and the ferry carries {self.capacity} kg.")
         self.waiting -= load

@@ -116,8 +116,8 @@ def test_a_sound_environment_is_played_to_its_end_and_each_copy_is_closed(study)
 
 
 def test_it_warns_if_no_result_was_reached(study):
-    with pytest.warns(UserWarning, match="had not ended after 3 steps"):
-        check_benchmark(sums(step_limit=lambda *_: 3), study)
+    with pytest.warns(UserWarning, match="had not ended after"):
+        check_benchmark(sums(game=type("Endless", (Adding,), {"result": lambda _: None})), study)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,10 @@ from scipy import stats
 
 from humanbase import Benchmark, Metric, Result, Training
 from humanbase.analysis.bonus import bonus_of
+from humanbase.analysis.measures import measures_now
 from humanbase.analysis.standing import Rulings
+from humanbase.benchmark.interface import find_benchmark
+from humanbase.coordination.planning.power_question import PowerQuestion, known_figures
 from humanbase.participants.promised_bonus import bonuses
 from sessions import Conditions, Pool
 from sessions.people.consent import consent_text, record_consent
@@ -108,6 +111,7 @@ def test_a_number_that_comes_first_is_the_headline(study, cli, declare, result):
     assert (people["runs"], people["rate"], people["worst_case_rate"]) == (6, None, None)
 
 
+@pytest.mark.slow
 def test_where_lower_is_better_every_verdict_follows(study, cli, declare, capsys):
     declare(MOVES)
     slow = [[20, 22], [25, 27], [19, 21], [30, 28], [24, 22], [26, ("gave_up", 1)]]
@@ -170,7 +174,9 @@ def test_small_fractions_keep_their_figures(study, cli, declare):
         "0.00123 joules on average and bot0 0.00115 joules: a gap of 0.00008"
         in compared(cli)["pairs"][0]["sentence"]
     )
-    assert "0.0001 joules" in cli("study", "power", "--spread", "0.000100", "--mean=-2", "--people", 5).stdout
+    asked = PowerQuestion(spread="0.000100", mean="−2")
+    known = known_figures(asked, None, measures_now(study, find_benchmark("maze"))[0], 1)
+    assert (known.spread.value, known.mean.value) == (0.0001, -2)
 
 
 def test_a_later_outcome_with_no_kind_is_the_mean_of_its_field(study, cli, declare):
