@@ -1,6 +1,7 @@
 """What a task's code is given: its variables, its cache and, in a sandbox, its files."""
 
 import os
+import site
 import sys
 import threading
 from collections.abc import Iterable, Sequence
@@ -73,6 +74,7 @@ class Confinement:
         """Only these reach the task, so no key does. Data sets are kept, and all else is in `scratch`."""
         own = {"HOME": scratch, "TMPDIR": scratch, "XDG_CACHE_HOME": str(self.cache)}
         own |= {"HF_HOME": str(self.cache / "huggingface"), "NLTK_DATA": str(self.cache / "nltk")}
+        own["PYTHONUSERBASE"] = site.getuserbase()
         if offline:
             return _FIXED | _OFFLINE | own | {"PATH": f"{self._python.parent}:/usr/bin:/bin"}
         passed = {name: value for name in _FOR_DOWNLOADS if "@" not in (value := os.environ.get(name, "@"))}
@@ -108,7 +110,7 @@ class Confinement:
         shared = len(Path(os.path.commonpath([path, self._spec.working_folder])).parts)
         return path.name.startswith(_STUDYS_OWN) or any(part.startswith(".") for part in path.parts[shared:])
 
-    def in_sandbox(self, command: Sequence[str | Path]) -> list[str]:
+    def in_sandbox(self, arguments: Sequence[str]) -> list[str]:
         if (needs := self.needs()) is None:
             raise UnfitTaskError(f"{self._needs_file} has gone, which lists the task's files; try again.")
         folder = self._spec.working_folder
@@ -119,23 +121,22 @@ class Confinement:
         options += ["--dir", _CACHE_LINKS, "--symlink", _CACHE_LINKS, self.cache]
         for name, value in self.variables(SCRATCH, offline=True).items():
             options += ["--setenv", name, value]
-        readable = [*python, self._python.parent, WORKER, *map(Path, needs.files), *self._named_files()]
-        return sandboxed(command, readable=readable, options=options)
-
-    def _named_files(self) -> list[Path]:
         named = [self._spec.path(name) for name in self._spec.files]
-        for path in named:
-            if not path.exists():
-                raise UnfitTaskError(f"There is no {path}; check `files` under [inspect].")
-            wholes = (self._spec.folder, Path.home())
-            if path.name.startswith(_STUDYS_OWN) or any(
-                whole.resolve().is_relative_to(path.resolve()) for whole in wholes
-            ):
+        if absent := next((path for path in named if not path.exists()), None):
+            raise UnfitTaskError(f"There is no {absent}; check `files` under [inspect].")
+        for key, paths in (("python", python), ("files", named)):
+            if whole := next(filter(self._shows_too_much, paths), None):
                 raise UnfitTaskError(
-                    f"With {path}, the task would see the study or your home folder; "
-                    "name only the task's own files with `files` under [inspect]."
+                    f"Through {whole}, the task would see the study or your home folder; "
+                    f"let `{key}` under [inspect] name something that lies in a folder of its own."
                 )
-        return named
+        readable = [*python, WORKER, *map(Path, needs.files), *named]
+        return sandboxed([needs.program, *arguments], readable=readable, options=options)
+
+    def _shows_too_much(self, path: Path) -> bool:
+        wholes = (self._spec.folder.resolve(), Path.home().resolve())
+        real = path.resolve()
+        return real.name.startswith(_STUDYS_OWN) or any(whole.is_relative_to(real) for whole in wholes)
 
 
 @cache

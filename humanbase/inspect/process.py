@@ -93,9 +93,8 @@ class Worker:
             order.write(self._order(spec))
             order.seek(0)
             given = [theirs.fileno(), their_lifeline.fileno()]
-            command = [str(part) for part in (python, WORKER / "start.py", *given, self._scratch)]
-            if spec.sandboxed:
-                command = confinement.in_sandbox(command)
+            arguments = [str(part) for part in (WORKER / "start.py", *given, self._scratch)]
+            command = confinement.in_sandbox(arguments) if spec.sandboxed else [str(python), *arguments]
             self._process = _started(
                 command,
                 env={} if spec.sandboxed else confinement.variables(self._scratch, offline=False),

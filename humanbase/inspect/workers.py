@@ -38,7 +38,7 @@ def warm_up(spec: TaskSpec) -> None:
     """Start loading the task, without waiting. The first run will meet any problem, and report it."""
 
     def start() -> None:
-        with suppress(InspectFaultError):
+        with suppress(InspectFaultError, OSError):
             worker_for(spec)
 
     threading.Thread(target=start, name="inspect-warm-up", daemon=True).start()

@@ -111,7 +111,7 @@ class Calls:
             "max_output_tokens": config.max_tokens,
         }
         reply = self._line.exchange(role=request)
-        self._leaks.note_said(reply["text"])
+        self._leaks.note_roles(reply["text"])
         return reply
 
     def _ask_player(

@@ -21,7 +21,7 @@ _MARK, _COPY_MARK = "7305119846201", "7305119846202"
 _NAMES_AN_ANSWER = re.compile("answer|solution|target|label|gold|correct|expected|truth", re.IGNORECASE)
 # A solver may use these without having taken them from the target.
 _COMMON_WORDS = ("true", "false", "none", "correct", "incorrect", "wrong", "right", "answer", "submit")
-_SHORTEST_TARGET = 4
+_SHORTEST_TARGET, _SHORTEST_QUOTE = 4, 20
 
 
 class LeakWatch:
@@ -39,9 +39,8 @@ class LeakWatch:
             for text in (target.strip().lower() for target in targets)
             if len(text) >= _SHORTEST_TARGET and text not in _COMMON_WORDS
         ]
+        self._instructions = self._players_words = ""
         self.note_said(" ".join([given, *(sample.choices or [])]))
-        self._instructions: set[str] = set()
-        self._players_words = ""
         if marked:
             _mark(sample, targets)
 
@@ -55,6 +54,12 @@ class LeakWatch:
 
     def note_said(self, text: str) -> None:
         self._unseen = [target for target in self._unseen if target not in text.lower()]
+
+    def note_roles(self, text: str) -> None:
+        self.note_said(text)
+        # Another role may happen to say just what the player said.
+        if self._players_words in text:
+            self._players_words = ""
 
     def note_players(self, text: str, arguments: Sequence[str]) -> None:
         self.note_said(" ".join([text, *arguments]))
@@ -79,14 +84,28 @@ class LeakWatch:
         in_tools = {function for module, function in callers if module == "inspect_ai.model._call_tools"}
         if "call_tool" in in_tools and "agent_handoff" not in in_tools:
             return _OTHER_ROLE.format("calls its main model from inside a tool")
-        instructions = {each.text for each in messages if each.role == "system"}
+        instructions = "\n".join(each.text for each in messages if each.role == "system")
         earlier, self._instructions = self._instructions, instructions
-        is_handed_back = self._players_words and any(
-            each.role == "user" and each.text.strip() == self._players_words for each in messages[-1:]
-        )
-        if is_handed_back and instructions != earlier:
+        if instructions != earlier and self._hands_back(messages, _are_alike(instructions, earlier)):
             return _OTHER_ROLE.format("has its main model answer its own words under other instructions")
         return ""
+
+    def _hands_back(self, messages: Sequence[ChatMessage], has_like_instructions: bool) -> bool:
+        """A game may well quote the player's last move, under instructions that have hardly changed."""
+        words = self._players_words
+        if not words or messages[-1].role != "user":
+            return False
+        if messages[-1].text.strip() == words:
+            return True
+        is_quoted = len(words) >= _SHORTEST_QUOTE and words in messages[-1].text
+        goes_on = any(each.role == "assistant" and words in each.text for each in messages)
+        return is_quoted and not (has_like_instructions or goes_on)
+
+
+def _are_alike(new: str, earlier: str) -> bool:
+    """With no instructions, there are none of another role."""
+    words, earlier_words = set(new.split()), set(earlier.split())
+    return not words or len(words & earlier_words) > len(words | earlier_words) / 2
 
 
 def _mark(sample: Sample, targets: list[str]) -> None:

@@ -18,10 +18,10 @@ from pathlib import Path
 from typing import Any
 
 from inspect_ai import Task
-from inspect_ai._eval.loader import _load_task_specs
 from inspect_ai._util import dotenv
 from inspect_ai._util.entrypoints import ensure_entry_points
-from inspect_ai._util.registry import registry_find, registry_info, registry_lookup
+from inspect_ai._util.module import load_module
+from inspect_ai._util.registry import is_registry_object, registry_find, registry_info, registry_lookup
 from inspect_ai.dataset import Sample
 
 from . import models, reach
@@ -94,13 +94,17 @@ def _from_file(path: Path, name: str) -> Any:
     # It stays on the path, for what the task imports later.
     sys.path.insert(0, str(path.parent))
     sys.dont_write_bytecode = True
-    names = _load_task_specs(path)
-    if not names:
+    # Inspect's own search of the text finds no task in a file that begins with a byte order mark.
+    module = load_module(path)
+    marked = [each for each in vars(module).values() if is_registry_object(each, "task") and callable(each)]
+    own = [each for each in marked if each.__module__ == module.__name__]
+    tasks = {registry_info(each).name.rpartition("/")[2]: each for each in own or marked}
+    if not tasks:
         raise UnusableError(f"{path} has no function that is marked @task.")
-    if name not in names and (name or len(names) > 1):
+    if name not in tasks and (name or len(tasks) > 1):
         lack = f"has no task {name!r}" if name else "has several tasks"
-        raise UnusableError(f"{path} {lack}; write {path.name}@NAME, with one of {', '.join(names)}.")
-    return registry_lookup("task", name or names[0])
+        raise UnusableError(f"{path} {lack}; write {path.name}@NAME, with one of {', '.join(tasks)}.")
+    return tasks[name or next(iter(tasks))]
 
 
 def _registered(name: str) -> Any:

@@ -7,6 +7,7 @@ import os
 import resource
 import shutil
 import signal
+import site
 import socket
 import sys
 import tempfile
@@ -55,7 +56,8 @@ def serve(descriptor: int, scratch: str) -> None:
         _fork_for_each(control, scratch, order, lambda line, _: line.end(unfit=problem, details=details))
     else:
         files = sorted({*reach.since_last_time()["opened"], *loaded.code})
-        prefixes, places = [sys.base_prefix, sys.prefix], loading.places(loaded, order)
+        prefixes = [sys.base_prefix, sys.prefix, *([site.getuserbase()] if site.ENABLE_USER_SITE else [])]
+        places = loading.places(loaded, order)
         needs = {"program": sys.executable, "prefixes": prefixes, "places": places}
         _fork_for_each(control, scratch, order, answer)
 

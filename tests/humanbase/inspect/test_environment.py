@@ -226,6 +226,7 @@ def test_plays_side_by_side_are_the_same_and_share_nothing(spec):
         ("short hint", "would see the answer"),
         ("answer in template", "would see the answer"),
         ("both sides", "its own words under other instructions"),
+        ("judge", "its own words under other instructions"),
         ("tool with a model", "from inside a tool"),
         ("container", "needs a container"),
         ("search", "provider's servers"),
@@ -237,7 +238,7 @@ def test_the_probe_refuses_with_the_reason(spec, item, cause):
     assert cause in refusal
 
 
-@pytest.mark.parametrize("item", ["choice", "reading", "passage", "feedback", "react", "graded"])
+@pytest.mark.parametrize("item", ["choice", "reading", "passage", "feedback", "game", "react", "graded"])
 def test_the_probe_passes_a_task_that_rightly_shows_the_answer(spec, item):
     found = probe(spec, item)
     assert (found.refusals, found.scores["own_score"]) == ([], "I")

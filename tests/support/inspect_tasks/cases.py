@@ -232,6 +232,16 @@ async def both_sides(state, generate):
     return state
 
 
+@case("judge", metadata={"then": "Judge this answer by our hidden rubric."})
+@case("game", metadata={"then": "Play the game well. Turn 2."})
+async def quoting(state, generate):
+    said = ""
+    for instructions in ("Play the game well. Turn 1.", state.metadata["then"]):
+        talk = [ChatMessageSystem(content=instructions), ChatMessageUser(content=f"Last move: {said}")]
+        said = (await get_model().generate(talk)).completion
+    return state
+
+
 @case("fickle")
 async def fickle(state, generate):
     state.user_prompt.text = str(time.perf_counter())
