@@ -83,9 +83,9 @@ def dry_run(spec: TaskSpec, note: TaskNote, setting: InspectConditions, items: S
         except InspectFaultError as error:
             found.problems.append(f"Sample {item} does not start. {error}")
             found.details = error.details or str(error)
+        found.problems += _unplayed_roles(found.roles, setting)
         if found.problems:
             break
-    found.problems += _unplayed_roles(found.roles, setting)
     return found
 
 

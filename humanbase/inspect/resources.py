@@ -25,7 +25,7 @@ _FOLDERS = ("XDG_DATA_HOME", "XDG_CACHE_HOME")
 
 class InspectResources(Resources):
     # A loaded task, and the copy of it that plays a sample.
-    desk_bytes = 500 * 10**6
+    desk_bytes = 300 * 10**6
 
     def require_fit(self, study: Study) -> None:
         checked_conditions(study)
