@@ -2,22 +2,29 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 
+from humanbase.benchmark.run_data import Result
 from humanbase.errors import UserError
 from humanbase.formats import counted
 from humanbase.inspect.conditions import InspectConditions
 from humanbase.inspect.confinement import require_sandbox
+from humanbase.inspect.environment import InspectEnvironment
 from humanbase.inspect.items import scored_items
-from humanbase.inspect.notes import TaskNote, Verdict, keep_note, task_note, task_spec
+from humanbase.inspect.notes import TaskNote, Verdict, keep_verdict, task_note, task_spec
 from humanbase.inspect.probe import probe
 from humanbase.inspect.result import UnreadableScoreError
 from humanbase.inspect.roles import table_for_role
 from humanbase.inspect.task import InspectFaultError, TaskSpec
+from humanbase.models.events import ModelReply
 from humanbase.turns.record import Opening
 from sessions import Conditions, Study
 
 _USUAL_TRIES = 3
+# Every form is tried several times, which takes ten seconds for one sample of tau2.
+_FORMS_IF_BRIEF = 10
+_BY_LINK = "by link"
 
 
 @dataclass
@@ -42,27 +49,20 @@ def checked_conditions(study: Study) -> Conditions:
     setting = InspectConditions.today(study, note)
     conditions = setting.as_conditions()
     if (verdict := note.verdicts.get(conditions.hash)) is None:
-        items = usual_items(study, note)
-        found = dry_run(spec, note, setting, items)
+        found = dry_run(spec, note, setting, usual_items(study, note), brief=True)
         verdict = found.verdict
         # An error in the task's code may pass, as when a download fails.
         if not found.details:
-            keep_verdict(study, spec, note, conditions, verdict)
+            keep_verdict(study, spec, conditions.hash, verdict)
         if not verdict.problem:
             print(
-                f"{setting.label} passed a dry run of {counted(len(items), 'sample')}. "
+                f"{setting.label} passed a dry run of {counted(len(found.openings), 'sample')}. "
                 "To see what people will be shown, run `humanbase inspect check`.",
                 file=sys.stderr,
             )
     if verdict.problem:
         raise UserError(f"The task {setting.label} cannot be used as it is. {verdict.problem}")
     return conditions
-
-
-def keep_verdict(
-    study: Study, spec: TaskSpec, note: TaskNote, conditions: Conditions, verdict: Verdict
-) -> None:
-    keep_note(study, spec, note.model_copy(update={"verdicts": note.verdicts | {conditions.hash: verdict}}))
 
 
 def usual_items(study: Study, note: TaskNote) -> list[str]:
@@ -72,8 +72,10 @@ def usual_items(study: Study, note: TaskNote) -> list[str]:
     return [items[place] for place in sorted(places)]
 
 
-def dry_run(spec: TaskSpec, note: TaskNote, setting: InspectConditions, items: Sequence[str]) -> DryRun:
-    """It stops at the first sample that has a problem."""
+def dry_run(
+    spec: TaskSpec, note: TaskNote, setting: InspectConditions, items: Sequence[str], *, brief: bool = False
+) -> DryRun:
+    """It stops at the first sample that has a problem. If `brief`, also once it has tried many forms."""
     found = DryRun(roles=set(note.roles))
     for item in items:
         try:
@@ -84,7 +86,8 @@ def dry_run(spec: TaskSpec, note: TaskNote, setting: InspectConditions, items: S
             found.problems.append(f"Sample {item} does not start. {error}")
             found.details = error.details or str(error)
         found.problems += _unplayed_roles(found.roles, setting)
-        if found.problems:
+        forms = sum(len(opening.commands) for opening in found.openings.values())
+        if found.problems or (brief and forms >= _FORMS_IF_BRIEF):
             break
     return found
 
@@ -93,8 +96,17 @@ def try_in_sandbox(study: Study) -> None:
     """As it is played by link. Raises if there is no sandbox, or the task needs what that hides."""
     require_sandbox()
     spec = replace(task_spec(study), sandboxed=True)
-    if refusals := probe(spec, usual_items(study, task_note(study, spec))[0]).refusals:
+    note = task_note(study, spec)
+    item = usual_items(study, note)[0]
+    if _BY_LINK in note.verdicts:
+        # After a restart, people should not have to wait for all of it again.
+        environment = InspectEnvironment(spec, item, lambda _: ModelReply(text="Hello."), lambda _: Result())
+        with suppress(InspectFaultError), closing(environment):
+            environment.start()
+            return
+    if refusals := probe(spec, item).refusals:
         raise UserError(f"The task cannot be played by link. {' '.join(refusals)}")
+    keep_verdict(study, spec, _BY_LINK, Verdict())
 
 
 def _try(spec: TaskSpec, setting: InspectConditions, item: str, found: DryRun) -> None:

@@ -72,7 +72,7 @@ def task_note(study: Study, spec: TaskSpec) -> TaskNote:
     if not ((note := last_note(study, spec)) and note.is_current):
         with study.lock("inspect-task"):
             if not ((note := last_note(study, spec)) and note.is_current):
-                keep_note(study, spec, note := _load(spec))
+                _keep(study, spec, note := _load(spec))
     if note.refusals:
         raise UnfitTaskError(f"The task {note.name} cannot be used. {' '.join(note.refusals)}")
     return note
@@ -89,7 +89,12 @@ def forget_note(study: Study, spec: TaskSpec) -> None:
     _path(study, spec).unlink(missing_ok=True)
 
 
-def keep_note(study: Study, spec: TaskSpec, note: TaskNote) -> None:
+def keep_verdict(study: Study, spec: TaskSpec, key: str, verdict: Verdict) -> None:
+    if note := last_note(study, spec):
+        _keep(study, spec, note.model_copy(update={"verdicts": note.verdicts | {key: verdict}}))
+
+
+def _keep(study: Study, spec: TaskSpec, note: TaskNote) -> None:
     with suppress(OSError):
         write_whole(_path(study, spec), note.model_dump_json(), durable=False)
 

@@ -7,10 +7,10 @@ from humanbase.errors import UserError
 from humanbase.formats import counted, duration, listed, printable
 from humanbase.inspect.conditions import InspectConditions
 from humanbase.inspect.description import describe
-from humanbase.inspect.dry_run import DryRun, dry_run, keep_verdict, try_in_sandbox, usual_items
+from humanbase.inspect.dry_run import DryRun, dry_run, try_in_sandbox, usual_items
 from humanbase.inspect.health import role_findings
 from humanbase.inspect.items import scored_items
-from humanbase.inspect.notes import forget_note, task_note, task_spec
+from humanbase.inspect.notes import forget_note, keep_verdict, task_note, task_spec
 from humanbase.options.common import say, study_option
 from humanbase.options.study import open_study
 from humanbase.turns.record import Opening
@@ -47,7 +47,7 @@ def check(items: str | None, everything: bool, call_roles: bool) -> None:
     found = dry_run(spec, note, setting, chosen)
     _show(_openings(found))
     if (items is None or found.problems) and not found.details:
-        keep_verdict(study, spec, note, setting.as_conditions(), found.verdict)
+        keep_verdict(study, spec, setting.as_conditions().hash, found.verdict)
     if found.problems:
         say(*filter(None, [found.details]))
         raise UserError(f"The task {setting.label} cannot be used as it is. {found.verdict.problem}")

@@ -11,6 +11,7 @@ import pytest
 from humanbase.benchmark.resources import SystemNeeds
 from humanbase.deploy.deployment import PLACES, Deployment, Domain
 from humanbase.deploy.plan import install_steps, undo_steps
+from humanbase.deploy.readiness import missing_keys
 from humanbase.deploy.system import System
 from humanbase.errors import UserError
 from humanbase.web.resources import WebResources
@@ -216,3 +217,12 @@ def test_sites_that_root_started_are_stopped_before_the_study_changes_hands(
     assert give.shown.startswith("chown")
     subprocess.run(stop.command, check=True)
     assert states(study) == []
+
+
+def test_a_key_that_the_service_needs_must_be_in_its_own_file(deployment, tmp_path):
+    server = FreshServer(tmp_path / "root")
+    needing = replace(deployment, needs=SystemNeeds(keys=["ROLE_KEY", "JUDGE_KEY"]))
+    (file := server.path("/etc/humanbase/environment")).parent.mkdir(parents=True, exist_ok=True)
+    file.write_text("# JUDGE_KEY=old\nROLE_KEY=set\n")
+    (finding,) = missing_keys(server, needing)
+    assert (finding.level, "write JUDGE_KEY=VALUE" in finding.text) == ("FAIL", True)

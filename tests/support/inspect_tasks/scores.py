@@ -15,6 +15,6 @@ def style():
 
 
 @task
-def letters(shuffle: bool = False, limit: int | None = None):
+def letters(limit: int | None = None):
     samples = [Sample(f"Write to {name}.", target=f"Dear {name}") for name in ("Ana", "Bo", "Cy")]
-    return Task(samples[::-1] if shuffle else samples, scorer=[includes(), style()], time_limit=limit)
+    return Task(samples, scorer=[includes(), style()], time_limit=limit)
