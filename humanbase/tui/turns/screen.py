@@ -98,6 +98,7 @@ class TurnScreen(Screen[None]):
         await self._follow_commands()
         self.action_use("write" if self._writing.display else "tools", at_once=True)
         self.set_interval(1, self._show_status)
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.tools.show_focus())
 
     async def _follow_commands(self) -> None:
         schema = self.session.run.commands.get(self.session.text_command or "")
@@ -274,6 +275,10 @@ class TurnScreen(Screen[None]):
     # The title bar and the last line
 
     @on(DescendantFocus)
+    def _focus_moved(self) -> None:
+        self.tools.show_focus()
+        self._show_status()
+
     def _show_status(self) -> None:
         waited = time.monotonic() - self._sent_at
         is_waiting = self._sending is not None and waited >= _WAIT_TO_SHOW_SECONDS

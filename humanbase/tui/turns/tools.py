@@ -31,14 +31,14 @@ class ToolList(OptionList, can_focus=False):
     DEFAULT_CSS = """
     ToolList, ToolList.-textual-compact { height: 1fr; max-height: 100%; background: transparent; }
     ToolList > .option-list--option-highlighted { background: transparent; color: $foreground; }
-    Tools:focus-within ToolList > .option-list--option-highlighted {
+    ToolList.-active > .option-list--option-highlighted {
         color: $primary; text-style: bold reverse;
     }
     """
 
 
 class Tools(Vertical):
-    DEFAULT_CLASSES = "panel"
+    DEFAULT_CSS = "Tools { border: round $rule; border-title-color: $primary; border-title-style: bold; }"
 
     def __init__(self, session: TurnSession) -> None:
         super().__init__()
@@ -55,6 +55,11 @@ class Tools(Vertical):
 
     def compose(self) -> ComposeResult:
         yield self._choosing
+
+    def show_focus(self) -> None:
+        """With `:focus-within`, each move of the focus would restyle the whole form, which is slow."""
+        self.styles.border = ("heavy", self.app.current_theme.primary) if self.has_focus_within else None
+        self._list.set_class(self._finder.has_focus, "-active")
 
     @property
     def has_only_a_form(self) -> bool:
