@@ -4,10 +4,11 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
+from rich.text import Text
 from textual import events
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Select, TextArea
+from textual.widgets import OptionList, Select, TextArea
 
 from humanbase.formats import printable
 
@@ -56,7 +57,7 @@ class Dropdown(Select[int]):
     def __init__(self, labels: Sequence[str], chosen: int | None, prompt: str) -> None:
         """With no `prompt`, one of the labels is always chosen."""
         super().__init__(
-            [(Content(printable(label)), at) for at, label in enumerate(labels)],
+            [(Text(printable(label)), at) for at, label in enumerate(labels)],
             prompt=prompt,
             allow_blank=bool(prompt),
             value=Select.NULL if chosen is None else chosen,
@@ -68,8 +69,10 @@ class Dropdown(Select[int]):
         return bool(character and character.isalnum()) and not key.startswith("alt+")
 
     def on_key(self, event: events.Key) -> None:
-        if not self.expanded and self.check_consume_key(event.key, event.character):
+        if self.check_consume_key(event.key, event.character):
+            event.stop()
             self.action_show_overlay()
+            self.query_one(OptionList).post_message(events.Key(event.key, event.character).stop())
 
 
 async def caught_up(widget: Widget | None) -> None:

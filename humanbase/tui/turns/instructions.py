@@ -44,7 +44,6 @@ class Searchable(Vertical):
     Searchable SearchBox.-textual-compact { width: 1fr; height: 1; }
     Searchable #count { width: 16; padding: 0 1; text-align: right; }
     Searchable Push { margin-left: 1; }
-    .-wide Searchable > Sheet { padding: 0 4; }
     """
 
     def __init__(self, lines: Sequence[Line], search: str = "", start_at: int = 0) -> None:

@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.events import DescendantFocus
 from textual.screen import Screen
 from textual.timer import Timer
-from textual.widgets import Button, TextArea
+from textual.widgets import Button, OptionList, TextArea
 
 from humanbase.formats import counted
 from humanbase.tui.breaks import PausePage, time_words
@@ -306,6 +306,8 @@ class TurnScreen(Screen[None]):
                 return "Enter starts a new line · Tab, then Enter sends · Esc: menu"
             case Dropdown():
                 return "Enter shows the choices · Tab moves on"
+            case OptionList():
+                return "↑ ↓ and Enter choose, or click one"
             case Conversation():
                 return "↑ ↓ and Enter read on · Tab moves on · Esc: menu"
         return "Enter presses the button · Tab moves on"

@@ -17,6 +17,8 @@ from humanbase.tui.widgets import Reader
 from humanbase.turns.reading.lines import Line, Row, Span, Value, rows_of
 from humanbase.turns.reading.text import word_at
 
+# Longer rows are hard to read.
+_WIDEST = 110
 _STYLES = {
     "heading": "bold $primary",
     "speaker": "bold $accent",
@@ -99,7 +101,7 @@ class Sheet(Reader, ScrollView):
             self.start_from(top)
 
     def break_line(self, line: Line, width: int) -> Iterable[Row]:
-        return rows_of(line, width)
+        return rows_of(line, min(width, _WIDEST))
 
     def _break_new_lines(self) -> None:
         if not self._width:

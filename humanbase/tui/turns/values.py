@@ -9,6 +9,7 @@ from typing import NamedTuple
 from humanbase.turns.reading.lines import Line, Span, Value, plain_name
 
 MOST_OFFERED = 40
+_LONGEST_ABOUT = 200
 _EMPTY_WORDS = frozenset(("a", "by", "find", "get", "is", "my", "new", "of", "the"))
 _NUMBER = re.compile(r"-?[\d,]+(\.\d+)?")
 
@@ -39,8 +40,8 @@ class SeenValues:
             for span in line.spans:
                 if value := span.value:
                     named = self._by_name.setdefault(value.name, {})
-                    if not value.about and value.text in named:
-                        value = named[value.text].value
+                    if value.text in named:
+                        value = _with_earlier(value, named[value.text].value)
                     named[value.text] = seen = Seen(value, first, number, span)
                     self._by_shape.setdefault(_shape(value.text), {})[value.text] = seen
 
@@ -56,7 +57,8 @@ class SeenValues:
                 value = seen.value
                 if wanted.is_number and not _NUMBER.fullmatch(text):
                     continue
-                score = likeness + 0.6 * (text in alike) - 0.3 * value.loose
+                # Of two dates, the one in a message is likelier than one that a result calls otherwise.
+                score = likeness + (text in alike) * (0.6 if value.about else 0.7) - 0.3 * value.loose
                 if typed:
                     if not all(word in f"{text} {value.about}".casefold() for word in typed):
                         continue
@@ -68,6 +70,16 @@ class SeenValues:
                     best[text] = rank, seen
         best.pop(wanted.typed, None)
         return [seen for _, seen in nlargest(MOST_OFFERED, best.values(), key=lambda ranked: ranked[0])]
+
+
+def _with_earlier(value: Value, earlier: Value) -> Value:
+    """What was first said about it comes first, and it can be found by all that was said."""
+    words = dict.fromkeys(filter(None, f"{earlier.about}, {value.about}".split(", ")))
+    return value._replace(about=", ".join(words)[:_LONGEST_ABOUT])
+
+
+def fits(name: str, wanted: str) -> bool:
+    return _words(wanted) <= _words(name)
 
 
 @lru_cache(maxsize=4096)

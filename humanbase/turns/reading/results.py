@@ -9,7 +9,7 @@ from humanbase.turns.reading.lines import BETWEEN, Line, Value, plain_name
 from humanbase.turns.reading.parsing import Data, Group, data_in, from_json
 from humanbase.turns.reading.text import begin_line, mark_values, text_lines
 
-_FIELD_NAME = re.compile(r"[a-z]+(_[a-z]+|[A-Z][a-z]+)*\d?")
+_FIELD_NAME = re.compile(r"[a-z]+([_ /][a-z]+|[A-Z][a-z]+)*\d?")
 _NAMED_VALUE = re.compile(r"((?:\d+\. |- )?)([A-Za-z][\w ]{0,39}): +(\S.*)")
 _CODE = re.compile(r"\S*\d{4}\S*")
 _STEP = 2

@@ -7,7 +7,7 @@ from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
 from referencing import Registry
 
-from humanbase.tui.turns.forms.fields import Field
+from humanbase.tui.turns.forms.fields import EMPTY, Field
 from sessions.record.values import Json
 
 _PROBLEMS = {
@@ -32,9 +32,12 @@ _PROBLEMS = {
 _OTHERWISE = "This is not allowed here. Check it against its description."
 
 
-def read_form(form: Field, schema: Json) -> Json | None:
+def read_form(form: Field, schema: Json, *, may_be_empty: bool = False) -> Json | None:
     """The command's arguments, or None if any field now has a `problem`."""
     arguments: Json = form.read()
+    for part in form.walk():
+        if may_be_empty and part.problem == EMPTY:
+            part.problem = ""
     if not _has_problem(form):
         for error in _errors(arguments, schema):
             _note(form, error)

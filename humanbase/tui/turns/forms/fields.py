@@ -29,13 +29,11 @@ class Field(ABC):
     required: bool = True
     nullable: bool = False
     problem: str = ""
-    _was_warned: bool = False
 
     def read(self) -> Any:
         for part in self.walk():
             part.problem = ""
         if not self.is_blank:
-            self._was_warned = False
             return self._read()
         if not self.required:
             return MISSING
@@ -76,9 +74,9 @@ class Field(ABC):
         self.problem = problem
         return MISSING
 
-    def _after_a_warning(self, empty: Any) -> Any:
-        was_warned, self._was_warned = self._was_warned, True
-        return empty if was_warned else self._refuse(EMPTY)
+    def _with_a_warning(self, empty: Any) -> Any:
+        self.problem = EMPTY
+        return empty
 
 
 @dataclass(eq=False)
@@ -107,7 +105,7 @@ class TextField(Field):
         return int(number) if self.kind == "integer" or typed.lstrip("+-").isdigit() else float(number)
 
     def _read_blank(self) -> Any:
-        return self._after_a_warning("") if self.kind == "string" else self._refuse("Write a number.")
+        return self._with_a_warning("") if self.kind == "string" else self._refuse("Write a number.")
 
     def draft(self) -> Any:
         return self.text
@@ -170,7 +168,7 @@ class ListField(Field):
         return [row.read() for row in self._filled()]
 
     def _read_blank(self) -> Any:
-        return self._read() if self.least else self._after_a_warning([])
+        return self._read() if self.least else self._with_a_warning([])
 
     def draft(self) -> Any:
         return [row.draft() for row in self.rows]
@@ -317,6 +315,6 @@ class JsonTextField(EitherField):
 
     def _read(self) -> Any:
         value = self.current.read()
-        if any(part.problem for part in self.walk()):
+        if any(part.problem not in ("", EMPTY) for part in self.walk()):
             return MISSING
         return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

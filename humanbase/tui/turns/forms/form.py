@@ -19,7 +19,7 @@ from humanbase.tui.turns.forms.fields import ChoiceField, Field, ListField, Pair
 from humanbase.tui.turns.forms.schemas import description_of
 from humanbase.tui.turns.forms.views import FieldBox, FieldView
 from humanbase.tui.turns.sheet import Sheet
-from humanbase.tui.turns.values import Seen, SeenValues, Wanted
+from humanbase.tui.turns.values import Seen, SeenValues, Wanted, fits
 from humanbase.tui.widgets import Push, Text
 from humanbase.turns.reading.lines import Line, Row, Span, Value, rows_of
 from sessions.record.values import Json
@@ -31,7 +31,6 @@ class Offers(Sheet, can_focus=False):
     DEFAULT_CLASSES = ""
     DEFAULT_CSS = """
     Offers { height: 5; border-top: solid $rule; border-title-color: $quiet; pointer: pointer; }
-    .-tall Offers { height: 9; }
     """
 
     @dataclass
@@ -41,19 +40,19 @@ class Offers(Sheet, can_focus=False):
     def __init__(self) -> None:
         super().__init__()
         self._offered: list[Seen] = []
-        self._place = -1
+        self._wanted, self._place = "", -1
 
     @property
     def current(self) -> Seen | None:
         return self._offered[self._place] if self._place >= 0 else None
 
-    def offer(self, offered: list[Seen]) -> None:
+    def offer(self, offered: list[Seen], name: str) -> None:
         self.border_title = "To copy: press ↓, or click" if offered else ""
         self.move(-self._place - 1)
-        if offered != self._offered:
-            self._offered = offered
+        if (offered, name) != (self._offered, self._wanted):
+            self._offered, self._wanted = offered, name
             self.cut(0)
-            self.add(_offer_line(seen.value) for seen in offered)
+            self.add(_offer_line(seen.value, name) for seen in offered)
             self.start_from(0)
 
     def move(self, by: int) -> bool:
@@ -63,16 +62,18 @@ class Offers(Sheet, can_focus=False):
             return False
         self.mark({self._place: [Span(0, len(self.current.value.text), "current")]} if self.current else {})
         self.reveal(max(0, self._place))
-        self.post_message(self.Shown(self.current))
+        self.screen.post_message(self.Shown(self.current))
         return True
 
     def break_line(self, line: Line, width: int) -> Iterable[Row]:
         return islice(rows_of(line, width * 2), 1)
 
 
-def _offer_line(value: Value) -> Line:
+def _offer_line(value: Value, wanted: str) -> Line:
+    """It names a value that is not what the field asks for, such as an item's id for a product's."""
     whole = value._replace(loose=False)
-    about = value.about or value.name.replace("_", " ")
+    name = "" if value.about and fits(value.name, wanted) else value.name.replace("_", " ")
+    about = ": ".join(filter(None, (name, value.about)))
     return Line().add(value.text, "value", whole).add(f"  {about}", "quiet", whole)
 
 
@@ -93,7 +94,6 @@ class Form(Vertical):
     DEFAULT_CSS = """
     Form > #fields { height: 1fr; scrollbar-gutter: stable; }
     Form #about { margin-bottom: 1; }
-    .-tall Form #fields > FieldView > FieldView { margin-bottom: 1; }
     Form #refusal { max-height: 5; }
     Form > HorizontalGroup > Push { margin-right: 1; }
     """
@@ -112,9 +112,10 @@ class Form(Vertical):
             UseButton("Use tool", "use", variant="primary"),
             extras,
         )
+        self._checked: object = None
         self._refusal = Text(id="refusal", classes="problem")
         self._refusal.display = False
-        self._offers.display = bool(fields.parts)
+        self._offers.display = not all(isinstance(part, ChoiceField) for part in fields.parts)
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(id="fields", can_focus=not self.fields.parts):
@@ -158,11 +159,12 @@ class Form(Vertical):
                     return
 
     def offer_values(self) -> None:
-        box, offered = self.screen.focused, []
+        box = self.screen.focused
         if isinstance(box, FieldBox) and self in box.ancestors and not box.field.is_long:
             wanted = Wanted(self._name_of(box), box.text, box.field.examples, box.field.kind != "string")
-            offered = self._values.for_field(wanted)
-        self._offers.offer(offered)
+            self._offers.offer(self._values.for_field(wanted), wanted.name)
+        else:
+            self._offers.offer([], "")
 
     def _name_of(self, box: FieldBox) -> str:
         """In a row of a name and a value, the name that was typed."""
@@ -196,7 +198,13 @@ class Form(Vertical):
         elif not (self._offers.current or at_the_edge(box.cursor_location)):
             await box.run_action(f"cursor_{key}")
         elif not self._offers.move(1 if key == "down" else -1) and not self._offers.current:
-            await self.app.run_action("focus_next" if key == "down" else "focus_previous")
+            self._step_from(view, 1 if key == "down" else -1)
+
+    def _step_from(self, view: FieldView, by: int) -> None:
+        """Only to another field: an Enter that was meant to pick a value must not press a button."""
+        stops = self._stops()
+        if 0 <= (place := stops.index(view) + by) < len(stops):
+            stops[place].take_focus()
 
     async def put(self, value: Value) -> None:
         """Into the field that has the focus, or else into the first empty one."""
@@ -220,15 +228,23 @@ class Form(Vertical):
             await self._move_on(view)
 
     async def _move_on(self, view: FieldView, *, by_enter: bool = False) -> None:
-        stops, rows = self._stops(), view.parent
+        """A list's last row, once it is filled in, brings another. A blank row is passed over."""
+        stops = self._stops()
         if view not in stops:
             return
-        if isinstance(rows, FieldView) and isinstance(listed := rows.field, ListField):
-            is_last = view.field is listed.rows[-1]
-            if is_last and not view.field.is_blank and len(listed.rows) != listed.most:
+        later = stops[stops.index(view) + 1 :]
+        row = next(
+            (one for one in view.ancestors_with_self if isinstance(one, FieldView) and one.number), None
+        )
+        if row and isinstance(rows := row.parent, FieldView) and isinstance(listed := rows.field, ListField):
+            beyond = [stop for stop in later if row not in stop.ancestors]
+            is_done = beyond == later and row.field is listed.rows[-1]
+            if row.field.is_blank:
+                later = beyond
+            elif is_done and len(listed.rows) != listed.most:
                 await rows.add_row()
                 return
-        if later := stops[stops.index(view) + 1 :]:
+        if later:
             later[0].take_focus()
         else:
             self._go_to_button(by_enter=by_enter)
@@ -244,7 +260,9 @@ class Form(Vertical):
         views = list(self.query(FieldView))
         for view in views:
             view.read_box()
-        arguments = read_form(self.fields, self.schema)
+        # The same form, sent again after a warning, is meant as it stands.
+        is_meant, self._checked = self._checked == self.fields.draft(), self.fields.draft()
+        arguments = read_form(self.fields, self.schema, may_be_empty=is_meant)
         for view in views:
             view.show_caption()
         self.show_refusal("")

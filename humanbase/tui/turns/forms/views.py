@@ -11,6 +11,7 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Button, Select, TextArea
 
+from humanbase.tui.dialogs import ConfirmDialog
 from humanbase.tui.turns.boxes import Box, Dropdown
 from humanbase.tui.turns.forms.fields import ChoiceField, EitherField, Field, GroupField, ListField, TextField
 from humanbase.tui.widgets import Push, Text
@@ -70,7 +71,7 @@ class FieldView(VerticalGroup):
 
     def show_caption(self) -> None:
         field, parts = self.field, []
-        label = f"Number {self.number}" if self.number and not self._is_on_one_line else field.label
+        label = f"Row {self.number}" if self.number and not self._is_on_one_line else field.label
         if label:
             optional = " (optional)" if field.nullable or not field.required else ""
             parts.append(Content.assemble((label, "bold"), (optional, "$quiet")))
@@ -137,21 +138,40 @@ class FieldView(VerticalGroup):
             await self.add_row()
 
     @on(Button.Pressed, "#remove")
-    async def _remove(self, event: Button.Pressed) -> None:
-        # The first list that hears of it is the row's own.
-        if isinstance(self.field, ListField):
-            row = next(view for view in event.button.ancestors if isinstance(view, FieldView))
-            if row.field in self.field.rows:
-                event.stop()
-                self.field.rows.remove(row.field)
-                await self._redraw()
-                self.screen.set_focus(self.children[-1])
+    def _ask_to_remove(self, event: Button.Pressed) -> None:
+        event.stop()
+        rows, row = self.parent, self.field
+        assert isinstance(rows, FieldView)
+
+        def remove(sure: bool | None) -> None:
+            if sure:
+                rows.call_later(rows.remove_row, row)
+
+        if row.is_blank:
+            remove(True)
+        else:
+            asking = ConfirmDialog(
+                "Remove this row?", "What is in it will be lost.", yes="Remove", no="Keep it"
+            )
+            self.app.push_screen(asking, remove)
+
+    async def remove_row(self, row: Field) -> None:
+        if isinstance(self.field, ListField) and row in self.field.rows:
+            self.field.rows.remove(row)
+            await self._redraw()
+            self.screen.set_focus(self.children[-1])
 
     @on(TextArea.Changed)
     def _typed(self, event: TextArea.Changed) -> None:
         event.stop()
         self.read_box()
         self.post_message(self.Changed(self))
+
+    def on_field_view_changed(self) -> None:
+        """Something in it has changed, which may have mended it."""
+        if self.field.problem:
+            self.field.problem = ""
+            self.show_caption()
 
     def read_box(self) -> None:
         if isinstance(box := self.control, FieldBox) and box.field.text != box.text:

@@ -103,6 +103,8 @@ async def test_a_mistake_is_named_at_its_field_and_nothing_typed_is_lost(study, 
         await driver.click("#use")
         await driver.reads("Write a number in digits")
         await person.click_on("✕", last=False)
+        await driver.leave_by("#confirm")
+        await driver.until(lambda: "pie" not in driver.sees)
         await driver.click("#use")
         await driver.reads("Write 1 or more.")
         await driver.press("ctrl+a", "3")
