@@ -2,7 +2,8 @@
 
 import re
 
-from humanbase.tui.turns.forms.fields import ChoiceField, EitherField, GroupField, ListField, TextField
+from humanbase.tui.turns.forms.fields import ChoiceField, TextField
+from humanbase.tui.turns.forms.groups import EitherField, GroupField, ListField
 from humanbase.tui.turns.forms.views import FieldView
 from humanbase.tui.turns.screen import TurnScreen
 from humanbase.turns.reading.lines import plain_name

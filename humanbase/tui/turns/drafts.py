@@ -7,7 +7,7 @@ from pydantic import Field as Default
 from humanbase.benchmark.run_data import Stored
 from humanbase.tui.themes import DARK
 from humanbase.tui.turns.forms.fields import Field
-from humanbase.tui.turns.forms.schemas import form_for
+from humanbase.tui.turns.forms.making import form_for
 from humanbase.turns.record import History
 from sessions.record.values import Json
 

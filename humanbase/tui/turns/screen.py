@@ -10,22 +10,24 @@ from textual.content import Content
 from textual.events import DescendantFocus
 from textual.screen import Screen
 from textual.timer import Timer
-from textual.widgets import Button, OptionList, TextArea
+from textual.widgets import Button, TextArea
 
 from humanbase.formats import counted
 from humanbase.tui.breaks import PausePage, time_words
 from humanbase.tui.dialogs import ConfirmDialog
 from humanbase.tui.focus import move_focus
 from humanbase.tui.turns.aids import Coach, Keyboard
-from humanbase.tui.turns.boxes import Box, Dropdown, caught_up
-from humanbase.tui.turns.forms.form import Form, Offers
+from humanbase.tui.turns.boxes import Box, caught_up
+from humanbase.tui.turns.forms.form import Form
+from humanbase.tui.turns.forms.offers import Offers
 from humanbase.tui.turns.forms.schemas import description_of
-from humanbase.tui.turns.forms.views import FieldBox, FieldView
+from humanbase.tui.turns.forms.views import FieldView
+from humanbase.tui.turns.hints import hint_for
 from humanbase.tui.turns.instructions import InstructionsPage
 from humanbase.tui.turns.pages import PLACES, HelpPage, TurnMenu
 from humanbase.tui.turns.session import TurnSession
 from humanbase.tui.turns.sheet import Sheet
-from humanbase.tui.turns.tools import Finder, Tools
+from humanbase.tui.turns.tools import Tools
 from humanbase.tui.widgets import Push, Text
 from humanbase.turns.environment import Reply
 from humanbase.turns.reading.transcript import command_lines
@@ -282,7 +284,7 @@ class TurnScreen(Screen[None]):
     def _show_status(self) -> None:
         waited = time.monotonic() - self._sent_at
         is_waiting = self._sending is not None and waited >= _WAIT_TO_SHOW_SECONDS
-        hint = Content(self._hint_words())
+        hint = Content(hint_for(self.focused))
         if is_waiting:
             hint = Content.styled(
                 f"Waiting for the reply… {waited:.0f} s. The clock is stopped.", "bold $accent"
@@ -293,21 +295,3 @@ class TurnScreen(Screen[None]):
         for label, words in ((self._hint, hint), (self._time, Content(clock))):
             if words != label.content:
                 label.update(words, layout=False)
-
-    def _hint_words(self) -> str:
-        match focused := self.focused:
-            case Finder():
-                return "↑ ↓ and Enter open a tool, or click one · Tab moves on · Esc: menu"
-            case FieldBox() if focused.field.is_long:
-                return "Enter starts a new line · Tab moves on · Click a value to copy it"
-            case FieldBox():
-                return "↓ picks a value, or click one on the left · Enter: next field · Esc goes back"
-            case Box():
-                return "Enter starts a new line · Tab, then Enter sends · Esc: menu"
-            case Dropdown():
-                return "Enter shows the choices · Tab moves on"
-            case OptionList():
-                return "↑ ↓ and Enter choose, or click one"
-            case Conversation():
-                return "↑ ↓ and Enter read on · Tab moves on · Esc: menu"
-        return "Enter presses the button · Tab moves on"

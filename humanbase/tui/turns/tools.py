@@ -94,10 +94,8 @@ class Tools(Vertical):
         if listed != self._listed:
             self._listed = listed
             nothing = Option(Content("No tool has these words."), disabled=True)
-            self._list.set_options(
-                [Option(Content.assemble(("• ", "$primary"), plain_name(name))) for name in listed]
-                or [nothing]
-            )
+            options = [Option(Content.assemble(("• ", "$primary"), plain_name(name))) for name in listed]
+            self._list.set_options(options or [nothing])
             self._list.highlighted = 0 if listed else None
 
     async def press(self, action: str) -> None:

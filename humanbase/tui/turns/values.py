@@ -63,6 +63,7 @@ class SeenValues:
                     if not all(word in f"{text} {value.about}".casefold() for word in typed):
                         continue
                     score += text.casefold().lstrip("#").startswith(typed[0].lstrip("#"))
+                    score += text.startswith(wanted.typed) / 2
                 elif value.loose and score <= 0:
                     continue
                 rank = (score, seen.step, -seen.line, -seen.span.start)

@@ -12,6 +12,8 @@ from humanbase.formats import printable
 Look = Literal["", "heading", "speaker", "own", "strong", "quiet", "problem", "value", "found", "current"]
 # Between the entries of a small group that share a line.
 BETWEEN = " · "
+# The name of a value that itself names something, such as `user_id`.
+LABEL = "label"
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 

@@ -5,14 +5,16 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from humanbase.turns.reading.lines import BETWEEN, Line, Value, plain_name
+from humanbase.turns.reading.lines import BETWEEN, LABEL, Line, Value, plain_name
 from humanbase.turns.reading.parsing import Data, Group, data_in, from_json
 from humanbase.turns.reading.text import begin_line, mark_values, text_lines
 
 _FIELD_NAME = re.compile(r"[a-z]+([_ /][a-z]+|[A-Z][a-z]+)*\d?")
 _NAMED_VALUE = re.compile(r"((?:\d+\. |- )?)([A-Za-z][\w ]{0,39}): +(\S.*)")
 _CODE = re.compile(r"\S*\d{4}\S*")
+_SENTENCE = re.compile(r"\.$| - .* .* |\((required|optional)\)")
 _STEP = 2
+_LONGEST_ON_A_LINE = 40
 _LONGEST_VALUE = 80
 _MOST_ON_A_LINE = 6
 _MOST_IN_A_SUMMARY = 6
@@ -91,7 +93,8 @@ def _entry(key: str, data: Data, within: str, about: str, indent: int) -> Iterat
 
 def _is_small(group: Group) -> bool:
     parts = [_opened(part) for _, part in group.entries]
-    return not group.kind and len(parts) <= _MOST_ON_A_LINE and all(map(_is_single, parts))
+    are_short = all(_is_single(part) and len(str(part)) <= _LONGEST_ON_A_LINE for part in parts)
+    return are_short and not group.kind and len(parts) <= _MOST_ON_A_LINE
 
 
 def _full_name(key: str, within: str) -> str:
@@ -103,7 +106,7 @@ def _full_name(key: str, within: str) -> str:
 def _add_key(line: Line, key: str, within: str, about: str) -> Line:
     """A key that is no field's name, such as an id, is a value itself."""
     if _FIELD_NAME.fullmatch(key):
-        return line.add(plain_name(key), "quiet", Value(key, loose=True)).add(": ", "quiet")
+        return line.add(plain_name(key), "quiet", Value(key, LABEL, loose=True)).add(": ", "quiet")
     return line.add(key, "value", Value(key, within, about)).add(": ", "quiet")
 
 
@@ -127,11 +130,11 @@ def _from_text(text: str, name: str, indent: int) -> Iterator[Line]:
             continue
         mark, key, value = found.groups()
         line.hang = line.hang or _STEP
-        line.add(mark).add(key, "quiet", Value(key, loose="_" not in key)).add(": ", "quiet")
+        line.add(mark).add(key, "quiet", Value(key, LABEL, loose="_" not in key)).add(": ", "quiet")
         if inner := data_in(value):
             yield line
             yield from _parts(inner, key, line.indent + line.hang)
-        elif len(value) <= _LONGEST_VALUE and not value.endswith("."):
+        elif len(value) <= _LONGEST_VALUE and not _SENTENCE.search(value):
             yield _add_value(line, value, key, "")
         else:
             start = len(line.text)

@@ -33,7 +33,8 @@ def mark_values(line: Line, start: int = 0) -> Line:
     """A value in a sentence is known by the words before it."""
     mark = _LIST_MARK.match(line.text)
     for found in _TOKEN.finditer(line.text, max(start, mark.end() if mark else 0)):
-        word, is_id = found[0], bool(_ID_LIKE.search(found[0]))
+        word, around = found[0], line.text[found.start() - 1 : found.end() + 1]
+        is_id = bool(_ID_LIKE.search(word)) or around in (f"'{word}'", f"`{word}`")
         if is_id or (word[0].isupper() and len(word) > 1):
             before = line.text[max(0, found.start() - _WORDS_BEFORE) : found.start()].split()[-3:]
             value = Value(word, "email" if "@" in word else " ".join(before), loose=not is_id)

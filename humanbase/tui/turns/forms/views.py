@@ -13,7 +13,8 @@ from textual.widgets import Button, Select, TextArea
 
 from humanbase.tui.dialogs import ConfirmDialog
 from humanbase.tui.turns.boxes import Box, Dropdown
-from humanbase.tui.turns.forms.fields import ChoiceField, EitherField, Field, GroupField, ListField, TextField
+from humanbase.tui.turns.forms.fields import ChoiceField, Field, TextField
+from humanbase.tui.turns.forms.groups import EitherField, GroupField, ListField
 from humanbase.tui.widgets import Push, Text
 
 

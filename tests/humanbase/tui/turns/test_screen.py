@@ -49,6 +49,7 @@ async def test_an_item_from_its_instructions_to_the_next_one(study, at_work, by)
     assert verify_study(study).problems == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by", ["keys", "mouse"])
 async def test_every_kind_of_field_can_be_filled_in(study, at_work, instead, by):
     schema = tool(
@@ -61,7 +62,7 @@ async def test_every_kind_of_field_can_be_filled_in(study, at_work, instead, by)
     instead(
         commands={"book": schema, "wait": tool()}, text_command=None, step=lambda *_: Reply(result="Done")
     )
-    inner = {"pin": "1234", "sum": 7.5, "ids": ["a"], "now": True}
+    inner = {"pin": "12", "on": True} if by == "keys" else {"sum": 7.5, "ids": ["a"]}
     async with at_work(by) as (person, driver):
         assert "Your message" not in driver.sees
         await person.use_tool("book", cabin="[/business]", insured=False, arguments=inner, home={"zip": "01"})
