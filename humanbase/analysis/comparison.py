@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from humanbase.analysis.cohorts import Cohort, gather
+from humanbase.analysis.cohorts import Cohort
 from humanbase.analysis.costs import Pay
+from humanbase.analysis.gathering import gather
 from humanbase.analysis.looks import EarlyLooks, early_looks
 from humanbase.analysis.machine_pairs import MachinePair, machine_pairs
 from humanbase.analysis.measures import Measure, PrimaryOutcome, primary_outcome

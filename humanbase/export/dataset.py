@@ -12,6 +12,7 @@ from humanbase.analysis.comparison import Comparison, compare
 from humanbase.benchmark.interface import find_benchmark, installed_benchmarks
 from humanbase.errors import UserError
 from humanbase.export.data_card import data_card
+from humanbase.export.headlines import headlines_table
 from humanbase.export.items import items_table
 from humanbase.export.privacy import (
     FREE_TEXT,
@@ -25,8 +26,7 @@ from humanbase.export.request_fields import without_request_text
 from humanbase.export.tables import TableRows, tables_of, with_dictionary
 from humanbase.formats import counted
 from humanbase.reports.benchmark_report import BenchmarkReport, Column, report_of
-from humanbase.reports.headline import headline
-from humanbase.reports.rows import PLAYER, RUN_ID, column_of, plain_columns
+from humanbase.reports.rows import PLAYER, RUN_ID, plain_columns
 from sessions import Run, Study
 from sessions.people.answers import answer_rows
 from sessions.people.person import KeptColumns
@@ -50,20 +50,6 @@ _STEP_COLUMNS = (
 _PAGE_COLUMNS = (
     Column("url", "text", "The page's address."),
     Column("screenshot", "text", "The picture's path, from the top of this folder."),
-)
-_HEADLINE_COLUMNS = (
-    Column("conditions", "text", "The fingerprint, as in the column pooled_under of runs."),
-    Column("title", "text", "The benchmark, and the label of its conditions."),
-    Column("outcome", "text", "The column of runs on which the headline rests."),
-    Column("kind", "text", "rate, score or amount."),
-    Column("by_wins", "boolean", "The verdict is on who wins more often, and not on the gap."),
-    Column("wins_on", "text", "The column of runs that decides who wins an item."),
-    Column("lowest_wins", "boolean", "In that column, lower is better."),
-    Column("ceiling", "number", "Where the outcome's interval takes unseen high results to lie, if known."),
-    Column("machine", "text", "The player whom the headline compares people with."),
-    Column("has_passes", "boolean", "Runs pass or fail, as the column passed says."),
-    Column("clustered", "boolean", "The interval allows for clusters as well as for people."),
-    Column("sentence", "text", "The headline as humanbase gives it for these runs."),
 )
 
 
@@ -164,7 +150,7 @@ class _Release:
             "answers": TableRows(found["answers"].columns, self._answers()),
             "conditions": found["conditions"],
             "items": items_table(self._study, self._runs(), self.comparison.rulings),
-            "headlines": TableRows(_HEADLINE_COLUMNS, self._headlines()),
+            "headlines": headlines_table(self.comparison),
         }
         if all(type(report).public_wording is BenchmarkReport.public_wording for report in reports):
             del tables["items"]
@@ -266,22 +252,3 @@ class _Release:
         shutil.copyfile(source, self._folder / name)
         self.pictures += 1
         return name
-
-    def _headlines(self) -> Iterator[Json]:
-        for section in (section for section in self.comparison.sections if section.humans):
-            pair = section.leading_pair
-            outcome, wins_on = section.outcome if pair else section.outcome_alone, section.declared.wins_on
-            yield {
-                "conditions": section.conditions.hash,
-                "title": section.title,
-                "outcome": "passed" if outcome.is_rate else column_of(section.benchmark, outcome),
-                "kind": outcome.kind,
-                "by_wins": bool(pair) and section.declared.by_wins,
-                "wins_on": "passed" if wins_on.is_rate else column_of(section.benchmark, wins_on),
-                "lowest_wins": wins_on.lower_is_better,
-                "ceiling": None if outcome.is_rate else section.ceilings.get(outcome.name),
-                "machine": pair and pair.machine.name,
-                "has_passes": bool(section.rate),
-                "clustered": bool(pair) or not section.benchmark.items_are_seeds,
-                "sentence": headline(section),
-            }

@@ -40,7 +40,7 @@ OTHER_WRITERS = {
     "its study is deleted at once": "humanbase/demo/report.py humanbase/demo/study.py",
     "it is about nobody": """humanbase/cfo/market/fred.py humanbase/console/overview.py
         humanbase/cli/commands/deploy.py humanbase/coordination/prolific_draft.py
-        sessions/protocol/protocol.py
+        sessions/protocol/protocol.py humanbase/check/other_process.py
         sessions/people/colleagues.py humanbase/inspect/notes.py humanbase/inspect/roles.py
         humanbase/coordination/limits.py humanbase/coordination/server_note.py
         humanbase/coordination/server_process.py humanbase/errors.py sessions/editing.py

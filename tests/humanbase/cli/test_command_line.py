@@ -25,7 +25,7 @@ HEAVY = {
     "webarena_verified",
 }
 INTERACTIVE = ("console", "play", "review")
-USES_A_HEAVY_LIBRARY = ("browse", "demo", "doctor", "report", "run web", "study power")
+USES_A_HEAVY_LIBRARY = ("browse", "check-benchmark", "demo", "doctor", "report", "run web", "study power")
 
 
 def test_every_command_and_option_has_help():
@@ -45,7 +45,7 @@ def test_the_manual_names_only_real_commands_options_and_files(document):
     commands = {context.command_path: context.command for context in contexts()}
     for call in re.findall(r"(?:^|`)(?:humanbase|scripts/run) ((?:[^`\n|>#\\]|\\\n)+)", text, re.MULTILINE):
         # An outside benchmark's command takes the model options that `run web` takes.
-        words = re.sub(r"--study \S+", "", call.replace("run quiz", "run web")).split()
+        words = re.sub(r"--study \S+", "", call.replace("run ferry", "run web")).split()
         if not words or not words[0].isalpha() or (words[0] not in commands["humanbase"].list_commands(None)):
             continue
         name = max(

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from humanbase.analysis.cohorts import gather
+from humanbase.analysis.gathering import gather
 from humanbase.analysis.standing import Rulings
 from humanbase.benchmark.run_data import FAILED_AFTER_BREAK
 from humanbase.coordination.flags import Flags

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from humanbase.analysis.cohorts import gather
+from humanbase.analysis.gathering import gather
 from humanbase.analysis.standing import Rulings
 from humanbase.web.attempt.conclusion import grade_from_record
 from humanbase.web.attempt.events import Limits
