@@ -48,6 +48,6 @@ class Keyboard(Text):
             if at and at.x < end:
                 key, character = _NAMED.get(name, (name, name))
                 focused = self.app.focused
-                if name == "Enter" or (focused and focused.check_consume_key("a", "a")):
+                if key == "enter" or (focused and focused.check_consume_key("a", "a")):
                     self.app.post_message(events.Key(key, character))
                 return
