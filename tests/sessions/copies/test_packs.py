@@ -13,7 +13,9 @@ from humanbase.coordination.status_view import person_view
 from humanbase.participants.files import pack_warnings
 from humanbase.participants.pages import NEXT
 from humanbase.participants.visit import Visit
+from humanbase.web.proofs import Proof, SolutionWrites
 from humanbase.web.review import awaiting_review, rule
+from humanbase.web.versions import Correction
 from sessions import Study
 from sessions.people.assignment import assignment_of
 from sessions.people.codes import completion_code
@@ -124,3 +126,13 @@ def test_a_reason_is_shown_as_text(study):
     (person,) = invited(study)
     set_excluded(study, person.name, True, "slow\x1b]0;title\x07\x9b2J")
     assert "Excluded: slow ]0;title  2J" in text_of(person_view(study, person))
+
+
+def test_a_pack_leaves_out_the_records_that_a_benchmark_keeps_at_home(study, cli, tmp_path):
+    (person,) = invited(study, benchmarks=["cfo"])
+    kinds = [fact.kind for fact in (Proof, SolutionWrites, Correction)]
+    for kind in (*kinds, "harmless"):
+        study.records.add(kind, "key", {})
+    cli("study", "pack", person.name, "--out", tmp_path / "pack")
+    with Study(tmp_path / "pack") as laptop:
+        assert [kind for kind in (*kinds, "harmless") if laptop.records.latest(kind, "key")] == ["harmless"]
