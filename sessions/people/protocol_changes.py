@@ -7,7 +7,8 @@ from sessions.people.assignment import assignment_of
 from sessions.people.consent import agreed_version, consent_text
 from sessions.people.coverage import assigned_runs
 from sessions.people.person import is_pilot, participants
-from sessions.protocol.protocol import PROTOCOL, UnreadTable
+from sessions.protocol import benchmarks
+from sessions.protocol.protocol import PROTOCOL, WIN_SHARE, UnreadTable
 from sessions.protocol.settings import KEEPS_ITEMS, WORTH_REPORTING, BenchmarkSettings, Settings
 from sessions.record.players import Player
 from sessions.record.records import Fact
@@ -47,11 +48,23 @@ def protocol_changes(study: Study, *, advice: bool = True) -> list[str]:
     changes: dict[str, str] = {}
     for version in sorted({version for player in people for version in _versions_of(study, player)}):
         if earlier := study.records.latest(PROTOCOL, version):
-            changes.update(_differences(earlier.data, study.protocol.recorded(), study.protocol))
+            changes.update(
+                _differences(_as_meant(earlier.data), _as_meant(study.protocol.recorded()), study.protocol)
+            )
     agreed = {agreed_version(study, player) for player in people} - {None}
     if agreed and agreed != {consent_text(study).version}:
         changes["The consent text changed."] = "Those who have not finished are asked to agree again"
     return [f"{change} {follows}." if advice else change for change, follows in changes.items()]
+
+
+def _as_meant(version: Json) -> Json:
+    """Without a built-in benchmark, their default primary outcome stands for the study's own first."""
+    listed = version["benchmarks"]
+    if benchmarks.any_built_in(listed):
+        return version
+    own = [outcome.name for each in map(benchmarks.load, listed) if each for outcome in each.outcomes]
+    is_own = version["primary_outcome"] in (*own, WIN_SHARE)
+    return version if is_own or not own else version | {"primary_outcome": own[0]}
 
 
 def _versions_of(study: Study, player: Player) -> set[str]:

@@ -70,6 +70,15 @@ def test_nothing_of_them_is_asked_printed_or_exported(study, cli):
     assert (study.folder / "dataset" / "data" / "answers.jsonl").stat().st_size
 
 
+def test_naming_its_first_outcome_later_is_no_change(study):
+    set_protocol(study, 'benchmarks = ["quiz"]')
+    invited(study)
+    set_protocol(study, 'benchmarks = ["quiz"]\nprimary_outcome = "accuracy"')
+    assert protocol_changes(study) == []
+    set_protocol(study, 'benchmarks = ["quiz"]\nprimary_outcome = "win_share"')
+    assert protocol_changes(study, advice=False) == ["primary_outcome changed from accuracy to win_share."]
+
+
 def test_the_console_makes_it_without_their_tables(tmp_path):
     with make_study(tmp_path / "new", Answers(benchmarks={"quiz": {}})) as study:
         protocol = (study.folder / "study.toml").read_text(encoding="utf-8")
