@@ -3,6 +3,7 @@
 The app holds the other end of that pipe, so however the app ends, even by a kill, Fava ends with it.
 """
 
+import gc
 import mimetypes
 import os
 import runpy
@@ -21,6 +22,11 @@ def _leave_with_the_app(folder: Path) -> None:
     os._exit(0)
 
 
+def _prefix(path: Path) -> str:
+    """It begins that of every path inside. With pathlib's own comparison Fava starts a fifth more slowly."""
+    return os.path.normcase(path).rstrip(os.sep) + os.sep
+
+
 def _confine_to(folder: Path) -> None:
     """Players can edit the ledger, and a ledger can name any file. Let it open its own folder only."""
     mimetypes.init()  # reads system files
@@ -29,7 +35,8 @@ def _confine_to(folder: Path) -> None:
     libraries += [Path(entry) for entry in sys.path if entry.endswith(("-packages", "DLLs", ".zip"))]
     libraries += [Path(fava.origin).parents[1]] if fava and fava.origin else []
     libraries += [Path(sys.pycache_prefix)] if sys.pycache_prefix else []
-    ours = Path(__file__).resolve().parent
+    library_prefixes = tuple(map(_prefix, libraries))
+    ours = _prefix(Path(__file__).resolve().parent)
 
     def audit(event: str, arguments: tuple[object, ...]) -> None:
         if event != "open" or not isinstance(arguments[0], str | bytes | os.PathLike):
@@ -37,9 +44,9 @@ def _confine_to(folder: Path) -> None:
         path = Path(os.path.abspath(os.fsdecode(arguments[0])))  # noqa: PTH100 (installers link files in)
         flags = arguments[2]
         writing = isinstance(flags, int) and flags & (os.O_WRONLY | os.O_RDWR)
-        is_library = any(path.is_relative_to(library) for library in libraries)
-        may_read = is_library and not path.resolve().is_relative_to(ours)
-        if not path.is_relative_to(folder) and (writing or not may_read):
+        is_library = _prefix(path).startswith(library_prefixes)
+        may_read = is_library and not _prefix(path.resolve()).startswith(ours)
+        if not _prefix(path).startswith(_prefix(folder)) and (writing or not may_read):
             raise PermissionError(f"The practice site may not open {path}")
         if path.suffix in (".py", ".pyc") and not is_library:
             raise PermissionError("The practice site runs no code of the ledger's")
@@ -48,6 +55,7 @@ def _confine_to(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(20_000)
     threading.Thread(target=_leave_with_the_app, args=(Path.cwd(),), daemon=True).start()
     _confine_to(Path.cwd())
     runpy.run_module("fava.cli", run_name="__main__")
