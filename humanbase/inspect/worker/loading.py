@@ -30,7 +30,10 @@ from .origins import is_tasks, task_packages
 from .patching import replace_everywhere
 
 # Inspect imports these during its first evaluation, which would cost each sample a second or two.
-_IMPORTED_LATE = ("agent._acp.server", "agent._acp.connection", "hooks", "_display.rich.display")
+_IMPORTED_LATE = (
+    *("inspect_ai.agent._acp.server", "inspect_ai.agent._acp.transport_live", "inspect_ai.hooks._startup"),
+    *("inspect_ai._display.rich.display", "rich.markdown", "anyio._backends._asyncio"),
+)
 
 
 class UnusableError(Exception):
@@ -57,7 +60,7 @@ def load(order: Json) -> Loaded:
         task = _made_with(make, order["arguments"])
     for name in _IMPORTED_LATE:
         with suppress(ImportError):
-            importlib.import_module(f"inspect_ai.{name}")
+            importlib.import_module(name)
     code = sorted({*reach.own_modules(), *(_with_its_imports(order["file"]) if order["file"] else ())})
     return Loaded(task, _with_ids(list(task.dataset), made), code)
 

@@ -6,6 +6,8 @@ from typing import Any
 
 import inspect_ai
 from inspect_ai import Task
+from inspect_ai._eval.task import log
+from inspect_ai._util.registry import registry_info, set_registry_info
 from inspect_ai.dataset import MemoryDataset
 from inspect_ai.log import _transcript
 from inspect_ai.scorer import Scorer, Target, scorer
@@ -22,7 +24,8 @@ from .messages import NO_CONTAINER
 
 # humanbase keeps the time and the record, plays each sample once, and treats every error as a fault.
 _SWITCHED_OFF = (
-    *("model", "model_roles", "time_limit", "working_limit", "cost_limit", "epochs", "epochs_reducer"),
+    *("model", "model_roles", "metrics", "headline_metric", "epochs", "epochs_reducer"),
+    *("time_limit", "working_limit", "cost_limit"),
     *("checkpoint", "early_stopping", "score_on_error", "continue_on_fail", "fail_on_error"),
 )
 
@@ -78,8 +81,13 @@ def _take_over(task: Task, calls: Calls, line: Line) -> None:
     task.scorer = [*map(calls.apart_from_the_player, task.scorer), _reporter(line)]
     if task.cleanup:
         task.cleanup = calls.apart_from_the_player(task.cleanup)
-    # Only the log needs the store's changes, and finding them takes most of a turn of tau2.
+    for each in task.scorer:
+        # A metric is about many samples, and may fail on a single one.
+        info = registry_info(each)
+        set_registry_info(each, info.model_copy(update={"metadata": {**info.metadata, "metrics": []}}))
+    # Only the log needs these. The first takes most of a turn of tau2, and the others half of its start.
     _transcript.store_events_suspended = lambda: True
+    log.resolve_task_distribution = log.git_context = lambda *_: None
 
 
 def _reporter(line: Line) -> Scorer:

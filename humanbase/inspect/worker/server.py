@@ -71,6 +71,7 @@ def _print_nowhere() -> None:
 def _fork_for_each(control: socket.socket, scratch: str, order: Json, answer: Answer) -> None:
     # A search for garbage would copy all the memory that the forks share.
     gc.freeze()
+    gc.set_threshold(50_000)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     number = 0
     while descriptors := socket.recv_fds(control, 1, 2)[1]:

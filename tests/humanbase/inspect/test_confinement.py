@@ -15,6 +15,8 @@ from humanbase.benchmark.attendance import attendance
 from humanbase.inspect import confinement, workers
 from humanbase.inspect.description import describe
 from humanbase.inspect.task import InspectFaultError, TaskSpec, UnfitTaskError
+from humanbase.serve import participant
+from sessions import StudyError
 from tests.support import ROOT
 from tests.support.inspect_playing import playing, words
 
@@ -162,6 +164,13 @@ def test_nothing_is_played_by_link_without_a_sandbox(spec, by_link, monkeypatch,
     monkeypatch.setattr(confinement, "_sandbox_problem", confinement._sandbox_problem.__wrapped__)
     with pytest.raises(InspectFaultError, match="bubblewrap is not installed"), playing(spec, "1"):
         pass
+
+
+def test_the_process_behind_a_link_knows_it_before_it_opens_the_study(monkeypatch, tmp_path):
+    monkeypatch.setattr(attendance, "is_by_link", False)
+    with pytest.raises(StudyError):
+        participant.main(str(tmp_path), "p", "runs", "inspect")
+    assert attendance.is_by_link
 
 
 def is_alive(process):

@@ -187,7 +187,7 @@ async def at_once(state, generate):
 
 @case("timed")
 async def timed(state, generate):
-    with time_limit(1):
+    with time_limit(2):
         await generate(state)
         await asyncio.sleep(0.01)
         return await generate(state)
