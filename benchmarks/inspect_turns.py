@@ -92,19 +92,15 @@ def main(domain: str = "retail") -> int:
         Path(folder, "study.toml").write_text(protocol, encoding="utf-8")
         with Study(folder) as study:
             figures = asyncio.run(play(study, domain))
-    turn, slowest_turn = statistics.median(figures.turns), max(figures.turns)
-    waits = [ending + start for ending, start in zip(figures.endings, figures.starts[1:], strict=False)]
-    print(
-        f"a turn, median of {len(figures.turns)}: {turn * 1000:.0f} ms (target {TURN_TARGET_SECONDS * 1000:g} ms)"
-    )
-    print(f"the slowest turn, in which the task reads its database: {slowest_turn * 1000:.0f} ms")
+    turn = statistics.median(figures.turns)
+    wait = max(ending + start for ending, start in zip(figures.endings, figures.starts[1:], strict=False))
+    print(f"a turn, median: {turn * 1000:.0f} ms (target {TURN_TARGET_SECONDS * 1000:g} ms)")
+    print(f"the slowest turn, in which the task reads its database: {max(figures.turns) * 1000:.0f} ms")
     print(f"the first item, with loading Inspect: {figures.starts[0]:.2f} s")
     print(f"starting a later item, slowest: {max(figures.starts[1:]):.2f} s")
-    print(
-        f"from a last command to the next item, slowest: {max(waits):.2f} s (target {NEXT_TARGET_SECONDS:g} s)"
-    )
+    print(f"the same with scoring the item before it: {wait:.2f} s (target {NEXT_TARGET_SECONDS:g} s)")
     print(f"memory of one person's task, at most: {figures.memory / 10**6:.0f} MB")
-    return int(turn > TURN_TARGET_SECONDS or max(waits) > NEXT_TARGET_SECONDS)
+    return int(turn > TURN_TARGET_SECONDS or wait > NEXT_TARGET_SECONDS)
 
 
 if __name__ == "__main__":

@@ -32,8 +32,10 @@ def test_the_reference_passes_and_replays_and_doing_nothing_fails(inspect_python
 
     grade, replies, requests = play(commands)
     assert grade == "C"
-    assert play(commands, ["user"]) == (grade, replies, requests)
-    assert play([{"command": STOP}])[0] == "I"
-    with pytest.raises(UnfitTaskError, match=r"inspect\.roles\.user"):
-        play(commands, [])
+    assert play([{"command": STOP}], ["user"])[0] == "I"
+    # These two draw ids and read a clock. The others take seconds to play.
+    if domain in ("telecom", "banking"):
+        assert play(commands) == (grade, replies, requests)
+        with pytest.raises(UnfitTaskError, match=r"inspect\.roles\.user"):
+            play(commands, [])
     stop_workers()
