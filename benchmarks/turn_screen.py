@@ -30,6 +30,7 @@ class Shop(cafe.Table):
     commands = {  # noqa: RUF012
         "say": cafe.Table.commands["say"],
         "look_up": {"type": "object", "properties": {"item_id": {"type": "string"}}},
+        "order": cafe.Table.commands["order"],
     }
     steps = 0
 

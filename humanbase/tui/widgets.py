@@ -142,7 +142,10 @@ class Reader(VerticalScroll):
 
     def _say_if_more(self) -> None:
         more = self.scroll_y < self.max_scroll_y
-        self.border_subtitle = ("▼ more: Enter or scroll" if self.has_focus else "▼ more") if more else ""
+        words = ("▼ more: Enter or scroll" if self.has_focus else "▼ more") if more else ""
+        # Setting it draws the whole panel again.
+        if words != (self.border_subtitle or ""):
+            self.border_subtitle = words
 
     def watch_has_focus(self, _has_focus: bool) -> None:
         super().watch_has_focus(_has_focus)

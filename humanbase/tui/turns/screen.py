@@ -1,5 +1,6 @@
 """The screen of an item: the conversation, a box to write in, and the tools."""
 
+import asyncio
 import time
 
 from textual import on
@@ -37,7 +38,7 @@ CORNER = PLACES | {"menu": ("Menu", "e")}
 _KEYS = {name: key for name, (_, key) in CORNER.items()} | {"write": "w", "tools": "t"}
 _FINAL_COMMANDS = ("answer", "final_answer", "finish", "submit", "submit_answer")
 # A shorter wait would only flicker.
-_WAIT_TO_SHOW_SECONDS = 0.2
+_WAIT_TO_SHOW_SECONDS = 0.15
 _SAVE_DRAFTS_AFTER_SECONDS = 1.0
 _FEW_STEPS = 20
 
@@ -107,7 +108,8 @@ class TurnScreen(Screen[None]):
         self._writing.display = schema is not None
         self.box.placeholder = Content(description_of(schema or {}) or "Write here")
         await self.tools.follow_commands()
-        self.set_class(not self.tools.display, "-no-tools")
+        if self.has_class("-no-tools") == self.tools.display:
+            self.toggle_class("-no-tools")
 
     # Moving about
 
@@ -164,7 +166,7 @@ class TurnScreen(Screen[None]):
             await self.tools.form.put(event.value)
         elif event.value.loose:
             return
-        elif self._writing.has_focus_within and not self.box.read_only:
+        elif self._writing.has_focus_within and not self._is_sending_message:
             self.box.add_word(event.value.text)
         else:
             self.notify("First open a tool, or click in your message. Then click the value.", timeout=3)
@@ -178,9 +180,13 @@ class TurnScreen(Screen[None]):
 
     # Sending
 
+    @property
+    def _is_sending_message(self) -> bool:
+        return self._sending is not None and self._sending["command"] == self.session.text_command
+
     @on(TextArea.Changed, "#message")
     def _written(self) -> None:
-        if not self.box.read_only:
+        if not self._is_sending_message:
             self.session.drafts.message = self.box.text
             self._save_soon()
 
@@ -198,7 +204,11 @@ class TurnScreen(Screen[None]):
         if self.box.text.strip():
             self._offer({"command": self.session.text_command, "text": self.box.text.strip("\n")})
         elif not self._sending:
-            self._refusal.update("Write something first.")
+            self._refuse_message("Write something first.")
+
+    def _refuse_message(self, error: str) -> None:
+        if error != self._refusal.content:
+            self._refusal.update(error)
 
     @on(Form.Filled)
     def _use_tool(self, event: Form.Filled) -> None:
@@ -219,14 +229,20 @@ class TurnScreen(Screen[None]):
     def _send(self, command: Json) -> None:
         if not (self._sending or self.session.over.is_set()):
             self._sending, self._sent_at = command, time.monotonic()
-            self.box.read_only = command["command"] == self.session.text_command
             self.run_worker(self._exchange(command))
 
     async def _exchange(self, command: Json) -> None:
         session, shown = self.session, len(self.session.lines)
-        waiting = self.set_timer(_WAIT_TO_SHOW_SECONDS, self._show_waiting)
-        reply = await session.send(command)
-        waiting.stop()
+        sending = asyncio.create_task(session.send(command))
+        try:
+            # A quick reply is drawn in one frame with the press that asked for it.
+            with self.app.batch_update():
+                await asyncio.wait([sending], timeout=_WAIT_TO_SHOW_SECONDS)
+            if not sending.done():
+                self._show_waiting(command)
+            reply = await sending
+        finally:
+            sending.cancel()
         if session.over.is_set():
             return
         with self.app.batch_update():
@@ -237,27 +253,25 @@ class TurnScreen(Screen[None]):
                 self.conversation.start_from(session.latest + 1)
             self._sending = None
             await self._after(command, reply)
-        self._show_status()
+            self._show_status()
         self._save_soon()
 
-    def _show_waiting(self) -> None:
-        if self._sending and len(self.conversation.lines) == len(self.session.lines):
-            self.session.save_drafts()
-            self.conversation.add(command_lines(self._sending, self.session.text_command))
-            self.conversation.start_from(len(self.conversation.lines))
-            if self.box.read_only:
-                self.box.placeholder = "Sent. Please wait for the reply."
-                self.box.clear()
-            self._show_status()
+    def _show_waiting(self, command: Json) -> None:
+        self.session.save_drafts()
+        self.conversation.add(command_lines(command, self.session.text_command))
+        self.conversation.start_from(len(self.conversation.lines))
+        if self._is_sending_message:
+            self.box.placeholder, self.box.read_only = "Sent. Please wait for the reply.", True
+            self.box.clear()
+        self._show_status()
 
     async def _after(self, command: Json, reply: Reply | None) -> None:
         """Unless the command was carried out, what was entered stays, with the reason beside it."""
         error = (reply.error or ("" if reply.ok else "That did not work.")) if reply else ""
-        if self.box.read_only:
+        if command["command"] == self.session.text_command:
             self.box.put(self.session.drafts.message)
             self.box.read_only = False
-            if error != self._refusal.content:
-                self._refusal.update(error)
+            self._refuse_message(error)
         elif (form := self.tools.form) and form.command == command["command"]:
             if reply and not error:
                 await self.tools.close_form()

@@ -91,6 +91,8 @@ class Sheet(Reader, ScrollView):
 
     def _go_to(self, y: int) -> None:
         self.scroll_to(y=max(0, y), animate=False, force=True)
+        # Now, since a later change of the border would draw the whole panel again.
+        self._say_if_more()
 
     def on_resize(self) -> None:
         width = self.size.width - self.styles.scrollbar_size_vertical

@@ -50,6 +50,7 @@ class Tools(Vertical):
         self._choosing = Vertical(self._finder, self._list)
         self._schemas: Mapping[str, Json] = {}
         self._listed: list[str] = []
+        self._focus_shown = False, ""
         self.form: Form | None = None
         self.border_title = "Tools"
 
@@ -58,8 +59,11 @@ class Tools(Vertical):
 
     def show_focus(self) -> None:
         """With `:focus-within`, each move of the focus would restyle the whole form, which is slow."""
-        self.styles.border = ("heavy", self.app.current_theme.primary) if self.has_focus_within else None
-        self._list.set_class(self._finder.has_focus, "-active")
+        state = self.has_focus_within, self.app.current_theme.primary
+        if state != self._focus_shown:
+            is_within, colour = self._focus_shown = state
+            self.styles.border = ("heavy", colour) if is_within else None
+            self._list.set_class(is_within, "-active")
 
     @property
     def has_only_a_form(self) -> bool:
@@ -133,7 +137,8 @@ class Tools(Vertical):
         self._session.drafts.tool = None
         if self.form:
             with self.app.batch_update():
-                self._finder.clear()
+                if self._finder.text:
+                    self._finder.clear()
                 self._choosing.display, self.border_title = True, "Tools"
                 if self.has_focus_within:
                     self.screen.set_focus(self._finder)
