@@ -31,7 +31,9 @@ class PlanPage(Page[str]):
         return self._place
 
     def body(self) -> ComposeResult:
-        yield Reader(Text("Simulating the study…", id="plan"))
+        yield Reader(
+            Text("Simulating the study… Tasks that must be installed first take minutes.", id="plan")
+        )
 
     def buttons(self) -> ComposeResult:
         yield Push("Back", "back")

@@ -135,7 +135,7 @@ class BenchmarksPage(SetupPage):
                 for at, blank in ((at, blank) for at, one in enumerate(variants) for blank in one.blanks):
                     name = f"blank-{number}-{at}-{blank.key}"
                     line = Field(blank.label, name, self.draft.typed.get(name, ""), blank.example)
-                    line.display = at == first
+                    line.display = is_ticked and at == first
                     yield line.add_class(f"of-{number}", f"of-{number}-{at}")
 
     @on(Choice.Chosen)
@@ -143,8 +143,15 @@ class BenchmarksPage(SetupPage):
         number, at = map(int, event.value.split("-")[1:])
         self.query_one(f"#about-{number}", Text).update(self._benchmarks[number].variants[at].about)
         self.query_one(f"#benchmark-{number}", Checkbox).value = True
-        for line in self.query(f".of-{number}"):
-            line.display = line.has_class(f"of-{number}-{at}")
+        self._show_blanks()
+
+    @on(Checkbox.Changed)
+    def _show_blanks(self) -> None:
+        for number in (number for number, benchmark in enumerate(self._benchmarks) if benchmark.variants):
+            is_ticked = self.query_one(f"#benchmark-{number}", Checkbox).value
+            at = str(self.query_one(f"#variants-{number}", Choice).value).rpartition("-")[2]
+            for line in self.query(f".of-{number}"):
+                line.display = is_ticked and line.has_class(f"of-{number}-{at}")
 
     def keep(self) -> None:
         self.answers.files = []

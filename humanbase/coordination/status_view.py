@@ -20,6 +20,7 @@ from sessions import Player, Run, Study
 from sessions.people.assignment import parts_of
 from sessions.people.rulings import Exclusion, Release
 
+_LONGEST_ID = 30
 _LONGEST_LIST = 60
 
 
@@ -80,6 +81,8 @@ def _items(pool: PoolStatus) -> RenderableType:
         done = sum(item.done >= pool.people_per_item for item in pool.items)
         return Text(f"{done} of {len(pool.items)} are fully done; `study status --json` has each one.")
     width = max(len(item.item) for item in pool.items)
+    if width > _LONGEST_ID:
+        return Text("\n".join(f"{item.done}+{item.waiting}  {printable(item.item)}" for item in pool.items))
     return Columns(
         [Text(f"{item.item:>{width}}: {item.done}+{item.waiting}") for item in pool.items], padding=(0, 3)
     )

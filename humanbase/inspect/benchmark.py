@@ -9,7 +9,7 @@ from humanbase.benchmark.interface import Effort, Finding, Metric, Training
 from humanbase.benchmark.run_data import CannotReplayError, Provenance, ReplayError
 from humanbase.errors import UserError
 from humanbase.inspect import packs, reference
-from humanbase.inspect.conditions import InspectConditions, is_tau2
+from humanbase.inspect.conditions import InspectConditions
 from humanbase.inspect.confinement import can_sandbox
 from humanbase.inspect.dry_run import checked_conditions
 from humanbase.inspect.environment import InspectEnvironment
@@ -21,6 +21,7 @@ from humanbase.inspect.result import InspectResult
 from humanbase.inspect.roles import role_models
 from humanbase.inspect.settings import InspectSettings
 from humanbase.inspect.task import UnfitTaskError
+from humanbase.inspect.tau2 import is_tau2
 from humanbase.inspect.training import SENT_TO_A_MODEL, TAU2_TRAINING, TRAINING
 from humanbase.turns.benchmark import TurnBenchmark
 from humanbase.turns.environment import AskRole, Environment

@@ -106,10 +106,6 @@ class InspectConditions(Stored):
         return spec
 
 
-def is_tau2(task: str) -> bool:
-    return task.startswith("inspect_evals/tau2_")
-
-
 def _scorer(study: Study, note: TaskNote) -> str:
     named = InspectSettings.of(study).scorer
     if not note.scorers:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from humanbase.benchmark.interface import Blank, Variant
 from humanbase.errors import UserError
+from humanbase.inspect.tau2 import PREFIX
 from humanbase.models.providers import PROVIDERS
 from sessions.record.values import Json
 
@@ -19,7 +20,7 @@ _DOMAINS = {
 }
 VARIANTS = (
     *(
-        Variant(domain.title(), about, {"task": f"inspect_evals/tau2_{domain}"}, (_CUSTOMER, _PYTHON))
+        Variant(domain.title(), about, {"task": PREFIX + domain}, (_CUSTOMER, _PYTHON))
         for domain, about in _DOMAINS.items()
     ),
     Variant(
@@ -53,7 +54,7 @@ def table_from(typed: Mapping[str, str]) -> Json:
 def table_for_task(task: str, python: str | None) -> Json:
     """tau2's tasks may go by their short names, and get the usual customer."""
     domain = task.removeprefix("inspect_evals/").removeprefix("tau2_")
-    typed = {"task": f"inspect_evals/tau2_{domain}", "user": ""} if domain in _DOMAINS else {"task": task}
+    typed = {"task": PREFIX + domain, "user": ""} if domain in _DOMAINS else {"task": task}
     return table_from(typed | {"python": python or ""})
 
 

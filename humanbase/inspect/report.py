@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from humanbase.analysis.cohorts import Cohort
 from humanbase.analysis.comparison import Section
 from humanbase.formats import UNKNOWN, counted, listed
-from humanbase.inspect.conditions import InspectConditions, is_tau2
+from humanbase.inspect.conditions import InspectConditions
 from humanbase.inspect.reference import CATCH_UP, DO_NOTHING
 from humanbase.inspect.result import InspectResult, Scoring
+from humanbase.inspect.tau2 import tau2_caveats
 from humanbase.reports.benchmark_report import Term
 from humanbase.reports.tables import Cell, ResultTable, player_row, successes
 from humanbase.reports.turns import TurnReport
@@ -66,16 +67,14 @@ class InspectReport(TurnReport):
                 else f"none of {played}"
             )
             yield f"Doing nothing passes {which}."
-        if lacking := {item for each in section.cohorts for item in each.items} - (
-            script.items if script else set()
-        ):
+        if lacking := _items(section) - (script.items if script else set()):
             yield f"Doing nothing has not been tried on {counted(len(lacking), 'sample')}; run {CATCH_UP}."
         results = (one for each in section.cohorts for one in each.results(InspectResult))
         if not setting.scoring.has_mark and any(one.correct is False and one.reward for one in results):
             yield "A partly correct run counts as failed, and has a reward of 0.5."
         if section.humans:
             yield "People used a form for each tool, where a model writes JSON."
-        yield from _of_tau2(setting)
+        yield from tau2_caveats(setting.task, _items(section))
 
     def methods(self, section: Section) -> Iterator[str]:
         setting = InspectConditions.of(section.conditions)
@@ -93,7 +92,7 @@ class InspectReport(TurnReport):
             yield f"The role {role} was played by the model {model['model']}{f' ({how})' if how else ''}."
         if setting.roles:
             yield "The player's clock stood while another role was answering."
-        yield from _of_tau2(setting)
+        yield from tau2_caveats(setting.task, _items(section))
 
     def differences(self, study: Study, section: Section) -> Iterator[str]:
         if section.humans:
@@ -116,6 +115,10 @@ def _script(section: Section) -> Cohort | None:
     return next(filter(_is_script, section.cohorts), None)
 
 
+def _items(section: Section) -> set[str]:
+    return {item for cohort in section.cohorts for item in cohort.items}
+
+
 def _passed(cohort: Cohort) -> list[str]:
     return sorted({one.run.item for one in cohort.runs if one.passed}, key=item_order)
 
@@ -128,10 +131,3 @@ def _scoring_sentence(scoring: Scoring) -> str:
     elif scoring.at_most is not None:
         mark = f", and a run passed with {scoring.at_most:g} or less"
     return f"The task's scorer {scoring.scorer} graded every finished run{key}{mark}."
-
-
-def _of_tau2(setting: InspectConditions) -> Iterator[str]:
-    if setting.label == "tau2_banking":
-        yield "Results on this port of tau2's banking domain are not comparable with tau2's own leaderboard."
-    elif is_tau2(setting.task):
-        yield "Results on tau2 depend on the customer's model, so compare them only where it is the same."

@@ -1,7 +1,6 @@
 """The models that play a task's other roles: what of them defines the task, and where they are served."""
 
 import json
-import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +8,6 @@ from pathlib import Path
 from humanbase.errors import UserError
 from humanbase.inspect.notes import notes_folder
 from humanbase.inspect.settings import InspectSettings
-from humanbase.models.providers import PROVIDERS
 from sessions import Study
 from sessions.copies.pack_mark import is_pack
 from sessions.files.text import write_whole
@@ -30,24 +28,9 @@ def role_models(study: Study, wanted: Mapping[str, Json]) -> dict[str, ListedMod
     return {role: _model(study, role, settings) for role, settings in wanted.items()}
 
 
-def role_variables(study: Study) -> dict[str, str]:
-    """The keys and addresses in this process's environment that today's and earlier roles' models need."""
-    earlier = filter(None, map(_read, notes_folder(study).glob("role-*.json")))
-    names = set()
-    for listed in (*InspectSettings.of(study).roles.values(), *earlier):
-        provider = PROVIDERS.get(listed.provider or "", PROVIDERS["openai"])
-        names |= {listed.api_key_variable or provider.key_variable, provider.address_variable}
-    return {name: os.environ[name] for name in names if name in os.environ}
-
-
-def needed_keys(study: Study) -> list[str]:
-    """The variables without which a role's model cannot be called."""
-    names = []
-    for listed in InspectSettings.of(study).roles.values():
-        provider = PROVIDERS.get(listed.provider or "", PROVIDERS["openai"])
-        if listed.api_key_variable or not (listed.base_url or provider.local):
-            names.append(listed.api_key_variable or provider.key_variable)
-    return list(dict.fromkeys(names))
+def earlier_models(study: Study) -> list[ListedModel]:
+    """All with which a run was begun on this machine."""
+    return list(filter(None, map(_read, notes_folder(study).glob("role-*.json"))))
 
 
 def table_for_role(role: str) -> str:

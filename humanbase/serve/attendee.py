@@ -184,9 +184,8 @@ class Attendee(Presence):
         arguments = ["humanbase.serve.participant", folder, player_id, step.stage, step.subject]
         variables = self.pane.environment(player_id) if self.pane else {}
         if step.part:
-            variables = variables | resources_of(find_benchmark(step.part.benchmark)).variables(
-                self.visit.study
-            )
+            resources = resources_of(find_benchmark(step.part.benchmark))
+            variables = variables | resources.variables(self.visit.study)
         return AppProcess(arguments, variables, self._show)
 
     async def _show(self, output: bytes) -> None:

@@ -20,6 +20,7 @@ class TurnBenchmark(Benchmark):
     screens: str | None = "humanbase.tui.turns.flow:TurnScreens"
     replay: str | None = "humanbase.reports.turn_replay:TurnReplay"
     review: str | None = "humanbase.turns.review:TurnReview"
+    resources: str | None = "humanbase.turns.resources:TurnResources"
     model_loop: str | None = "humanbase.turns.loop:TurnLoop"
     outside_player = "humanbase.turns.outside:OutsidePlayer"
 

@@ -204,9 +204,9 @@ def _invitee(cells: dict[str, str], kept: dict[str, str], where: str) -> Invitee
     benchmark, pilot = cells.get("benchmark", "").casefold(), cells.get("pilot", "").casefold()
     names = tuple(built_in()) if benchmark == "both" else tuple(re.findall(r"[^\s,;+]+", benchmark))
     if any(name not in built_in() and name not in installed() for name in names):
-        choices = ", ".join(installed())
+        choices = ", ".join(dict.fromkeys([*built_in(), *installed()]))
         raise StudyError(
-            f"{where} has the benchmark {benchmark!r}; write {choices} or both, or leave it empty."
+            f"{where} has the benchmark {benchmark!r}; write one or more of {choices}, or leave it empty."
         )
     if pilot and pilot not in _YES | _NO:
         raise StudyError(f"{where} has {pilot!r} under pilot; write yes or no, or leave it empty.")

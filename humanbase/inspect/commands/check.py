@@ -11,6 +11,7 @@ from humanbase.inspect.dry_run import DryRun, dry_run, try_in_sandbox, usual_ite
 from humanbase.inspect.health import role_findings
 from humanbase.inspect.items import scored_items
 from humanbase.inspect.notes import forget_note, keep_verdict, task_note, task_spec
+from humanbase.inspect.tau2 import tau2_caveats
 from humanbase.options.common import say, study_option
 from humanbase.options.study import open_study
 from humanbase.turns.record import Opening
@@ -51,7 +52,7 @@ def check(items: str | None, everything: bool, call_roles: bool) -> None:
     if found.problems:
         say(*filter(None, [found.details]))
         raise UserError(f"The task {setting.label} cannot be used as it is. {found.verdict.problem}")
-    _show(_summary(setting, found, len(scored)))
+    _show(_summary(setting, found, scored))
     try:
         try_in_sandbox(study)
         click.echo("By link: the task plays in its sandbox.")
@@ -103,12 +104,13 @@ def _form(name: str, schema: Json) -> str:
     return f"{name}({', '.join(schema.get('properties', ()))}): {about}"
 
 
-def _summary(setting: InspectConditions, found: DryRun, scored: int) -> Iterator[str]:
+def _summary(setting: InspectConditions, found: DryRun, scored: list[str]) -> Iterator[str]:
     yield f"Task: {setting.task}, version {setting.version}, fingerprint {setting.as_conditions().hash}."
-    yield f"Samples: {scored:,} of {len(setting.samples):,} are scored; `inspect samples` lists them."
+    yield f"Samples: {len(scored):,} of {len(setting.samples):,} are scored; `inspect samples` lists them."
     gives = "a pass or a failure" if found.has_grades else "a number; for a rate as well, set pass_mark"
     yield f"Scorer: {setting.scoring.scorer}, which gives {gives}."
     if setting.time_limit:
         yield f"Time limit: {duration(setting.time_limit)}, on the player's clock."
     if unused := sorted(setting.roles.keys() - found.roles):
         yield f"Not called in this dry run: the model for {listed(unused)}."
+    yield from tau2_caveats(setting.task, scored)

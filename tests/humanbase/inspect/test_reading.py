@@ -5,10 +5,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from humanbase.benchmark.interface import find_benchmark
+from humanbase.benchmark.resources import resources_of
 from humanbase.errors import UserError
 from humanbase.inspect.items import scored_items
 from humanbase.inspect.result import Scoring
-from humanbase.inspect.roles import defining, needed_keys, role_models, role_variables
+from humanbase.inspect.roles import defining, role_models
 from sessions import Study, StudyError
 from tests.support.participants import set_protocol
 
@@ -79,9 +81,9 @@ def test_a_run_keeps_its_roles_model_and_follows_a_change_of_address(study, monk
 
     for name in ("OLD_KEY", "UNRELATED_KEY"):
         monkeypatch.setenv(name, "secret")
-    begun = customer("old", 1)
+    begun, needs = customer("old", 1), resources_of(find_benchmark("inspect"))
     assert customer("old", 2, 'api_key_variable = "OLD_KEY"\ninput_price = 1.0\noutput_price = 1.0') == begun
-    assert (role_models(study, begun)["user"].base_url, needed_keys(study)) == (
+    assert (role_models(study, begun)["user"].base_url, needs.system_needs(study).keys) == (
         "http://127.0.0.1:2",
         ["OLD_KEY"],
     )
@@ -90,7 +92,10 @@ def test_a_run_keeps_its_roles_model_and_follows_a_change_of_address(study, monk
     assert "secret" not in str(customer("old", 3, 'extra = {user = "secret"}'))
     kept = role_models(study, begun)["user"]
     assert (kept.model, kept.base_url, kept.extra) == ("old", "http://127.0.0.1:2", {})
-    assert (role_variables(study), needed_keys(study)) == ({"OLD_KEY": "secret"}, [])
+    assert (
+        needs.variables(study).keys() - {"XDG_DATA_HOME", "XDG_CACHE_HOME"},
+        needs.system_needs(study).keys,
+    ) == ({"OLD_KEY"}, [])
     with pytest.raises(UserError, match="played by other with settings that"):
         role_models(study, {"user": {"model": "other"}})
 

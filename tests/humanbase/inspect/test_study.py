@@ -4,11 +4,13 @@ import asyncio
 import json
 import shutil
 from contextlib import asynccontextmanager
+from functools import partial
 
 import pytest
 
 from humanbase.benchmark.interface import find_benchmark
 from humanbase.benchmark.resources import resources_of
+from humanbase.console.app import new_study
 from humanbase.coordination.health import check_everything
 from humanbase.errors import UserError
 from humanbase.inspect import dry_run, notes, reference
@@ -20,6 +22,7 @@ from humanbase.turns.role_models import RoleModels
 from humanbase.turns.run import TurnRun
 from sessions import Study
 from sessions.people.assignment import parts_of
+from tests.support.console import Coordinator
 from tests.support.driver import driving
 from tests.support.inspect_environment import TASKS
 from tests.support.model_server import ModelServer, Raw
@@ -238,3 +241,16 @@ def test_a_pack_is_checked_with_the_studys_own_task(study, choose, cli, server, 
     cli("study", "merge", tmp_path / "pack")
     assert {name: group["rate"] for name, group in groups(cli).items()} == {"people": 1, "do-nothing": 0}
     assert not (tmp_path / "ran").exists()
+
+
+async def test_the_consoles_plan_tries_a_task_file_and_says_what_it_lacks(study, tmp_path, inspect_python):
+    folder = tmp_path / "new"
+    async with driving(study, partial(new_study, folder=folder), "keyboard") as driver:
+        me = Coordinator(driver)
+        await me.use("#benchmark-0", "#variant-2-4", "#next")
+        await me.reads("Type the task's name")
+        for key, text in {"task": f"'{TASKS}/quiz.py@graded'", "python": inspect_python}.items():
+            driver.app.screen.query_one(f"#blank-2-4-{key}").value = text
+        for _ in range(4):
+            await me.answers("#next")
+        await me.reads("[inspect.roles.grader]")

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from humanbase.benchmark.interface import find_benchmark
+from humanbase.benchmark.resources import resources_of
 from humanbase.benchmark.run_data import CannotReplayError, Provenance
 from humanbase.export import export
 from humanbase.export.privacy import ReleaseOptions
@@ -74,3 +75,15 @@ def test_a_benchmarks_own_time_limit_holds_for_every_player(study, monkeypatch, 
     conditions = find_benchmark("cafe").conditions(study)
     runs = [TurnRun.open(study, one, "a", conditions, "scored") for one in (person(study), model(study))]
     assert [run.seconds_left for run in runs] == [of_the_person, 90]
+
+
+def test_a_persons_process_and_a_service_get_a_roles_key_and_no_other(study, monkeypatch):
+    for name in ("GUEST_KEY", "OPENAI_API_KEY"):
+        monkeypatch.setenv(name, "secret")
+    path = study.folder / "study.toml"
+    path.write_text(f'{path.read_text()}api_key_variable = "GUEST_KEY"\n')
+    resources = resources_of(find_benchmark("cafe"))
+    assert (resources.variables(study), resources.system_needs(study).keys) == (
+        {"GUEST_KEY": "secret"},
+        ["GUEST_KEY"],
+    )

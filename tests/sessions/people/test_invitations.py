@@ -75,7 +75,7 @@ def test_a_title_that_reads_like_a_heading_is_passed_over(roster, title):
         ("name,email\nAnn,a@x.org\nBo,bo at x\n", "Line 3 .* e-mail address"),
         ("name,email\nAnn,a@x.org\nBo,A@x.org\n", "Lines 2 and 3"),
         ("name\nAnn\nann\n", "Lines 2 and 3"),
-        ("name,benchmark\nAnn,chess\n", "cfo, web or both"),
+        ("name,benchmark\nAnn,chess\n", "one or more of cfo, web, inspect"),
         ("name,pilot\nAnn,maybe\n", "yes or no"),
         ("name,pilot\n,yes\n", "neither a name nor"),
         ("name\n" + "\n".join(map(str, range(2001))), "over 2,000 people"),
