@@ -15,6 +15,7 @@ _NEW = "A new conversation begins."
 _BACK = "The conversation goes back to the point where you sent: {}"
 _CHANGED = "The task has changed or removed earlier messages."
 _AGAIN = "The task asks you to go on."
+_DROPPED = "The task gave no result for this command, and has taken it out of the conversation."
 _SAY = {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]}
 
 
@@ -40,6 +41,9 @@ class Conversation:
         if not self._answered:
             self.briefing = "\n\n".join(instructions)
             return self._reply("", [each for each in messages if each["role"] != "system"])
+        if self._drops_the_call(messages):
+            new = messages[len(self._answered[-1]) - 1 :]
+            return Reply(ok=False, error=_DROPPED, messages=list(map(self._said, new)))
         note, new = self._news(messages)
         # Instructions that stand are not repeated, unless the solver has put them in once more.
         is_added = len(instructions) > len(earlier) and not note
@@ -82,6 +86,13 @@ class Conversation:
             schema["required"] = [renamed.get(key, key) for key in schema.get("required", [])]
             commands[name], self._tools[name] = schema, (function["name"], stand_in)
         self.commands = commands
+
+    def _drops_the_call(self, messages: list[Message]) -> bool:
+        """As tau2 does when a tool crashes. The player must not think that the command has worked."""
+        *before, answer = self._answered[-1]
+        goes_on = len(messages) > len(before) and messages[: len(before)] == before
+        is_all_new = all(each["role"] == "user" for each in messages[len(before) :])
+        return bool(answer["calls"]) and goes_on and is_all_new
 
     def _news(self, messages: list[Message]) -> tuple[str, list[Message]]:
         """A note on what has become of the conversation, and the messages that it has gained."""

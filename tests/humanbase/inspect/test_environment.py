@@ -106,6 +106,13 @@ def test_a_player_is_told_what_has_become_of_the_conversation(spec):
     assert back == [("Note", "The conversation goes back to the point where you sent: a"), ("Task", "Three?")]
 
 
+def test_a_crash_that_the_task_catches_is_not_shown_as_a_success(spec):
+    with playing(spec, "catches") as game:
+        reply = run(game, "crash")
+    assert (reply.ok, heard(reply)) == (False, [("Task", "Well?")])
+    assert "gave no result" in reply.error
+
+
 def test_calls_made_at_once_come_one_after_another(spec):
     with playing(spec, "at once") as game:
         asked = [game.opening, words(game, "Rayleigh"), words(game, "scattering")]

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import numpy
@@ -176,6 +177,14 @@ async def rewrites(state, generate):
         ]
     )
     return state
+
+
+@case("catches")
+async def catches(state, generate):
+    with suppress(ValueError):
+        await get_model().generate_loop(state.messages, [say()])
+    state.messages.append(ChatMessageUser(content="Well?"))
+    return await generate(state)
 
 
 @case("at once")
