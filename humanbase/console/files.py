@@ -16,7 +16,6 @@ from humanbase.formats import counted
 from humanbase.reports.report import REPORT_FILE, checklist_gaps, write_report
 from humanbase.tui.web_pages import has_display, open_page
 from sessions import Study
-from sessions.copies.restoring import require_current
 
 _FORMATS = {
     "xlsx": ("Excel", "One workbook with every table."),
@@ -29,7 +28,6 @@ _FORMATS = {
 
 async def report(context: Context) -> None:
     def write(study: Study) -> tuple[list[Path], list[str]]:
-        require_current(study, "write a report")
         note_look(study, "report")
         return write_report(study, compare(study), study.folder / REPORT_FILE), checklist_gaps(study)
 

@@ -58,7 +58,8 @@ def export(
     own = {name: (report, each) for report in reports for name, each in report.export_formats.items()}
     remarks = missing_notices(study)
     cells, skipped, done = Cells(), Counter[str](), count(1)
-    require_current(study, "export its data")
+    if form == "dataset":
+        require_current(study, "publish its data")
     note_look(study, "export")
     with output_folder(study, EXPORT, folder) as drafts, study.database.snapshot():
         # Inspect's logs hold only counted runs.
@@ -90,15 +91,18 @@ def export(
             tables = with_dictionary(tables_of(study, runs), explains_itself=True)
             paths = list(_TABLE_WRITERS[form](tables, drafts, cells))
     remarks += [f"Left out {counted(number, 'run')} {why}." for why, number in skipped.items()]
-    remarks += [(_WITHHELD if blind else _REVEALED).format(counted(len(unreviewed), "run"))] * bool(
-        unreviewed
-    )
-    if cells.cut:
-        remarks.append(
-            f"Cut {counted(cells.cut, 'cell')} to Excel's limit of {CELL_CHARACTERS:,} characters; "
-            "`--format jsonl` keeps everything."
-        )
+    remarks += _warnings(len(unreviewed), blind, cells)
     if not paths:
         subject = own[form][1].subject if form in own else "counted run"
         remarks.append(f"Nothing was written, since the study has no {subject} to export.")
     return Exported([folder / path.relative_to(drafts) for path in paths], remarks)
+
+
+def _warnings(unreviewed: int, blind: bool, cells: Cells) -> Iterator[str]:
+    if unreviewed:
+        yield (_WITHHELD if blind else _REVEALED).format(counted(unreviewed, "run"))
+    if cells.cut:
+        yield (
+            f"Cut {counted(cells.cut, 'cell')} to Excel's limit of {CELL_CHARACTERS:,} characters; "
+            "`--format jsonl` keeps everything."
+        )

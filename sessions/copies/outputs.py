@@ -9,8 +9,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sessions.copies.register import BACKUP, PAY_LIST, is_study, note_copy
-from sessions.copies.restoring import require_current
+from sessions.copies.register import is_study, note_copy
 from sessions.copies.scratch import folder_in
 from sessions.errors import StudyError
 from sessions.files.private import make_all_private
@@ -49,9 +48,6 @@ def output_folder(study: Study, what: str, folder: Path) -> Iterator[Path]:
 def _output(
     study: Study, what: str, place: Path, folder: Path, player_ids: Collection[str] | None
 ) -> Iterator[Path]:
-    # A restored copy may hold people who have withdrawn since. Paying has its own check.
-    if what not in (BACKUP, PAY_LIST):
-        require_current(study, f"write any {what}")
     withdrawn = Tombstone.all(study).keys()
     with writing(place):
         folder.mkdir(parents=True, exist_ok=True)

@@ -20,7 +20,6 @@ from sessions.study import DATABASE_FILE, PROTOCOL_FILE, Study
 BACKUP = "backup"
 PACK = "pack"
 EXPORT = "export"
-PAY_LIST = "pay list"
 RECORD = "copy of the record"
 KEPT_BACKUPS = "kept_backups"
 SCRATCH_PREFIX = ".humanbase-"

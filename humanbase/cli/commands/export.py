@@ -11,7 +11,7 @@ from humanbase.export import export, formats, usual_folder
 from humanbase.export.privacy import ReleaseOptions, release_switches
 from humanbase.options.common import say, study_option
 from humanbase.options.results import OpenChoice
-from humanbase.options.study import open_current_study
+from humanbase.options.study import open_study
 from humanbase.reports.blind import without_grade_yet
 from sessions import Study
 from sessions.protocol.benchmarks import built_in
@@ -66,7 +66,7 @@ def command(
     """Write the record as pseudonymous files for other programs, or as a public data release."""
     if form != "dataset" and (including or no_screenshots or any(stated.values())):
         raise click.UsageError("--with, --no-screenshots, --consent and --license need `--format dataset`.")
-    study, console = open_current_study("export its data"), Console(stderr=True)
+    study, console = open_study(), Console(stderr=True)
     forms, switches = formats(installed_benchmarks(study)), release_switches(installed_benchmarks(study))
     if form not in forms:
         raise click.UsageError(f"There is no format {form!r}; choose {', '.join(forms)}.")

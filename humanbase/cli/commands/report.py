@@ -6,7 +6,7 @@ from humanbase.analysis.comparison import compare
 from humanbase.analysis.looks import note_look
 from humanbase.options.common import say, study_option
 from humanbase.options.results import Included, by_option, include_option, no_exclusions_option
-from humanbase.options.study import open_current_study
+from humanbase.options.study import open_study
 from humanbase.reports.report import REPORT_FILE, checklist_gaps, write_report
 
 
@@ -23,7 +23,7 @@ from humanbase.reports.report import REPORT_FILE, checklist_gaps, write_report
 @study_option
 def command(out: Path | None, by: tuple[str, ...], include: Included, no_exclusions: bool) -> None:
     """Write the results as one HTML page, with the tables beside it as Markdown and LaTeX."""
-    study = open_current_study("write a report")
+    study = open_study()
     note_look(study, "report")
     comparison = compare(study, include, exclusions=not no_exclusions)
     for path in write_report(study, comparison, out or study.folder / REPORT_FILE, by):

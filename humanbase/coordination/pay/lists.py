@@ -15,7 +15,6 @@ from humanbase.export.writers import write_sheet
 from humanbase.formats import listed
 from sessions import Study
 from sessions.copies.outputs import output_file
-from sessions.copies.register import PAY_LIST
 from sessions.copies.restoring import require_current
 from sessions.people.identities import PEOPLE_LOCK, update_sheet
 from sessions.people.payments import (
@@ -157,6 +156,6 @@ def _plain(amount: int) -> str:
 
 
 def _write(study: Study, name: str, text: str, rows: list[PayRow]) -> Path:
-    with output_file(study, PAY_LIST, study.folder / name, [row.id for row in rows]) as draft:
+    with output_file(study, "pay list", study.folder / name, [row.id for row in rows]) as draft:
         draft.write_bytes(text.encode(errors="replace"))
     return study.folder / name

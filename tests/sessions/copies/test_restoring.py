@@ -17,8 +17,6 @@ REFUSED = (
     ["study", "pay", "--mark-paid"],
     ["serve", "--links"],
     ["export", "--format", "dataset"],
-    ["export"],
-    ["report"],
     ["study", "pack", "--all"],
 )
 
@@ -44,7 +42,6 @@ def test_it_does_not_undo_a_payment_or_a_withdrawal(study, cli, tmp_path, as_rel
     set_protocol(study, "hourly_pay = 12")
     paid, leaver = invited(study, 2)
     work(study, paid, 60)
-    run = add_attempt(study, leaver, "1")
     older = restored(study, tmp_path / "older", as_released=as_released)
     copy = restored(study, tmp_path / "copy", as_released=as_released)
     assert "is due" in cli("study", "pay").stdout
@@ -55,9 +52,7 @@ def test_it_does_not_undo_a_payment_or_a_withdrawal(study, cli, tmp_path, as_rel
     cli("--study", copy, "study", "merge", older)
     for words in REFUSED:
         assert "under 2 hours old" in cli("--study", copy, *words, expect=1).stderr
-    cli("--study", copy, "replay", run.id, "--html", copy / "replay.html", expect=1)
-    assert [name for name in ("pay", "export", "report.html", "replay.html") if (copy / name).exists()] == []
-    cli("--study", copy, "study", "backup", tmp_path / "still-possible.zip")
+    assert not (copy / "pay").exists()
 
     assert "now knows all up to" in cli("--study", copy, "study", "merge", study.folder).stdout
     assert "Nothing is due" in cli("--study", copy, "study", "pay").stdout
