@@ -28,6 +28,8 @@ terminal.unicode.activeVersion = "11";
 terminal.open(screen);
 terminal.textarea.setAttribute("aria-label", "Keys for the screen. Its text follows this field.");
 
+const hasLeastCells = (cells) => cells?.cols >= 80 && cells.rows >= 24;
+
 // The largest font at which the screens get their wide layout, or else their narrow one.
 const firstPixelRatio = devicePixelRatio;
 function fit() {
@@ -39,10 +41,14 @@ function fit() {
   const wanted = Math.max(FONT.readable, Math.min(FONT.most, fontFor(112, 32) * zoom));
   const possible = Math.max(FONT.least, Math.floor(Math.min(wanted, fontFor(81, 24))));
   terminal.options.fontSize = pane ? FONT.besidePane : possible;
+  // The browser rounds a cell up to whole pixels, which can cost the last row.
+  while (!pane && terminal.options.fontSize > FONT.least && !hasLeastCells(fitter.proposeDimensions())) {
+    terminal.options.fontSize -= 1;
+  }
   fitter.fit();
   const isLargeEnough = pane
     ? innerWidth - box.clientWidth >= BESIDE_PANE.width && terminal.rows >= BESIDE_PANE.rows
-    : terminal.cols >= 80 && terminal.rows >= 24;
+    : hasLeastCells(terminal);
   showRoom(tooSmall, isLargeEnough);
   send("resize", size());
 }

@@ -1,6 +1,7 @@
 // Which keys go to the terminal, and as what. The rest are left to the browser.
 const IS_MAC = /Mac|iP/.test(navigator.platform);
 const EDITING_KEY = /^([acxyz]|Arrow.*|Home|End|Backspace|Delete|Enter)$/i;
+const CONTROL_CODES = /\x1b\[[\d;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]/g;
 
 // What a terminal sends for each way of editing. Shift makes a movement select.
 const move = (letter, byWord) => (selects) =>
@@ -39,6 +40,13 @@ function translated({ altKey, metaKey, ctrlKey, shiftKey, key, code }) {
 }
 
 export function connectKeys(terminal, sendKeys) {
+  // The app would take a control code in pasted text, and what follows it, for keys.
+  const paste = (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+    terminal.paste(event.clipboardData.getData("text/plain").replace(CONTROL_CODES, ""));
+  };
+  terminal.element.addEventListener("paste", paste, true);
   // Answering false leaves a key to the browser. That is also how Ctrl+V becomes a paste.
   terminal.attachCustomKeyEventHandler((event) => {
     const keys = translated(event);

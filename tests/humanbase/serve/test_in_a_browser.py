@@ -130,10 +130,14 @@ def test_the_desk_survives_a_refresh_a_stall_and_a_second_tab_and_ends_with_its_
         expect(page.get_by_text("zoom out")).to_be_visible()
         page.set_viewport_size({"width": 560, "height": 370})
         expect(page.get_by_text("This screen is too small")).to_be_hidden()
+        # A height at which the rows are rounded up to more than the window has.
+        page.set_viewport_size({"width": 910, "height": 420})
+        desk.until(lambda: desk.screen.columns > 100, "the new size")
+        assert page.get_by_text("This screen is too small").is_hidden()
         page.set_viewport_size({"width": 1366, "height": 650})
         desk.wait_for("Last closed month")
 
-        page.evaluate("navigator.clipboard.writeText('Zoë paid 五百')")
+        page.evaluate("navigator.clipboard.writeText('Zoë \\x1b[1mpaid\\x1b 五百')")
         desk.click("Notes", then="Save")
         desk.wait_until_steady()
         page.keyboard.press("Control+v")
