@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from humanbase.benchmark.interface import Pane, find_benchmark
@@ -33,6 +33,7 @@ class Attendee(Presence):
     def __init__(self, folder: Path, player: Player, panes: Mapping[str, Pane]) -> None:
         super().__init__()
         self._panes = panes
+        self.on_trouble: Callable[[str], None] = lambda _: None
         # Opened afresh, so that an edit to the protocol holds from the next visit on.
         study = Study(folder)
         try:
@@ -186,7 +187,9 @@ class Attendee(Presence):
         if step.part:
             resources = resources_of(find_benchmark(step.part.benchmark))
             variables = variables | resources.variables(self.visit.study)
-        return AppProcess(arguments, variables, self._show)
+        terminal = AppProcess(arguments, variables, self._show)
+        terminal.on_trouble = self.on_trouble
+        return terminal
 
     async def _show(self, output: bytes) -> None:
         self._has_drawn = True

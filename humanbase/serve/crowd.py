@@ -166,6 +166,7 @@ class Crowd:
             raise web.HTTPServiceUnavailable(
                 text="The study cannot be opened right now. This is not your fault. Please try again later."
             ) from None
+        attendee.on_trouble = lambda cause: self._say(f"{player.name} cannot go on just now: {cause}")
         if player.id in self._were_waiting and attendee.page.name == "announcement":
             # They had read it before they joined the last server's queue.
             await attendee.answer(attendee.page.id, NEXT, "")

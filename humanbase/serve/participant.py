@@ -14,7 +14,7 @@ from humanbase.participants.journey import Journey, Step
 from humanbase.tui import app as terminal_app
 from humanbase.tui.app import SECONDS_TO_WIND_UP, HumanbaseApp
 from humanbase.tui.participant import show_live
-from humanbase.tui.patches.web_driver import PatchedWebDriver, report_ending
+from humanbase.tui.patches.web_driver import PatchedWebDriver, report_ending, report_trouble
 from sessions import Player, Study
 
 
@@ -58,6 +58,9 @@ class ServedApp(HumanbaseApp):
         attendance.end_is_ours = True
         with attendance.watched():
             self.run()
+
+    def tell_coordinator(self, cause: str) -> None:
+        report_trouble(self, cause)
 
     async def action_quit(self) -> None:
         attendance.end_is_ours = False

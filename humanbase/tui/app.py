@@ -83,6 +83,9 @@ class HumanbaseApp(PatchedApp):
     async def _follow_flow(self) -> None:
         self.exit(await self._flow(self))
 
+    def tell_coordinator(self, cause: str) -> None:
+        """Of what holds this person up. Only a server has somewhere to say it that the person cannot see."""
+
     async def close_screens_above(self, depth: int) -> None:
         """Go back to where `screen_stack` had this length."""
         await asyncio.gather(*(self.pop_screen()() for _ in self.screen_stack[depth:]))

@@ -37,6 +37,7 @@ class AppProcess(AppService):
         )
         self.ending: dict[str, Any] = {}
         self.on_answer: Callable[[float], None] = lambda _: None
+        self.on_trouble: Callable[[str], None] = lambda _: None
         self._arguments, self._own_environment = arguments, environment
 
     def tell(self, kind: str, **details: float) -> None:
@@ -76,6 +77,8 @@ class AppProcess(AppService):
                 self.ending = message
             case "answer":
                 self.on_answer(message["moment"])
+            case "trouble":
+                self.on_trouble(message["cause"])
 
     async def _open_app_process(self, width: int = 80, height: int = 24) -> Process:
         environment = {

@@ -33,5 +33,14 @@ class PatchedWebDriver(WebDriver):
 
 def report_ending(app: App[object], **details: object) -> None:
     """The server reads them as `AppProcess.ending`."""
+    _tell_server(app, {"type": "ending", **details})
+
+
+def report_trouble(app: App[object], cause: str) -> None:
+    """The server gets it in `AppProcess.on_trouble`, and the page never does."""
+    _tell_server(app, {"type": "trouble", "cause": cause})
+
+
+def _tell_server(app: App[object], message: dict[str, object]) -> None:
     assert isinstance(app._driver, WebDriver)
-    app._driver.write_meta({"type": "ending", **details})
+    app._driver.write_meta(message)

@@ -112,6 +112,7 @@ class TurnSession(RunSession[TurnRun]):
                 raise
             except Exception as error:
                 self._fault = explain(error)
+                self.app.tell_coordinator(self._fault)
             with suppress(StorageError):
                 self.run.stop_clock()
             await self.app.close_screens_above(depth)
