@@ -58,7 +58,10 @@ def copied(page):
 
 
 class Line:
-    """Passes connections on to a server on loopback. In a stall, bytes wait and arrive afterwards."""
+    """Passes connections on to a server on loopback. In a stall, bytes wait and arrive afterwards.
+
+    `carried` has the bytes of each connection, one direction at a time.
+    """
 
     def __init__(self, address):
         self._server = ("127.0.0.1", urlsplit(address).port)
@@ -67,6 +70,7 @@ class Line:
         self._flowing = threading.Event()
         self._flowing.set()
         self._sockets = []
+        self.carried = []
         threading.Thread(target=self._accept, daemon=True).start()
 
     @contextlib.contextmanager
@@ -102,8 +106,10 @@ class Line:
                     threading.Thread(target=self._carry, args=ends, daemon=True).start()
 
     def _carry(self, source, target):
+        self.carried.append(carried := bytearray())
         with contextlib.suppress(OSError):
             while data := source.recv(65536):
+                carried += data
                 self._flowing.wait()
                 target.sendall(data)
         with contextlib.suppress(OSError):
