@@ -49,7 +49,7 @@ class Desk:
                 self._output += message.data
                 self._news.set()
             else:
-                _, self._beat, heard = message.json()
+                _, self._beat, heard, *_ = message.json()
                 self.stalls += not heard
                 await self._socket.send_json(["beat", self._beat, True])
 
