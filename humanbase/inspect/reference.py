@@ -4,6 +4,7 @@ What is still to be played follows from the record, so a stop at any moment lose
 """
 
 import asyncio
+import atexit
 import math
 import sys
 import threading
@@ -102,7 +103,10 @@ def catch_up_now(study: Study, jobs: Sequence[Job], say: Callable[[str], None] |
 
 @contextmanager
 def played_meanwhile(folder: Path, say: Callable[[str], None]) -> Iterator[None]:
-    """On a thread of its own, which takes up each item as soon as someone has opened it."""
+    """On a thread of its own, which takes up each item as soon as someone has opened it.
+
+    Nobody waits for it, except that the process gives it a moment before it ends.
+    """
     leaving = threading.Event()
     thread = threading.Thread(target=_watch, args=(folder, say, leaving), name="reference", daemon=True)
     thread.start()
@@ -110,7 +114,7 @@ def played_meanwhile(folder: Path, say: Callable[[str], None]) -> Iterator[None]
         yield
     finally:
         leaving.set()
-        thread.join(_FINISH_SECONDS)
+        atexit.register(thread.join, _FINISH_SECONDS)
 
 
 def _watch(folder: Path, say: Callable[[str], None], leaving: threading.Event) -> None:

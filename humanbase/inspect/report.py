@@ -89,7 +89,7 @@ class InspectReport(TurnReport):
             how = ", ".join(
                 f"{name} {value}" for name, value in model.items() if name not in ("model", "extra")
             )
-            yield f"The role {role} was played by the model {model['model']}{f' ({how})' if how else ''}."
+            yield f"The model for the role {role} was {model['model']}{f' ({how})' if how else ''}."
         if setting.roles:
             yield "The player's clock stood while another role was answering."
         yield from tau2_caveats(setting.task, _items(section))

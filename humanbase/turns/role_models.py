@@ -1,6 +1,7 @@
 """Calling the models that the protocol names for other roles."""
 
 import asyncio
+import re
 from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import replace
@@ -14,10 +15,18 @@ from humanbase.models.spending import Budget, Usage
 from humanbase.turns.environment import EnvironmentFaultError, RoleRequest
 from sessions.protocol.protocol import ListedModel
 
+# A URL, or a host and port as a failed connection names them.
+_ADDRESS = re.compile(r"https?://\S+|(?<=host )\S+:\d+|\('[\w.:-]+', \d+(?:, \d+)*\)")
+
 
 class RoleFaultError(EnvironmentFaultError):
-    def __init__(self, role: str, cause: UserError) -> None:
-        super().__init__(f"The model that plays {role} failed. {cause}")
+    """Its message is stored with the run and exported, so it has neither an address nor a key's variable."""
+
+    def __init__(self, role: str, cause: UserError, listed: ListedModel | None) -> None:
+        said = _ADDRESS.sub("<its address>", str(cause))
+        if listed and listed.api_key_variable:
+            said = said.replace(listed.api_key_variable, "<its api_key_variable>")
+        super().__init__(f"The model that plays {role} failed. {said}")
         self.cause = cause
 
 
@@ -57,7 +66,7 @@ class RoleModels:
         except BudgetReachedError:
             raise
         except UserError as error:
-            raise RoleFaultError(request.role, error) from error
+            raise RoleFaultError(request.role, error, self._listed.get(request.role)) from error
         return completion
 
     async def close(self) -> None:

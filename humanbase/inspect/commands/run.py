@@ -5,9 +5,9 @@ from typing import Unpack
 import click
 
 from humanbase.benchmark.interface import find_benchmark
-from humanbase.inspect.conditions import NAME
+from humanbase.inspect.conditions import NAME, TaskChangedError
 from humanbase.inspect.loop import InspectLoop
-from humanbase.inspect.reference import DO_NOTHING, LOCK, do_nothing, script
+from humanbase.inspect.reference import DO_NOTHING, LOCK, do_nothing, owed, script
 from humanbase.models.batch import run_model
 from humanbase.models.errors import CARRY_ON, BudgetReachedError
 from humanbase.models.jobs import Job, jobs_of_people, with_trials
@@ -60,7 +60,12 @@ def command(
     chosen = None if model is None else chosen_model(model, options)
     study, loop = open_study(), InspectLoop(find_benchmark(NAME))
     named = None if items is None else [item.strip() for item in items.split(",")]
-    to_play = jobs_of_people(study, NAME, purpose) if matching_people else loop.jobs(study, named, purpose)
+    if not matching_people:
+        to_play = loop.jobs(study, named, purpose)
+    else:
+        # The script also stands beside machines.
+        lacking = [job for job in owed(study) if job.purpose == purpose] if policy else []
+        to_play = lacking or jobs_of_people(study, NAME, purpose)
     with batch_progress(study, loop, as_json) as progress:
         if chosen:
             run_model(study, chosen, loop.play_jobs, with_trials(to_play, trials), jobs, progress)
@@ -74,7 +79,10 @@ async def _play_script(study: Study, jobs: Sequence[Job], budget: Budget, progre
     spent = Usage()
     try:
         for job in progress.begin(study, script(study), jobs):
-            progress.finished(job, await do_nothing(study, job, spent, budget))
+            try:
+                progress.finished(job, await do_nothing(study, job, spent, budget))
+            except TaskChangedError as change:
+                progress.say(f"No result for {job}: {change}")
     except BudgetReachedError as stop:
         progress.say(f"{stop} {CARRY_ON}")
     finally:

@@ -8,6 +8,7 @@ import pytest
 from humanbase.benchmark.interface import find_benchmark
 from humanbase.benchmark.resources import resources_of
 from humanbase.errors import UserError
+from humanbase.inspect.conditions import InspectConditions
 from humanbase.inspect.items import scored_items
 from humanbase.inspect.result import Scoring
 from humanbase.inspect.roles import defining, role_models
@@ -116,3 +117,20 @@ def test_init_makes_a_study_of_tau2_whose_examples_can_be_switched_on(cli, tmp_p
         30,
     )
     assert table["roles"] == {"user": {"provider": "openai", "model": "gpt-4.1"}}
+
+
+def test_arguments_are_in_the_fingerprint_without_their_folders_and_the_order_of_samples(study, tmp_path):
+    note = SimpleNamespace(
+        name="t", version="1", code="", data="", samples={}, time_limit=None, scorers=["s"]
+    )
+
+    def fingerprint(arguments):
+        set_protocol(study, f"{BEGINNING}arguments = {{ {arguments} }}")
+        return InspectConditions.today(study, note).as_conditions().hash
+
+    (tmp_path / "data.csv").touch()
+    first = fingerprint('file = "data.csv"')
+    assert fingerprint(f'file = "{tmp_path}/data.csv", shuffle = false') == first
+    assert fingerprint('file = "data.csv", limit = 3') != first
+    note.version = "2"
+    assert fingerprint('file = "data.csv"') != first

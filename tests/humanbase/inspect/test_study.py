@@ -120,7 +120,7 @@ async def test_a_graded_task_from_its_dry_run_to_a_release(study, choose, cli, s
     for words in (
         "was graded, version 0",
         "scorer model_graded_qa",
-        "by the model judge",
+        "role grader was judge",
         "1 of 1 sample: sky",
     ):
         assert words in page
@@ -192,7 +192,6 @@ async def test_the_fingerprint_follows_the_task_and_nothing_else(study, choose, 
         return INSPECT.conditions(study).hash
 
     first = fingerprint()
-    assert fingerprint("arguments.limit = 300", TASKS / "scores.py") != first
     assert fingerprint("", TASKS / "scores.py") == first
     with monkeypatch.context() as patch:
         patch.setattr(notes, "describe", None)
@@ -254,3 +253,19 @@ async def test_the_consoles_plan_tries_a_task_file_and_says_what_it_lacks(study,
         for _ in range(4):
             await me.answers("#next")
         await me.reads("[inspect.roles.grader]")
+
+
+async def test_the_reference_outlasts_an_outage(study, choose, cli, server):
+    choose(TASKS / "quiz.py@graded", f'[inspect.roles.grader]\nmodel = "judge"\nbase_url = "{server.url}"')
+    (player,) = invited(study)
+    await answer(study, player, "Scattering.")
+    working, server.script, told = server.script, lambda _: Raw(400), []
+    await reference.catch_up(study, reference.owed(study), told.append)
+    assert ("not complete" in told[0], len(reference.owed(study))) == (True, 1)
+    assert "Doing nothing has not been tried on 1 sample" in cli("compare").stdout
+    server.script = working
+    done = await asyncio.to_thread(
+        cli, "run", "inspect", "--policy", "do-nothing", "--matching-people", "--json"
+    )
+    assert (json.loads(done.stdout)["player"], reference.owed(study)) == ("do-nothing", [])
+    assert [run.status for run in study.runs.find()] == ["finished"] * 2

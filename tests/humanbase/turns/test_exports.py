@@ -12,7 +12,7 @@ from humanbase.turns.run import TurnRun
 from sessions.people.consent import consent_text, record_consent
 from tests.support.cafe import Cafe
 from tests.support.made_up_runs import model, person
-from tests.support.model_server import command
+from tests.support.model_server import Raw, command
 
 
 @pytest.fixture
@@ -86,4 +86,19 @@ def test_a_persons_process_and_a_service_get_a_roles_key_and_no_other(study, mon
     assert (resources.variables(study), resources.system_needs(study).keys) == (
         {"GUEST_KEY": "secret"},
         ["GUEST_KEY"],
+    )
+
+
+@pytest.mark.parametrize("is_down", [False, True])
+def test_a_roles_fault_is_stored_without_its_address_or_variable(study, cli, guest, monkeypatch, is_down):
+    monkeypatch.setenv("GUEST_KEY", "secret")
+    guest.script, path = lambda _: Raw(401), study.folder / "study.toml"
+    text = path.read_text().replace(guest.url, "http://127.0.0.1:1/v1" if is_down else guest.url)
+    path.write_text(f'{text}api_key_variable = "GUEST_KEY"\n')
+    cli("run", "cafe", "--model", "waiter", "--base-url", guest.url, "--retries", 0, expect=1)
+    reason = study.runs.find()[0].result["reason"]
+    assert ("plays guest failed" in reason, "127.0.0.1" in reason, "GUEST_KEY" in reason) == (
+        True,
+        False,
+        False,
     )
