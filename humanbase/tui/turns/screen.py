@@ -220,7 +220,7 @@ class TurnScreen(Screen[None]):
         if self._sending:
             self.notify("Please wait for the reply first.", timeout=2)
         elif command["command"] in _FINAL_COMMANDS or (len(run.commands) == 1 and not run.history.exchanges):
-            warning = "This may be your final answer. You cannot change it afterwards."
+            warning = "If this is your final answer, you cannot change it afterwards."
             asking = ConfirmDialog("Send it?", warning, yes="Send", no="Go back")
             self.app.push_screen(asking, lambda sure: self._send(command) if sure else None)
         else:

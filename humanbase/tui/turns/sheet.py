@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from textual import events
 from textual.content import Content
 from textual.content import Span as Styled
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.selection import Selection
@@ -91,8 +91,15 @@ class Sheet(Reader, ScrollView):
 
     def _go_to(self, y: int) -> None:
         self.scroll_to(y=max(0, y), animate=False, force=True)
+        # A bar that is not yet shown would stay at the top.
+        self.vertical_scrollbar.position = self.scroll_y
         # Now, since a later change of the border would draw the whole panel again.
         self._say_if_more()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # The first frame is drawn before the widget is told its size.
+        self.on_resize()
+        return super().render_lines(crop)
 
     def on_resize(self) -> None:
         width = self.size.width - self.styles.scrollbar_size_vertical
