@@ -1,13 +1,10 @@
 """A person at the screen of a benchmark in turns, who writes messages and fills in forms."""
 
-import re
-
 from humanbase.tui.turns.forms.fields import ChoiceField, TextField
 from humanbase.tui.turns.forms.groups import EitherField, GroupField, ListField
 from humanbase.tui.turns.forms.views import FieldView
 from humanbase.tui.turns.screen import TurnScreen
 from humanbase.turns.reading.lines import plain_name
-from tests.support.terminals import ENTER, TAB
 
 _KINDS = {
     bool: "Yes or no",
@@ -171,38 +168,3 @@ class TurnPerson:
             await self.driver.press("home", *["down"] * row, "enter")
         await self.driver.until(lambda: dropdown.value == place)
         await self.driver.settle()
-
-
-class TerminalPerson:
-    """At a `Terminal`, local or by link. It knows fields that are typed in, and lists of them."""
-
-    def __init__(self, terminal):
-        self.terminal = terminal
-
-    def begin(self):
-        """From the instructions, the page that says that the item is ready, or the one that welcomes back."""
-        button = self.terminal.wait_for(r"(Start|Carry on) +Stop for now")[1]
-        self.terminal.click(f"{button}  ", then="Pause +Menu")
-
-    def say(self, text, then):
-        self.terminal.click("Send  ", then="Tab, then Enter sends")
-        self.terminal.type(text)
-        self._press(TAB, then="Enter presses the button")
-        self._press(ENTER, then=then)
-
-    def use_tool(self, name, arguments, then):
-        """`arguments` are in the order of the form. Waits for the pattern `then`."""
-        terminal = self.terminal
-        terminal.click("Type to find a tool", then="open a tool")
-        terminal.type(name)
-        self._press(ENTER, then=f"━ {re.escape(plain_name(name)[:20])}")
-        for value in arguments.values():
-            for row in [*value, ""] if isinstance(value, list) else [value]:
-                terminal.type(str(row))
-                self._press(TAB if "new line" in terminal.text else ENTER, then="")
-        terminal.click("Use tool  ", then=then)
-
-    def _press(self, key, then):
-        self.terminal.type(key)
-        self.terminal.settle()
-        self.terminal.wait_for(then)

@@ -1,7 +1,11 @@
 import threading
 
+import pytest
+
 from humanbase.benchmark import live_run
-from humanbase.participants.visit import Visit
+from humanbase.benchmark.attendance import Attendance
+from humanbase.participants.pages import NEXT
+from humanbase.participants.visit import Visit, open_next_item
 from humanbase.tui import session
 from humanbase.tui.breaks import PausePage
 from humanbase.tui.turns.flow import ReturnPage
@@ -11,9 +15,11 @@ from humanbase.tui.turns.screen import TurnScreen
 from humanbase.turns.run import TurnRun
 from sessions.errors import StorageError
 from sessions.people.coverage import items_left
+from sessions.people.hours import payable_seconds
 from sessions.record.recorder import Recorder
 from tests.support.cafe import Cafe
 from tests.support.model_server import Raw
+from tests.support.participants import Stopwatch, advance
 
 
 def events(study, kind):
@@ -48,7 +54,7 @@ async def test_drafts_survive_a_pause_and_another_window_or_a_kill(study, at_wor
             await driver.reads(words)
 
 
-async def test_the_clock_stands_while_a_role_thinks_and_the_wait_is_paid(study, guest, at_work, monkeypatch):
+async def test_the_clock_stands_while_a_role_thinks(study, guest, at_work, monkeypatch):
     monkeypatch.setattr(session, "HEARTBEAT_SECONDS", 0.05)
     monkeypatch.setattr(live_run, "WAIT_NOTED_AFTER_SECONDS", 0)
     may_answer = held_back(guest)
@@ -72,7 +78,27 @@ async def test_the_clock_stands_while_a_role_thinks_and_the_wait_is_paid(study, 
         await driver.reads("Enter presses")
         assert driver.sees.count("Well?") == 1
     assert [event.data["command"] for event in events(study, "command")] == ["say"]
-    assert live_run.is_kept_waiting(study, study.runs.find()[0])
+
+
+def test_a_long_wait_goes_on_being_paid_and_an_idle_window_does_not(study, player):
+    advance(study, player, "runs")
+    clock = Stopwatch()
+    visit = Visit(study, player, monotonic=clock)
+    visit.answer(visit.page.id, NEXT)
+    run = open_next_item(study, player, visit.parts[0], TurnRun)
+    run.attendance = Attendance(clock)
+
+    def tick():
+        run.heartbeat()
+        if visit.waits_in_run():
+            visit.wait()
+        visit.tick()
+
+    clock.wait(900, tick)
+    assert payable_seconds(study, player) == pytest.approx(600, abs=10)
+    with run.off_the_clock():
+        clock.wait(900, tick)
+    assert payable_seconds(study, player) == pytest.approx(600 + 840, abs=20)
 
 
 async def test_a_fault_can_be_tried_again_or_left_without_using_up_an_item(study, guest, player, at_work):

@@ -5,6 +5,7 @@ from textual import events
 
 from humanbase.benchmark.interface import find_benchmark
 from humanbase.coordination.verify import verify_study
+from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.screens import screens_of
 from humanbase.tui.turns.instructions import BriefingPage, InstructionsPage, ReadyPage
 from humanbase.tui.turns.pages import EndPage
@@ -174,6 +175,26 @@ async def test_the_screen_follows_commands_that_change(at_work, instead):
         await driver.reads("Read menu")
         assert "Sum: 12" in driver.sees
         assert "Send" in driver.sees
+
+
+async def test_by_link_dragging_selects_text_and_copies_nothing_into_a_form(at_work, instead, monkeypatch):
+    monkeypatch.setattr(HumanbaseApp, "ALLOW_SELECT", True)
+    instead(start=lambda _: Reply(result=[{"code": f"A-{number}"} for number in range(50)]))
+    async with at_work() as (person, driver):
+        form = await person.open_tool("order")
+        await driver.press("pagedown")
+        await driver.reads("A-20")
+        y, line = next((y, line) for y, line in enumerate(driver.sees.splitlines()) if "A-20" in line)
+        start = line.index("A-20")
+        for kind, x in (
+            (events.MouseDown, start),
+            (events.MouseMove, start + 3),
+            (events.MouseUp, start + 3),
+        ):
+            driver.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, screen_x=x, screen_y=y))
+            await driver.settle()
+        assert person.screen.get_selected_text() == "A-20"
+        assert form.fields.is_blank
 
 
 async def test_a_message_can_be_written_with_the_mouse_alone(study, at_work):
