@@ -15,7 +15,7 @@ from humanbase.inspect.process import Connection
 from humanbase.inspect.task import InspectFaultError, TaskSpec, UnfitTaskError
 from humanbase.inspect.workers import worker_for
 from humanbase.models.events import Message, ModelReply
-from humanbase.turns.environment import AskRole, Environment, Reply, RoleRequest
+from humanbase.turns.environment import AskRole, Environment, Reply, RoleRequest, UndoneError
 from sessions.record.values import Json
 
 # Not among the commands, so no player can send it. As at a limit, the solver ends and the scorers run.
@@ -84,6 +84,11 @@ class InspectEnvironment(Environment):
             send(connection)
             message = self._past_roles(connection)
             self._check_reach(connection, message["reach"])
+            if "crash" in message:
+                raise UndoneError(
+                    f"The task could not take this ({message['crash']}), so nothing has changed; "
+                    "check what you sent."
+                )
             if "turn" in message:
                 return self._show(message["turn"])
             self._result = self._grade(message["scores"])
@@ -148,6 +153,11 @@ class InspectEnvironment(Environment):
     def _check_reach(self, connection: Connection, reach: Json) -> None:
         """A tool that fails only in the sandbox would silently make the task harder for people."""
         worker = connection.worker
+        for shared in worker.confinement.tasks_own(reach["shared"], str(worker.confinement.cache)):
+            raise UnfitTaskError(
+                f"The task changes and reads {shared}, through which one run would reach another; "
+                "have each sample keep it in Inspect's store(), or in a folder that it gets from tempfile."
+            )
         if not worker.is_sandboxed:
             if not self._sent:
                 worker.note_opened(reach["opened"])

@@ -9,7 +9,7 @@ from humanbase.benchmark.run_data import Result
 from humanbase.inspect.environment import STOP, InspectEnvironment
 from humanbase.inspect.task import InspectFaultError, TaskSpec, UnfitTaskError
 from humanbase.models.events import ModelReply
-from humanbase.turns.environment import Reply, RoleRequest
+from humanbase.turns.environment import Reply, RoleRequest, UndoneError
 from humanbase.turns.record import Opening
 from sessions.record.values import Json
 
@@ -74,7 +74,7 @@ def _play(spec: TaskSpec, item: str, *, marked: bool = False) -> Probe:
             except UnfitTaskError as error:
                 found.refusals.append(str(error))
                 return found
-            except InspectFaultError:
+            except (InspectFaultError, UndoneError):
                 if not (has_opened or marked):
                     raise
         if len(tried) == tried_before:

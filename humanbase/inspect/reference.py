@@ -37,7 +37,7 @@ _OWED = """SELECT conditions, item, purpose FROM runs JOIN players ON players.id
     WHERE benchmark = ? AND EXISTS (SELECT 1 FROM events WHERE run_id = runs.id AND kind = 'opened')
     GROUP BY conditions, item, purpose
     HAVING max(players.kind != 'policy')
-        AND NOT max(players.kind = 'policy' AND status IN ('finished', 'timed_out'))
+        AND NOT max(players.kind = 'policy' AND status IN ('finished', 'timed_out', 'gave_up'))
     ORDER BY max(started_at) DESC"""
 
 
@@ -73,6 +73,8 @@ async def do_nothing(study: Study, job: Job, spent: Usage, budget: Budget | None
     try:
         await run.start(call_role)
         await run.send({"command": STOP}, unlisted=True)
+        if run.status == "open":
+            run.give_up("The scorer cannot read an empty answer.")
     finally:
         run.close()
         await models.close()

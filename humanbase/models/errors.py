@@ -26,6 +26,10 @@ _PER_MINUTE = re.compile(r"minute|per min|\b[TR]PM\b|token(-| rate )limit|alloca
 _FLAGGED = re.compile(
     r"flagged|moderation|content_filter|content_policy|data_?inspection_?failed", re.IGNORECASE
 )
+_CONTEXT_FULL = re.compile(
+    r"context[ _](length|window|size|limit)|prompt is too long|exceeds the maximum number of tokens",
+    re.IGNORECASE,
+)
 # How Groq, Ollama and llama.cpp report that the model, and not the request, was at fault.
 _BAD_CALL = re.compile(
     r"tool_use_failed|output_parse_failed|error parsing tool call|failed to parse input at pos"
@@ -50,6 +54,10 @@ class ModelFaultError(ModelError):
 
 class RefusedRequestError(ModelFaultError):
     """The server does not accept this request, and may accept another."""
+
+
+class ContextFullError(RefusedRequestError):
+    """The conversation is longer than the model can read."""
 
 
 class FlaggedInputError(ModelFaultError):
@@ -129,7 +137,8 @@ def failure_from(
         remedy = (
             "try --mode text" if "tool" in body.lower() else "check the model's settings and context length"
         )
-    raise RefusedRequestError(f"{endpoint.address} refused the request ({said}); {remedy}.")
+    refusal = ContextFullError if _CONTEXT_FULL.search(body) else RefusedRequestError
+    raise refusal(f"{endpoint.address} refused the request ({said}); {remedy}.")
 
 
 def complaint(body: str, endpoint: Endpoint) -> str:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from humanbase.benchmark.run_data import ModelCounts
 from humanbase.formats import counted
 from humanbase.models.client import ModelClient
+from humanbase.models.errors import ContextFullError
 from humanbase.models.events import Message, ModelReply
 from humanbase.models.loop import RecordedModel
 from humanbase.models.modes import Unreadable
@@ -38,6 +39,8 @@ class TurnAgent:
     """The whole run is one conversation, unless a subclass ends it sooner. Then the next one begins."""
 
     model_type = RecordedModel
+    # As a person who cannot go on has failed. An open run would leave the hard items out of the comparison.
+    fails_when_context_is_full = True
 
     def __init__(self, run: BaseTurnRun, client: ModelClient) -> None:
         self.run, self._settings = run, client.model.settings
@@ -62,7 +65,14 @@ class TurnAgent:
         conversation, news = prompts.begin()
         wasted = 0
         while wasted <= RETRIES_AFTER_A_BAD_REPLY:
-            reply = await self._model.reply(conversation, news, prompts.tools)
+            try:
+                reply = await self._model.reply(conversation, news, prompts.tools)
+            except ContextFullError:
+                # Before any reply, it is a setting that is wrong, and not the model's play.
+                if not (self.fails_when_context_is_full and self._model.usage.calls):
+                    raise
+                self._give_up("The conversation outgrew the model's context.")
+                return
             answers = await self._carry_out(prompts, reply)
             if self._conversation_is_over():
                 return
@@ -119,8 +129,11 @@ class TurnAgent:
         return self.run.status != "open"
 
     async def _when_stuck(self) -> None:
+        self._give_up(f"{RETRIES_AFTER_A_BAD_REPLY + 1} replies in a row held no command that could run.")
+
+    def _give_up(self, reason: str) -> None:
         self.run.extra_result = self._counts()
-        self.run.give_up(f"{RETRIES_AFTER_A_BAD_REPLY + 1} replies in a row held no command that could run.")
+        self.run.give_up(reason)
 
     def _is_well_formed(self, command: Json) -> bool:
         try:

@@ -39,6 +39,10 @@ class RefusedError(UserError):
     """The command has changed nothing. The player is told why, and it takes no step."""
 
 
+class UndoneError(RefusedError):
+    """The command has broken the environment, so a new one is played up to the step before it."""
+
+
 class EnvironmentFaultError(UserError):
     """Something other than the player has spoilt a step, such as another role's model that is down."""
 

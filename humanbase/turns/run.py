@@ -9,7 +9,14 @@ from humanbase.errors import is_explained, log_notice
 from humanbase.models.events import Completion, ModelReply
 from humanbase.turns.base_run import ENDED, BaseTurnRun, CallRole, turn_benchmark
 from humanbase.turns.commands import checked_command
-from humanbase.turns.environment import Environment, EnvironmentFaultError, RefusedError, Reply, RoleRequest
+from humanbase.turns.environment import (
+    Environment,
+    EnvironmentFaultError,
+    RefusedError,
+    Reply,
+    RoleRequest,
+    UndoneError,
+)
 from humanbase.turns.record import NOT_RESUMED, OPENED, Opening, as_recorded, play_again, take_step
 from humanbase.turns.roles import ROLE_CALL, RecordedRoles, RoleCall
 from humanbase.turns.thread import EnvironmentThread, StoppedError
@@ -180,10 +187,9 @@ class TurnRun(BaseTurnRun):
         try:
             with self.off_the_clock():
                 return await playing.do(work)
-        except RefusedError:
-            raise
-        except BaseException:
-            self._wind_back()
+        except BaseException as error:
+            if isinstance(error, UndoneError) or not isinstance(error, RefusedError):
+                self._wind_back()
             raise
 
     def _wind_back(self) -> None:

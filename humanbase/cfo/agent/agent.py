@@ -71,6 +71,8 @@ class CfoAgent(TurnAgent):
     """Every accepted command but an action uses up some of the month's allowance, so each month ends."""
 
     model_type = _CfoModel
+    # Each month is a conversation of its own, whose length is our choice.
+    fails_when_context_is_full = False
     run: CfoRun
 
     def __init__(

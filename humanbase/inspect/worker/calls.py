@@ -22,7 +22,7 @@ from inspect_ai.util import LimitExceededError
 from . import reach
 from .leaks import LeakWatch
 from .line import Json, Line
-from .messages import as_json, asked_form, call_refusal, for_the_player, tool_as_json
+from .messages import as_json, asked_call, asked_form, call_refusal, for_the_player, tool_as_json
 from .models import StandIn, tokens
 
 GRADER = "grader"
@@ -36,7 +36,7 @@ class Calls:
     def __init__(self, line: Line, leaks: LeakWatch, roles: Sequence[str]) -> None:
         self._line, self._leaks, self._roles = line, leaks, roles
         self._number = self._scorers_at_work = 0
-        self._is_stopped = False
+        self._is_stopped = self.player_spoke_last = False
 
     def apart_from_the_player(self, work: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitable[Any]]:
         """For a scorer, whose calls to the main model go to the grader."""
@@ -71,8 +71,10 @@ class Calls:
             self._line.refuse(refusal)
         self._number += 1
         offered = list(map(tool_as_json, tools))
-        if role := self._role_of(model):
-            reply = self._ask_role(role, messages, offered, config)
+        role = self._role_of(model)
+        self.player_spoke_last = not role
+        if role:
+            reply = self._ask_role(role, messages, offered, tool_choice, config)
         else:
             reply = self._ask_player(messages, offered, tool_choice, config)
         message = ChatMessageAssistant(
@@ -101,17 +103,22 @@ class Calls:
             raise LimitExceededError("operator", value=1, limit=1)
 
     def _ask_role(
-        self, role: str, messages: list[ChatMessage], tools: list[Json], config: GenerateConfig
+        self,
+        role: str,
+        messages: list[ChatMessage],
+        tools: list[Json],
+        tool_choice: ToolChoice,
+        config: GenerateConfig,
     ) -> Json:
         request = {
             "role": role,
-            "messages": [*asked_form(config), *map(as_json, messages)],
+            "messages": [*asked_form(config), *asked_call(tool_choice), *map(as_json, messages)],
             "tools": tools,
             "temperature": config.temperature,
             "max_output_tokens": config.max_tokens,
         }
         reply = self._line.exchange(role=request)
-        self._leaks.note_roles(reply["text"])
+        self._leaks.note_roles(messages, reply["text"])
         return reply
 
     def _ask_player(
@@ -122,7 +129,7 @@ class Calls:
         turn = {
             "messages": [*asked_form(config), *map(for_the_player, messages)],
             "tools": tools,
-            "must_call": tool_choice not in ("auto", "none"),
+            "must_call": bool(asked_call(tool_choice)),
         }
         reply = self._line.exchange(turn=turn, reach=reach.since_last_time())
         self._is_stopped = reply.get("stop", False)

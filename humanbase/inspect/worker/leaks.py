@@ -12,6 +12,9 @@ from inspect_ai.solver import TaskState
 from .origins import is_tasks
 
 _SHOWS_TARGET = "The task's solver shows the main model a sample's target, so a person would see the answer."
+_SHOWS_INSTRUCTIONS = (
+    "The task's solver copies another role's instructions to the main model, so a person would see them."
+)
 _OTHER_ROLE = (
     "The task {}, so a person would play that role too, and see its instructions. "
     'Have the task call get_model(role="NAME") there, and name a model for that role.'
@@ -39,7 +42,8 @@ class LeakWatch:
             for text in (target.strip().lower() for target in targets)
             if len(text) >= _SHORTEST_TARGET and text not in _COMMON_WORDS
         ]
-        self._instructions = self._players_words = ""
+        self._instructions = self._players_words = self._shown = ""
+        self._hidden: set[str] = set()
         self.note_said(" ".join([given, *(sample.choices or [])]))
         if marked:
             _mark(sample, targets)
@@ -55,8 +59,12 @@ class LeakWatch:
     def note_said(self, text: str) -> None:
         self._unseen = [target for target in self._unseen if target not in text.lower()]
 
-    def note_roles(self, text: str) -> None:
+    def note_roles(self, messages: Sequence[ChatMessage], text: str) -> None:
         self.note_said(text)
+        told = {each.text.strip() for each in messages if each.role == "system"}
+        self._hidden |= {each for each in told if len(each) >= _SHORTEST_QUOTE and each not in self._shown}
+        # A role that gives its own instructions away is no fault of the task.
+        self._hidden = {each for each in self._hidden if each not in text}
         # Another role may happen to say just what the player said.
         if self._players_words in text:
             self._players_words = ""
@@ -67,7 +75,15 @@ class LeakWatch:
 
     def refusal(self, messages: Sequence[ChatMessage], tools_text: str) -> str:
         """For a call that would reach the player. Empty if all is well."""
-        return _SHOWS_TARGET if self._shows_target(messages, tools_text) else self._other_role(messages)
+        if self._shows_target(messages, tools_text):
+            return _SHOWS_TARGET
+        return _SHOWS_INSTRUCTIONS if self._shows_instructions(messages) else self._other_role(messages)
+
+    def _shows_instructions(self, messages: Sequence[ChatMessage]) -> bool:
+        """Several roles may be given the same rules, which are then the player's own too."""
+        self._hidden -= {each.text.strip() for each in messages[:1] if each.role == "system"}
+        self._shown = "\n".join(each.text for each in messages)
+        return any(each in self._shown for each in self._hidden)
 
     def _shows_target(self, messages: Sequence[ChatMessage], tools_text: str) -> bool:
         results = "\n".join(_text(each) for each in messages if each.role == "tool")

@@ -24,7 +24,7 @@ from inspect_ai._util.module import load_module
 from inspect_ai._util.registry import is_registry_object, registry_find, registry_info, registry_lookup
 from inspect_ai.dataset import Sample
 
-from . import models, reach
+from . import local_data, models, reach
 from .line import Json
 from .origins import is_tasks, task_packages
 from .patching import replace_everywhere
@@ -55,13 +55,15 @@ def load(order: Json) -> Loaded:
     # It would also import every installed extension, and their hooks may send transcripts away.
     replace_everywhere(ensure_entry_points, lambda package=None: package and ensure_entry_points(package))
     models.install()
+    imported = _with_its_imports(order["file"]) if order["file"] else set()
+    local_data.install(imported)
     with _samples_in_order_made() as made:
         make = _from_file(Path(order["file"]), order["name"]) if order["file"] else _registered(order["name"])
         task = _made_with(make, order["arguments"])
     for name in _IMPORTED_LATE:
         with suppress(ImportError):
             importlib.import_module(name)
-    code = sorted({*reach.own_modules(), *(_with_its_imports(order["file"]) if order["file"] else ())})
+    code = sorted({*reach.own_modules(), *imported})
     return Loaded(task, _with_ids(list(task.dataset), made), code)
 
 

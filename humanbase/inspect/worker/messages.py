@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from inspect_ai.model import ChatMessage, GenerateConfig
-from inspect_ai.tool import ToolInfo
+from inspect_ai.tool import ToolChoice, ToolInfo
 
 from .line import Json
 
@@ -53,6 +53,13 @@ def asked_form(config: GenerateConfig) -> list[Json]:
         return []
     schema = config.response_schema.json_schema.model_dump_json(exclude_none=True)
     return [{"role": "system", "content": f"Answer with JSON alone, which fits this schema: {schema}"}]
+
+
+def asked_call(choice: ToolChoice) -> list[Json]:
+    """In words, which every provider takes. Where the task names a tool, Inspect offers only that one."""
+    if choice in ("auto", "none"):
+        return []
+    return [{"role": "system", "content": "Answer by calling a tool, and not in words."}]
 
 
 def call_refusal(messages: Sequence[ChatMessage], tools: Sequence[ToolInfo], config: GenerateConfig) -> str:

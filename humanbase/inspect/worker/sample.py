@@ -14,7 +14,7 @@ from inspect_ai.scorer import Scorer, Target, scorer
 from inspect_ai.solver import TaskState
 from pydantic_core import to_jsonable_python
 
-from . import models, reach, repeatable
+from . import crashes, models, reach, repeatable
 from .calls import Calls
 from .description import digest, input_text, refusals
 from .leaks import LeakWatch
@@ -47,6 +47,7 @@ def play(loaded: Loaded, line: Line, request: Json) -> None:
     task.dataset = MemoryDataset([sample], task.dataset.name, task.dataset.location)
     _take_over(task, calls, line)
     repeatable.seed(item)
+    reach.begin_sample()
     try:
         inspect_ai.eval(
             task,
@@ -61,9 +62,11 @@ def play(loaded: Loaded, line: Line, request: Json) -> None:
             log_samples=False,
             log_realtime=False,
         )
-    except ProcessLookupError as error:
-        if "sandbox" in str(error):
+    except Exception as error:
+        if isinstance(error, ProcessLookupError) and "sandbox" in str(error):
             line.refuse(NO_CONTAINER)
+        if calls.player_spoke_last and crashes.is_players(error):
+            line.end(crash=type(error).__name__, reach=reach.since_last_time())
         raise
     line.end(fault="The task ended without scoring the sample.")
 
@@ -78,7 +81,8 @@ def _role_models(task: Task, named: list[str]) -> dict[str, Any]:
 def _take_over(task: Task, calls: Calls, line: Line) -> None:
     for name in _SWITCHED_OFF:
         setattr(task, name, None)
-    task.scorer = [*map(calls.apart_from_the_player, task.scorer), _reporter(line)]
+    scorers = map(crashes.noting_unreadable_answers, task.scorer)
+    task.scorer = [*map(calls.apart_from_the_player, scorers), _reporter(line)]
     if task.cleanup:
         task.cleanup = calls.apart_from_the_player(task.cleanup)
     for each in task.scorer:

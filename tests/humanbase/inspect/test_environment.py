@@ -11,7 +11,7 @@ from humanbase.inspect.probe import probe
 from humanbase.inspect.task import InspectFaultError, TaskSpec, UnfitTaskError
 from humanbase.inspect.workers import stop_workers
 from humanbase.turns.commands import checked_command
-from humanbase.turns.environment import EnvironmentFaultError
+from humanbase.turns.environment import EnvironmentFaultError, UndoneError
 from tests.support.inspect_environment import TASKS
 from tests.support.inspect_playing import answering, heard, playing, words
 
@@ -159,7 +159,7 @@ def test_a_roles_failure_is_a_fault_though_the_task_would_catch_it(spec):
 @pytest.mark.parametrize(
     ("item", "act", "cause"),
     [
-        ("tools", lambda game: run(game, "crash"), r"ValueError in line \d+ of cases.py"),
+        ("tools", lambda game: run(game, "no disk"), r"OSError in line \d+ of cases.py"),
         ("tools", lambda game: run(game, "exit"), "has ended"),
         ("tools", lambda game: run(game, "picture"), "needs pictures"),
         ("broken scorer", lambda game: words(game, "a"), "KeyError"),
@@ -173,6 +173,23 @@ def test_the_tasks_own_failure_is_a_fault_that_tells_no_target(spec, item, act, 
     with pytest.raises(InspectFaultError, match=cause) as raised, playing(spec, item) as game:
         act(game)
     assert SECRET not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("item", "act"),
+    [("tools", lambda game: run(game, "crash")), ("number", lambda game: words(game, "Many."))],
+)
+def test_a_crash_that_the_player_has_caused_is_undone_and_is_no_fault(spec, item, act):
+    with playing(spec, item) as game, pytest.raises(UndoneError, match="ValueError") as raised:
+        act(game)
+    assert SECRET not in str(raised.value)
+
+
+def test_a_role_is_told_to_call_the_tool_that_the_task_demands(spec):
+    requests = []
+    with playing(spec, "forced role", answering("Hello.", requests)):
+        assert [tool["function"]["name"] for tool in requests[0].tools] == ["chance"]
+        assert "calling a tool" in requests[0].messages[0]["content"]
 
 
 def test_a_silent_task_is_a_fault_and_closing_breaks_off_a_step(spec, monkeypatch):
@@ -237,6 +254,8 @@ def test_plays_side_by_side_are_the_same_and_share_nothing(spec):
         ("tool with a model", "from inside a tool"),
         ("container", "needs a container"),
         ("search", "provider's servers"),
+        ("copied", "another role's instructions"),
+        ("shared file", "notes.txt, through which one run would reach another"),
         ("fickle", "other replies"),
     ],
 )
@@ -245,8 +264,10 @@ def test_the_probe_refuses_with_the_reason(spec, item, cause):
     assert cause in refusal
 
 
-@pytest.mark.parametrize("item", ["choice", "reading", "passage", "feedback", "game", "react", "graded"])
-def test_the_probe_passes_a_task_that_rightly_shows_the_answer(spec, item):
+@pytest.mark.parametrize(
+    "item", ["choice", "reading", "passage", "feedback", "game", "react", "graded", "same rules", "log file"]
+)
+def test_the_probe_raises_no_false_alarm(spec, item):
     found = probe(spec, item)
     assert (found.refusals, found.scores["own_score"]) == ([], "I")
-    assert found.roles == ["grader"] * (item == "graded")
+    assert found.roles == {"graded": ["grader"], "same rules": ["user"]}.get(item, [])

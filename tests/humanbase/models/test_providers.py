@@ -225,7 +225,7 @@ BAD = "Your call was not valid (the provider could not read it); send it again c
         ("deepseek", stopped("insufficient_system_resource", message=EMPTY), "retried"),
         ("mistral", stopped("model_length", message=EMPTY), "cut off"),
         ("groq", Raw(498, "No capacity."), "retried"),
-        ("together", Raw(403, "The prompt exceeds the context length."), "RefusedRequestError"),
+        ("together", Raw(403, "The prompt exceeds the context length."), "ContextFullError"),
     ],
 )
 async def test_the_model_answers_for_its_own_faults_and_for_no_others(name, response, expected, named):

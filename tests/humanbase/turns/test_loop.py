@@ -3,7 +3,7 @@ import json
 import pytest
 
 from humanbase.coordination.verify import verify_study
-from humanbase.turns.environment import Reply, RoleRequest
+from humanbase.turns.environment import Reply, RoleRequest, UndoneError
 from tests.support.cafe import Cafe, Table
 from tests.support.model_server import ModelServer, Raw, command, in_turn
 
@@ -144,3 +144,32 @@ def test_a_limit_on_cost_needs_the_prices_of_other_roles_too(study, play):
     protocol.write_text(protocol.read_text().partition("input_price")[0])
     assert "The model guest in study.toml cannot be used" in play("--max-cost", 1, expect=1).stderr
     assert statuses(study) == []
+
+
+def test_a_model_that_outgrows_its_context_has_failed_unless_it_never_began(study, play, server):
+    full = Raw(400, "This model's maximum context length is 8192 tokens.")
+    server.script = lambda request: full
+    play("--items", "a", expect=1)
+    assert statuses(study) == ["open"]
+    server.script = lambda request: full if len(request["messages"]) > 2 else MENU
+    row = json.loads(play("--items", "a", "--json").stdout)
+    assert (row["status"], row["model_calls"], statuses(study)) == ("gave_up", 1, ["gave_up"])
+    assert "outgrew" in row["reason"]
+
+
+def test_a_command_that_breaks_the_environment_is_undone_within_the_run(
+    study, play, server, guest, monkeypatch
+):
+    def step(table, sent, usual=Table.step):
+        assert not hasattr(table, "is_broken")
+        if sent == MENU:
+            table.is_broken = True
+            raise UndoneError("The menu fell apart.")
+        return usual(table, sent)
+
+    monkeypatch.setattr(Table, "step", step)
+    server.script = in_turn("Well?", MENU, TEA)
+    row = json.loads(play("--items", "a", "--json").stdout)
+    assert (row["grade"], row["refused_commands"], len(guest.requests)) == ("pass", 1, 2)
+    assert server.requests[-1]["messages"][-1]["content"] == "Error: The menu fell apart."
+    assert verify_study(study).problems == []

@@ -32,6 +32,7 @@ from inspect_ai.util import message_limit, time_limit, token_limit
 
 SECRET = "Rayleigh scattering"
 NAMED = get_model("openai/gpt-4o", base_url="http://127.0.0.1:9")
+NOTES = Path(tempfile.gettempdir(), "notes.txt")
 CASES = {}
 calls = []
 
@@ -56,8 +57,8 @@ def say():
         match command:
             case "fail":
                 raise ToolError("That did not work.")
-            case "crash":
-                raise ValueError(SECRET)
+            case "crash" | "no disk":
+                raise ValueError(SECRET) if command == "crash" else OSError(SECRET)
             case "exit":
                 os._exit(1)
             case "picture":
@@ -109,6 +110,10 @@ def scoring(score):
     return run
 
 
+async def near(state, target):
+    return Score(value=abs(float(state.output.completion) - float(target.text)))
+
+
 case("tools", [use_tools(say()), generate()])
 case("chance", [use_tools(chance()), generate()], model_graded_qa())
 case("react", [as_solver(react(tools=[say()], attempts=2))])
@@ -122,6 +127,7 @@ case("graded by mock", [generate()], scoring(lambda target: get_model("mockllm/x
 case("parts", [generate()], scoring(lambda _: {"right": True, "share": 0.25}))
 case("no score", [generate()], scoring(lambda _: float("nan")))
 case("broken scorer", [generate()], scoring(lambda target: {}[target.text]))
+case("number", [generate()], near, target="42")
 case("container", [use_tools(bash()), generate()])
 case("tool with a model", [use_tools(ask_customer()), generate()])
 case(
@@ -249,6 +255,33 @@ async def quoting(state, generate):
         talk = [ChatMessageSystem(content=instructions), ChatMessageUser(content=f"Last move: {said}")]
         said = (await get_model().generate(talk)).completion
     return state
+
+
+@case("copied", metadata={"copy": True})
+@case("same rules", metadata={"copy": False})
+async def with_a_customer(state, generate):
+    told = ChatMessageSystem(content="Take any offer above forty dollars.")
+    await get_model(role="user").generate([told, ChatMessageUser(content="Begin.")])
+    state.messages.insert(
+        0, ChatMessageUser(content=f"Mind: {told.text}") if state.metadata["copy"] else told
+    )
+    return await generate(state)
+
+
+@case("forced role")
+async def forced_role(state, generate):
+    await get_model(role="user").generate("Go.", tools=[say(), chance()], tool_choice=ToolFunction("chance"))
+    return await generate(state)
+
+
+@case("shared file", metadata={"read": True})
+@case("log file", metadata={"read": False})
+async def keeps_a_file(state, generate):
+    with NOTES.open("a") as file:
+        file.write("Asked.")
+    if state.metadata["read"]:
+        NOTES.read_text()
+    return await generate(state)
 
 
 @case("fickle")
