@@ -59,5 +59,6 @@ def _offer_line(value: Value, wanted: str) -> Line:
     """It names a value that is not what the field asks for, such as an item's id for a product's."""
     whole = value._replace(loose=False)
     name = "" if value.about and fits(value.name, wanted) else value.name.replace("_", " ")
-    about = ": ".join(filter(None, (name, value.about)))
+    others = ", ".join(part for part in value.about.split(", ") if part != value.text)
+    about = ": ".join(filter(None, (name, others)))
     return Line().add(value.text, "value", whole).add(f"  {about}", "quiet", whole)
