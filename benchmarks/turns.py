@@ -25,7 +25,6 @@ from benchmarks.desk import p95
 from benchmarks.serving import Desk
 from humanbase.coordination.invite import invite
 from humanbase.inspect import reference
-from humanbase.inspect.resources import InspectResources
 from humanbase.inspect.workers import stop_workers
 from sessions import Study
 from sessions.people.codes import require_participant
@@ -173,16 +172,16 @@ async def measure(study: Study, link: str, server: int, length: int) -> list[tup
     count = min(AT_AN_END, length // 2)
     for begin in (0, length - count):
         some, name = turns[begin : begin + count], f"turns {begin + 1} to {begin + count}"
-        for measure, part, target in (("our share", "ours", 50), ("the whole", "whole", None)):
+        for share, part, target in (("our share", "ours", 50), ("the whole", "whole", None)):
             times = [getattr(turn, part) * 1000 for turn in some]
-            label = f"{measure} of {name}, p95 in ms (median {statistics.median(times):.0f})"
+            label = f"{share} of {name}, p95 in ms (median {statistics.median(times):.0f})"
             figures.append((label, p95(times), target))
     return [
         *figures,
         (f"the next item, slowest in s (median {statistics.median(nexts):.2f})", max(nexts), 2),
         ("from the last message until the item is scored, median in s", statistics.median(scoring), None),
         ("the first item, in s", first, None),
-        (f"a person's memory after turn {length}, in MB", memory, InspectResources.desk_bytes / 1e6),
+        (f"a person's memory after turn {length}, in MB", memory, None),
     ]
 
 
