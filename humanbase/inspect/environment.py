@@ -80,6 +80,7 @@ class InspectEnvironment(Environment):
         """Any error ends the fork, so the task never sees a role fail, and cannot try again without it."""
         if (connection := self._connection) is None:
             raise InspectFaultError("The process that runs the task has ended.")
+        role_calls = len(self._role_replies)
         try:
             send(connection)
             message = self._past_roles(connection)
@@ -91,7 +92,7 @@ class InspectEnvironment(Environment):
                 )
             if "turn" in message:
                 return self._show(message["turn"])
-            self._result = self._grade(message["scores"])
+            self._result = self._grade(message["scores"], len(self._role_replies) > role_calls)
         except BaseException:
             self.close()
             raise
@@ -138,13 +139,16 @@ class InspectEnvironment(Environment):
         self.text_command = conversation.text_command
         return reply
 
-    def _grade(self, scores: Json) -> Result:
+    def _grade(self, scores: Json, has_asked_role: bool) -> Result:
         if not self._sent:
-            raise InspectFaultError("The sample ended before the player had a turn.")
+            roles = sorted({role for role, _ in self._role_replies.values()})
+            why = f" The player takes the main model's place, and it calls only the roles {', '.join(roles)}."
+            raise InspectFaultError(f"The sample ended before the player had a turn.{why if roles else ''}")
         # Inspect marks a sample that could not be scored with NaN.
         given = {name: value for name, value in scores.items() if not _is_missing(value)}
-        if not given:
-            raise InspectFaultError("The task's scorer gave no score.")
+        # Without another model to blame, playing again would only give the player a second try.
+        if not given and has_asked_role:
+            raise InspectFaultError("The task's scorer gave no score from what its model said.")
         try:
             return self._graded(given)
         except UserError as error:

@@ -89,10 +89,16 @@ def problem(error: BaseException, order: Json) -> str:
         return str(error)
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_tasks(frame.filename)]
     place = f" in line {frames[-1].lineno} of {frames[-1].filename}" if frames else ""
-    remedy = "; install what it needs into that Python" if isinstance(error, ImportError) else ""
     cause = f"{type(error).__name__}{place}: {str(error).strip()[:500]}"
     name = order["file"] or order["name"]
-    return f"The task {name} could not be loaded by {sys.executable} ({cause}){remedy}."
+    return f"The task {name} could not be loaded by {sys.executable} ({cause}){_remedy(error)}."
+
+
+def _remedy(error: BaseException) -> str:
+    *_, (innermost, _) = traceback.walk_tb(error.__traceback__)
+    if isinstance(error, KeyError) and innermost.f_globals is vars(os):
+        return "; a task gets none of your environment variables, so pass the value in `arguments`"
+    return "; install what it needs into that Python" if isinstance(error, ImportError) else ""
 
 
 def _from_file(path: Path, name: str) -> Any:

@@ -8,7 +8,7 @@ from inspect_ai.tool import ToolChoice, ToolInfo
 
 from .line import Json
 
-NO_CONTAINER = "The task needs a container (an Inspect sandbox), and humanbase runs none for Inspect tasks."
+NO_CONTAINER = "The task needs a container or a shell (an Inspect sandbox), and humanbase runs neither."
 _MEDIA = {"image": "pictures", "audio": "sound", "video": "video", "document": "documents"}
 
 

@@ -53,17 +53,38 @@ def test_a_description_depends_on_neither_a_shuffle_nor_how_the_file_was_saved(i
     assert [cause in refusal for cause, refusal in zip(causes, first.refusals, strict=True)] == [True] * 6
 
 
+LOCAL_DATA = """
+from inspect_ai import Task, task
+from inspect_ai.dataset import hf_dataset
+
+@task
+def local():
+    return Task(hf_dataset("csv", data_files="data.csv", split="train"))
+"""
+
+
+def test_a_local_hugging_face_data_set_is_never_taken_from_the_cache(inspect_python, tmp_path):
+    (tmp_path / "t.py").write_text(LOCAL_DATA)
+    for question in ("One?", "Another?"):
+        (tmp_path / "data.csv").write_text(f"input,target\n{question},Yes\n")
+        found = describe(TaskSpec("t.py", tmp_path, inspect_python))
+        assert [Path(file).name for file in found.files] == ["data.csv", "t.py"]
+        assert found.samples[0].input == question
+
+
 @pytest.mark.parametrize(
     ("task", "arguments", "cause"),
     [
         ("tau2_retail", {}, r"did you mean inspect_evals/tau2_retail\?"),
         (f"{TASKS}/quiz.py@capitals", {"cont": 1}, "'cont'.*it takes count"),
         ("broken.py", {}, r"ModuleNotFoundError in line 1 of .*broken.py: No module named 'absent'"),
+        ("needy.py", {}, "'STYLE'.*none of your environment variables"),
         ("absent.py@name", {}, "no task file"),
     ],
 )
 def test_a_task_that_does_not_load_says_why(inspect_python, tmp_path, task, arguments, cause):
     (tmp_path / "broken.py").write_text("import absent\n@task\ndef broken(): ...\n")
+    (tmp_path / "needy.py").write_text("import os\nos.environ['STYLE']\n")
     with pytest.raises(UnfitTaskError, match=cause):
         describe(TaskSpec(task, tmp_path, inspect_python, arguments))
 

@@ -163,7 +163,6 @@ def test_a_roles_failure_is_a_fault_though_the_task_would_catch_it(spec):
         ("tools", lambda game: run(game, "exit"), "has ended"),
         ("tools", lambda game: run(game, "picture"), "needs pictures"),
         ("broken scorer", lambda game: words(game, "a"), "KeyError"),
-        ("no score", lambda game: words(game, "a"), "no score"),
         ("hint", lambda game: words(game, "a"), "would see the answer"),
         ("no turn", None, "before the player had a turn"),
         ("unheard of", None, "no sample"),
@@ -183,6 +182,25 @@ def test_a_crash_that_the_player_has_caused_is_undone_and_is_no_fault(spec, item
     with playing(spec, item) as game, pytest.raises(UndoneError, match="ValueError") as raised:
         act(game)
     assert SECRET not in str(raised.value)
+
+
+def test_no_score_is_a_fault_only_if_a_grader_is_to_blame(spec):
+    with playing(spec, "no score") as game:
+        words(game, "a")
+        assert game.result().values == {}
+    with (
+        playing(spec, "no grade", answering("Hm.", [])) as game,
+        pytest.raises(InspectFaultError, match="no score"),
+    ):
+        words(game, "a")
+
+
+def test_a_task_that_calls_only_roles_says_so(spec):
+    with (
+        pytest.raises(InspectFaultError, match="only the roles user"),
+        playing(spec, "only roles", answering("Hm.", [])),
+    ):
+        pass
 
 
 def test_a_role_is_told_to_call_the_tool_that_the_task_demands(spec):

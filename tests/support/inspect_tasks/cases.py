@@ -126,6 +126,7 @@ case("graded by main", [generate()], scoring(lambda target: get_model().generate
 case("graded by mock", [generate()], scoring(lambda target: get_model("mockllm/x").generate(target.text)))
 case("parts", [generate()], scoring(lambda _: {"right": True, "share": 0.25}))
 case("no score", [generate()], scoring(lambda _: float("nan")))
+case("no grade", [generate()], model_graded_qa())
 case("broken scorer", [generate()], scoring(lambda target: {}[target.text]))
 case("number", [generate()], near, target="42")
 case("container", [use_tools(bash()), generate()])
@@ -290,6 +291,12 @@ async def fickle(state, generate):
     return await generate(state)
 
 
+@case("only roles")
+async def only_roles(state, generate):
+    await get_model(role="user").generate("Go.")
+    return state
+
+
 @case("no turn")
 async def no_turn(state, generate):
     return state
@@ -314,7 +321,11 @@ def own_score():
 @scorer(metrics=[accuracy()])
 def length():
     async def score(state, target):
-        return Score(value=float("nan") if state.sample_id == "no score" else len(state.output.completion))
+        return Score(
+            value=float("nan")
+            if state.sample_id in ("no score", "no grade")
+            else len(state.output.completion)
+        )
 
     return score
 
