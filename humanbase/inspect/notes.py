@@ -127,7 +127,7 @@ def _load(spec: TaskSpec) -> TaskNote:
 def _data_digest(files: set[Path]) -> str:
     """Of the files that the task reads beside its code and samples, such as a policy or a tool's data."""
     contents = (file.read_bytes() for file in files if file.suffix not in (".py", ".pyc"))
-    same_anywhere = (each.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n") for each in contents)
+    same_anywhere = (each.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n").rstrip(b"\n") for each in contents)
     digests = sorted(hashlib.sha256(each).hexdigest() for each in same_anywhere)
     return fingerprint(digests) if digests else ""
 

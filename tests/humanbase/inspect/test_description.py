@@ -6,6 +6,7 @@ from zipfile import ZipFile
 import pytest
 
 from humanbase.inspect.description import describe
+from humanbase.inspect.notes import _data_digest
 from humanbase.inspect.python import inspect_python as python_of
 from humanbase.inspect.python import made_environment
 from humanbase.inspect.task import TaskSpec, UnfitTaskError
@@ -125,3 +126,11 @@ def test_an_environment_is_made_once_even_after_a_failed_try(tmp_path, monkeypat
     assert pythons == {folder / "bin" / "python"}
     assert list(folder.glob("lib/*/site-packages/tiny.py"))
     assert capsys.readouterr().err.count("Making an environment with uv") == 1
+
+
+def test_line_ends_do_not_change_a_tasks_data(tmp_path):
+    digests = []
+    for content in (b"a\nb\n", b"a\r\nb", b"a\nb\n\n", b"a\n\nb\n"):
+        (tmp_path / "data.csv").write_bytes(content)
+        digests.append(_data_digest({tmp_path / "data.csv"}))
+    assert digests[0] == digests[1] == digests[2] != digests[3]
