@@ -1,5 +1,7 @@
 """Which of a task's samples a study scores."""
 
+from difflib import get_close_matches
+
 from humanbase.formats import counted, listed
 from humanbase.inspect.notes import TaskNote
 from humanbase.inspect.settings import InspectSettings
@@ -11,8 +13,9 @@ def scored_items(study: Study, note: TaskNote) -> list[str]:
     table, every = InspectSettings.of(study), list(note.samples)
     if table.items:
         if unknown := [item for item in table.items if item not in note.samples]:
+            nearest = listed(get_close_matches(unknown[0], every, cutoff=0))
             raise study.mistake(
-                "inspect.items", f"{note.name} has no sample {unknown[0]!r}; it has {listed(every)}."
+                "inspect.items", f"{note.name} has no sample {unknown[0]!r}; the nearest are {nearest}."
             )
         return list(dict.fromkeys(table.items))
     if not table.sample:

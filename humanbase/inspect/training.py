@@ -10,7 +10,8 @@ _HOW = """\
   search them again at any time.
 - You act by writing a **message**, or by filling in the **form** of a tool. Some tasks have no tools.
 - You have **one try** at each task, and what you have sent cannot be taken back.
-- If you **give up**, the task counts as failed. If something is broken, **report a problem** instead.
+- The instructions were written for AI systems. Where they ask for JSON or tool calls, the forms do that.
+- If you **give up**, the task counts as failed. If something is broken, **report a problem** from the menu.
 - You can pause, or stop and carry on later."""
 _ONE_TRY = Question(
     id="inspect_one_try",

@@ -1,4 +1,4 @@
-"""Pausing, coming back, stopping for now and giving up, for any run."""
+"""Pausing, coming back, stopping for now, giving up and reporting a problem, for any run."""
 
 from collections.abc import Mapping
 
@@ -10,7 +10,7 @@ from textual.widgets import Button, Input
 
 from humanbase.benchmark.live_run import LiveRun
 from humanbase.benchmark.run_data import SKIPPED
-from humanbase.tui.dialogs import ConfirmDialog, Dialog
+from humanbase.tui.dialogs import ConfirmDialog, Dialog, PromptDialog
 from humanbase.tui.page import Page
 from humanbase.tui.session import RunSession
 from humanbase.tui.widgets import Choice, Push, Text
@@ -164,3 +164,15 @@ class GiveUpDialog(Dialog[str | None]):
             return
         dialog = ConfirmDialog("Give up for good?", self._warning, yes="Give up", no="Go back")
         self.app.push_screen(dialog, lambda sure: self.answer(reason) if sure else None)
+
+
+class ProblemDialog(PromptDialog):
+    about = "This is for a task that is broken, not for one that is hard or that must be refused."
+
+    def __init__(self) -> None:
+        super().__init__(
+            "Report a problem",
+            f"{self.about} It ends the task, and the coordinator checks your report.\n\nWhat went wrong?",
+            ok="Report and move on",
+            check=lambda text: None if text else "Say in a few words what went wrong.",
+        )

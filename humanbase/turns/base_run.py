@@ -82,6 +82,11 @@ class BaseTurnRun(LiveRun, ABC):
         """The run enters no result, and its item is played again."""
         self._end("technical_fault", Result(reason=reason))
 
+    def report_problem(self, text: str) -> None:
+        """The item is over. The coordinator rules whether this was a fault or the player's failure."""
+        self._note_break()
+        self._store_end("technical_fault", self._full_result(Result(reason=text)) | {"ending": "problem"})
+
     def _keep_step(
         self, command: Json, reply: Reply, result: Result | None, before_it: Callable[[], None] = lambda: None
     ) -> None:

@@ -17,7 +17,7 @@ from humanbase.turns.record import OPENED, Opening
 from humanbase.turns.run import TurnRun
 from sessions import Player, Run, Study
 from sessions.people.assignment import Part
-from sessions.people.coverage import items_left
+from sessions.people.coverage import ends_item, items_left
 from sessions.record.recorder import CLOCK_STARTED
 
 
@@ -31,7 +31,7 @@ class TurnScreens(Screens):
             title = f"{self.benchmark.run_name.capitalize()} {number} of {len(part.items)}"
             await play_run(TurnSession(app, run, title))
             # After a fault the visit stops, so that an outage does not use up the other items.
-            if run.status in ("open", "technical_fault"):
+            if not ends_item(study, study.runs.get(run.id)):
                 return False
             if self.benchmark.debrief(study) == "after_each":
                 break

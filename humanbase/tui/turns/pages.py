@@ -26,7 +26,7 @@ class TurnMenu(Menu):
 
     def __init__(self, session: TurnSession) -> None:
         super().__init__(session, session.run_name)
-        self._shows_keys = session.shows_keys
+        self._shows_keys, self._is_practice = session.shows_keys, session.guided
         self.give_up_warning = (
             f"This {session.run_name} ends here and counts as failed. This cannot be undone."
         )
@@ -35,6 +35,8 @@ class TurnMenu(Menu):
         for name, (label, key) in PLACES.items():
             yield Push(label, name, key=key)
         yield Push(f"{'Hide the' if self._shows_keys else 'Show'} keys on the screen", "keys")
+        if not self._is_practice:
+            yield Push("Report a problem…", "report")
 
     def action_go(self, name: str) -> None:
         self.answer(name)

@@ -14,7 +14,7 @@ from textual.timer import Timer
 from textual.widgets import Button, TextArea
 
 from humanbase.formats import counted
-from humanbase.tui.breaks import PausePage, time_words
+from humanbase.tui.breaks import PausePage, ProblemDialog, time_words
 from humanbase.tui.dialogs import ConfirmDialog
 from humanbase.tui.focus import move_focus
 from humanbase.tui.turns.aids import Coach, Keyboard
@@ -132,6 +132,8 @@ class TurnScreen(Screen[None]):
                 self.app.push_screen(HelpPage())
             case "menu":
                 self.app.push_screen(TurnMenu(session), self.action_use)
+            case "report":
+                self.app.push_screen(ProblemDialog(), session.report_problem)
             case "keys":
                 self.query_one(Keyboard).display = session.shows_keys = not session.shows_keys
             case "pause" if session.attempt(session.run.pause):
@@ -251,6 +253,8 @@ class TurnScreen(Screen[None]):
                 self.conversation.mark({})
                 self.conversation.add(session.lines[shown:])
                 self.conversation.start_from(session.latest + 1)
+                # After a long form, the reply would begin below the fold.
+                self.conversation.reveal(shown + len(command_lines(command, session.text_command)) + 1)
             self._sending = None
             await self._after(command, reply)
             self._show_status()

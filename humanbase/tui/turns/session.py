@@ -95,6 +95,10 @@ class TurnSession(RunSession[TurnRun]):
                 self.drafts.clear(command["command"], is_message=command["command"] == self.text_command)
         return reply
 
+    def report_problem(self, text: str | None) -> None:
+        if text:
+            self.attempt(lambda: self.run.report_problem(text))
+
     def _add(self, lines: list[Line]) -> None:
         self.latest = len(self.lines)
         self.values.add(lines, self.latest)

@@ -18,6 +18,7 @@ _LONGEST_ON_A_LINE = 40
 _LONGEST_VALUE = 80
 _MOST_ON_A_LINE = 6
 _MOST_IN_A_SUMMARY = 6
+_MANY_RECORDS = 6
 
 
 def result_lines(result: object, name: str = "", indent: int = 0) -> list[Line]:
@@ -47,6 +48,9 @@ def _is_single(data: Data) -> bool:
 def _parts(data: Data, name: str, indent: int) -> Iterator[Line]:
     if isinstance(data, str):
         yield from _from_text(data, name, indent)
+    elif records := _many_records(data):
+        for number, (key, record) in enumerate(records, start=1):
+            yield _record_line(f"{number}. ", key, record, name, indent)
     elif isinstance(data, list):
         for number, part in enumerate(map(_opened, data), start=1):
             yield from _numbered(f"{number}. ", part, name, indent)
@@ -79,22 +83,51 @@ def _entry(key: str, data: Data, within: str, about: str, indent: int) -> Iterat
     if _is_single(data):
         yield _add_value(line, data, name, about if is_field else key)
     elif isinstance(data, Group) and _is_small(data):
-        inner = _summary(data)
         yield line
-        line = Line(indent + _STEP)
-        for at, (part_key, part) in enumerate(data.entries):
-            _add_key(line.add(BETWEEN if at else "", "quiet"), part_key, name, "")
-            _add_value(line, part, _full_name(part_key, name), inner)
-        yield line
+        yield _add_entries(Line(indent + _STEP), data, name)
     else:
         yield line
         yield from _parts(data, name, indent + _STEP)
 
 
-def _is_small(group: Group) -> bool:
-    parts = [_opened(part) for _, part in group.entries]
-    are_short = all(_is_single(part) and len(str(part)) <= _LONGEST_ON_A_LINE for part in parts)
-    return are_short and not group.kind and len(parts) <= _MOST_ON_A_LINE
+def _many_records(data: Data) -> list[tuple[str, Group]]:
+    """With any keys. A long list of short records is compared more easily with a line for each."""
+    entries = [("", part) for part in data] if isinstance(data, list) else getattr(data, "entries", [])
+    records = [
+        (key, part)
+        for key, part in entries
+        if isinstance(part, Group) and not _FIELD_NAME.fullmatch(key) and _is_small(part, depth=2)
+    ]
+    is_plain = not (isinstance(data, Group) and data.kind)
+    return records if is_plain and len(records) == len(entries) >= _MANY_RECORDS else []
+
+
+def _record_line(number: str, key: str, record: Group, name: str, indent: int) -> Line:
+    line = Line(indent, len(number)).add(number, "quiet")
+    if key and all(part != key for _, part in record.entries):
+        _add_key(line, key, name, _summary(record))
+    return _add_entries(line, record, name)
+
+
+def _add_entries(line: Line, group: Group, within: str) -> Line:
+    about = _summary(group)
+    for at, (key, part) in enumerate(group.entries):
+        _add_key(line.add(BETWEEN if at else "", "quiet"), key, within, "")
+        if isinstance(part, Group) and part.entries:
+            _add_entries(line.add("(", "quiet"), part, _full_name(key, within)).add(")", "quiet")
+        else:
+            _add_value(line, part, _full_name(key, within), about)
+    return line
+
+
+def _is_small(group: Group, depth: int = 1) -> bool:
+    def is_short(part: Data) -> bool:
+        if isinstance(part, Group) and depth > 1:
+            return _is_small(part, depth - 1)
+        return _is_single(_opened(part)) and len(str(part)) <= _LONGEST_ON_A_LINE
+
+    parts = [part for _, part in group.entries]
+    return all(map(is_short, parts)) and not group.kind and 0 < len(parts) <= _MOST_ON_A_LINE
 
 
 def _full_name(key: str, within: str) -> str:

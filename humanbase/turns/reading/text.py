@@ -5,7 +5,10 @@ from collections.abc import Iterator
 
 from humanbase.turns.reading.lines import Line, Look, Span, Value
 
-_TOKEN = re.compile(r"(?<![\w#+])(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?\b|[#+]?\w(?:[\w.@+:/'-]*\w)?)")
+_MOMENT = r"[\d/-]{8,10} \d\d?:\d\d(?:[\d:.+-]*\d)?(?: (?:[AP]M|UTC|[A-Z]{1,3}T)\b)*"
+_AMOUNT = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?\b"
+_PHONE = r"\(\d{3}\) ?\d{3}-\d{4}"
+_TOKEN = re.compile(rf"(?<![\w#+])(?:{_MOMENT}|{_AMOUNT}|{_PHONE}|[#+]?\w(?:[\w.@+:/'-]*\w)?)")
 _ID_LIKE = re.compile(r"[\d_@]|^[A-Z]{3,}$")
 _LIST_MARK = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) +")
 _HEADING = re.compile(r"#{1,6} +(?=\S)")

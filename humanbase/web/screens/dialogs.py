@@ -7,6 +7,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Button
 
+from humanbase.tui import breaks
 from humanbase.tui.dialogs import Dialog, PromptDialog
 from humanbase.tui.widgets import Push
 from sessions.record.runs import Purpose
@@ -41,15 +42,8 @@ class GiveUpDialog(PromptDialog):
         )
 
 
-class ProblemDialog(PromptDialog):
-    def __init__(self) -> None:
-        super().__init__(
-            "Report a problem",
-            "This is for a broken site or browser, not for an impossible task. "
-            "It ends the task, and the coordinator checks your report.\n\nWhat went wrong?",
-            ok="Report and move on",
-            check=lambda text: None if text else "Say in a few words what went wrong.",
-        )
+class ProblemDialog(breaks.ProblemDialog):
+    about = "This is for a broken site or browser, not for an impossible task."
 
 
 class RatingDialog(Dialog[int | None]):

@@ -49,6 +49,18 @@ def test_text_has_values_too():
     assert values(text) == ["1", "89a", "12 Oak Road, Leeds", "lost"]
 
 
+@pytest.mark.parametrize("value", ["2025-11-14 03:40:00 EST", "12/05/2024 3:40 PM", "(555) 123-2002"])
+def test_a_moment_or_a_phone_number_is_copied_whole(value):
+    assert values(f"It is {value}. Then 7 more.") == [value, "7"]
+
+
+def test_many_records_take_a_line_each():
+    variants = {f"v_{n}0": {"id": f"v_{n}0", "options": {"size": n}, "sold": False} for n in range(6)}
+    assert shown(variants)[5] == "6. Id: v_50 · Options: (Size: 5) · Sold: no"
+    assert shown({f"K{n}": {"size": n} for n in range(6)})[5] == "6. K5: Size: 5"
+    assert len(shown([*variants.values(), {"note": "long " * 20}])) > len(shown(list(variants.values()))) == 6
+
+
 WORDS = st.text("abcXYZ019_#", min_size=1, max_size=8)
 DATA = st.recursive(
     WORDS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=3)

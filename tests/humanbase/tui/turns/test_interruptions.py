@@ -4,6 +4,7 @@ import pytest
 
 from humanbase.benchmark import live_run
 from humanbase.benchmark.attendance import Attendance
+from humanbase.coordination.verify import verify_study
 from humanbase.participants.pages import NEXT
 from humanbase.participants.visit import Visit, open_next_item
 from humanbase.tui import session
@@ -16,6 +17,7 @@ from humanbase.turns.run import TurnRun
 from sessions.errors import StorageError
 from sessions.people.coverage import items_left
 from sessions.people.hours import payable_seconds
+from sessions.people.rulings import fault_report, unruled_faults
 from sessions.record.recorder import Recorder
 from tests.support.cafe import Cafe
 from tests.support.model_server import Raw
@@ -157,6 +159,19 @@ async def test_giving_up_breaks_off_a_wait_and_leads_to_the_next_item(study, gue
         await driver.reads("Table 2 of 2")
         may_answer.set()
     assert [run.status for run in study.runs.find()] == ["gave_up", "open"]
+
+
+async def test_a_reported_problem_awaits_a_ruling_and_leads_to_the_next_item(study, at_work):
+    async with at_work() as (_, driver):
+        await driver.click("#menu")
+        await driver.reads("Back")
+        await driver.click("#report")
+        await driver.types("The guest only hums")
+        await driver.click("#confirm")
+        await driver.reads("Table 2 of 2")
+    (reported,) = unruled_faults(study)
+    assert fault_report(study, reported) == "The guest only hums"
+    assert verify_study(study).problems == []
 
 
 async def test_the_limits_on_steps_and_time_are_shown_and_end_an_item(study, at_work, monkeypatch):

@@ -227,3 +227,10 @@ async def test_the_tutorial_teaches_each_part_and_stores_no_run(study, player):
         await driver.use("#back")
         assert await driver.result() is True
     assert study.runs.find() == []
+
+
+async def test_the_reply_to_a_long_form_is_in_view(at_work, instead):
+    instead(step=lambda self, command: Reply(result=["Taken", *range(30)]))
+    async with at_work() as (person, driver):
+        await person.use_tool("order", lines=[{"dish": f"dish {n}", "count": 1} for n in range(7)])
+        await driver.reads("1. Taken")
