@@ -23,6 +23,7 @@ from sessions.record.values import Json, fingerprint, to_json
 
 _SUBJECT = "environment"
 _MOST_COMMANDS, _MOST_SECONDS = 1000, 20
+_MOST_PLAYS, _ENOUGH_STEPS = 8, 40
 SAME_EVERY_TIME = "take all luck from the item, read no clock, and keep no state outside the environment"
 
 
@@ -131,12 +132,32 @@ def trace_of(
 def play_findings(
     benchmark: TurnBenchmark, study: Study, conditions: Conditions, item: str, given: Sequence[Json]
 ) -> tuple[list[Finding], Play | None]:
-    """With the play, if it repeats exactly."""
+    """With the play, if it repeats exactly. One short play may miss a mistake, so more follow it."""
+    plays, steps = [], 0
+    for seed in range(_MOST_PLAYS):
+        found, play = _one_play(benchmark, study, conditions, item, () if seed else given, Random(seed))
+        if play is None or any(each.level == "FAIL" for each in found):
+            return found, play
+        plays.append((found, play))
+        steps += len(play.commands)
+        if steps >= _ENOUGH_STEPS or any(each.level == "note" for each in found):
+            break
+    return plays[0]
+
+
+def _one_play(
+    benchmark: TurnBenchmark,
+    study: Study,
+    conditions: Conditions,
+    item: str,
+    given: Sequence[Json],
+    random: Random,
+) -> tuple[list[Finding], Play | None]:
     found: list[Finding] = []
     with reporting(found, _SUBJECT, "Making, playing again or closing it"):
         try:
             with closing(Sitting(benchmark, study, conditions, item)) as sitting:
-                found += _explore(sitting, given)
+                found += _explore(sitting, given, random)
         except MistakesError as mistakes:
             return [failed(_SUBJECT, text) for text in mistakes.args], None
         found += (failed(_SUBJECT, text) for text in _other_problems(benchmark, study, conditions, sitting))
@@ -149,8 +170,8 @@ def play_findings(
     return found, None
 
 
-def _explore(sitting: Sitting, given: Sequence[Json]) -> Iterator[Finding]:
-    random, deadline = Random(0), time.monotonic() + _MOST_SECONDS
+def _explore(sitting: Sitting, given: Sequence[Json], random: Random) -> Iterator[Finding]:
+    deadline = time.monotonic() + _MOST_SECONDS
     try:
         sitting.start()
         for command in given:

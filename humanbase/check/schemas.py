@@ -19,7 +19,7 @@ from sessions.record.values import Json
 
 # What models' providers allow as a tool's name.
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
-_DEEPEST, _TRIES = 6, 20
+_DEEPEST, _TRIES, _USUAL_SPAN = 6, 20, 100
 
 
 def schema_problems(commands: object) -> Iterator[str]:
@@ -122,8 +122,9 @@ class _Guesser:
                 high = schema.get("maximum", schema.get("exclusiveMaximum"))
                 low = schema.get("minimum", schema.get("exclusiveMinimum", min(0, (high or 0) - 1)))
                 # Small numbers are the likeliest to be accepted, and the ends to show a fault.
-                ends = [low, *([] if high is None else [high, (low + high) / 2])]
-                value = random.choice([*ends, ceil(low) + random.randrange(3)])
+                ends = [low, *([] if high is None else [high])]
+                anywhere = random.uniform(low, low + _USUAL_SPAN if high is None else high)
+                value = random.choice([*ends, ceil(low) + random.randrange(3), anywhere])
                 return floor(value) if kind == "integer" else value
             case "boolean":
                 return random.random() < 0.5

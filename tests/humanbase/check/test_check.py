@@ -4,6 +4,7 @@ import itertools
 import json
 import sys
 from dataclasses import replace
+from random import Random
 
 import pytest
 
@@ -21,6 +22,7 @@ from humanbase import (
     check_benchmark,
 )
 from humanbase.check import examine
+from humanbase.check.schemas import random_command
 from sessions import Conditions, Pool
 from tests.support import ROOT
 
@@ -112,7 +114,8 @@ def test_a_sound_environment_is_played_to_its_end_and_each_copy_is_closed(study)
     )
     findings = examine(sums(game=game), study, [{"command": "add", "amount": 4}] * 8)
     assert "Item a ended after 8 steps and 0 refusals, and repeats exactly." in [one.text for one in findings]
-    assert ([one for one in findings if one.level == "FAIL"], len(made), closed) == ([], 2, made)
+    assert ([one for one in findings if one.level == "FAIL"], closed) == ([], made)
+    assert len(made) > 2
 
 
 def test_it_warns_if_no_result_was_reached(study):
@@ -184,6 +187,12 @@ def test_every_mistake_in_the_declarations_is_named_at_once(study):
     ]
     for words, problem in zip(expected, problems(study, broken), strict=True):
         assert words in problem
+
+
+def test_random_commands_reach_every_number_of_a_small_range():
+    commands = {"add": ADD | {"properties": {"amount": AMOUNT | {"maximum": 10}}}}
+    random = Random(0)
+    assert {random_command(commands, [], random)["amount"] for _ in range(300)} == set(range(1, 11))
 
 
 def test_what_is_no_whole_benchmark_is_named(study):
