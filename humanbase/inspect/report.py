@@ -53,7 +53,7 @@ class InspectReport(TurnReport):
                 )
             )
         if rows:
-            headings = ("Player", "Where it passes", "Where it fails")
+            headings = ("Player", "Where doing nothing passes", "Where it fails")
             caption = "Success on the samples that a script passes by doing nothing, and on the others."
             yield ResultTable("Beside doing nothing", headings, rows, caption)
 
@@ -61,12 +61,8 @@ class InspectReport(TurnReport):
         setting, script = InspectConditions.of(section.conditions), _script(section)
         if script and any(each.is_rate for each in section.measures):
             passed, played = _passed(script), counted(len(script.items), "sample")
-            which = (
-                f"{len(passed):,} of {played}: {listed(passed, _MOST_LISTED)}"
-                if passed
-                else f"none of {played}"
-            )
-            yield f"Doing nothing passes {which}."
+            which = f": {listed(passed, _MOST_LISTED)}" if passed else ""
+            yield f"Doing nothing passes {len(passed):,} of {played}{which}."
         if lacking := _items(section) - (script.items if script else set()):
             yield f"Doing nothing has not been tried on {counted(len(lacking), 'sample')}; run {CATCH_UP}."
         results = (one for each in section.cohorts for one in each.results(InspectResult))

@@ -100,8 +100,10 @@ class Wording(NamedTuple):
 
 
 class BenchmarkReport:
-    # Whether a run has a grade of its own, which the export gives with rulings and the player's ratings.
+    # Whether a run has a grade of its own, which the export gives with rulings.
     has_grades = True
+    # Whether a person may rate a graded run's difficulty and their own confidence.
+    has_ratings = True
     # Whether its steps have addresses and screenshots.
     has_pages = False
     # Each lists people first, and then the typical machine.

@@ -13,6 +13,7 @@ from humanbase.formats import counted, duration, listed, percent
 from humanbase.reports.benchmark_report import report_of
 from humanbase.reports.headline import looks_sentence
 from humanbase.reports.notation import notation
+from sessions import Conditions
 
 _LIMITS = ("time_limit_seconds", "step_limit")
 _PROVENANCE = {
@@ -30,10 +31,9 @@ def caveats(comparison: Comparison, section: Section) -> list[str]:
     first = next(each.conditions for each in comparison.sections if each.benchmark is section.benchmark)
     found = []
     if first is not section.conditions:
-        differences = _differences("", section.conditions.data, first.data, report.condition_names)
         found.append(
             f"These runs never pool with those under {first.hash} ({first.label}). "
-            f"What differs here: {listed(list(differences), most=6)}."
+            f"What differs here: {what_differs(section.conditions, first, report.condition_names)}."
         )
     for cohort in section.cohorts:
         found += [*_of_figures(cohort, section.outcome), *_of_runs(cohort, comparison.rulings)]
@@ -43,6 +43,10 @@ def caveats(comparison: Comparison, section: Section) -> list[str]:
         if comparison.early_looks:
             found.append(looks_sentence(comparison.early_looks))
     return found
+
+
+def what_differs(here: Conditions, there: Conditions, names: Mapping[str, str]) -> str:
+    return listed(list(_differences("", here.data, there.data, names)), most=6)
 
 
 def _differences(path: str, here: object, there: object, names: Mapping[str, str]) -> Iterator[str]:
@@ -77,8 +81,8 @@ def _of_figures(cohort: Cohort, outcome: Measure) -> Iterator[str]:
     for measure in (each for each in cohort.measures if each.kind == "amount"):
         if without := cohort.at_worst(measure):
             yield (
-                f"In {measure.title}, {notation(measure)(measure.worst or 0)} stands for "
-                f"{counted(without, 'run')} by {cohort.label} that stopped early or had no number."
+                f"{counted(without, 'run')} by {cohort.label} stopped early or had no number. The figure "
+                f"for {measure.title} counts such a run as {notation(measure)(measure.worst or 0)}."
             )
     if fewest < most:
         item = cohort.benchmark.item_name

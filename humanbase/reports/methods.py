@@ -12,6 +12,7 @@ from humanbase.analysis.standing import Rulings
 from humanbase.analysis.unseen import UNKNOWN_HEADROOM
 from humanbase.benchmark.interface import find_benchmark
 from humanbase.formats import counted, dollars, duration, listed, people, percent
+from humanbase.participants.tutorials import tutorials_finished
 from humanbase.reports.benchmark_report import report_of
 from humanbase.reports.headline import looks_sentence
 from humanbase.reports.notation import gap_notation, notation
@@ -50,13 +51,13 @@ def played(section: Section) -> str | None:
 
 
 def training(study: Study, section: Section) -> str | None:
-    """What those whose runs count did with the tutorial, which is a practice run under their own code."""
+    """What those whose runs count did with the tutorial."""
     players = [study.players.get(one) for one in set(section.cohorts[0].players)] if section.humans else []
     ways = dict.fromkeys(("finished the tutorial", "skipped or gave up the tutorial", "had no tutorial"), 0)
     finished, skipped, none = ways
     for player in (player for player in players if not player.is_guest):
-        tried = study.runs.find(player_id=player.id, benchmark=section.benchmark.name, purpose="practice")
-        ways[finished if any(run.status == "finished" for run in tried) else skipped if tried else none] += 1
+        endings = tutorials_finished(study, player, section.benchmark.name)
+        ways[finished if any(endings) else skipped if endings else none] += 1
     counts = [f"{count:,} {way}" for way, count in ways.items() if count]
     return f"Of those with counted runs, {listed(counts)}." if counts else None
 
@@ -95,7 +96,7 @@ def _playing(study: Study, section: Section) -> Iterator[str]:
         yield "Runs had no time limit."
     elif limits:
         sides = "; ".join(f"{limit} for {listed(list(who))}" for limit, who in limits.items())
-        yield f"The time limit for a run was {sides}."
+        yield f"The limit for a run was {sides}."
 
 
 def _machine(study: Study, cohort: Cohort) -> str:
@@ -114,12 +115,13 @@ def _grading(study: Study, rulings: Rulings, section: Section) -> Iterator[str]:
     if not (section.rate and report_of(section.benchmark).has_grades):
         return
     runs = _runs(section)
-    if here := [run.provenance for run in runs if not run.provenance.graded_elsewhere]:
+    # A run that stopped early fails without a grader's verdict.
+    if here := [one.provenance for one in runs if one.result.verdict and not one.provenance.graded_elsewhere]:
         graders = listed(sorted({made.grader for made in here if made.grader}))
         yield f"{counted(len(here), 'run')} got a first grade here{f', from {graders}' if graders else ''}."
     if judges := sorted({made.judge for made in here if made.judge}):
         yield f"Answers that have no single right wording were judged by the model {listed(judges)}."
-    if imported := len(runs) - len(here):
+    if imported := sum(bool(run.provenance.graded_elsewhere) for run in runs):
         yield f"{counted(imported, 'imported run')} came with a grade from elsewhere."
     ruled = [run for run in runs if run.run.id in rulings.grades]
     graded = [run for run in ruled if run.result.verdict in ("pass", "fail")]

@@ -41,6 +41,8 @@ _GRADES = (
     Column("first_grade", "text", "the grader's own verdict, before any ruling."),
     Column("ruling_reason", "text", "why the grade was ruled on or overruled."),
     Column("ruled_by", "text", "who gave that ruling."),
+)
+_RATINGS = (
     Column("confidence", "integer", "the player's rating of their confidence, 1 to 5."),
     Column("difficulty", "integer", "the player's rating of the difficulty, 1 to 5."),
 )
@@ -79,7 +81,7 @@ def _own_columns(benchmark: Benchmark) -> dict[str, Column]:
     for outcome in checked(benchmark, benchmark.outcomes) if benchmark.outcomes else ():
         if outcome.kind != "rate":
             columns.setdefault(outcome.name, Column(outcome.name, "number", f"{outcome.title}."))
-    taken = {column.name for column in (*_OF_THE_RUN, *_GRADES, *_CONTEXT)}
+    taken = {column.name for column in (*_OF_THE_RUN, *_GRADES, *_RATINGS, *_CONTEXT)}
     return {
         name: column._replace(name=f"{benchmark.name}_{name}") if name in taken else column
         for name, column in columns.items()
@@ -102,8 +104,10 @@ def run_columns(*names: str) -> tuple[Column, ...]:
     columns: dict[str, Column] = {}
     usual = benchmarks.built_in() if benchmarks.any_built_in(names) else {}
     for benchmark in map(find_benchmark, dict.fromkeys([*usual, *names])):
-        graded = report_of(benchmark).has_grades and not isinstance(benchmark, MissingBenchmark)
-        for name, kind, meaning in (*(_GRADES if graded else ()), *_own_columns(benchmark).values()):
+        report = report_of(benchmark)
+        grades = (*_GRADES, *(_RATINGS if report.has_ratings else ()))
+        graded = report.has_grades and not isinstance(benchmark, MissingBenchmark)
+        for name, kind, meaning in (*(grades if graded else ()), *_own_columns(benchmark).values()):
             known = columns.get(name, Column(name, kind, ""))
             meanings = f"{known.meaning} {benchmark.name}: {meaning}".strip()
             columns[name] = Column(name, kind if kind == known.type else "value", meanings)

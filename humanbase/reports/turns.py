@@ -37,6 +37,7 @@ def _role_calls(study: Study, run: Run) -> Iterator[Json]:
 
 
 class TurnReport(BenchmarkReport):
+    has_ratings = False
     # A grader's reply may quote the target, and a customer's their hidden instructions.
     export_tables = {  # noqa: RUF012
         "role_calls": ExportTable(_ROLE_COLUMNS, _role_calls, never_released=("reply", "tool_calls"))

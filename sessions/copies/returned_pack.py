@@ -35,6 +35,7 @@ _OWN_PLAY: dict[str, dict[str, Any]] = {
     "problem": {"text": str},
     "rating": {},
     "sitting": {"sitting": str, "seconds": int | float},
+    "tutorial_ending": {"benchmark": str, "finished": bool},
 }
 _CALLED = {
     "assignment": "invitations",

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from humanbase.participants.tutorials import TutorialEnding
 from humanbase.participants.visit import open_next_item
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.breaks import ClockStoppedPage, NoticePage
@@ -40,7 +41,10 @@ class TurnScreens(Screens):
     async def tutorial(self, app: HumanbaseApp, player: Player) -> bool:
         with practice_run(self.benchmark) as run:
             await play_run(TurnSession(app, run, "Practice", lesson))
-            return run.status in ("finished", "gave_up")
+            if run.status not in ("finished", "gave_up"):
+                return False
+            TutorialEnding(self.benchmark.name, run.status == "finished").add(app.study, player.id, player.id)
+            return True
 
     async def replay(self, app: HumanbaseApp, runs: Sequence[Run]) -> None:
         await app.push_screen_wait(ReplayPage(app.study, runs))

@@ -127,6 +127,7 @@ def test_each_sentence_of_the_methods_changes_with_the_record(study):
         "holds for 1 run",
         drops=["no time limit", "the unit of analysis is the person"],
     )
+    assert "2 runs got a first grade here" in before
     play(study, outside, (1,), (3, 5), provenance={"graded_elsewhere": True})
     brings(
         "3 imported runs came with a grade",

@@ -125,7 +125,8 @@ def test_where_lower_is_better_every_verdict_follows(study, cli, declare, capsys
     assert found["groups"][1]["trials"]["pass_all"] is None
     words = all_words(study, cli)
     assert "People did better. Lower is better." in words
-    assert "40 moves stands for 1 run by bot0 that stopped early" in words
+    assert "1 run by bot0 stopped early or had no number" in words
+    assert "counts such a run as 40 moves" in words
     assert re.findall(r"(?i)pass\^k|wilson|succe\w+|\brate\b|\$\d|higher and", words) == []
     check_reproduced(study, study.folder / "dataset", capsys)
     cli("export")

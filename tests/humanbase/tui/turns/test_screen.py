@@ -3,14 +3,20 @@ import json
 import pytest
 from textual import events
 
+from humanbase.analysis.comparison import compare
 from humanbase.benchmark.interface import find_benchmark
 from humanbase.coordination.verify import verify_study
+from humanbase.participants.tutorials import tutorials_finished
+from humanbase.participants.visit import open_next_item
+from humanbase.reports.methods import training
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.screens import screens_of
 from humanbase.tui.turns.instructions import BriefingPage, InstructionsPage, ReadyPage
 from humanbase.tui.turns.pages import EndPage
 from humanbase.tui.turns.screen import TurnScreen
 from humanbase.turns.environment import Reply, Said
+from humanbase.turns.run import TurnRun
+from sessions.people.assignment import parts_of
 from tests.support.cafe import CafeResult, Table
 from tests.support.driver import driving
 from tests.support.turn_person import TurnPerson
@@ -227,6 +233,18 @@ async def test_the_tutorial_teaches_each_part_and_stores_no_run(study, player):
         await driver.use("#back")
         assert await driver.result() is True
     assert study.runs.find() == []
+    assert tutorials_finished(study, player, "cafe") == [True]
+
+
+async def test_the_report_says_who_skipped_the_tutorial(study, player):
+    screens = screens_of(find_benchmark("cafe"))
+    async with driving(study, lambda app: screens.tutorial(app, player)) as driver:
+        await TurnPerson(driver).begin()
+        await driver.press("escape")
+        await driver.use("#skip")
+        assert await driver.result() is True
+    open_next_item(study, player, parts_of(study, player)[0], TurnRun).give_up("Too hard")
+    assert training(study, compare(study).sections[0]).endswith("1 skipped or gave up the tutorial.")
 
 
 async def test_the_reply_to_a_long_form_is_in_view(at_work, instead):
