@@ -287,6 +287,10 @@ class Benchmark(ABC):
         """Where a participant stands, who is at item `number` of their part."""
         return f"{self.short_title} {self.item_name} {number} of {len(part.items)}"
 
+    def held_up_by(self, study: Study, player: Player) -> str | None:
+        """The cause, if a fault on our side ended a participant's latest run. They were not told it."""
+        return None
+
     def round_trip_ms(self, study: Study, run: Run) -> float | None:
         """The delay of the player's connection during the run, if it was played by link and measured."""
         return None

@@ -2,6 +2,8 @@
 
 from humanbase.benchmark.interface import Benchmark, installed_benchmarks
 from humanbase.formats import counted
+from humanbase.reports.benchmark_report import report_of
+from humanbase.reports.caveats import what_differs
 from sessions import Study
 from sessions.people.person import participants
 from sessions.people.protocol_changes import protocol_changes
@@ -19,14 +21,16 @@ def _no_longer_pooled(study: Study, benchmark: Benchmark) -> list[str]:
         run
         for player in participants(study)
         for run in study.runs.find(player_id=player.id, benchmark=benchmark.name, purpose="scored")
+        if run.status != "technical_fault"
     ]
     if not runs:
         return []
     today = benchmark.conditions(study)
     apart = [under for under in map(benchmark.pooling(study, today), runs) if under != today.hash]
+    names = report_of(benchmark).condition_names
     return [
-        f"{counted(apart.count(earlier), 'run')} by people under {study.runs.conditions(earlier).label} "
-        f"({earlier}) will not pool with runs under today's {today.label} ({today.hash})."
-        + f" {benchmark.pooling_advice}".rstrip()
-        for earlier in sorted(set(apart))
+        f"{counted(apart.count(earlier.hash), 'run')} by people under {earlier.label} ({earlier.hash}) "
+        f"will not pool with runs under today's {today.label} ({today.hash}). "
+        f"What differs today: {what_differs(today, earlier, names)}. {benchmark.pooling_advice}".rstrip()
+        for earlier in map(study.runs.conditions, sorted(set(apart)))
     ]

@@ -13,7 +13,7 @@ from humanbase.coordination.server_note import ServerNote
 from humanbase.participants.journey import Journey, Step
 from sessions import Player, Run, Study
 from sessions.copies.pack_mark import PackMark
-from sessions.people.assignment import assignment_of
+from sessions.people.assignment import assignment_of, parts_of
 from sessions.people.consent import Consent, has_declined
 from sessions.people.coverage import ItemCoverage, coverage_of, items_left, people_needed
 from sessions.people.enrolment import completion_code_of
@@ -45,6 +45,7 @@ class PersonStatus:
     round_trip_ms: float | None = None
     items_done: int = 0
     items_assigned: int = 0
+    held_up_by: str | None = None
 
     @property
     def has_ended(self) -> bool:
@@ -117,6 +118,7 @@ class Person:
             _round_trip_ms(study, runs),
             assigned - left,
             assigned,
+            held_up_by(study, player) if state == "taking_part" else None,
         )
         absence = [Flag(AWAY, [f"last seen at {last_seen}"])] if last_seen and not status.has_ended else []
         return cls(player.id, status, raised, next(iter(flags.not_dismissed(player, absence)), None))
@@ -166,6 +168,11 @@ def cover(study: Study) -> list[PoolStatus]:
     return statuses
 
 
+def held_up_by(study: Study, player: Player) -> str | None:
+    causes = (find_benchmark(part.benchmark).held_up_by(study, player) for part in parts_of(study, player))
+    return next(filter(None, causes), None)
+
+
 def _round_trip_ms(study: Study, runs: list[Run]) -> float | None:
     """In the latest run that measured it."""
     delays = (find_benchmark(run.benchmark).round_trip_ms(study, run) for run in reversed(runs))
@@ -201,7 +208,8 @@ def _stage(study: Study, player: Player, step: Step) -> str:
     benchmark = find_benchmark(step.part.benchmark)
     if step.stage == "runs":
         number = len(step.part.items) - len(items_left(study, player, step.part)) + 1
-        return benchmark.describe_progress(study, player, step.part, number)
+        progress = benchmark.describe_progress(study, player, step.part, number)
+        return f"{progress}, after a fault" if benchmark.held_up_by(study, player) else progress
     return f"{benchmark.short_title} {'is not installed' if step.stage == 'elsewhere' else step.stage}"
 
 

@@ -13,7 +13,7 @@ from humanbase.benchmark.interface import find_benchmark
 from humanbase.benchmark.resources import Usage
 from humanbase.benchmark.run_data import status_words
 from humanbase.coordination.flags import Flags, dismissals
-from humanbase.coordination.status import PoolStatus, Status, shown_completion_code
+from humanbase.coordination.status import PoolStatus, Status, held_up_by, shown_completion_code
 from humanbase.formats import counted, duration, listed, printable
 from humanbase.reports.blind import benchmarks_under_review, is_veiled
 from sessions import Player, Run, Study
@@ -55,6 +55,9 @@ def status_view(status: Status) -> Iterator[RenderableType]:
     if lines := [f"{counted(count, what)} {how}" for count, what, how in chores if count]:
         yield Text("\nWaiting for you", style="bold")
         yield from map(Text, lines)
+    if held_up := [person for person in status.people if person.held_up_by]:
+        yield Text("\nHeld up by a fault on our side", style="bold")
+        yield from (Text(printable(f"{person.player}: {person.held_up_by}")) for person in held_up)
     if status.changes:
         yield Text("\nChanged since people were invited or played", style="bold")
         yield from map(Text, status.changes)
@@ -109,6 +112,8 @@ def person_lines(study: Study, player: Player, under_review: Collection[str]) ->
         lines.append(f"Excluded: {exclusion.reason}")
     if (release := Release.latest(study, player.id)) and release.released:
         lines.append(f"Released: {release.reason}")
+    if cause := held_up_by(study, player):
+        lines.append(f"Their latest run ended with a fault on our side: {cause}")
     lines += [f"Earlier exposure: {how}" for how in Flags(study).exposures(player)]
     lines += [f"Dismissed the flag {one.flag}: {one.reason}" for one in dismissals(study, player.id)]
     return list(map(printable, lines))

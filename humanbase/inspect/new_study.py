@@ -54,6 +54,8 @@ def table_from(typed: Mapping[str, str]) -> Json:
 def table_for_task(task: str, python: str | None) -> Json:
     """tau2's tasks may go by their short names, and get the usual customer."""
     domain = task.removeprefix("inspect_evals/").removeprefix("tau2_")
+    if task.endswith(f"tau2_{domain}") and domain.isalpha() and domain not in _DOMAINS:
+        raise UserError(f"tau2 has no domain {domain!r}; choose tau2_{', tau2_'.join(_DOMAINS)}.")
     typed = {"task": PREFIX + domain, "user": ""} if domain in _DOMAINS else {"task": task}
     return table_from(typed | {"python": python or ""})
 

@@ -17,7 +17,7 @@ _ONE_TRY = Question(
     id="inspect_one_try",
     benchmark="inspect",
     text="You have sent a message or a form, and then see a mistake in it. What holds?",
-    choices=["I can undo it", "It stays, and I carry on from there", "The task starts again"],
+    choices=["I can undo it", "The task starts again", "It stays, and I carry on from there"],
     accept=["It stays, and I carry on from there"],
     explanation="What you have sent cannot be taken back, so check it first.",
 )
@@ -25,7 +25,7 @@ _INSTRUCTIONS = Question(
     id="inspect_instructions",
     benchmark="inspect",
     text="In the middle of a task, you are not sure of a rule. What do you do?",
-    choices=["Guess", "Open the instructions again", "Report a problem"],
+    choices=["Open the instructions again", "Guess", "Report a problem"],
     accept=["Open the instructions again"],
     explanation="The instructions can be opened and searched at any time.",
 )

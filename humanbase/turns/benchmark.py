@@ -9,7 +9,8 @@ from humanbase.errors import is_explained, log_notice
 from humanbase.turns.environment import AskRole, Environment
 from humanbase.turns.record import NOT_RESUMED, check_steps
 from humanbase.turns.roles import RecordedRoles
-from sessions import Conditions, Event, Run, Study
+from sessions import Conditions, Event, Player, Run, Study
+from sessions.people.rulings import fault_report
 from sessions.protocol.protocol import ListedModel
 
 
@@ -35,6 +36,12 @@ class TurnBenchmark(Benchmark):
     def step_limit(self, study: Study, conditions: Conditions) -> int | None:
         """After this many steps, any player's run has timed out. None only if every item ends by itself."""
         return 200
+
+    def held_up_by(self, study: Study, player: Player) -> str | None:
+        runs = study.runs.find(player_id=player.id, benchmark=self.name)
+        if runs and runs[-1].status == "technical_fault" and fault_report(study, runs[-1]) is None:
+            return Result.of(runs[-1]).reason
+        return None
 
     def verify(self, study: Study, run: Run, events: list[Event]) -> bool:
         if run.status == "technical_fault" and NOT_RESUMED in (Result.of(run).reason or ""):

@@ -22,9 +22,9 @@ from humanbase.reports.replay_page import write_replay_page
 def command(run_ids: tuple[str, ...], page: Path | None) -> None:
     """Step through a run, or two side by side.
 
-    A CFO run goes month by month, with its commands, notes, reasoning and true cash; a web attempt is a
-    timeline. The start of a RUN's id is enough. Without a RUN, you choose from a list. With no terminal
-    attached, the list or the runs are printed as plain text.
+    It shows each command with its reply and its time, and why the run ended. The start of a RUN's id is
+    enough. Without a RUN, you choose from a list. With no terminal attached, the list or the runs are
+    printed as plain text.
     """
     if len(run_ids) > 2:
         raise click.UsageError("At most two runs fit side by side; name one or two.")

@@ -3,6 +3,7 @@ from collections.abc import Iterable, Iterator
 
 import click
 
+from humanbase.coordination.design_changes import changes
 from humanbase.errors import UserError
 from humanbase.formats import counted, duration, listed, printable
 from humanbase.inspect.conditions import InspectConditions
@@ -63,6 +64,7 @@ def check(items: str | None, everything: bool, call_roles: bool) -> None:
     if call_roles and any(finding.level == "FAIL" for finding in findings):
         raise UserError("A role's model does not answer; put that right before people play.")
     click.echo(f"The dry run of {counted(len(chosen), 'sample')} found no problem.")
+    say(*changes(study))
 
 
 @command.command()
@@ -100,7 +102,7 @@ def _openings(found: DryRun) -> Iterator[str]:
 
 
 def _form(name: str, schema: Json) -> str:
-    about = schema.get("description", "").strip().partition("\n")[0]
+    about = " ".join(schema.get("description", "").split())
     return f"{name}({', '.join(schema.get('properties', ()))}): {about}"
 
 

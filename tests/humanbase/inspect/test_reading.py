@@ -104,6 +104,8 @@ def test_a_run_keeps_its_roles_model_and_follows_a_change_of_address(study, monk
 def test_init_makes_a_study_of_tau2_whose_examples_can_be_switched_on(cli, tmp_path):
     assert "--inspect tau2_retail" in cli("study", "init", tmp_path / "usual").stdout
     assert "no " in cli("study", "init", tmp_path / "new", "--inspect", "lost.py", expect=1).stderr
+    misspelt = cli("study", "init", tmp_path / "new", "--inspect", "tau2_retial", expect=1)
+    assert "choose tau2_retail" in misspelt.stderr
     cli("study", "init", tmp_path / "new", "--inspect", "tau2_telecom", "--python", tmp_path)
     with Study(tmp_path / "new") as made:
         assert made.protocol.benchmarks == ["inspect"]

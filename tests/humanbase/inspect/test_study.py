@@ -11,6 +11,7 @@ import pytest
 from humanbase.benchmark.interface import find_benchmark
 from humanbase.benchmark.resources import resources_of
 from humanbase.console.app import new_study
+from humanbase.coordination.design_changes import changes
 from humanbase.coordination.health import check_everything
 from humanbase.errors import UserError
 from humanbase.inspect import dry_run, notes, reference
@@ -129,6 +130,7 @@ async def test_a_graded_task_from_its_dry_run_to_a_release(study, choose, cli, s
     cli("export", "--format", "dataset", "--out", tmp_path / "plain")
     cli("export", "--format", "dataset", "--with", "free-text", "--out", tmp_path / "typed")
     tables, plain, typed = (text_in(tmp_path / name) for name in ("jsonl", "plain", "typed"))
+    assert '"confidence"' not in tables
     assert ["Ada" in each for each in (tables, plain, typed)] == [True, False, True]
     assert ["Rayleigh" in each for each in (tables, plain, typed)] == [True, False, False]
     assert not any(secret in tables + typed + page for secret in (server.url, "JUDGE_KEY", "the-judges-key"))
@@ -205,6 +207,7 @@ async def test_the_fingerprint_follows_the_task_and_nothing_else(study, choose, 
         assert run.history.opening.reply.messages[0].text == "Write to Bo."
     task.write_text(source.replace('"Bo"', '"Bea"'))
     assert INSPECT.conditions(study).hash != first
+    assert "What differs today: the task's code and the task's samples." in changes(study)[-1]
     with pytest.raises(TaskChangedError, match="code and sample 2 changed"):
         async with next_run(study, player):
             pass

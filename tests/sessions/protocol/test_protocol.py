@@ -183,7 +183,9 @@ def test_an_edited_task_file_no_longer_pools(study):
     own_tasks(study, "How many?")
     add_attempt(study, invited(study)[0], "1")
     assert changes(study) == []
+    add_attempt(study, invited(study)[0], "1", status="technical_fault")
     own_tasks(study, "How much?")
+    assert changes(study)[0].startswith("1 run by people")
     assert "will not pool" in changes(study)[0]
 
 

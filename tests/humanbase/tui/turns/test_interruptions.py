@@ -4,6 +4,7 @@ import pytest
 
 from humanbase.benchmark import live_run
 from humanbase.benchmark.attendance import Attendance
+from humanbase.coordination.status import study_status
 from humanbase.coordination.verify import verify_study
 from humanbase.participants.pages import NEXT
 from humanbase.participants.visit import Visit, open_next_item
@@ -125,13 +126,21 @@ async def test_a_fault_can_be_tried_again_or_left_without_using_up_an_item(study
     assert len(items_left(study, player, Visit(study, player).parts[0])) == 2
 
 
-async def test_an_environment_that_crashes_at_its_start_shows_nothing_of_why(study, at_work, instead):
+async def test_an_environment_that_crashes_at_its_start_tells_only_the_coordinator_why(
+    study, player, at_work, instead, cli
+):
+    advance(study, player, "runs")
     instead(start=lambda _: {}["the hidden target"])
     async with at_work(begin=False) as (_, driver):
         await driver.reach(FaultPage)
         assert "hidden" not in driver.sees
         await driver.press("ctrl+q")
     assert study.runs.find()[0].status == "technical_fault"
+    for whose in ([], [player.name]):
+        assert "KeyError" in cli("study", "status", *whose).stdout
+    assert study_status(study).people[0].stage.endswith("after a fault")
+    open_next_item(study, player, Visit(study, player).parts[0], TurnRun)
+    assert study_status(study).people[0].held_up_by is None
 
 
 async def test_a_message_that_cannot_be_saved_stays_in_its_box(study, at_work, monkeypatch):
