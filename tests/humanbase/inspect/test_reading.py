@@ -101,6 +101,13 @@ def test_a_run_keeps_its_roles_model_and_follows_a_change_of_address(study, monk
         role_models(study, {"user": {"model": "other"}})
 
 
+def test_init_says_that_a_kept_protocol_lacks_its_consent_text(cli, tmp_path):
+    (folder := tmp_path / "published").mkdir()
+    (folder / "study.toml").write_text('benchmarks = ["inspect"]\n[inspect]\ntask = "task.py"')
+    said = cli("study", "init", folder).stdout
+    assert ("Write the consent text into consent.md" in said, "works as it stands" in said) == (True, False)
+
+
 def test_init_makes_a_study_of_tau2_whose_examples_can_be_switched_on(cli, tmp_path):
     assert "--inspect tau2_retail" in cli("study", "init", tmp_path / "usual").stdout
     assert "no " in cli("study", "init", tmp_path / "new", "--inspect", "lost.py", expect=1).stderr

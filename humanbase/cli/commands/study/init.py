@@ -33,13 +33,17 @@ def command(folder: Path, task: str | None, python: str | None) -> None:
         consent = study.protocol.consent
     if warning := unsafe_folder_warning(study.folder):
         say(f"Warning: {warning}")
+    # A protocol that was already there may have come without its consent text.
+    has_consent = (study.folder / consent).exists()
     steps = [
-        f"Edit study.toml and {consent} in that folder.",
+        f"Edit study.toml and {consent} in that folder."
+        if has_consent
+        else f"Write the consent text into {consent} in that folder. Nobody can be invited without it.",
         "In that folder, run `humanbase console`, or `humanbase study invite -n 3`.",
     ]
     if table:
         steps.insert(1, "In that folder, run `humanbase inspect check` to see what people will be shown.")
-    click.echo(f"Made a study in {folder}.{'' if table else ' It works as it stands.'} Next:")
+    click.echo(f"Made a study in {folder}.{' It works as it stands.' * (has_consent and not table)} Next:")
     for number, step in enumerate(steps, start=1):
         click.echo(f"  {number}. {step}")
     if not table:
