@@ -1,6 +1,7 @@
 """The screen of an item: the conversation, a box to write in, and the tools."""
 
 import asyncio
+import gc
 import time
 
 from textual import on
@@ -231,6 +232,7 @@ class TurnScreen(Screen[None]):
     def _send(self, command: Json) -> None:
         if not (self._sending or self.session.over.is_set()):
             self._sending, self._sent_at = command, time.monotonic()
+            self.run_worker(_put_off_collecting)
             self.run_worker(self._exchange(command))
 
     async def _exchange(self, command: Json) -> None:
@@ -313,3 +315,12 @@ class TurnScreen(Screen[None]):
         for label, words in ((self._hint, hint), (self._time, Content(clock))):
             if words != label.content:
                 label.update(words, layout=False)
+
+
+async def _put_off_collecting() -> None:
+    """A search for garbage would add 10 ms to every other reply, and now and then over 100 ms."""
+    gc.disable()
+    try:
+        await asyncio.sleep(_WAIT_TO_SHOW_SECONDS)
+    finally:
+        gc.enable()
