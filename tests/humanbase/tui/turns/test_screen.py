@@ -96,7 +96,7 @@ async def test_values_are_copied_by_a_click_or_from_the_list_under_the_form(stud
         await driver.press_briskly("enter")
         assert sent(study) == []
         await driver.press("enter")
-        await driver.until(lambda: sent(study))
+        await driver.until(lambda: sent(study) and person.screen.tools.form is None)
         await person.open_tool("undo")
         await driver.use("#again")
         await driver.until(lambda: person.screen.tools.form.fields.fields[1].text == "Ana Roy")
