@@ -6,8 +6,8 @@ from pathlib import Path
 from humanbase.inspect.python import made_environment
 
 FOLDER = Path(sys.prefix) / "inspect"
-PYTHON = FOLDER.resolve() / "bin" / "python"
+PYTHON = FOLDER / "bin" / "python"
 TASKS = Path(__file__).with_name("inspect_tasks")
 
-if __name__ == "__main__" and not FOLDER.is_symlink():
+if __name__ == "__main__":
     made_environment(FOLDER)
