@@ -8,6 +8,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 from humanbase.tui.patches.editing import SelectAll
+from humanbase.tui.patches.memory import forget_removed_watchers
 from humanbase.tui.patches.terminal_input import read_tolerantly
 
 
@@ -41,6 +42,7 @@ class PatchedApp(SelectAll):
                 down = screen.VERTICAL_BREAKPOINTS or self.VERTICAL_BREAKPOINTS
                 for length, breakpoints in zip(self.size, (across, down), strict=True):
                     screen.add_class(*screen._get_breakpoint_classes(length, breakpoints or []), update=False)
+        forget_removed_watchers(self)
         return super()._register(parent, *widgets, **options)
 
     def watch_app_focus(self, focused: bool) -> None:

@@ -232,7 +232,7 @@ class TurnScreen(Screen[None]):
     def _send(self, command: Json) -> None:
         if not (self._sending or self.session.over.is_set()):
             self._sending, self._sent_at = command, time.monotonic()
-            self.run_worker(_put_off_collecting)
+            self.run_worker(_put_off_collecting())
             self.run_worker(self._exchange(command))
 
     async def _exchange(self, command: Json) -> None:

@@ -126,7 +126,8 @@ class Tools(Vertical):
         if fields.parts and drafts.has_last(name):
             extras.append(Push("As before", "again"))
         with self.app.batch_update():
-            await self._remove_form()
+            self.form = None
+            await self.query(Form).remove()
             self.form = Form(name, self._schemas[name], fields, self._session.values, extras)
             drafts.tool, self._choosing.display = name, False
             self.border_title = Content(plain_name(name))
@@ -135,19 +136,16 @@ class Tools(Vertical):
     async def close_form(self) -> None:
         """What was entered stays in the drafts."""
         self._session.drafts.tool = None
-        if self.form:
+        if form := self.form:
             with self.app.batch_update():
                 if self._finder.text:
                     self._finder.clear()
                 self._choosing.display, self.border_title = True, "Tools"
                 if self.has_focus_within:
                     self.screen.set_focus(self._finder)
-                await self._remove_form()
-
-    async def _remove_form(self) -> None:
-        form, self.form = self.form, None
-        if form:
-            await form.remove()
+                self.form, form.display = None, False
+            # That takes 8 ms, for which the reply need not wait.
+            self.call_after_refresh(form.remove)
 
     @on(Button.Pressed, "#tools")
     def _back(self, event: Button.Pressed) -> None:

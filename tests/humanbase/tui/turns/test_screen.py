@@ -1,4 +1,6 @@
+import gc
 import json
+import weakref
 
 import pytest
 from textual import events
@@ -11,6 +13,7 @@ from humanbase.participants.visit import open_next_item
 from humanbase.reports.methods import training
 from humanbase.tui.app import HumanbaseApp
 from humanbase.tui.screens import screens_of
+from humanbase.tui.turns.boxes import Box
 from humanbase.tui.turns.instructions import BriefingPage, InstructionsPage, ReadyPage
 from humanbase.tui.turns.pages import EndPage
 from humanbase.tui.turns.screen import TurnScreen
@@ -252,3 +255,17 @@ async def test_the_reply_to_a_long_form_is_in_view(at_work, instead):
     async with at_work() as (person, driver):
         await person.use_tool("order", lines=[{"dish": f"dish {n}", "count": 1} for n in range(7)])
         await driver.reads("1. Taken")
+
+
+async def test_forms_that_were_sent_take_no_memory(at_work, instead):
+    instead(step=lambda self, command: Reply(result="Taken"))
+    async with at_work() as (person, driver):
+        first = await person.fill("order", lines=[{"dish": "tea", "count": 1}])
+        parts = [weakref.ref(part) for box in first.query(Box) for part in (box, box._styles_cache)]
+        del first
+        await person.use_tool("order")
+        await person.use_tool("order", lines=[{"dish": "tea", "count": 1}])
+        await driver.until(lambda: not person.screen.query(Box).exclude("#message, #finder"))
+        gc.collect()
+        assert parts
+        assert [part() for part in parts if part()] == []
