@@ -29,7 +29,7 @@ def describe_restored(study: Study) -> str | None:
 
 def restored_notices(study: Study) -> list[str]:
     found = describe_restored(study)
-    return [f"{found} To pay, serve, export or write a report, first {_REMEDY}"] if found else []
+    return [f"{found} To pay, serve or publish, first {_REMEDY}"] if found else []
 
 
 def require_current(study: Study, doing: str) -> None:
