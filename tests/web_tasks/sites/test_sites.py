@@ -134,4 +134,5 @@ async def test_the_browser_lacks_our_costly_features_and_still_lacks_playwrights
     playwrights, heeded = (
         set(found.split(",")) for found in re.findall(r"--disable-features=(\S+)", command)
     )
-    assert heeded - {"WebUIOmniboxPopup", "WebUIOmniboxAimPopup"} == playwrights < heeded
+    ours = {"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "RenderDocument", "SpareRendererForSitePerProcess"}
+    assert heeded - ours == playwrights < heeded

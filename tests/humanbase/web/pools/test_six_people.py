@@ -84,8 +84,11 @@ def shows(person, *texts):
 
 
 class Crowd:
-    def __init__(self, study, people, invited):
-        self.study, self.people = study, list(zip(invited, people, strict=True))
+    def __init__(self, study, people):
+        self.study, self.people = study, people
+
+    def first(self, count):
+        return Crowd(self.study, self.people[:count])
 
     def holders(self):
         return {holder: copy.address for copy in look(self.study.folder).copies for holder in copy.holders}
@@ -131,13 +134,12 @@ async def crowd(study, configure, wiki, request):
     (study.folder / "tasks.json").write_text(json.dumps(tasks), encoding="utf-8")
     configure(PROTOCOL)
     async with own_browser() as new_window:
-        yield Crowd(
-            study, [await RemotePerson.at(new_window) for _ in range(6)], invite(study, count=6).invited
-        )
+        invited = invite(study, count=6).invited
+        yield Crowd(study, [(one, await RemotePerson.at(new_window)) for one in invited])
 
 
 async def model_does_both_tasks(study, server):
-    """While all six people are in the middle of theirs."""
+    """While all the people are in the middle of theirs."""
     server.script = signs_the_page
     options = ["--study", study.folder, "--model", "stand-in", "--base-url", server.url, "--tasks", "1,2"]
     options += ["--jobs", "2"]
@@ -149,26 +151,28 @@ async def model_does_both_tasks(study, server):
     assert "Waiting for wiki: every copy is in use" in done.stderr
 
 
-def assert_each_met_a_clean_site(study):
+def assert_each_met_a_clean_site(study, runs):
     finished = study.runs.find(status="finished")
-    assert len(finished) == 8
+    assert len(finished) == runs
     for run in finished:
         player = study.players.get(run.player_id)
         [reading] = EvidenceEvent.latest(study, run.id).evidence.readings
         assert reading.text.strip() == f"by-{player.name if player.kind == 'human' else 'model'}"
         assert (run.result["grade"], run.result["possibly_affected"]) == ("pass", False)
-    assert len({run.provenance["sites"]["wiki"] for run in finished}) == 8
+    assert len({run.provenance["sites"]["wiki"] for run in finished}) == runs
     assert len({run.conditions for run in finished}) == 1
 
 
 async def test_on_copies_that_a_command_starts(study, configure, crowd, wiki, server, tmp_path):
-    configure(PROTOCOL + wiki.site_table(7))
+    """Each person takes half a minute of processor time, so only the next test has all six."""
+    crowd = crowd.first(2)
+    configure(PROTOCOL + wiki.site_table(3))
     with served(study, tmp_path / "serve.log", *LIMITS) as (_, address):
         await crowd.begin(address)
         await crowd.sign()
         await model_does_both_tasks(study, server)
         await crowd.submit()
-    assert_each_met_a_clean_site(study)
+    assert_each_met_a_clean_site(study, runs=4)
 
 
 async def test_in_containers_with_a_kill_of_the_server(
@@ -176,8 +180,8 @@ async def test_in_containers_with_a_kill_of_the_server(
 ):
     configure(PROTOCOL + wiki.site_table(7, image=podman.make_wiki(), engine="podman"))
     with served(study, tmp_path / "first.log", *LIMITS) as (first, address):
-        await crowd.begin(address)
-        await crowd.sign()
+        await crowd.first(2).begin(address)
+        await crowd.first(2).sign()
         first.kill()
     await until(lambda: not crowd.holders())
     with served(study, tmp_path / "second.log", *LIMITS) as (_, address):
@@ -185,7 +189,7 @@ async def test_in_containers_with_a_kill_of_the_server(
         await crowd.sign()
         await model_does_both_tasks(study, server)
         await crowd.submit()
-    assert_each_met_a_clean_site(study)
-    assert len(study.runs.find(status="technical_fault")) == 6
+    assert_each_met_a_clean_site(study, runs=8)
+    assert len(study.runs.find(status="technical_fault")) == 2
     cli("sites", "down")
     assert podman.containers() == []
