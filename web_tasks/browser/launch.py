@@ -38,20 +38,14 @@ QUIET_FLAGS = (
     "--no-pings",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
-_COSTLY_FEATURES = (
-    # Each window would load these two lists of suggestions as web pages, for a second of processor time.
-    "WebUIOmniboxPopup",
-    "WebUIOmniboxAimPopup",
-    # A process kept ready for each window, and a new frame for each page, are a quarter of a short visit.
-    "SpareRendererForSitePerProcess",
-    "RenderDocument",
-)
+# Each window would load these two lists of suggestions as web pages, for a second of processor time.
+_COSTLY_FEATURES = ("WebUIOmniboxPopup", "WebUIOmniboxAimPopup")
 # Without it, sites on one host name would share their cookies.
 _COOKIES_BY_PORT = "EnablePortBoundCookies"
 
 
-async def lean_flags(playwright: Playwright) -> list[str]:
-    """`QUIET_FLAGS`, a flag that switches costly features off, and one for cookies.
+async def lean_flags(playwright: Playwright, *features: str) -> list[str]:
+    """`QUIET_FLAGS`, a flag that switches costly features and `features` off, and one for cookies.
 
     Chromium heeds only the last of each, so they must repeat Playwright's own. Playwright shows those in the
     log of a launch that fails, and Python stands in as a program that refuses a browser's flags at once.
@@ -63,7 +57,7 @@ async def lean_flags(playwright: Playwright) -> list[str]:
         log = error.message
     on, off = (re.findall(rf"--{switch}-features=([\w,]+)", log)[:1] for switch in ("enable", "disable"))
     flags = [*QUIET_FLAGS, "--enable-features=" + ",".join([*on, _COOKIES_BY_PORT])]
-    return flags + ["--disable-features=" + ",".join([*off, *_COSTLY_FEATURES])] * len(off)
+    return flags + ["--disable-features=" + ",".join([*off, *_COSTLY_FEATURES, *features])] * len(off)
 
 
 def _system_browsers() -> list[Path]:

@@ -191,7 +191,8 @@ class Seat(LinkedBrowser):
     async def _start_in(
         self, folder: SeatFolder, playwright: Playwright, command: list[str], *, own_sandbox: bool
     ) -> Browser:
-        flags = [*await lean_flags(playwright), *_FLAGS]
+        # A spare renderer is a further process in every seat.
+        flags = [*await lean_flags(playwright, "SpareRendererForSitePerProcess"), *_FLAGS]
         (folder.path / "handover").unlink(missing_ok=True)
         with socket.create_server(folder.socket_address("handover"), family=socket.AF_UNIX) as handover:
             browser = await playwright.chromium.launch(

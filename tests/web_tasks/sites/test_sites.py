@@ -134,5 +134,4 @@ async def test_the_browser_lacks_our_costly_features_and_still_lacks_playwrights
     playwrights, heeded = (
         set(found.split(",")) for found in re.findall(r"--disable-features=(\S+)", command)
     )
-    ours = {"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "RenderDocument", "SpareRendererForSitePerProcess"}
-    assert heeded - ours == playwrights < heeded
+    assert heeded - {"WebUIOmniboxPopup", "WebUIOmniboxAimPopup"} == playwrights < heeded
