@@ -153,7 +153,11 @@ async def test_a_small_screen_shows_every_word_of_the_reasoning_by_itself(study,
             if "Pause" not in driver.sees:
                 break
             page._advance()
-            await driver.settle()
+            # The new text is laid out in one frame, and scrolled in the next.
+            for _ in range(2):
+                await driver.settle()
+                page.call_after_refresh((drawn := asyncio.Event()).set)
+                await drawn.wait()
     text = " ".join(line for _, line in seen)
     assert [step.reasoning for step in recorded_steps() if step.reasoning not in text] == []
 
